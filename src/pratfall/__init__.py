@@ -1,0 +1,1 @@
+"""Character bodies that walk, stumble, fall and get up under real physics."""

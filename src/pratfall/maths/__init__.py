@@ -1,0 +1,1 @@
+"""Quaternions, springs and geometry: over whole arrays, and one value at a time inside kernels."""

@@ -1,0 +1,26 @@
+"""One piece of motion on one skeleton."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats
+from pratfall.maths.quaternions import forward_kinematics
+from pratfall.model.skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    name: str
+    skeleton: Skeleton
+    rate: float  # frames a second
+    root_positions: Floats  # (frame, 3): bone 0 in the world
+    rotations: Floats  # (frame, bone, 4): each bone in its parent's frame, bone 0 in the world
+    tags: frozenset[str] = frozenset()
+    headings: Floats | None = None  # (frame,) rad about +Y, unwrapped: where the performer means to face
+
+    def world_pose(self) -> tuple[Floats, Floats]:
+        """Positions (frame, bone, 3) and rotations (frame, bone, 4) in the world."""
+        translations = np.tile(self.skeleton.translations.astype(float), (len(self.rotations), 1, 1))
+        translations[:, 0] = self.root_positions
+        return forward_kinematics(self.skeleton.parents, translations, self.rotations)

@@ -1,0 +1,31 @@
+"""The humanoid's bones, by their VRM 1.0 names, and the two fixed orders in which the tick stores them.
+
+A *normalised* humanoid rests in a T-pose with every bone's rotation the identity: it faces +Z with its
+left along +X, arms straight along X with the palms down, legs straight down, soles flat on y = 0.
+So a knee bends about +X, the left elbow about -Y and the right elbow about +Y.
+"""
+
+import numpy as np
+
+SIDES = ("left", "right")
+
+
+def _both_sides(*parts: str) -> tuple[str, ...]:
+    return tuple(side + part for side in SIDES for part in parts)
+
+
+# The bones that motion drives, parents first.
+POSE_BONES = (
+    *("hips", "spine", "chest", "upperChest", "neck", "head"),
+    *_both_sides("Shoulder", "UpperArm", "LowerArm", "Hand"),
+    *_both_sides("UpperLeg", "LowerLeg", "Foot", "Toes"),
+)
+POSE_PARENTS = np.array([-1, 0, 1, 2, 3, 4, 3, 6, 7, 8, 3, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20])
+
+# The bones that carry a ragdoll's bodies, parents first.
+SEGMENT_BONES = (
+    *("hips", "spine", "upperChest", "neck"),
+    *_both_sides("UpperArm", "LowerArm", "Hand"),
+    *_both_sides("UpperLeg", "LowerLeg", "Foot"),
+)
+SEGMENT_PARENTS = np.array([-1, 0, 1, 2, 2, 4, 5, 2, 7, 8, 0, 10, 11, 0, 13, 14])

@@ -1,0 +1,31 @@
+"""What a world's actors did over a stretch of time."""
+
+from dataclasses import dataclass
+
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.figure import Figure
+from pratfall.model.scenery import Ground, Prop
+
+TICK_RATE = 60  # Hz
+TICK = 1 / TICK_RATE
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """One actor's poses, one per tick from `first_frame`. It may start late and end early."""
+
+    name: str
+    figure: Figure
+    first_frame: int
+    hips_positions: Floats  # (frame, 3) relative to the anchor; the hips are the skeleton's root
+    bones: Ints  # (moving,) indices in the skeleton; every other bone stays at rest
+    rotations: Floats  # (frame, moving, 4), each in its parent's frame, the hips in the world
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    frames: int  # frame 0 is time 0, and frames are a tick apart
+    anchor: tuple[float, float, float]  # float64 world position of the origin
+    performances: tuple[Performance, ...]
+    ground: Ground | None = None
+    props: tuple[Prop, ...] = ()
