@@ -32,7 +32,7 @@ def multiply(first: ArrayLike, second: ArrayLike) -> Floats:
 
 
 def inverse(rotations: ArrayLike) -> Floats:
-    return np.asarray(rotations, float) * np.array([-1.0, -1.0, -1.0, 1.0])
+    return np.asarray(np.multiply(rotations, [-1.0, -1.0, -1.0, 1.0]))
 
 
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
@@ -53,7 +53,7 @@ def to_rotation_vector(rotations: ArrayLike) -> Floats:
     q = np.asarray(rotations, float)
     q = np.where(q[..., 3:] < 0, -q, q)
     angle = 2 * np.arctan2(np.linalg.norm(q[..., :3], axis=-1, keepdims=True), q[..., 3:])
-    return normalised(q[..., :3]) * angle
+    return np.asarray(normalised(q[..., :3]) * angle)
 
 
 def about(axis: ArrayLike, angles: ArrayLike) -> Floats:

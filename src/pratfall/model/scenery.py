@@ -28,7 +28,7 @@ class Prop:
     def corners(self) -> Floats:
         """The corners of its convex hull, relative to the anchor."""
         turned = quaternions.rotate(quaternions.about((0, 1, 0), self.facing), self.local_corners())
-        return turned + np.array(self.at)
+        return np.asarray(turned + np.array(self.at))
 
 
 @dataclass(frozen=True)
