@@ -1,0 +1,1 @@
+"""File formats: bytes to the data model and back."""

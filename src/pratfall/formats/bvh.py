@@ -1,0 +1,181 @@
+"""Reading Biovision hierarchy (BVH) motion files."""
+
+import codecs
+import gzip
+import io
+import math
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from pratfall.errors import PratfallError, checked_number, unknown_name
+from pratfall.maths.arrays import Floats
+from pratfall.maths.quaternions import about, continuous, identity, multiply
+from pratfall.model.clip import Clip
+from pratfall.model.skeleton import Skeleton
+from pratfall.storage import PathLike, read_bytes
+
+_CHANNELS = ("Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation")
+_CHANNEL_INDEX = {name.lower(): index for index, name in enumerate(_CHANNELS)}
+_MOST_UNPACKED_BYTES = 2**30
+
+
+@dataclass
+class _Joint:
+    name: str
+    parent: int
+    offset: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
+    channels: list[int] = field(default_factory=list)  # indices into _CHANNELS
+
+
+class _Lines:
+    """The file's lines that are not blank, as words, with the place kept for errors."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._path = path
+        self._number = 1
+        self._rest = enumerate(_read_text(path).splitlines(), 1)
+
+    def error(self, message: str) -> PratfallError:
+        return PratfallError(f"{self._path}: line {self._number}: {message}")
+
+    def next_or_none(self) -> list[str] | None:
+        for self._number, line in self._rest:
+            if words := line.replace("{", " { ").replace("}", " } ").split():
+                return words
+        return None
+
+    def next(self, expected: str) -> list[str]:
+        words = self.next_or_none()
+        if words is None:
+            raise self.error(f"the file ends before {expected}")
+        return words
+
+    def numbers(self, words: list[str], count: int, what: str) -> list[float]:
+        if len(words) != count:
+            raise self.error(f"{what} needs {count} numbers, not {len(words)}")
+        try:
+            values = [float(word) for word in words]
+        except ValueError as error:
+            raise self.error(f"{what}: {error}") from None
+        if not all(map(math.isfinite, values)):
+            raise self.error(f"{what} holds a number that is not finite")
+        return values
+
+    def labelled_number(self, label: str) -> float:
+        found, _, value = " ".join(self.next(f"'{label}:'")).partition(":")
+        if found.strip().lower() != label.lower():
+            raise self.error(f"expected '{label}:', not {found[:40]!r}")
+        return self.numbers(value.split(), 1, label)[0]
+
+
+def read_bvh(path: PathLike, metres_per_unit: float = 1.0) -> Clip:
+    """The file's motion on its own skeleton and axes. The file may be gzipped.
+
+    An end site becomes a bone named after its parent, with "_end" added. A clip moves only its root, so
+    position channels of other joints give their offsets, from the first frame.
+    """
+    scale = checked_number("metres_per_unit", metres_per_unit, 1e-9)
+    lines = _Lines(path)
+    joints = _read_hierarchy(lines)
+    rate, values = _read_motion(lines, sum(len(joint.channels) for joint in joints))
+    translations, rotations = _apply_channels(joints, values)
+    offsets = np.vstack([joints[0].offset, translations[0, 1:]])
+    names, parents = tuple(j.name for j in joints), np.array([j.parent for j in joints])
+    skeleton = Skeleton(names, parents, offsets * scale, identity(len(joints)), {})
+    name = Path(Path(path).name.removesuffix(".gz")).stem
+    return Clip(name, skeleton, rate, translations[:, 0] * scale, continuous(rotations))
+
+
+def _read_text(path: PathLike) -> str:
+    data = read_bytes(path)
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_MOST_UNPACKED_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise PratfallError(f"{path}: damaged gzip data: {error}") from None
+        if len(data) > _MOST_UNPACKED_BYTES:
+            raise PratfallError(f"{path}: unpacks to more than {_MOST_UNPACKED_BYTES} bytes")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+def _read_hierarchy(lines: _Lines) -> list[_Joint]:
+    if lines.next("HIERARCHY")[0].upper() != "HIERARCHY":
+        raise lines.error("not a BVH file: it must begin with HIERARCHY")
+    joints: list[_Joint] = []
+    current = -1
+    while (words := lines.next("MOTION"))[0].upper() != "MOTION":
+        keyword, *rest = [word for word in words if word not in ("{", "}")] or [""]
+        if keyword:
+            current = _read_statement(lines, keyword.upper(), rest, joints, current)
+        for _ in range(words.count("}")):
+            if current < 0:
+                raise lines.error("'}' closes no joint")
+            current = joints[current].parent
+    if current >= 0:
+        raise lines.error(f"joint {joints[current].name!r} has no closing '}}'")
+    if not any(joint.channels for joint in joints):
+        raise lines.error("no joint with CHANNELS comes before MOTION")
+    return joints
+
+
+def _read_statement(lines: _Lines, keyword: str, rest: list[str], joints: list[_Joint], current: int) -> int:
+    """Applies one line of the hierarchy, and returns the joint that is then open."""
+    if keyword == "ROOT" and joints:
+        raise lines.error("a second ROOT: a file may hold only one skeleton")
+    if keyword != "ROOT" and current < 0:
+        raise lines.error(f"expected {'MOTION' if joints else 'ROOT'}, not {keyword[:40]!r}")
+    if keyword in ("ROOT", "JOINT", "END"):
+        joints.append(_Joint(joints[current].name + "_end" if keyword == "END" else " ".join(rest), current))
+        return len(joints) - 1
+    if keyword == "OFFSET":
+        joints[current].offset = lines.numbers(rest, 3, "OFFSET")
+    elif keyword == "CHANNELS":
+        joints[current].channels = _read_channels(lines, rest)
+    else:
+        valid = ("JOINT", "End Site", "OFFSET", "CHANNELS")
+        raise lines.error(unknown_name("keyword", keyword[:40], valid))
+    return current
+
+
+def _read_channels(lines: _Lines, words: list[str]) -> list[int]:
+    names = words[1:]
+    if lines.numbers(words[:1], 1, "CHANNELS")[0] != len(names):
+        raise lines.error(f"CHANNELS promises {words[0]} names but lists {len(names)}")
+    for name in names:
+        if name.lower() not in _CHANNEL_INDEX:
+            raise lines.error(unknown_name("channel", name[:40], _CHANNELS))
+    return [_CHANNEL_INDEX[name.lower()] for name in names]
+
+
+def _read_motion(lines: _Lines, width: int) -> tuple[float, Floats]:
+    promised = lines.labelled_number("Frames")
+    if promised < 1:
+        raise lines.error(f"Frames must be at least 1, not {promised:g}")
+    seconds = lines.labelled_number("Frame Time")
+    if seconds < 1e-6:
+        raise lines.error(f"Frame Time must be at least a microsecond, not {seconds:g}")
+    rows = [np.array(lines.numbers(words, width, "a frame")) for words in iter(lines.next_or_none, None)]
+    if len(rows) != promised:
+        raise lines.error(f"Frames promises {promised:g} frames but the file holds {len(rows)}")
+    # Files round the frame time, so 0.0083333 stands for 120 frames a second.
+    rate = 1 / seconds
+    return (float(round(rate)) if math.isclose(rate, round(rate), rel_tol=1e-4) else rate), np.array(rows)
+
+
+def _apply_channels(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:
+    """Local translations and rotations, shaped (frame, joint, 3 or 4)."""
+    translations = np.tile([joint.offset for joint in joints], (len(values), 1, 1))
+    rotations = identity(len(values), len(joints))
+    columns = iter(values.T)
+    for index, joint in enumerate(joints):
+        for channel in joint.channels:
+            if channel < 3:
+                translations[:, index, channel] = next(columns)
+            else:
+                turn = about(np.eye(3)[channel - 3], np.radians(next(columns)))
+                rotations[:, index] = multiply(rotations[:, index], turn)
+    return translations, rotations

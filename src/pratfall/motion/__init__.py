@@ -1,0 +1,1 @@
+"""Clips, the gait model and motion matching."""

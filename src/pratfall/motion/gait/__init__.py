@@ -1,0 +1,1 @@
+"""The gait model, which generates the default locomotion clips."""
