@@ -1,0 +1,1 @@
+"""Third-party data: pinned downloads, the cache that holds them, and their readers."""

@@ -1,0 +1,115 @@
+"""The cache of pinned data: an archive of the kept files, and the arrays parsed from it.
+
+Each is one zip file, so it appears whole or not at all, and its checksums reveal damage.
+"""
+
+import io
+import shutil
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+from numpy.typing import NDArray
+
+from pratfall import progress
+from pratfall.assets.download import POLL_INTERVAL, fetch_wheel
+from pratfall.assets.pin import Pin
+from pratfall.errors import PratfallError
+from pratfall.storage import cache_folder, replacing
+
+Arrays = dict[str, NDArray[Any]]
+Files = Mapping[str, bytes]
+
+
+def cached_arrays(pin: Pin, label: str, parse: Callable[[Files], Arrays]) -> Arrays:
+    """`parse` of the pin's kept files, fetched and parsed only once. `label` must change when `parse` does."""
+    folder = cache_folder().absolute() / "assets"
+    path = folder / f"{pin.key}.{label}.npz"
+    if (arrays := _read_arrays(path)) is not None:
+        return arrays
+    try:
+        with progress.showing(), _locked(folder / f"{pin.key}.lock", pin.title):
+            if (arrays := _read_arrays(path)) is None:
+                archive = folder / f"{pin.key}.zip"
+                files = _read_archive(archive) or _fetch_archive(pin, archive)
+                with progress.task(f"Preparing the {pin.title} (first run only)"):
+                    arrays = parse(files)
+                    _write_archive(path, {f"{name}.npy": _packed(array) for name, array in arrays.items()})
+    except OSError as error:
+        raise PratfallError(
+            f"{folder}: cannot write the cache: {error.strerror or error}. Set PRATFALL_CACHE to another folder."
+        ) from error
+    return arrays
+
+
+@contextmanager
+def _locked(path: Path, title: str) -> Iterator[None]:
+    """The system drops this lock when its holder dies, so an interrupted fetch blocks nobody."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    if not _acquired(lock):
+        with progress.task(f"Waiting for another process to fetch the {title}") as advance:
+            while not _acquired(lock):
+                advance(0)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _acquired(lock: FileLock) -> bool:
+    try:
+        lock.acquire(timeout=POLL_INTERVAL)
+    except Timeout:
+        return False
+    return True
+
+
+def _fetch_archive(pin: Pin, archive: Path) -> Files:
+    scratch = archive.with_suffix(".partial")
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(exist_ok=True)
+    try:
+        with zipfile.ZipFile(fetch_wheel(pin, scratch)) as wheel:
+            files = {
+                name.removeprefix(pin.root): wheel.read(name) for name in wheel.namelist() if pin.keeps(name)
+            }
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    _write_archive(archive, files)
+    return files
+
+
+def _write_archive(path: Path, files: Files) -> None:
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+        archive.comment = str(len(files)).encode()
+
+
+def _read_archive(path: Path) -> Files | None:
+    """None if it is absent or damaged."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
+            # No checksum covers the directory, where damage can hide entries.
+            return files if int(archive.comment) == len(files) else None
+    except Exception:  # zipfile raises a dozen kinds, by which byte is wrong
+        return None
+
+
+def _read_arrays(path: Path) -> Arrays | None:
+    files = _read_archive(path)
+    if files is None:
+        return None
+    return {name.removesuffix(".npy"): np.load(io.BytesIO(content)) for name, content in files.items()}
+
+
+def _packed(array: NDArray[Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()

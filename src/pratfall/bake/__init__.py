@@ -1,0 +1,1 @@
+"""From a seed to a look, and from a look to a finished figure."""

@@ -1,0 +1,1 @@
+"""The parametric adult body: shape, skeleton, skin and eyes."""

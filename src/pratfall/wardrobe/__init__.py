@@ -1,0 +1,1 @@
+"""What people wear: the catalogue, its palettes, and fitting items to a body."""
