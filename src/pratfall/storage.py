@@ -2,13 +2,13 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
-from pratfall.errors import PratfallError
+from pratfall.errors import PratfallError, unknown_name
 
 PathLike = str | os.PathLike[str]
 
@@ -39,3 +39,13 @@ def read_bytes(path: PathLike) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise PratfallError(f"{path}: cannot read: {error.strerror or error}") from error
+
+
+def checked_suffix(path: PathLike, what: str, valid: Collection[str]) -> str:
+    """The path's suffix in lower case, which must be one of the `valid` formats for a `what`."""
+    if not isinstance(path, str | os.PathLike):
+        raise PratfallError(f"the path of a {what} must be text or a Path, not {path!r}")
+    suffix = Path(path).suffix.lower()
+    if suffix not in valid:
+        raise PratfallError(f"{path}: {unknown_name(f'{what} format', suffix, valid)}")
+    return suffix

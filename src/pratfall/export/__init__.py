@@ -1,0 +1,1 @@
+"""Saving characters, takes and pictures of files."""

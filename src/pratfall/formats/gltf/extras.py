@@ -1,0 +1,73 @@
+"""What our own files keep under `extras.pratfall`. docs/takes.md describes it."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+
+from pratfall.errors import PratfallError
+from pratfall.formats.gltf.schema import Index, Part, Three
+from pratfall.model import ragdoll, stage
+
+KEY = "pratfall"
+VERSION = 1
+
+Length = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Extras = TypeVar("Extras", bound=Part)
+
+
+class CapsuleCollider(Part, tag="capsule", tag_field="shape"):
+    joint: Index
+    hit_group: str
+    start: Three
+    end: Three
+    radius: Length
+
+
+class BoxCollider(Part, tag="box", tag_field="shape"):
+    joint: Index
+    hit_group: str
+    centre: Three
+    half_size: tuple[Length, Length, Length]
+
+
+class SceneExtras(Part):
+    version: int
+
+
+class NodeExtras(Part):
+    role: Literal["ground", "prop"]
+    colour: tuple[Share, Share, Share] | None = None  # sRGB, of the ground
+
+
+class SkinExtras(Part):
+    colliders: tuple[CapsuleCollider | BoxCollider, ...] = ()
+    ragdoll_joints: Index = 0
+    present: tuple[float, float] | None = None
+
+
+def field(extras: Any, name: str) -> Any:
+    """Other programs may put any JSON value in `extras`."""
+    return extras.get(name) if isinstance(extras, dict) else None
+
+
+def ours(extras: Any, kind: type[Extras], where: str) -> Extras | None:
+    found = field(extras, KEY)
+    try:
+        return None if found is None else msgspec.convert(found, kind)
+    except msgspec.ValidationError as error:
+        raise PratfallError(f"{where}.extras.{KEY}: {error}") from None
+
+
+def stored_collider(collider: stage.Collider) -> CapsuleCollider | BoxCollider:
+    shape, joint = collider.shape, int(collider.joint)
+    if isinstance(shape, ragdoll.Box):
+        return BoxCollider(joint, collider.hit_group, shape.centre, shape.half_size)
+    return CapsuleCollider(joint, collider.hit_group, shape.start, shape.end, shape.radius)
+
+
+def restored_collider(stored: CapsuleCollider | BoxCollider) -> stage.Collider:
+    if isinstance(stored, BoxCollider):
+        return stage.Collider(stored.joint, ragdoll.Box(stored.centre, stored.half_size), stored.hit_group)
+    shape = ragdoll.Capsule(stored.start, stored.end, stored.radius)
+    return stage.Collider(stored.joint, shape, stored.hit_group)

@@ -1,0 +1,187 @@
+"""The part of the glTF 2.0 document that we read and write."""
+
+# msgspec copies an empty list or dict for each instance.
+# ruff: noqa: RUF012
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from pratfall.model.stage import Interpolation
+
+Index = Annotated[int, Meta(ge=0, lt=2**53)]
+Three = tuple[float, float, float]
+Four = tuple[float, float, float, float]
+
+COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+VERTEX_DATA, INDEX_DATA = 34962, 34963
+TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = 4, 5, 6
+
+
+class Part(Struct, rename="camel", omit_defaults=True):
+    """Unknown fields are skipped, as the specification asks."""
+
+
+class Asset(Part):
+    version: str
+    generator: str | None = None
+
+
+class Buffer(Part):
+    byte_length: Index
+    uri: str | None = None
+
+
+class BufferView(Part):
+    buffer: Index
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Index | None = None
+    target: int | None = None
+
+
+class SparseIndices(Part):
+    buffer_view: Index
+    component_type: Literal[5121, 5123, 5125]
+    byte_offset: Index = 0
+
+
+class SparseValues(Part):
+    buffer_view: Index
+    byte_offset: Index = 0
+
+
+class Sparse(Part):
+    count: Index
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(Part):
+    component_type: int
+    count: Index
+    type: str
+    buffer_view: Index | None = None
+    byte_offset: Index = 0
+    normalized: bool = False
+    min: list[float] | None = None
+    max: list[float] | None = None
+    sparse: Sparse | None = None
+
+
+class Image(Part):
+    uri: str | None = None
+    buffer_view: Index | None = None
+    mime_type: str | None = None
+
+
+class Texture(Part):
+    source: Index | None = None
+
+
+class TextureTransform(Part):
+    offset: tuple[float, float] = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: tuple[float, float] = (1.0, 1.0)
+
+
+class TextureExtensions(Struct, rename={"transform": "KHR_texture_transform"}):
+    transform: TextureTransform | None = None
+
+
+class TextureUse(Part):
+    index: Index
+    tex_coord: Index = 0
+    extensions: TextureExtensions | None = None
+
+
+class Surface(Part):
+    base_color_factor: Four = (1.0, 1.0, 1.0, 1.0)
+    base_color_texture: TextureUse | None = None
+    metallic_factor: float = 1.0
+    roughness_factor: float = 1.0
+
+
+class Material(Part):
+    name: str = ""
+    pbr_metallic_roughness: Surface | None = None
+    alpha_mode: str = "OPAQUE"
+    double_sided: bool = False
+
+
+class Primitive(Part):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: Annotated[int, Meta(ge=0, le=6)] = TRIANGLES
+    targets: list[Any] = []
+
+
+class Mesh(Part):
+    primitives: list[Primitive]
+    name: str = ""
+
+
+class Node(Part):
+    name: str = ""
+    children: list[Index] | None = None
+    matrix: Annotated[list[float], Meta(min_length=16, max_length=16)] | None = None
+    translation: Three | None = None
+    rotation: Four | None = None
+    scale: Three | None = None
+    mesh: Index | None = None
+    skin: Index | None = None
+    extras: Any = None
+
+
+class Skin(Part):
+    joints: Annotated[list[Index], Meta(min_length=1)]
+    name: str = ""
+    inverse_bind_matrices: Index | None = None
+    extras: Any = None
+
+
+class Target(Part):
+    path: str
+    node: Index | None = None
+
+
+class Channel(Part):
+    sampler: Index
+    target: Target
+
+
+class Sampler(Part):
+    input: Index
+    output: Index
+    interpolation: Interpolation = "LINEAR"
+
+
+class Animation(Part):
+    channels: list[Channel]
+    samplers: list[Sampler]
+    name: str = ""
+
+
+class Scene(Part):
+    nodes: list[Index] | None = None
+    extras: Any = None
+
+
+class Document(Part):
+    asset: Asset
+    scene: Index | None = None
+    scenes: list[Scene] = []
+    nodes: list[Node] = []
+    meshes: list[Mesh] = []
+    skins: list[Skin] = []
+    animations: list[Animation] = []
+    materials: list[Material] = []
+    textures: list[Texture] = []
+    images: list[Image] = []
+    accessors: list[Accessor] = []
+    buffer_views: list[BufferView] = []
+    buffers: list[Buffer] = []
+    extensions_required: list[str] = []
+    extensions: dict[str, Any] = {}

@@ -1,0 +1,111 @@
+"""A stage as a GLB with no extension, sparse accessor or compression."""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from pratfall.errors import PratfallError
+from pratfall.formats.gltf import container, extras, schema
+from pratfall.formats.gltf.packing import Packer
+from pratfall.maths import quaternions
+from pratfall.model.posing import meshes_of
+from pratfall.model.scenery import Ground
+from pratfall.model.solids import flat_mesh, plain_material
+from pratfall.model.stage import Animation, Node, Skin, Stage
+from pratfall.storage import PathLike, replacing
+
+GROUND_MARGIN = 10.0  # m of ground beyond everything that stands on it
+
+
+def write_glb(stage: Stage, path: PathLike) -> None:
+    try:
+        data = _encode(stage)
+    except PratfallError as error:
+        raise PratfallError(f"{path}: {error}") from None
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def _encode(stage: Stage) -> bytes:
+    if stage.ground:
+        stage = _with_ground_mesh(stage, stage.ground)
+    document = schema.Document(schema.Asset("2.0", "Pratfall"), scene=0)
+    packer = Packer(document)
+    packer.add_textures(mesh for shape in stage.shapes for mesh in shape)
+    for shape in stage.shapes:
+        document.meshes.append(schema.Mesh([packer.primitive(mesh) for mesh in shape], shape[0].name))
+    document.nodes = _nodes(stage)
+    document.skins = [_skin(skin, packer) for skin in stage.skins]
+    document.animations = [_animation(animation, stage, packer) for animation in stage.animations]
+    document.scenes = [_scene(stage)]
+    if packer.binary:
+        document.buffers = [schema.Buffer(len(packer.binary))]
+    return container.pack(msgspec.json.encode(document, enc_hook=lambda value: value.tolist()), packer.binary)
+
+
+def _with_ground_mesh(stage: Stage, ground: Ground) -> Stage:
+    """Other programs have no endless ground, so a last node holds a rectangle under all the action."""
+    places = [np.zeros((1, 3))]
+    for node in stage.nodes:
+        if node.scenery:
+            turned = (quaternions.rotate(node.rotation, mesh.positions) for mesh in meshes_of(stage, node))
+            places += [corners + node.translation for corners in turned]
+    for animation in stage.animations:
+        places += [track.values for track in animation.tracks if track.drives == "translation"]
+    points = np.nan_to_num(np.concatenate(places), posinf=0, neginf=0)
+    (left, _, back), (right, _, front) = points.min(0) - GROUND_MARGIN, points.max(0) + GROUND_MARGIN
+    corners = np.array([(left, 0, back), (left, 0, front), (right, 0, front), (right, 0, back)])
+    mesh = flat_mesh("ground", corners[[(0, 1, 2), (0, 2, 3)]], plain_material("ground", ground.colour))
+    node = Node("ground", translation=(0.0, ground.height, 0.0), shape=len(stage.shapes))
+    return replace(stage, nodes=(*stage.nodes, node), shapes=(*stage.shapes, (mesh,)))
+
+
+def _nodes(stage: Stage) -> list[schema.Node]:
+    stored = [_node(node) for node in stage.nodes]
+    for index, node in enumerate(stage.nodes):
+        if node.parent >= 0:
+            stored[node.parent].children = [*(stored[node.parent].children or ()), index]
+    if stage.ground:
+        stored[-1].extras = {extras.KEY: extras.NodeExtras("ground", stage.ground.colour)}
+    return stored
+
+
+def _node(node: Node) -> schema.Node:
+    stored, plain = schema.Node(node.name, mesh=node.shape, skin=node.skin), Node("")
+    if tuple(node.translation) != plain.translation:
+        stored.translation = node.translation
+    if tuple(node.rotation) != plain.rotation:
+        stored.rotation = tuple(quaternions.normalised(node.rotation).tolist())
+    if tuple(node.scale) != plain.scale:
+        stored.scale = node.scale
+    if node.human_bone:
+        stored.extras = {"humanBone": node.human_bone}
+    if node.scenery:
+        stored.extras = {extras.KEY: extras.NodeExtras("prop")}
+    return stored
+
+
+def _skin(skin: Skin, packer: Packer) -> schema.Skin:
+    matrices = packer.floats(skin.inverse_binds.swapaxes(1, 2), f"the rest pose of {skin.name!r}")
+    colliders = tuple(extras.stored_collider(collider) for collider in skin.colliders)
+    ours = extras.SkinExtras(colliders, skin.ragdoll_joints, skin.present)
+    return schema.Skin(skin.joints.tolist(), skin.name, matrices, {extras.KEY: ours})
+
+
+def _animation(animation: Animation, stage: Stage, packer: Packer) -> schema.Animation:
+    stored = schema.Animation([], [], animation.name)
+    for index, track in enumerate(animation.tracks):
+        what = f"the {track.drives} of {stage.nodes[track.node].name!r}"
+        times, values = packer.floats(track.times, what, bounds=True), packer.floats(track.values, what)
+        stored.samplers.append(schema.Sampler(times, values, track.interpolation))
+        stored.channels.append(schema.Channel(index, schema.Target(track.drives, track.node)))
+    return stored
+
+
+def _scene(stage: Stage) -> schema.Scene:
+    notes: dict[str, Any] = {extras.KEY: extras.SceneExtras(extras.VERSION)}
+    if stage.anchor is not None:
+        notes["anchor"] = stage.anchor
+    return schema.Scene([index for index, node in enumerate(stage.nodes) if node.parent < 0], notes)

@@ -1,0 +1,1 @@
+"""Opening model files, and saying what is in them."""

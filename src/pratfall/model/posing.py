@@ -1,0 +1,119 @@
+"""Where a stage's nodes are at a given time."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.mesh import Mesh
+from pratfall.model.stage import Node, Stage, Track
+
+
+class Poser:
+    """Plays a stage's first animation. Safe to share between threads."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        nodes = stage.nodes
+        self._rest = {
+            "translation": np.array([node.translation for node in nodes], float).reshape(-1, 3),
+            "rotation": np.array([node.rotation for node in nodes], float).reshape(-1, 4),
+            "scale": np.array([node.scale for node in nodes], float).reshape(-1, 3),
+        }
+        self._parents = np.array([node.parent for node in nodes], int)
+        self._generations = generations(self._parents)[1:]
+        # Tracks with the same key times are sampled together.
+        alike: dict[tuple[str, str, bytes], list[Track]] = defaultdict(list)
+        self.moves = np.zeros(len(nodes), bool)
+        for track in stage.animations[0].tracks if stage.animations else ():
+            alike[track.drives, track.interpolation, track.times.tobytes()].append(track)
+            self.moves[track.node] = True
+        for generation in self._generations:
+            self.moves[generation] |= self.moves[self._parents[generation]]
+        self._bundles = [
+            (tracks[0], np.array([t.node for t in tracks]), np.stack([t.values for t in tracks], 1))
+            for tracks in alike.values()
+        ]
+
+    def matrices(self, time: float | None) -> Floats:
+        """Each node's 4 x 4 world matrix. With no time, in the pose stored on the nodes."""
+        pose = {name: values.copy() for name, values in self._rest.items()}
+        if time is not None:
+            for track, nodes, values in self._bundles:
+                pose[track.drives][nodes] = _sample(track, values, time)
+        world = np.tile(np.eye(4), (len(self._parents), 1, 1))
+        turns = quaternions.to_matrix(quaternions.normalised(pose["rotation"]))
+        world[:, :3, :3] = turns * pose["scale"][:, None]
+        world[:, :3, 3] = pose["translation"]
+        for generation in self._generations:
+            world[generation] = world[self._parents[generation]] @ world[generation]
+        return world
+
+    def palette(self, index: int, matrices: Floats) -> Floats:
+        """What moves the vertices of node `index`: a matrix for each joint, or the node's own."""
+        skin_index = self.stage.nodes[index].skin
+        if skin_index is None:
+            return matrices[index : index + 1]
+        skin = self.stage.skins[skin_index]
+        return np.asarray(matrices[skin.joints] @ skin.inverse_binds)
+
+    def points(self, time: float | None) -> Floats:
+        """The world position of every vertex that a camera would frame."""
+        matrices, found = self.matrices(time), [np.zeros((0, 3))]
+        for index in subjects(self.stage):
+            node, palette = self.stage.nodes[index], self.palette(index, matrices)[:, :3]
+            for mesh in meshes_of(self.stage, node):
+                joints, weights = influences(node, mesh)
+                blended = np.einsum("vj,vjab->vab", weights, palette[joints])
+                found.append(np.einsum("vab,vb->va", blended[..., :3], mesh.positions) + blended[..., 3])
+        return np.concatenate(found)
+
+
+def generations(parents: Ints) -> list[Ints]:
+    """The roots, then their children, and so on. A node in a cycle is in none of them."""
+    children = defaultdict(list)
+    for node, parent in enumerate(parents.tolist()):
+        children[parent].append(node)
+    found: list[Ints] = []
+    level = children[-1]
+    while level:
+        found.append(np.array(level))
+        level = [child for node in level for child in children[node]]
+    return found
+
+
+def meshes_of(stage: Stage, node: Node) -> tuple[Mesh, ...]:
+    return () if node.shape is None else stage.shapes[node.shape]
+
+
+def subjects(stage: Stage) -> list[int]:
+    """The nodes with something to draw, leaving out the scenery unless that is all there is."""
+    drawn = [index for index, node in enumerate(stage.nodes) if meshes_of(stage, node)]
+    return [index for index in drawn if not stage.nodes[index].scenery] or drawn
+
+
+def influences(node: Node, mesh: Mesh) -> tuple[Ints, Floats]:
+    """Each vertex's four indices into the node's palette, and their weights."""
+    if node.skin is not None and mesh.joints is not None and mesh.weights is not None:
+        return mesh.joints, mesh.weights
+    count = len(mesh.positions)
+    return np.zeros((count, 4), np.int32), np.tile([1.0, 0.0, 0.0, 0.0], (count, 1))
+
+
+def _sample(track: Track, values: Floats, time: float) -> Floats:
+    """`values` (key, node, part) at `time`, by the rules in Appendix C of the glTF 2.0 specification."""
+    times = track.times
+    before = max(int(np.searchsorted(times, time, "right")) - 1, 0)
+    after = min(before + 1, len(times) - 1)
+    span = float(times[after] - times[before])
+    t = max((time - float(times[before])) / span, 0.0) if span > 0 else 0.0
+    if track.interpolation == "CUBICSPLINE":
+        start, leaving, arriving, end = values[[3 * before + 1, 3 * before + 2, 3 * after, 3 * after + 1]]
+        slopes = span * t * (1 - t) * ((1 - t) * leaving - t * arriving)
+        return np.asarray(start + (end - start) * t * t * (3 - 2 * t) + slopes)
+    if track.interpolation == "STEP" or t == 0:
+        return np.asarray(values[before])
+    if track.drives == "rotation":
+        return quaternions.slerp(values[before], values[after], t)
+    return np.asarray(values[before] * (1 - t) + values[after] * t)

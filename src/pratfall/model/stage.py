@@ -1,0 +1,82 @@
+"""Nodes, meshes, skins and animation in no particular format: what is drawn, saved and read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.mesh import Mesh
+from pratfall.model.ragdoll import Box, Capsule, Rotation, Vector
+from pratfall.model.scenery import Ground
+
+Property = Literal["translation", "rotation", "scale"]
+Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    parent: int = -1
+    translation: Vector = (0.0, 0.0, 0.0)
+    rotation: Rotation = (0.0, 0.0, 0.0, 1.0)
+    scale: Vector = (1.0, 1.0, 1.0)
+    shape: int | None = None  # index in `Stage.shapes`
+    skin: int | None = None  # index in `Stage.skins`; the skin's joints then place the shape
+    human_bone: str | None = None  # VRM 1.0 name
+    scenery: bool = False  # a camera frames what is not scenery
+
+
+@dataclass(frozen=True)
+class Collider:
+    joint: int  # index in the skin's joints
+    shape: Capsule | Box  # in the pose that the skin was bound in
+    hit_group: str
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """In a take, one actor."""
+
+    name: str
+    joints: Ints  # (joint,) node indices
+    inverse_binds: Floats  # (joint, 4, 4), multiplying column vectors
+    colliders: tuple[Collider, ...] = ()
+    ragdoll_joints: int = 0
+    present: tuple[float, float] | None = None  # shown from the first time until the second, s; None: always
+
+    def is_present(self, time: float) -> bool:
+        return self.present is None or self.present[0] <= time < self.present[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Keys for one property of one node. The first and last keys hold outside their span."""
+
+    node: int
+    drives: Property
+    times: Floats  # (key,) s, rising
+    values: Floats  # (key, 3 or 4); a cubic spline has in-tangent, value and out-tangent rows for each key
+    interpolation: Interpolation = "LINEAR"
+
+
+@dataclass(frozen=True, eq=False)
+class Animation:
+    name: str
+    tracks: tuple[Track, ...]
+
+    @property
+    def seconds(self) -> float:
+        return max((float(track.times[-1]) for track in self.tracks), default=0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    nodes: tuple[Node, ...]  # a forest, in any order
+    shapes: tuple[tuple[Mesh, ...], ...]  # each may be used by many nodes
+    skins: tuple[Skin, ...] = ()
+    animations: tuple[Animation, ...] = ()  # the first is the one that plays
+    ground: Ground | None = None
+    anchor: Vector | None = None  # world position of the origin; only a take has one
+
+    @property
+    def seconds(self) -> float:
+        return self.animations[0].seconds if self.animations else 0.0

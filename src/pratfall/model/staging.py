@@ -1,0 +1,137 @@
+"""Puts figures and recordings on a stage."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.model.mesh import Mesh
+from pratfall.model.ragdoll import RagdollSpec
+from pratfall.model.recording import TICK, Performance, Recording
+from pratfall.model.scenery import Prop
+from pratfall.model.skeleton import Skeleton
+from pratfall.model.solids import prop_mesh
+from pratfall.model.stage import Animation, Collider, Node, Skin, Stage, Track
+
+STILL = 1e-6  # a quaternion whose parts change by less than this has not moved
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.skins: list[Skin] = []
+        self.shapes: dict[tuple[Mesh, ...], int] = {}
+
+    def shape(self, meshes: Sequence[Mesh]) -> int:
+        return self.shapes.setdefault(tuple(meshes), len(self.shapes))
+
+    def add_figure(
+        self, name: str, skeleton: Skeleton, meshes: Sequence[Mesh], ragdoll: RagdollSpec | None
+    ) -> int:
+        """Returns the node of bone 0; the other bones follow it."""
+        group, first = len(self.nodes), len(self.nodes) + 1
+        human_bones = {bone: role for role, bone in skeleton.humanoid.items()}
+        self.nodes.append(Node(name))
+        for bone, parent in enumerate(skeleton.parents.tolist()):
+            place, turn = skeleton.translations[bone].tolist(), skeleton.rotations[bone].tolist()
+            above = group if parent < 0 else first + parent
+            node = Node(skeleton.names[bone], above, tuple(place), tuple(turn))
+            self.nodes.append(replace(node, human_bone=human_bones.get(bone)))
+        if meshes:
+            shape = self.shape([_skinned(mesh) for mesh in meshes])
+            self.nodes.append(Node(f"{name} body", shape=shape, skin=len(self.skins)))
+        bodies, joints = (ragdoll.bodies, ragdoll.joints) if ragdoll else ((), ())
+        colliders = tuple(Collider(body.bone, body.shape, body.hit_group) for body in bodies)
+        bones = first + np.arange(len(skeleton.names))
+        self.skins.append(Skin(name, bones, _inverse_binds(skeleton), colliders, len(joints)))
+        return first
+
+    def add_prop(self, prop: Prop) -> None:
+        turn = tuple(quaternions.about((0, 1, 0), prop.facing).tolist())
+        shape = self.shape([prop_mesh(prop)])
+        self.nodes.append(Node(prop.shape, -1, prop.at, turn, shape=shape, scenery=True))
+
+    def stage(self) -> Stage:
+        return Stage(tuple(self.nodes), tuple(self.shapes), tuple(self.skins))
+
+
+def stage_figure(
+    name: str,
+    skeleton: Skeleton,
+    meshes: Sequence[Mesh],
+    ragdoll: RagdollSpec | None = None,
+    rotations: Floats | None = None,
+) -> Stage:
+    """One figure at the origin: at rest, or posed by `rotations` (bone, 4), each in its parent's frame."""
+    builder = _Builder()
+    first = builder.add_figure(name, skeleton, meshes, ragdoll)
+    if rotations is not None:
+        for node, turn in enumerate(np.asarray(rotations).tolist(), first):
+            builder.nodes[node] = replace(builder.nodes[node], rotation=tuple(turn))
+    return builder.stage()
+
+
+def stage_recording(recording: Recording) -> Stage:
+    """One skin for each performance, in order, and one animation."""
+    builder = _Builder()
+    tracks: list[Track] = []
+    for performance in recording.performances:
+        figure = performance.figure
+        hips = builder.add_figure(performance.name, figure.skeleton, figure.meshes, figure.ragdoll)
+        builder.skins[-1] = replace(builder.skins[-1], present=_presence(performance, recording.frames))
+        if len(performance.hips_positions):
+            tracks += _tracks(performance, hips)
+            # Viewers that do not play the animation then show people apart, not in one heap.
+            start = tuple(performance.hips_positions[0].tolist())
+            builder.nodes[hips] = replace(builder.nodes[hips], translation=start)
+    for prop in recording.props:
+        builder.add_prop(prop)
+    end = np.float32(max(recording.frames - 1, 0) * TICK)
+    if not any(track.times[-1] >= end for track in tracks):
+        # An animation is as long as its last key, so something must have a key at the end.
+        tracks.append(Track(len(builder.nodes), "translation", np.array([end]), np.zeros((1, 3))))
+        builder.nodes.append(Node("clock"))
+    animations = (Animation("take", tuple(tracks)),)
+    return replace(builder.stage(), animations=animations, ground=recording.ground, anchor=recording.anchor)
+
+
+def _presence(performance: Performance, frames: int) -> tuple[float, float] | None:
+    first, count = performance.first_frame, len(performance.hips_positions)
+    if count and first == 0 and count >= frames:
+        return None
+    return (first - 0.5) * TICK, (first + count - 0.5) * TICK
+
+
+def _tracks(performance: Performance, hips: int) -> list[Track]:
+    times = ((performance.first_frame + np.arange(len(performance.hips_positions))) * TICK).astype(np.float32)
+    first_time = times[:1]
+    turns = quaternions.continuous(quaternions.normalised(performance.rotations))
+    tracks = [Track(hips, "translation", times, performance.hips_positions)]
+    for column, bone in enumerate(performance.bones.tolist()):
+        keys = turns[:, column]
+        if np.ptp(keys, axis=0).max() > STILL:
+            tracks.append(Track(hips + bone, "rotation", times, keys))
+        elif np.abs(keys[0] - performance.figure.skeleton.rotations[bone]).max() > STILL:
+            tracks.append(Track(hips + bone, "rotation", first_time, keys[:1]))
+    return tracks
+
+
+def _inverse_binds(skeleton: Skeleton) -> Floats:
+    places, turns = quaternions.forward_kinematics(
+        skeleton.parents, skeleton.translations, skeleton.rotations
+    )
+    back = quaternions.inverse(turns)
+    matrices = np.tile(np.eye(4), (len(places), 1, 1))
+    matrices[:, :3, :3] = quaternions.to_matrix(back)
+    matrices[:, :3, 3] = -quaternions.rotate(back, places)
+    return matrices
+
+
+def _skinned(mesh: Mesh) -> Mesh:
+    """A mesh without weights rides on bone 0."""
+    if mesh.joints is not None and mesh.weights is not None:
+        return mesh
+    weights = np.tile([1.0, 0.0, 0.0, 0.0], (len(mesh.positions), 1))
+    return replace(mesh, joints=np.zeros(weights.shape, np.int32), weights=weights)
