@@ -54,6 +54,7 @@ class Joint:
     cone: float
     centre: Rotation  # the child, relative to the parent, in the middle of its range
     stiffness: float  # of the motor, N·m/rad
+    damping: float  # of the motor, N·m·s/rad
     strength: float  # the motor's greatest torque, N·m
 
 
@@ -61,8 +62,16 @@ class Joint:
 class RagdollSpec:
     bodies: tuple[RigidBody, ...]
     joints: tuple[Joint, ...]
+    overlapping: tuple[tuple[int, int], ...] = ()  # unjoined bodies that share flesh, so never collide
 
     @property
     def mass(self) -> float:
         """In kg."""
         return sum(body.mass for body in self.bodies)
+
+    def bending_inertia(self, joint: Joint) -> float:
+        """The reduced inertia (kg·m²) of a joint's two bodies, about the lightest axis that it bends on."""
+        first, second = self.bodies[joint.parent].inertia, self.bodies[joint.child].inertia
+        along = max(range(3), key=lambda k: abs(joint.axis[k]))
+        axes = [along] if joint.kind == "hinge" else [k for k in range(3) if k != along]
+        return min(1 / (1 / first[k] + 1 / second[k]) for k in axes)

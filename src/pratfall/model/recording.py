@@ -8,6 +8,7 @@ from pratfall.model.scenery import Ground, Prop
 
 TICK_RATE = 60  # Hz
 TICK = 1 / TICK_RATE
+GRAVITY = 9.81  # m/s²
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,53 @@
+"""The Box3D binding, and the conversions into its types."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from robox3d._ffi import ffi, lib, shim
+
+from pratfall.errors import PratfallError
+
+__all__ = ["Handle", "add_hull", "definition", "ffi", "finite", "lib", "native_rotation", "plain", "shim"]
+
+Handle = Any  # a cffi value: an id, a definition or a view of a buffer
+
+FRICTION = 0.9
+
+
+def finite(what: str, values: ArrayLike) -> None:
+    """Box3D's step never returns once it has been given NaN or infinity."""
+    if not np.isfinite(values).all():
+        raise PratfallError(f"{what} is not finite, so it was kept from the physics engine")
+
+
+def plain(values: ArrayLike) -> list[Any]:
+    """Checked numbers, as the lists from which cffi fills a struct."""
+    numbers = np.asarray(values, np.float32)
+    finite("a position, size, mass or velocity", numbers)
+    return list(numbers.tolist())
+
+
+def native_rotation(rotation: ArrayLike) -> tuple[list[float], float]:
+    size = np.linalg.norm(np.asarray(rotation, float))
+    if not 0.5 < size < 2:
+        raise PratfallError(f"a rotation must be a unit quaternion, not {rotation}")
+    x, y, z, w = plain(np.divide(rotation, size))
+    return [x, y, z], w
+
+
+def definition(kind: str) -> Handle:
+    """A pointer to a default `b3<kind>Def`."""
+    spec = ffi.new(f"b3{kind}Def*", getattr(lib, f"b3Default{kind}Def")())
+    if kind == "Shape":
+        spec.baseMaterial.friction = FRICTION
+    return spec
+
+
+def add_hull(body: Handle, corners: ArrayLike) -> None:
+    points = plain(corners)
+    hull = lib.b3CreateHull(ffi.new("b3Vec3[]", points), len(points), len(points))
+    if hull == ffi.NULL:
+        raise PratfallError("a shape is too thin for its size to be a solid")
+    lib.b3CreateHullShape(body, definition("Shape"), hull)
+    lib.b3DestroyHull(hull)

@@ -1,0 +1,112 @@
+"""Fits the 16-body ragdoll to a normalised humanoid: shapes from its skin, masses from its volume."""
+
+import math
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.humanoid import SEGMENT_BONES, SEGMENT_PARENTS, SIDES
+from pratfall.model.mesh import Mesh
+from pratfall.model.ragdoll import Joint, RagdollSpec, RigidBody
+from pratfall.model.skeleton import Skeleton
+from pratfall.rigging.colliders import FITTERS, Part, as_vector
+from pratfall.rigging.volumes import split_volume
+
+DENSITY = 1000.0  # kg/m³: a person barely floats
+# The body for which the table's gains are given.
+REFERENCE_MASS, REFERENCE_HEIGHT = 69.0, 1.75
+LEAST_INERTIA = 0.01  # kg·m² on that body: the solver cannot hold lighter parts still
+DAMPING_TIME = 0.1  # s: a motor's damping over its stiffness
+
+_NEXT_JOINT = {"neck": "head", "UpperArm": "LowerArm", "LowerArm": "Hand"}
+_NEXT_JOINT |= {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "Foot": "Toes"}
+
+
+def fit_ragdoll(skeleton: Skeleton, surface: Mesh, dressed: Sequence[Mesh] = ()) -> RagdollSpec:
+    """`surface` is the closed skin, which gives the masses. The colliders also cover `dressed`."""
+    bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
+    segment_of_bone = _segment_of_each_bone(skeleton, bones)
+    shares = [_shares(mesh, segment_of_bone) for mesh in (surface, *dressed)]
+    triangle_owners = sum(shares[0][corner] for corner in surface.triangles.T)
+    solids = split_volume(surface.positions, surface.triangles, np.argmax(triangle_owners, 1), len(bones))
+    points = np.concatenate([mesh.positions for mesh in (surface, *dressed)]).astype(float)
+    owners, joints_at = np.concatenate(shares).argmax(1), skeleton.rest_positions()
+    heft = solids.volumes.sum() * DENSITY / REFERENCE_MASS
+    size = np.ptp(surface.positions[:, 1]) / REFERENCE_HEIGHT
+
+    bodies = []
+    for index, (name, bone) in enumerate(zip(SEGMENT_BONES, bones, strict=True)):
+        side, part = _split(name)
+        row, end = _table()[part], skeleton.humanoid[side + _NEXT_JOINT.get(part, part)]
+        shape = FITTERS[row["shape"]](Part(points[owners == index], joints_at[bone], joints_at[end]))
+        mass, spread = float(solids.volumes[index] * DENSITY), solids.spreads[index]
+        inertia = np.maximum(mass * (spread.sum() - spread), LEAST_INERTIA * heft * size**2)
+        origin, centre = as_vector(joints_at[bone]), as_vector(solids.centres[index])
+        group = side + row["hit_group"].title() if side else row["hit_group"]
+        bodies.append(RigidBody(name, bone, origin, shape, mass, centre, as_vector(inertia), group))
+    joints = tuple(_joint(child, float(heft), float(size)) for child in range(1, len(bones)))
+    overlapping = tuple(
+        (SEGMENT_BONES.index(other), index)
+        for index, name in enumerate(SEGMENT_BONES)
+        for other in _table()[_split(name)[1]].get("passes", ())
+    )
+    return RagdollSpec(tuple(bodies), joints, overlapping)
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(files("pratfall.rigging").joinpath("segments.toml").read_text("utf-8"))
+
+
+def _split(name: str) -> tuple[str, str]:
+    side = next((side for side in SIDES if name.startswith(side)), "")
+    return side, name.removeprefix(side)
+
+
+def _segment_of_each_bone(skeleton: Skeleton, bones: list[int]) -> Ints:
+    """A bone without a body rides on its nearest ancestor that has one."""
+    segments = np.zeros(len(skeleton.names), int)
+    for bone, parent in enumerate(skeleton.parents):
+        segments[bone] = bones.index(bone) if bone in bones else segments[max(parent, 0)]
+    return segments
+
+
+def _shares(mesh: Mesh, segment_of_bone: Ints) -> Floats:
+    """(vertex, segment): how much each segment moves each vertex."""
+    if mesh.joints is None or mesh.weights is None:
+        raise ValueError(f"mesh {mesh.name} is not skinned")
+    count = len(SEGMENT_BONES)
+    cells = np.arange(len(mesh.joints))[:, None] * count + segment_of_bone[mesh.joints]
+    shares = np.bincount(cells.ravel(), mesh.weights.ravel(), len(mesh.joints) * count)
+    return np.asarray(shares, float).reshape(-1, count)
+
+
+def _joint(child: int, heft: float, size: float) -> Joint:
+    side, part = _split(SEGMENT_BONES[child])
+    row = _table()[part]["joint"]
+    mirror = np.array([-1.0 if side == "right" else 1.0, 1.0, 1.0])
+    axis = row["axis"] * mirror
+    x, y, z, w = quaternions.between(axis, row.get("centre", row["axis"]) * mirror).tolist()
+    if row["kind"] == "hinge":
+        axis *= mirror[0]  # an axis of rotation mirrors with the opposite sign
+    low, high = row["limits"]
+    stiffness = row["stiffness"] * heft * size
+    return Joint(
+        name=SEGMENT_BONES[child],
+        kind=row["kind"],
+        parent=int(SEGMENT_PARENTS[child]),
+        child=child,
+        axis=as_vector(axis),
+        limits=(math.radians(low), math.radians(high)),
+        cone=math.radians(row.get("cone", 0)),
+        centre=(x, y, z, w),
+        stiffness=stiffness,
+        damping=stiffness * DAMPING_TIME * math.sqrt(size),
+        strength=row["strength"] * heft * size,
+    )

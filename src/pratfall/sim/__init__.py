@@ -1,0 +1,1 @@
+"""The world, its actors, their events and their recording."""
