@@ -32,6 +32,12 @@ def plain_material(name: str, srgb: ArrayLike) -> Material:
     return Material(name, (red, green, blue), roughness=0.9)
 
 
+def has_holes(material: Material) -> bool:
+    """A surface is cut away where its texture's alpha is under a half."""
+    pixels = material.texture
+    return pixels is not None and pixels.shape[2] == 4 and bool(pixels[..., 3].min() < 128)
+
+
 def flat_mesh(name: str, corners: Floats, material: Material) -> Mesh:
     """A mesh with hard edges from corners shaped (triangle, 3, 3)."""
     normals = face_normals(corners).repeat(3, axis=0)

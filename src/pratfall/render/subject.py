@@ -1,0 +1,106 @@
+"""A stage made ready for pictures: its size, its ground, its overlays, and where its actors are."""
+
+import threading
+from collections.abc import Collection
+
+import numpy as np
+
+from pratfall.errors import PratfallError, checked_integer, checked_number, unknown_name
+from pratfall.maths.arrays import Floats, Pixels
+from pratfall.model.posing import Poser, subjects
+from pratfall.model.recording import Recording
+from pratfall.model.scenery import Ground
+from pratfall.model.stage import Stage
+from pratfall.model.staging import stage_recording
+from pratfall.render.camera import Camera
+from pratfall.render.geometry import Geometry
+from pratfall.render.overlays import OVERLAYS, overlay_stage
+from pratfall.render.painter import Painter
+from pratfall.render.style import style
+
+Actor = int | str  # its place in the take, from 0, or its name
+SIDES = (16, 4096)  # pixels
+LIFE_SIZES = (0.5, 4.0)  # m; a model outside them is drawn as if it were as large as a person
+PERSON = 1.8  # m
+
+
+class Subject:
+    """All lengths that it gives or takes are in the picture's metres, which are the stage's times `scale`."""
+
+    def __init__(self, source: Recording | Stage, size: tuple[int, int], overlays: Collection[str]) -> None:
+        self.size = _checked_size(size)
+        self.stage = stage = stage_recording(source) if isinstance(source, Recording) else source
+        self.poser = Poser(stage)
+        self.is_take, self.scale, ground = stage.anchor is not None, 1.0, stage.ground
+        if not self.is_take and len(points := self.points(None)):
+            extent = float(np.ptp(points, axis=0).max())
+            self.scale = 1.0 if extent == 0 or LIFE_SIZES[0] <= extent <= LIFE_SIZES[1] else PERSON / extent
+            ground = ground or Ground(float(points[:, 1].min()))
+        self._layers = [(Geometry(self.poser), ground, 1.0)]
+        for name in _checked_overlays(overlays):
+            opacity = style("overlays")["collider_opacity"] if name == "colliders" else 1.0
+            self._layers.append((Geometry(Poser(overlay_stage(stage, name))), None, opacity))
+        self._threads = threading.local()
+
+    def paint(self, time: float | None, camera: Camera, sun_angle: float, shadow_reach: float) -> Pixels:
+        """Threads may call this at the same time."""
+        if not hasattr(self._threads, "painters"):
+            self._threads.painters = [
+                Painter(shapes, self.size, ground, self.scale) for shapes, ground, _ in self._layers
+            ]
+        first, *others = self._threads.painters
+        pixels: Pixels = first.paint(time, camera, sun_angle, shadow_reach)
+        for painter, (_, _, opacity) in zip(others, self._layers[1:], strict=True):
+            overlay = painter.paint(time, camera, sun_angle, shadow_reach)
+            share = painter.coverage()[..., None] * opacity
+            pixels = (pixels * (1 - share) + overlay * share + 0.5).astype(np.uint8)
+        return pixels
+
+    def points(self, time: float | None) -> Floats:
+        """Every vertex that is not scenery."""
+        points = self.poser.points(time) * self.scale
+        return np.asarray(points[np.isfinite(points).all(1)])
+
+    def actor_index(self, actor: Actor) -> int | None:
+        """The skin to follow, or None where the camera takes in the whole stage."""
+        names = [skin.name for skin in self.stage.skins]
+        if not names and actor == 0:
+            return None
+        if not names:
+            raise PratfallError(f"there are no actors, so actor {actor!r} cannot be followed")
+        if isinstance(actor, str) and actor in names:
+            return names.index(actor)
+        if isinstance(actor, str) and not actor.isdecimal():
+            raise PratfallError(unknown_name("actor", actor, names))
+        return checked_integer("actor", int(actor) if isinstance(actor, str) else actor, 0, len(names) - 1)
+
+    def places(self, actor: int | None, times: Floats) -> Floats:
+        """The middle of an actor's joints at each time."""
+        nodes = np.array(subjects(self.stage), int) if actor is None else self.stage.skins[actor].joints
+        trunk = [node for node in nodes.tolist() if self.stage.nodes[node].human_bone in ("hips", "spine")]
+        if not len(nodes):
+            return np.zeros((len(times), 3))
+        return (
+            np.array([self.poser.matrices(time)[trunk or nodes, :3, 3].mean(0) for time in times])
+            * self.scale
+        )
+
+    def span(self, start: float, end: float | None) -> tuple[float, float]:
+        """A checked range of time. An end beyond the last key means the last key."""
+        seconds = self.stage.seconds
+        start = min(checked_number("start", start, 0, round(seconds + 5e-4, 3)), seconds)
+        return start, seconds if end is None else min(checked_number("end", end, start), seconds)
+
+
+def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
+    if not isinstance(size, tuple | list) or len(size) != 2:
+        raise PratfallError(f"size must be (width, height) in pixels, not {size!r}")
+    return checked_integer("width", size[0], *SIDES), checked_integer("height", size[1], *SIDES)
+
+
+def _checked_overlays(overlays: Collection[str]) -> list[str]:
+    wanted = [overlays] if isinstance(overlays, str) else list(overlays)
+    for name in wanted:
+        if name not in OVERLAYS:
+            raise PratfallError(unknown_name("overlay", name, OVERLAYS))
+    return [name for name in OVERLAYS if name in wanted]
