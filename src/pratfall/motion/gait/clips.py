@@ -1,0 +1,106 @@
+"""The default locomotion clips: commands, then footsteps, then balance, then the pose."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from pratfall.assets.tables import table
+from pratfall.maths.arrays import Floats
+from pratfall.maths.quaternions import continuous
+from pratfall.model.clip import Clip
+from pratfall.model.humanoid import POSE_BONES
+from pratfall.motion.gait.balance import centre_of_mass, idle_shift, stillness
+from pratfall.motion.gait.curves import Ground, blurred, in_space, on_ground, rate_of
+from pratfall.motion.gait.feet import Foot, trace_foot
+from pratfall.motion.gait.footsteps import GRAVITY, LEFT, RIGHT, Step, plan_steps
+from pratfall.motion.gait.intent import Command, Intent, follow
+from pratfall.motion.gait.legs import pelvis_heights, solve_leg
+from pratfall.motion.gait.tuning import LIMP, MASS_SHARES, POSTURE, RATE, cycle, posture
+from pratfall.motion.gait.upper_body import Carriage, upper_body
+from pratfall.motion.reference import reference_skeleton
+
+_LEAD_IN: Command = (1.0, 0.0)
+_RUN_OUT: Command = (3.8, 0.0)  # time to stop, stand, and give the matcher a second to look ahead
+_MASSES = np.array(
+    [MASS_SHARES.get(name.removeprefix("left").removeprefix("right"), 0) for name in POSE_BONES]
+)
+
+
+def gait_clips() -> list[Clip]:
+    """Unmirrored clips at 60 frames a second on the reference skeleton. Those that limp spare the left leg."""
+    return list(_generated())
+
+
+@cache
+def _generated() -> tuple[Clip, ...]:
+    courses = table("motion.gait", "courses")
+    return tuple(perform(name, c["commands"], frozenset(c["tags"])) for name, c in courses.items())
+
+
+def perform(name: str, commands: Sequence[Command], tags: frozenset[str]) -> Clip:
+    """The clip of a person who stands, obeys `commands` (see courses.toml) and stands again."""
+    limping = "limp" in tags
+    intent = follow([_LEAD_IN, *commands, _RUN_OUT])
+    steps = plan_steps(intent, limping)
+    left, right = (trace_foot(steps, side, intent.times, limping) for side in (LEFT, RIGHT))
+    centre = centre_of_mass(steps, left, right, intent.times, limping)
+    carriage = _carriage(intent, steps, (left.yaws + right.yaws) / 2, centre, limping)
+    root, rotations = _posed(centre, carriage, {"left": left, "right": right})
+    return Clip(name, reference_skeleton(), float(RATE), root, continuous(rotations), tags, intent.headings)
+
+
+def _carriage(
+    intent: Intent, steps: list[Step], feet_heading: Floats, centre: Ground, limping: bool
+) -> Carriage:
+    times = intent.times
+    hips = blurred(0.75 * feet_heading + 0.25 * intent.hip_headings, 0.1)
+    velocity = blurred(rate_of(centre), 0.25)
+    speeds = blurred((velocity * np.exp(-1j * hips)).real, 0.1)
+    ahead = np.interp(times + POSTURE.look_ahead, times, blurred(intent.headings, 0.12))
+    return Carriage(
+        times=times,
+        phases=_phases(steps, times),
+        speeds=speeds,
+        tilts=rate_of(velocity) * np.exp(-1j * hips) / GRAVITY,
+        hip_headings=hips,
+        headings=hips + np.tanh(intent.headings - hips),
+        gazes=hips + np.tanh(ahead - hips),
+        stillness=stillness(steps, times),
+        weight_shifts=idle_shift(steps, times, limping) + limping * (LIMP.standing_share - 0.5),
+        limps=limping * np.tanh(3 * np.abs(velocity)) ** 2,
+    )
+
+
+def _phases(steps: list[Step], times: Floats) -> Floats:
+    """Strides counted so that the left foot strikes at whole numbers and the right at halves."""
+    keys = [(-1.0, 0.0)]
+    for step in steps[2:]:
+        last_time, last = keys[-1]
+        phase = last + (0.5 if (last % 1 == 0) == (step.side == RIGHT) else 1.0)
+        if step.lift - last_time > 0.7:  # After a rest, the cycle runs on and is under way before the lift.
+            phase += 1
+            keys += [(last_time + 0.45, last + 0.45), (step.lift - 0.2, phase - 0.55)]
+        keys.append((step.strike, phase))
+    keys += [(keys[-1][0] + 0.45, keys[-1][1] + 0.45), (times[-1] + 2, keys[-1][1] + 1)]
+    return np.asarray(PchipInterpolator(*np.array(keys).T)(times))
+
+
+def _posed(centre: Ground, carriage: Carriage, feet: dict[str, Foot]) -> tuple[Floats, Floats]:
+    """Root positions and local rotations that put the whole body's centre of mass over `centre`."""
+    bones = upper_body(carriage)
+    speeds, phases = carriage.speeds, carriage.phases
+    rise = cycle("bob", speeds, phases) - posture("sink", speeds)
+    rise -= LIMP.dip * carriage.limps * (1 + np.cos(2 * np.pi * (phases - 0.25)))
+    ground = centre
+    for _ in range(3):
+        root = in_space(ground, pelvis_heights(ground, bones["hips"], feet, rise))
+        for side, foot in feet.items():
+            bones |= solve_leg(side, root, bones["hips"], carriage.hip_headings, foot)
+        rotations = np.stack([bones[name] for name in POSE_BONES], 1)
+        places, _ = Clip("", reference_skeleton(), RATE, root, rotations).world_pose()
+        error = centre - on_ground(_MASSES @ places / _MASSES.sum())
+        # The feet stay put, so the centre of mass moves less than the pelvis does.
+        ground = ground + blurred(error, 0.04) / 0.85
+    return root, rotations

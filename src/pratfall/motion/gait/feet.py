@@ -1,0 +1,129 @@
+"""The path of one foot through its steps: heel, flat, ball, swing."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from pratfall.maths.arrays import Bools, Floats
+from pratfall.motion.gait.curves import Ground, ease, eased_keys, in_space, smooth_below
+from pratfall.motion.gait.footsteps import LEFT, Step
+from pratfall.motion.gait.tuning import BALANCE, FEET, LIMP, STEPS, fitted
+from pratfall.motion.reference import HEEL, TOE_TIP, reference_skeleton
+
+_REST = dict(zip(reference_skeleton().names, reference_skeleton().rest_positions(), strict=True))
+# In the foot's own plane a point is forward + i up, from the ground under the ankle.
+_ANKLE, _BALL = (complex(_REST[name][2], _REST[name][1]) for name in ("leftFoot", "leftToes"))
+_KNOTS = np.linspace(0, 1, 8)
+_LONGEST_STANCE = 0.9  # s: a foot that stands for longer rolls no more slowly
+
+
+@dataclass(frozen=True)
+class Foot:
+    ankles: Floats  # (frame, 3)
+    yaws: Floats
+    pitches: Floats  # toes down is positive
+    toe_bends: Floats
+    planted: Bools
+    pressures: Ground  # where it bears on the ground
+
+
+@dataclass(frozen=True)
+class _Stance:
+    place: complex
+    yaw: float
+    start: float
+    end: float
+    arrival: float  # m/s forward, over the stride that ends here
+    departure: float  # and over the one that starts here
+    roll: float  # multiplies the pitch
+
+    def pose(self, times: Floats) -> Floats:
+        """The ankle's x, y and z, and the pitch, in columns."""
+        seconds = min(self.end - self.start, _LONGEST_STANCE)
+        strike = self.roll * math.radians(fitted("strike_pitch", self.arrival))
+        lift = self.roll * math.radians(fitted("lift_pitch", self.departure))
+        settling = seconds * (FEET.heel_settling if strike < 0 else FEET.ball_settling)
+        landed = np.minimum((times - self.start) / settling, 1)
+        leaving = np.maximum(1 - (self.end - times) / min(seconds * FEET.rolling, seconds - settling), 0)
+        pitch = strike * (1 - landed) ** 2 * (1 + landed) + lift * leaving**2 * (0.35 + 0.65 * leaving)
+        pivot = np.where(pitch < 0, HEEL, _BALL)
+        ankle = pivot + (_ANKLE - pivot) * np.exp(-1j * pitch)
+        return np.column_stack([in_space(self.place + ankle.real * np.exp(1j * self.yaw), ankle.imag), pitch])
+
+    def pressure(self, times: Floats) -> Ground:
+        """From heel to ball when walking forward, and the other way when backing."""
+        seconds = min(self.end - self.start, _LONGEST_STANCE)
+        heel, middle, ball = BALANCE.heel_pressure, BALANCE.standing_pressure, BALANCE.ball_pressure
+        first = np.interp(self.arrival, [-0.6, 0, 0.6], [ball, middle, heel]) - middle
+        last = np.interp(self.departure, [-0.6, 0, 1.0], [heel, middle, ball]) - middle
+        arriving = 1 - ease((times - self.start) / (0.4 * seconds))
+        ahead = middle + first * arriving + last * ease(1.25 - (self.end - times) / (0.55 * seconds))
+        return np.asarray(self.place + ahead * np.exp(1j * self.yaw))
+
+
+def trace_foot(steps: list[Step], side: int, times: Floats, limping: bool) -> Foot:
+    stances = _stances(steps, side, LIMP.roll if limping and side == LEFT else 1.0)
+    poses, pressures = np.zeros((len(times), 4)), np.zeros(len(times), complex)
+    swung = np.zeros(len(times))  # the share of the swing that is done
+    for stance in stances:
+        frames = slice(*np.searchsorted(times, [stance.start, stance.end]))
+        poses[frames], pressures[frames] = stance.pose(times[frames]), stance.pressure(times[frames])
+    bends = np.maximum(poses[:, 3], 0)
+    for before, after in pairwise(stances):
+        frames = slice(*np.searchsorted(times, [before.end, after.start]))
+        swung[frames] = (times[frames] - before.end) / (after.start - before.end)
+        poses[frames], bends[frames] = _swing(before, after, swung[frames])
+        pressures[frames] = np.where(swung[frames] < 0.5, before.place, after.place)
+    yaws = eased_keys([(time, s.yaw) for s in stances for time in (s.start, s.end)], times)
+    poses[:, 1] += _lift_clear(poses, bends, swung)
+    return Foot(poses[:, :3], yaws, poses[:, 3], bends, swung == 0, pressures)
+
+
+def _stances(steps: list[Step], side: int, roll: float) -> list[_Stance]:
+    own = [step for step in steps if step.side == side]
+    speeds = [0.0, *(_stride_speed(before, after) for before, after in pairwise(own)), 0.0]
+    ends = [step.lift for step in own[1:]] + [1e6]
+    toe_out = side * math.radians(STEPS.toe_out)
+    return [
+        _Stance(step.place, step.heading + toe_out, step.strike, end, arrival, departure, roll)
+        for step, end, (arrival, departure) in zip(own, ends, pairwise(speeds), strict=True)
+    ]
+
+
+def _stride_speed(before: Step, after: Step) -> float:
+    forward = ((after.place - before.place) * np.exp(-0.5j * (before.heading + after.heading))).real
+    return float(forward / min(after.strike - before.strike, 3.2 * (after.strike - after.lift)))
+
+
+def _swing(before: _Stance, after: _Stance, shares: Floats) -> tuple[Floats, Floats]:
+    """The captured swing between two stances, meeting each at its speed. Also the toes' bend."""
+    seconds, tick = after.start - before.end, 1e-5
+    earlier, start = before.pose(np.array([before.end - tick, before.end]))
+    end, later = after.pose(np.array([after.start, after.start + tick]))
+    progress, height, pitch = (
+        np.r_[0, fitted(name, after.arrival), last]
+        for name, last in (("swing_progress", 1), ("swing_height", 0), ("swing_pitch", 0))
+    )
+    least_jerk = _KNOTS**3 * (10 - 15 * _KNOTS + 6 * _KNOTS**2)
+    progress += FEET.soft_landing * _KNOTS**2 * (least_jerk - progress)
+    knots = start + np.column_stack([progress, _KNOTS, progress, _KNOTS]) * (end - start)
+    knots[:, 1] += height * after.roll
+    knots[:, 3] += np.radians(pitch) * after.roll
+    slopes = (1, (start - earlier) * seconds / tick), (1, (later - end) * seconds / tick)
+    poses = CubicSpline(_KNOTS, knots, bc_type=slopes)(shares)
+    # The toes stay level as they leave or meet the ground, and are straight in between.
+    bent = (start[3] > 0) * (1 - ease(shares / 0.4)) + (end[3] > 0) * ease((shares - 0.6) / 0.4)
+    return poses, poses[:, 3] * bent
+
+
+def _lift_clear(poses: Floats, bends: Floats, swung: Floats) -> Floats:
+    """The smooth extra height that keeps the whole sole clear of the ground through each swing."""
+    foot, toes = np.exp(-1j * poses[:, 3]), np.exp(-1j * (poses[:, 3] - bends))
+    ball = (_BALL - _ANKLE) * foot
+    sole = [(HEEL - _ANKLE) * foot, ball - 1j * _BALL.imag * toes, ball + (TOE_TIP - _BALL) * toes]
+    lowest = poses[:, 1] + np.min(np.imag(sole), 0)
+    spare = lowest - FEET.clearance * ease(swung / 0.3) * ease((1 - swung) / 0.25)
+    return -smooth_below(np.zeros(len(swung)), np.where(swung == 0, 0, spare), 0.04, swung == 0)

@@ -1,0 +1,72 @@
+"""Where a person who obeys a list of commands means to be, frame by frame."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pratfall.maths.arrays import Bools, Floats
+from pratfall.motion.gait.curves import Ground, blurred, rate_of
+from pratfall.motion.gait.tuning import INTENT, RATE
+
+# Seconds, speed (m/s), bearing, turn (degrees) and turn rate (degrees/s). Missing numbers are zero.
+Command = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Intent:
+    places: Ground
+    velocities: Ground
+    headings: Floats
+    hip_headings: Floats  # on a diagonal, the hips and feet turn part of the way toward the travel
+    urged: Bools  # whether the command is to move or turn
+
+    @property
+    def times(self) -> Floats:
+        return np.arange(len(self.places)) / RATE
+
+    def frame(self, time: float) -> int:
+        return min(round(time * RATE), len(self.places) - 1)
+
+
+def follow(commands: Sequence[Command]) -> Intent:
+    wanted_velocities, wanted_headings = _wanted(commands)
+    velocities = _sprung(wanted_velocities, INTENT.most_acceleration, INTENT.acceleration_gain)
+    headings = _sprung(wanted_headings, math.radians(INTENT.most_turn_rate), 0.0).real
+    travel = blurred(wanted_velocities * np.exp(-1j * wanted_headings), 0.3)
+    diagonal = (travel**2).imag / (np.abs(travel) ** 2 + 0.1)
+    return Intent(
+        np.cumsum(velocities) / RATE,
+        velocities,
+        headings,
+        headings + math.radians(INTENT.hips_toward_travel) * diagonal,
+        (wanted_velocities != 0) | (rate_of(wanted_headings) != 0),
+    )
+
+
+def _wanted(commands: Sequence[Command]) -> tuple[Ground, Floats]:
+    velocities, headings, heading = [], [], 0.0
+    for command in commands:
+        seconds, speed, bearing, turn, turn_rate = (*command, 0, 0, 0)[:5]
+        degrees = heading + turn + turn_rate * np.arange(round(seconds * RATE)) / RATE
+        heading = degrees[-1]
+        headings.append(np.radians(degrees))
+        velocities.append(speed * np.exp(1j * np.radians(degrees + bearing)))
+    return np.concatenate(velocities), np.concatenate(headings)
+
+
+def _sprung(goals: Ground | Floats, most_rate: float, rate_gain: float) -> Ground:
+    """A critically damped spring like the matcher's, but no faster than legs can follow."""
+    damping = 2 * math.log(2) / INTENT.half_life
+    decay = math.exp(-damping / RATE)
+    value, rate, values = 0j, 0j, []
+    for goal in goals.tolist():
+        drift = rate + (value - goal) * damping
+        change = goal + (value - goal + drift / RATE) * decay - value
+        rate = (rate - drift * damping / RATE) * decay
+        limit = most_rate + rate_gain * abs(value)
+        rate *= limit / max(abs(rate), limit)
+        value += change * limit / max(abs(change) * RATE, limit)
+        values.append(value)
+    return np.array(values)

@@ -1,0 +1,47 @@
+"""The height of the pelvis, and the legs that join it to the feet."""
+
+import math
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats
+from pratfall.maths.quaternions import about, between, inverse, multiply, rotate
+from pratfall.motion.gait.curves import Ground, X, Y, on_ground, smooth_below
+from pratfall.motion.gait.feet import Foot
+from pratfall.motion.gait.tuning import LEGS
+from pratfall.motion.reference import reference_skeleton
+
+_OFFSETS = dict(zip(reference_skeleton().names, reference_skeleton().translations, strict=True))
+_THIGH, _SHIN = (float(-_OFFSETS[name][1]) for name in ("leftLowerLeg", "leftFoot"))
+
+
+def pelvis_heights(ground: Ground, pelvis: Floats, feet: dict[str, Foot], rise: Floats) -> Floats:
+    """As near to `rise` above the standing height as is smooth and lets both legs reach their feet."""
+    ceilings = []
+    for side, foot in feet.items():
+        from_foot = foot.ankles - rotate(pelvis, _OFFSETS[side + "UpperLeg"])
+        spare = _span(LEGS.straightest_knee) ** 2 - np.abs(on_ground(from_foot) - ground) ** 2
+        ceilings.append(from_foot[:, 1] + np.sqrt(np.maximum(spare, 0)))
+    standing = _OFFSETS["hips"][1] - _THIGH - _SHIN + _span(LEGS.standing_knee)
+    return smooth_below(standing + rise, np.min(ceilings, 0), LEGS.height_smoothing)
+
+
+def solve_leg(side: str, root: Floats, pelvis: Floats, hip_headings: Floats, foot: Foot) -> dict[str, Floats]:
+    """Local rotations by bone name. The knee is a hinge that points nearly where the foot does."""
+    reach = foot.ankles - root - rotate(pelvis, _OFFSETS[side + "UpperLeg"])
+    knee = np.arccos(np.clip(((reach**2).sum(1) - _THIGH**2 - _SHIN**2) / (2 * _THIGH * _SHIN), -1, 1))
+    ahead = np.arctan2(_SHIN * np.sin(knee), _THIGH + _SHIN * np.cos(knee))
+    aimed = multiply(
+        between(-Y, reach), about(Y, hip_headings + LEGS.knee_follows_foot * (foot.yaws - hip_headings))
+    )
+    thigh, shin = multiply(aimed, about(X, -ahead)), multiply(aimed, about(X, knee - ahead))
+    return {
+        side + "UpperLeg": multiply(inverse(pelvis), thigh),
+        side + "LowerLeg": about(X, knee),
+        side + "Foot": multiply(inverse(shin), multiply(about(Y, foot.yaws), about(X, foot.pitches))),
+        side + "Toes": about(X, -foot.toe_bends),
+    }
+
+
+def _span(knee_degrees: float) -> float:
+    return math.sqrt(_THIGH**2 + _SHIN**2 + 2 * _THIGH * _SHIN * math.cos(math.radians(knee_degrees)))
