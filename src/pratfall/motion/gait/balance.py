@@ -1,16 +1,19 @@
 """The path of the centre of mass: an inverted pendulum over the planned feet."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import solve_banded
 
 from pratfall.maths.arrays import Floats
-from pratfall.motion.gait.curves import Ground, blurred, eased_keys, wander
+from pratfall.model.humanoid import POSE_BONES
+from pratfall.motion.gait.curves import Ground, blurred, ease, eased_keys, on_ground, wander
 from pratfall.motion.gait.feet import Foot
 from pratfall.motion.gait.footsteps import GRAVITY, LEFT, Step
-from pratfall.motion.gait.tuning import BALANCE, LIMP, RATE, STEPS
+from pratfall.motion.gait.tuning import BALANCE, LIMP, MASS_SHARES, RATE, STEPS
 
+_MASSES = np.array([MASS_SHARES.get(b.removeprefix("left").removeprefix("right"), 0) for b in POSE_BONES])
 _SHORTEST_REST = BALANCE.settling + STEPS.reaction + 0.05
 
 
@@ -28,12 +31,51 @@ def idle_shift(steps: list[Step], times: Floats, limping: bool) -> Floats:
     return np.asarray(shift * blurred(stillness(steps, times), 0.4) ** 4)
 
 
-def centre_of_mass(steps: list[Step], left: Foot, right: Foot, times: Floats, limping: bool) -> Ground:
-    share = _left_share(steps, times, LIMP.standing_share if limping else 0.5) + idle_shift(
-        steps, times, limping
-    )
-    pressure = share * left.pressures + (1 - share) * right.pressures
-    return _pendulum(pressure, _load(left, right))
+@dataclass(frozen=True)
+class Support:
+    pressures: Ground  # the centre of pressure
+    loads: Floats  # the ground's push, in body weights
+
+    def pendulum(self) -> Ground:
+        """The path of a point mass that this support carries."""
+        return self._response(self.loads * self.pressures)
+
+    def correction(self, joints: Floats) -> Ground:
+        """How far to move a body, given as (frame, bone, 3), so that this support carries it, limbs and all.
+
+        This is the dynamics filter of Kajita and others (2003), with the mass lumped at the joints.
+        """
+        pushes = np.pad(np.diff(joints, 2, axis=0), ((1, 1), (0, 0), (0, 0))) * RATE**2 / GRAVITY
+        places = on_ground(joints)
+        centre = places @ _MASSES
+        moments = (pushes[..., 1] * (places - centre[:, None]) - joints[..., 1] * on_ground(pushes)) @ _MASSES
+        return self._response(-blurred(moments + self.loads * (centre - self.pressures), 0.03))
+
+    def _response(self, drive: Ground) -> Ground:
+        """The one solution of load c - c'' height / g = drive that is at rest at both ends."""
+        inertia = np.full(len(drive), BALANCE.height / GRAVITY * RATE**2)
+        bands = np.stack([-inertia, 2 * inertia + self.loads, -inertia])
+        bands[1, [0, -1]] -= inertia[0]
+        return np.asarray(solve_banded((1, 1), bands, drive))
+
+
+def plan_support(steps: list[Step], left: Foot, right: Foot, times: Floats, limping: bool) -> Support:
+    share = _left_share(steps, times, LIMP.standing_share if limping else 0.5)
+    share += idle_shift(steps, times, limping)
+    pressures = share * left.pressures + (1 - share) * right.pressures
+    return Support(pressures - _start_retreat(steps, times), _load(left, right))
+
+
+def _start_retreat(steps: list[Step], times: Floats) -> Ground:
+    """Before the first step the pressure draws back, so that the body falls the way it means to go."""
+    retreat = np.zeros(len(times), complex)
+    for last, step in pairwise(steps[1:]):
+        if step.lift - last.strike > _SHORTEST_REST:
+            facing = np.exp(1j * last.heading)
+            forward = np.clip(((step.place - last.place) / facing).real / 0.45, -1, 1)
+            rising = ease((times - step.lift + STEPS.reaction + 0.1) / STEPS.reaction)
+            retreat += BALANCE.start_pressure * forward * facing * rising * ease((step.strike - times) / 0.25)
+    return retreat
 
 
 def _left_share(steps: list[Step], times: Floats, standing: float) -> Floats:
@@ -63,11 +105,3 @@ def _load(left: Foot, right: Foot) -> Floats:
     grounded = left.planted | right.planted
     push = grounded * blurred(grounded.astype(float), 0.03) ** 4
     return np.asarray(push / blurred(push, 0.3))
-
-
-def _pendulum(pressure: Ground, load: Floats) -> Ground:
-    """The one solution of c'' = load g (c - pressure) / height that is at rest at both ends."""
-    pull = load * GRAVITY / BALANCE.height / RATE**2
-    bands = np.stack([-np.ones(len(pull)), 2 + pull, -np.ones(len(pull))])
-    bands[1, [0, -1]] -= 1
-    return np.asarray(solve_banded((1, 1), bands, pull * pressure))

@@ -11,9 +11,9 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import continuous
 from pratfall.model.clip import Clip
 from pratfall.model.humanoid import POSE_BONES
-from pratfall.motion.gait.balance import centre_of_mass, idle_shift, stillness
+from pratfall.motion.gait.balance import Support, idle_shift, plan_support, stillness
 from pratfall.motion.gait.curves import Ground, blurred, in_space, on_ground, rate_of
-from pratfall.motion.gait.feet import Foot, trace_foot
+from pratfall.motion.gait.feet import Foot, trace_feet
 from pratfall.motion.gait.footsteps import GRAVITY, LEFT, RIGHT, Step, plan_steps
 from pratfall.motion.gait.intent import Command, Intent, follow
 from pratfall.motion.gait.legs import pelvis_heights, solve_leg
@@ -23,9 +23,6 @@ from pratfall.motion.reference import reference_skeleton
 
 _LEAD_IN: Command = (1.0, 0.0)
 _RUN_OUT: Command = (3.8, 0.0)  # time to stop, stand, and give the matcher a second to look ahead
-_MASSES = np.array(
-    [MASS_SHARES.get(name.removeprefix("left").removeprefix("right"), 0) for name in POSE_BONES]
-)
 
 
 def gait_clips() -> list[Clip]:
@@ -44,10 +41,10 @@ def perform(name: str, commands: Sequence[Command], tags: frozenset[str]) -> Cli
     limping = "limp" in tags
     intent = follow([_LEAD_IN, *commands, _RUN_OUT])
     steps = plan_steps(intent, limping)
-    left, right = (trace_foot(steps, side, intent.times, limping) for side in (LEFT, RIGHT))
-    centre = centre_of_mass(steps, left, right, intent.times, limping)
-    carriage = _carriage(intent, steps, (left.yaws + right.yaws) / 2, centre, limping)
-    root, rotations = _posed(centre, carriage, {"left": left, "right": right})
+    left, right = trace_feet(steps, intent.times, limping)
+    support = plan_support(steps, left, right, intent.times, limping)
+    carriage = _carriage(intent, steps, (left.yaws + right.yaws) / 2, support.pendulum(), limping)
+    root, rotations = _posed(support, carriage, {"left": left, "right": right})
     return Clip(name, reference_skeleton(), float(RATE), root, continuous(rotations), tags, intent.headings)
 
 
@@ -87,20 +84,19 @@ def _phases(steps: list[Step], times: Floats) -> Floats:
     return np.asarray(PchipInterpolator(*np.array(keys).T)(times))
 
 
-def _posed(centre: Ground, carriage: Carriage, feet: dict[str, Foot]) -> tuple[Floats, Floats]:
-    """Root positions and local rotations that put the whole body's centre of mass over `centre`."""
+def _posed(support: Support, carriage: Carriage, feet: dict[str, Foot]) -> tuple[Floats, Floats]:
+    """Root positions and local rotations of a body that `support` can carry."""
     bones = upper_body(carriage)
     speeds, phases = carriage.speeds, carriage.phases
     rise = cycle("bob", speeds, phases) - posture("sink", speeds)
     rise -= LIMP.dip * carriage.limps * (1 + np.cos(2 * np.pi * (phases - 0.25)))
-    ground = centre
-    for _ in range(3):
+    ground = support.pendulum()
+    for _ in range(4):
         root = in_space(ground, pelvis_heights(ground, bones["hips"], feet, rise))
         for side, foot in feet.items():
             bones |= solve_leg(side, root, bones["hips"], carriage.hip_headings, foot)
         rotations = np.stack([bones[name] for name in POSE_BONES], 1)
         places, _ = Clip("", reference_skeleton(), RATE, root, rotations).world_pose()
-        error = centre - on_ground(_MASSES @ places / _MASSES.sum())
         # The feet stay put, so the centre of mass moves less than the pelvis does.
-        ground = ground + blurred(error, 0.04) / 0.85
+        ground = ground + support.correction(places) / 0.9
     return root, rotations

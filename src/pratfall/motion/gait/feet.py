@@ -1,16 +1,16 @@
 """The path of one foot through its steps: heel, flat, ball, swing."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
 from pratfall.maths.arrays import Bools, Floats
-from pratfall.motion.gait.curves import Ground, ease, eased_keys, in_space, smooth_below
-from pratfall.motion.gait.footsteps import LEFT, Step
-from pratfall.motion.gait.tuning import BALANCE, FEET, LIMP, STEPS, fitted
+from pratfall.motion.gait.curves import Ground, ease, eased_keys, in_space, on_ground, smooth_below
+from pratfall.motion.gait.footsteps import LEFT, RIGHT, Step
+from pratfall.motion.gait.tuning import BALANCE, FASTEST_WALK, FEET, LIMP, STEPS, fitted
 from pratfall.motion.reference import HEEL, TOE_TIP, reference_skeleton
 
 _REST = dict(zip(reference_skeleton().names, reference_skeleton().rest_positions(), strict=True))
@@ -44,7 +44,7 @@ class _Stance:
         """The ankle's x, y and z, and the pitch, in columns."""
         seconds = min(self.end - self.start, _LONGEST_STANCE)
         strike = self.roll * math.radians(fitted("strike_pitch", self.arrival))
-        lift = self.roll * math.radians(fitted("lift_pitch", self.departure))
+        lift = self.roll * FEET.push_off * math.radians(fitted("lift_pitch", self.departure))
         settling = seconds * (FEET.heel_settling if strike < 0 else FEET.ball_settling)
         landed = np.minimum((times - self.start) / settling, 1)
         leaving = np.maximum(1 - (self.end - times) / min(seconds * FEET.rolling, seconds - settling), 0)
@@ -64,7 +64,24 @@ class _Stance:
         return np.asarray(self.place + ahead * np.exp(1j * self.yaw))
 
 
-def trace_foot(steps: list[Step], side: int, times: Floats, limping: bool) -> Foot:
+def trace_feet(steps: list[Step], times: Floats, limping: bool) -> tuple[Foot, Foot]:
+    """The left foot and the right."""
+    left, right = (_trace(steps, side, times, limping) for side in (LEFT, RIGHT))
+    left = _passing(left, right, LEFT)
+    return left, _passing(right, left, RIGHT)
+
+
+def _passing(foot: Foot, other: Foot, side: int) -> Foot:
+    """The foot with its swings bowed outward wherever they would brush the other leg."""
+    facing = np.exp(0.5j * (foot.yaws + other.yaws))
+    apart = on_ground(foot.ankles - other.ankles) / facing
+    toes_in = TOE_TIP * np.maximum(side * (other.yaws - foot.yaws), 0) / 2
+    spare = side * apart.imag - FEET.passing_gap - toes_in + 0.5 * np.maximum(np.abs(apart.real) - 0.3, 0)
+    bow = -smooth_below(np.zeros(len(spare)), np.where(foot.planted, 0, spare), 0.06, foot.planted)
+    return replace(foot, ankles=foot.ankles + in_space(1j * side * facing * bow, 0.0))
+
+
+def _trace(steps: list[Step], side: int, times: Floats, limping: bool) -> Foot:
     stances = _stances(steps, side, LIMP.roll if limping and side == LEFT else 1.0)
     poses, pressures = np.zeros((len(times), 4)), np.zeros(len(times), complex)
     swung = np.zeros(len(times))  # the share of the swing that is done
@@ -94,8 +111,10 @@ def _stances(steps: list[Step], side: int, roll: float) -> list[_Stance]:
 
 
 def _stride_speed(before: Step, after: Step) -> float:
+    """The steady forward speed whose strides look like this one: a running one if it is run."""
     forward = ((after.place - before.place) * np.exp(-0.5j * (before.heading + after.heading))).real
-    return float(forward / min(after.strike - before.strike, 3.2 * (after.strike - after.lift)))
+    speed = float(forward * fitted("cadence", after.pace) / 2)
+    return max(speed, after.pace) if after.pace > FASTEST_WALK else min(speed, FASTEST_WALK)
 
 
 def _swing(before: _Stance, after: _Stance, shares: Floats) -> tuple[Floats, Floats]:

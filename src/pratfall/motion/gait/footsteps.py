@@ -8,7 +8,7 @@ import numpy as np
 
 from pratfall.motion.gait.intent import Intent
 from pratfall.motion.gait.tuning import BALANCE, LIMP, RATE, STEPS, fitted
-from pratfall.motion.reference import TOE_TIP
+from pratfall.motion.reference import HEEL, TOE_TIP
 
 LEFT, RIGHT = 1, -1
 GRAVITY = 9.81
@@ -22,6 +22,7 @@ class Step:
     strike: float  # s
     place: complex  # under the ankle of the flat foot
     heading: float  # rad, without the toes' turn outward
+    pace: float = 0.0  # m/s, negative when backing
 
 
 def plan_steps(intent: Intent, limping: bool) -> list[Step]:
@@ -39,24 +40,32 @@ def plan_steps(intent: Intent, limping: bool) -> list[Step]:
 def _walk_until_standing(steps: list[Step], intent: Intent, start: float, limping: bool) -> None:
     side = _leading_side(intent, start)
     lift = start + STEPS.reaction
-    strike = lift + _swing_seconds(intent, start, STEPS.quick_period, side, limping)
+    strike = lift + STEPS.first_swing
+    # How far the feet have strayed from the path. Making that up would take a lunge.
+    drift = (steps[-1].place + steps[-2].place) / 2 - _beside(
+        intent.places[intent.frame(start)], steps[-1].heading, 0, 0
+    )
     while strike < intent.times[-1]:
-        other = _latest(steps, -side)
-        period = _period(intent, strike)
+        other = next(step for step in reversed(steps) if step.side != side)
+        period, pace = _period(intent, strike), _pace(intent, strike - 0.1)
         borne = period * _unevenness(-side, limping)
-        place, heading, resting = _wanted_footing(intent, side, strike, borne)
+        wanted, heading, resting = _wanted_footing(intent, side, strike, borne)
+        wanted += drift
         closed = other.place + 1j * side * STEPS.standing_width * cmath.exp(1j * other.heading)
-        if resting and abs(place - closed) < STEPS.resting_distance and abs(heading - other.heading) < 0.02:
+        if (
+            resting
+            and abs(wanted - closed) < 2 * STEPS.resting_distance
+            and abs(heading - other.heading) < 0.02
+        ):
             steps.append(Step(side, lift, strike, closed, other.heading))
             return
-        steps.append(Step(side, lift, strike, *_within_reach(place, heading, other, lift > other.strike)))
-        swing = _swing_seconds(intent, strike, period, -side, limping)
+        place, heading = _uncrossed(wanted, heading, other)
+        drift += (place - wanted) * (1.0 if resting else 0.6)
+        steps.append(Step(side, lift, strike, place, heading, pace))
+        duty = float(fitted("duty", pace)) - STEPS.early_lift
+        swing = 2 * period * (1 - duty) * _unevenness(-side, limping)
         side, strike = -side, strike + borne
         lift = max(strike - swing, other.strike + STEPS.shortest_stance)
-
-
-def _latest(steps: list[Step], side: int) -> Step:
-    return next(step for step in reversed(steps) if step.side == side)
 
 
 def _leading_side(intent: Intent, start: float) -> int:
@@ -68,8 +77,7 @@ def _leading_side(intent: Intent, start: float) -> int:
 
 
 def _pace(intent: Intent, time: float) -> float:
-    """The speed that sets the rhythm of the step after `time`: negative when backing."""
-    frame = intent.frame(time + 0.2)
+    frame = intent.frame(time)
     travel = complex(intent.velocities[frame]) * cmath.exp(-1j * intent.hip_headings[frame])
     return math.copysign(abs(travel), travel.real)
 
@@ -77,24 +85,25 @@ def _pace(intent: Intent, time: float) -> float:
 def _period(intent: Intent, time: float) -> float:
     """Seconds from a strike at `time` to the next."""
     now, soon = intent.frame(time), intent.frame(time + 0.4)
-    pace = _pace(intent, time)
+    pace = _pace(intent, time + 0.2)
     sideways = (intent.velocities[soon] * cmath.exp(-1j * intent.hip_headings[soon])).imag
     hurry = max(
         math.degrees(abs(intent.headings[soon] - intent.headings[now])) / 0.4 / STEPS.hurrying_turn_rate,
-        abs(intent.velocities[soon] - intent.velocities[now]) / 0.4 / STEPS.hurrying_acceleration,
         abs(sideways) / STEPS.hurrying_side_speed,
-        0.0 if intent.urged[now] and abs(pace) > 0.1 else 0.8,
+        0.0 if intent.urged[now] and abs(pace) > 0.1 else 0.7,
     )
     easy = 1 / float(fitted("cadence", pace))
-    return float(easy - min(hurry, 1) * max(easy - STEPS.quick_period, 0))
+    quick = min(easy, STEPS.quick_period)
+    # Speeding up or braking shifts the feet from under the body, and shorter steps keep them in reach.
+    speeds = np.abs(intent.velocities[intent.frame(time - 0.1) : intent.frame(time + 0.7) + 1])
+    shift = np.abs(np.diff(speeds)).max() * RATE * BALANCE.height / GRAVITY
+    reach_rate = max(abs(pace), 0.01) * float(fitted("duty", pace))
+    in_reach = (max(reach_rate * easy, STEPS.easy_reach) - 0.7 * shift) / reach_rate
+    return float(max(min(easy - min(hurry, 1) * (easy - quick), in_reach), STEPS.shortest_period * quick))
 
 
 def _unevenness(side: int, limping: bool) -> float:
     return float(1 + side * LIMP.hurry * limping)
-
-
-def _swing_seconds(intent: Intent, time: float, period: float, side: int, limping: bool) -> float:
-    return 2 * period * (1 - float(fitted("duty", _pace(intent, time - 0.1)))) * _unevenness(side, limping)
 
 
 def _beside(centre: complex, heading: float, side: int, width: float) -> complex:
@@ -124,21 +133,14 @@ def _wanted_footing(intent: Intent, side: int, strike: float, borne: float) -> t
     return _beside(pressure, heading, side, width + abs(travel.imag) * borne), heading, False
 
 
-def _within_reach(place: complex, heading: float, other: Step, walking: bool) -> tuple[complex, float]:
+def _uncrossed(place: complex, heading: float, other: Step) -> tuple[complex, float]:
     """The nearest footing that neither crosses the other foot nor overstretches the hips."""
     side = -other.side
     opening = side * (heading - other.heading)
     opening = min(max(opening, -math.radians(STEPS.most_closing)), math.radians(STEPS.most_opening))
     between = cmath.exp(1j * (other.heading + side * opening / 2))
     offset = (place - other.place) / between
-    least = (
-        STEPS.least_width + TOE_TIP * max(-opening - 2 * math.radians(STEPS.toe_out), 0) + 0.03 * abs(opening)
-    )
-    along = (
-        min(max(offset.real, -STEPS.longest_walking_step), STEPS.longest_walking_step)
-        if walking
-        else offset.real
-    )
-    return other.place + complex(
-        along, side * max(side * offset.imag, least)
-    ) * between, other.heading + side * opening
+    # Feet that point apart bring the heels together, and feet that point inward the toes.
+    least = STEPS.least_width + max(-HEEL * opening, -TOE_TIP * opening / 2)
+    width = min(max(side * offset.imag, least), STEPS.widest)
+    return other.place + complex(offset.real, side * width) * between, other.heading + side * opening

@@ -32,8 +32,8 @@ class Intent:
 
 def follow(commands: Sequence[Command]) -> Intent:
     wanted_velocities, wanted_headings = _wanted(commands)
-    velocities = _sprung(wanted_velocities, INTENT.most_acceleration, INTENT.acceleration_gain)
-    headings = _sprung(wanted_headings, math.radians(INTENT.most_turn_rate), 0.0).real
+    velocities = _sprung(wanted_velocities, INTENT.speeds, INTENT.most_acceleration)
+    headings = _sprung(wanted_headings, [0.0], [math.radians(INTENT.most_turn_rate)]).real
     travel = blurred(wanted_velocities * np.exp(-1j * wanted_headings), 0.3)
     diagonal = (travel**2).imag / (np.abs(travel) ** 2 + 0.1)
     return Intent(
@@ -56,7 +56,7 @@ def _wanted(commands: Sequence[Command]) -> tuple[Ground, Floats]:
     return np.concatenate(velocities), np.concatenate(headings)
 
 
-def _sprung(goals: Ground | Floats, most_rate: float, rate_gain: float) -> Ground:
+def _sprung(goals: Ground | Floats, sizes: list[float], most_rates: list[float]) -> Ground:
     """A critically damped spring like the matcher's, but no faster than legs can follow."""
     damping = 2 * math.log(2) / INTENT.half_life
     decay = math.exp(-damping / RATE)
@@ -65,7 +65,7 @@ def _sprung(goals: Ground | Floats, most_rate: float, rate_gain: float) -> Groun
         drift = rate + (value - goal) * damping
         change = goal + (value - goal + drift / RATE) * decay - value
         rate = (rate - drift * damping / RATE) * decay
-        limit = most_rate + rate_gain * abs(value)
+        limit = float(np.interp(abs(value), sizes, most_rates))
         rate *= limit / max(abs(rate), limit)
         value += change * limit / max(abs(change) * RATE, limit)
         values.append(value)

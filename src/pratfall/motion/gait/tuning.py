@@ -23,6 +23,7 @@ INTENT, STEPS, BALANCE, FEET, LEGS, POSTURE, LIMP = (
     SimpleNamespace(**_STYLE[name])
     for name in ("intent", "steps", "balance", "feet", "legs", "posture", "limp")
 )
+FASTEST_WALK: float = POSTURE.speeds[1]
 MASS_SHARES: dict[str, float] = _STYLE["mass"]
 IDLE_SWAY: dict[str, float] = _FITTED["idle_sway"]
 
