@@ -10,7 +10,7 @@ from scipy.interpolate import CubicSpline
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.motion.gait.curves import Ground, ease, eased_keys, in_space, on_ground, smooth_below
 from pratfall.motion.gait.footsteps import LEFT, RIGHT, Step
-from pratfall.motion.gait.tuning import BALANCE, FASTEST_WALK, FEET, LIMP, STEPS, fitted
+from pratfall.motion.gait.tuning import BALANCE, FASTEST_WALK, FEET, LIMP, POSTURE, STEPS, fitted, posture
 from pratfall.motion.reference import HEEL, TOE_TIP, reference_skeleton
 
 _REST = dict(zip(reference_skeleton().names, reference_skeleton().rest_positions(), strict=True))
@@ -38,6 +38,7 @@ class _Stance:
     end: float
     arrival: float  # m/s forward, over the stride that ends here
     departure: float  # and over the one that starts here
+    brace: float
     roll: float  # multiplies the pitch
 
     def pose(self, times: Floats) -> Floats:
@@ -57,11 +58,15 @@ class _Stance:
         """From heel to ball when walking forward, and the other way when backing."""
         seconds = min(self.end - self.start, _LONGEST_STANCE)
         heel, middle, ball = BALANCE.heel_pressure, BALANCE.standing_pressure, BALANCE.ball_pressure
-        first = np.interp(self.arrival, [-0.6, 0, 0.6], [ball, middle, heel]) - middle
+        first = (
+            np.interp(self.arrival, [-0.6, 0, 0.6, *POSTURE.speeds[1:3]], [ball, middle, heel, heel, ball])
+            - middle
+        )
         last = np.interp(self.departure, [-0.6, 0, 1.0], [heel, middle, ball]) - middle
         arriving = 1 - ease((times - self.start) / (0.4 * seconds))
         ahead = middle + first * arriving + last * ease(1.25 - (self.end - times) / (0.55 * seconds))
-        return np.asarray(self.place + ahead * np.exp(1j * self.yaw))
+        braced = np.clip(ahead + 1.5 * self.brace * ease((self.start + 0.8 - times) / 0.4), heel, ball)
+        return np.asarray(self.place + braced * np.exp(1j * self.yaw))
 
 
 def trace_feet(steps: list[Step], times: Floats, limping: bool) -> tuple[Foot, Foot]:
@@ -105,7 +110,7 @@ def _stances(steps: list[Step], side: int, roll: float) -> list[_Stance]:
     ends = [step.lift for step in own[1:]] + [1e6]
     toe_out = side * math.radians(STEPS.toe_out)
     return [
-        _Stance(step.place, step.heading + toe_out, step.strike, end, arrival, departure, roll)
+        _Stance(step.place, step.heading + toe_out, step.strike, end, arrival, departure, step.brace, roll)
         for step, end, (arrival, departure) in zip(own, ends, pairwise(speeds), strict=True)
     ]
 
@@ -127,7 +132,7 @@ def _swing(before: _Stance, after: _Stance, shares: Floats) -> tuple[Floats, Flo
         for name, last in (("swing_progress", 1), ("swing_height", 0), ("swing_pitch", 0))
     )
     least_jerk = _KNOTS**3 * (10 - 15 * _KNOTS + 6 * _KNOTS**2)
-    progress += FEET.soft_landing * _KNOTS**2 * (least_jerk - progress)
+    progress += posture("soft_landing", after.arrival) * _KNOTS**2 * (least_jerk - progress)
     knots = start + np.column_stack([progress, _KNOTS, progress, _KNOTS]) * (end - start)
     knots[:, 1] += height * after.roll
     knots[:, 3] += np.radians(pitch) * after.roll

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pratfall.motion.gait.intent import Intent
-from pratfall.motion.gait.tuning import BALANCE, LIMP, RATE, STEPS, fitted
+from pratfall.motion.gait.tuning import BALANCE, LIMP, RATE, STEPS, fitted, posture
 from pratfall.motion.reference import HEEL, TOE_TIP
 
 LEFT, RIGHT = 1, -1
@@ -23,6 +23,7 @@ class Step:
     place: complex  # under the ankle of the flat foot
     heading: float  # rad, without the toes' turn outward
     pace: float = 0.0  # m/s, negative when backing
+    brace: float = 0.0  # m by which the pressure moves toward the toes, to brake
 
 
 def plan_steps(intent: Intent, limping: bool) -> list[Step]:
@@ -61,8 +62,9 @@ def _walk_until_standing(steps: list[Step], intent: Intent, start: float, limpin
             return
         place, heading = _uncrossed(wanted, heading, other)
         drift += (place - wanted) * (1.0 if resting else 0.6)
-        steps.append(Step(side, lift, strike, place, heading, pace))
-        duty = float(fitted("duty", pace)) - STEPS.early_lift
+        brace = (_push_point(intent, strike, borne) * cmath.exp(-1j * heading)).real * BALANCE.brace
+        steps.append(Step(side, lift, strike, place, heading, pace, brace))
+        duty = float(fitted("duty", pace) - posture("early_lift", pace))
         swing = 2 * period * (1 - duty) * _unevenness(-side, limping)
         side, strike = -side, strike + borne
         lift = max(strike - swing, other.strike + STEPS.shortest_stance)
@@ -111,6 +113,12 @@ def _beside(centre: complex, heading: float, side: int, width: float) -> complex
     return complex(centre + (0.5j * side * width - BALANCE.standing_pressure) * cmath.exp(1j * heading))
 
 
+def _push_point(intent: Intent, strike: float, borne: float) -> complex:
+    """Where the ground must push, from under the body, to change its velocity over a step."""
+    first, last = intent.velocities[[intent.frame(strike + 0.05), intent.frame(strike + 0.05 + borne)]]
+    return complex((first - last) / borne * BALANCE.height / GRAVITY)
+
+
 def _wanted_footing(intent: Intent, side: int, strike: float, borne: float) -> tuple[complex, float, bool]:
     """The place and heading from which a foot pushes the body along its path, and whether the path ends there."""
     first, middle, last, rest = (
@@ -125,8 +133,8 @@ def _wanted_footing(intent: Intent, side: int, strike: float, borne: float) -> t
         and math.degrees(abs(end_heading - heading)) < STEPS.resting_angle
     ):
         return _beside(intent.places[rest], end_heading, side, STEPS.standing_width), end_heading, True
-    acceleration = (intent.velocities[last] - intent.velocities[first]) * RATE / max(last - first, 1)
-    pressure = intent.places[first : last + 1].mean() - acceleration * BALANCE.height / GRAVITY
+    push, facing = _push_point(intent, strike, borne), cmath.exp(1j * heading)
+    pressure = intent.places[first : last + 1].mean() + push - BALANCE.brace * (push / facing).real * facing
     travel = intent.velocities[middle] * cmath.exp(-1j * heading)
     width = np.interp(abs(travel), [0, 0.6], [STEPS.standing_width, STEPS.walking_width])
     # Going sideways, the feet spread by a step's travel so that the trailing one can close without crossing.

@@ -1,7 +1,7 @@
 """Where a person who obeys a list of commands means to be, frame by frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,8 +32,10 @@ class Intent:
 
 def follow(commands: Sequence[Command]) -> Intent:
     wanted_velocities, wanted_headings = _wanted(commands)
-    velocities = _sprung(wanted_velocities, INTENT.speeds, INTENT.most_acceleration)
-    headings = _sprung(wanted_headings, [0.0], [math.radians(INTENT.most_turn_rate)]).real
+    velocities = _sprung(wanted_velocities, lambda _, value: _at_speed(abs(value), INTENT.most_acceleration))
+    turn_rates = np.radians(np.interp(np.abs(velocities), INTENT.speeds, INTENT.most_turn_rate)).tolist()
+    headings = _sprung(wanted_headings, lambda frame, _: turn_rates[frame]).real
+    velocities = blurred(velocities, INTENT.foresight)
     travel = blurred(wanted_velocities * np.exp(-1j * wanted_headings), 0.3)
     diagonal = (travel**2).imag / (np.abs(travel) ** 2 + 0.1)
     return Intent(
@@ -43,6 +45,10 @@ def follow(commands: Sequence[Command]) -> Intent:
         headings + math.radians(INTENT.hips_toward_travel) * diagonal,
         (wanted_velocities != 0) | (rate_of(wanted_headings) != 0),
     )
+
+
+def _at_speed(speed: float, values: list[float]) -> float:
+    return float(np.interp(speed, INTENT.speeds, values))
 
 
 def _wanted(commands: Sequence[Command]) -> tuple[Ground, Floats]:
@@ -56,16 +62,16 @@ def _wanted(commands: Sequence[Command]) -> tuple[Ground, Floats]:
     return np.concatenate(velocities), np.concatenate(headings)
 
 
-def _sprung(goals: Ground | Floats, sizes: list[float], most_rates: list[float]) -> Ground:
+def _sprung(goals: Ground | Floats, most_rate: Callable[[int, complex], float]) -> Ground:
     """A critically damped spring like the matcher's, but no faster than legs can follow."""
     damping = 2 * math.log(2) / INTENT.half_life
     decay = math.exp(-damping / RATE)
     value, rate, values = 0j, 0j, []
-    for goal in goals.tolist():
+    for frame, goal in enumerate(goals.tolist()):
         drift = rate + (value - goal) * damping
         change = goal + (value - goal + drift / RATE) * decay - value
         rate = (rate - drift * damping / RATE) * decay
-        limit = float(np.interp(abs(value), sizes, most_rates))
+        limit = most_rate(frame, value)
         rate *= limit / max(abs(rate), limit)
         value += change * limit / max(abs(change) * RATE, limit)
         values.append(value)

@@ -43,7 +43,7 @@ def cycle(name: str, speed: Floats, phase: Floats) -> Floats:
     return np.asarray(terms[:, 0] + _STYLE["gains"].get(name, 1.0) * waves)
 
 
-def posture(name: str, speed: Floats) -> Floats:
+def posture(name: str, speed: Floats | float) -> Floats:
     return np.asarray(np.interp(speed, POSTURE.speeds, getattr(POSTURE, name)))
 
 
