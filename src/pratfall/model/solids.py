@@ -19,12 +19,12 @@ _FACES = {
 
 def linear_colour(srgb: ArrayLike) -> Floats:
     values = np.asarray(srgb, float)
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4))
 
 
 def srgb_colour(linear: ArrayLike) -> Floats:
     values = np.asarray(linear, float)
-    return np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055)
+    return np.asarray(np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055))
 
 
 def plain_material(name: str, srgb: ArrayLike) -> Material:

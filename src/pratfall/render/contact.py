@@ -32,7 +32,8 @@ _SPIRALS = _spirals()
 class Contact:
     def __init__(self, radius: float) -> None:
         self._radius = radius
-        self._depths = self._openness = np.zeros((0, 0), np.float32)
+        self._depths: Floats = np.zeros((0, 0), np.float32)
+        self._openness = self._depths
 
     def measure(self, nearness: Floats, rays: Rays) -> None:
         """`nearness` has 2 x 2 cells for each pixel."""

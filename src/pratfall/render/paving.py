@@ -48,7 +48,7 @@ def clear_to_ground(rays: Rays, height: float, nearness: Floats, nearest: Ints) 
 
 @kernel
 def _joint_share(place: float, blur: float, joint: float) -> float:
-    """How much of a stretch `blur` long lies on joints. All are in slabs, with a joint at each whole number."""
+    """How much of a stretch `blur` long lies on joints, which are at whole numbers. All are in slabs."""
     start, end = place + 0.5 * (joint - blur), place + 0.5 * (joint + blur)
     first, last = np.floor(start), np.floor(end)
     return float(((last - first) * joint + min(end - last, joint) - min(start - first, joint)) / blur)

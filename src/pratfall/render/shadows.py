@@ -4,7 +4,7 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import Vec, dot, vec
+from pratfall.maths.vectors import dot, vec
 from pratfall.render.camera import SUN_RANGE, sun_projection
 from pratfall.render.geometry import Posed
 from pratfall.render.raster import SKY, Grid
@@ -16,7 +16,7 @@ BORDER = 40  # texels over which one map fades into the next
 class ShadowMap:
     def __init__(self, texels: int) -> None:
         self._grid = Grid(texels, texels, 0.0)
-        self._projection = np.eye(4)
+        self._projection: Floats = np.eye(4)
         self._texel = 1.0  # m
 
     def draw(self, posed: Posed, sun_axes: Floats, middle: Floats, reach: float, scratch: Floats) -> None:
@@ -41,7 +41,7 @@ def _cast(fragments: Records, casters: Floats, m: Floats, texel: float, finest: 
         normal = vec(fragment.normal)
         if fragment.triangle == SKY or fragment.undecided == 0 or dot(normal, sunward) < -0.3 / SUN_RANGE:
             continue
-        point: Vec = vec(fragment.place) + normal * (LIFT * texel)
+        point = vec(fragment.place) + normal * (LIFT * texel)
         x, y = dot(across, point) + m[0, 3] - 1.5, dot(down, point) + m[1, 3] - 1.5
         margin = min(x, y, size - 4 - x, size - 4 - y)
         if not margin > 0:

@@ -15,17 +15,16 @@ from pratfall.model.recording import Recording
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.stage import Stage
 from pratfall.model.staging import stage_figure
-from pratfall.render.camera import Camera, axes
-from pratfall.render.style import style
+from pratfall.render import framing
+from pratfall.render.camera import Camera
 from pratfall.render.subject import Actor, Subject
 from pratfall.storage import PathLike, checked_suffix, replacing
 
 MOST_PANELS = 240
 MOST_PIXELS = 80_000_000
 SHEET_WIDTH = 2000  # pixels, beyond which panels start a new row
-MARGIN = 1.1  # the view, over what it must hold
-PITCH = math.radians(8)
 FILMSTRIP_HEIGHT = 2.3  # m in view
+CLOSE_UP_PITCH = math.radians(4)
 HEAD_RISE = 0.03  # m from the head bone to the middle of a portrait
 
 
@@ -76,10 +75,13 @@ def save_stage_turntable(
     subject = Subject(stage, size, overlays)
     angles = _angles(views)
     if close_up is None:
-        cameras = cameras_around(subject, subject.points(None), angles)
+        cameras = framing.cameras_around(subject, subject.points(None), angles)
     else:
         height = checked_number("close_up_height", close_up_height, 0.05, 100)
-        cameras = [_camera(_bone_place(subject, close_up), height, angle, PITCH / 2) for angle in angles]
+        cameras = [
+            framing.still_camera(_bone_place(subject, close_up), height, angle, CLOSE_UP_PITCH)
+            for angle in angles
+        ]
     _save_sheet(path, subject, [(None, camera) for camera in cameras])
 
 
@@ -91,52 +93,28 @@ def save_filmstrip(
     start: float = 0.0,
     end: float | None = None,
     frames: int = 12,
-    angle_degrees: float = 70.0,
+    angle_degrees: float | None = 70.0,
     overlays: Collection[str] = (),
     size: tuple[int, int] = (320, 360),
 ) -> None:
     """Draw `frames` moments of one actor, evenly from `start` to `end` seconds, each `size` large.
 
-    The camera is on the actor's +Z side at an angle of 0, and on its +X side at 90.
+    The camera is on the actor's +Z side at an angle of 0, and on its +X side at 90. None finds a clear view.
     """
     checked_suffix(path, "filmstrip", [".png"])
     subject = Subject(recording, size, overlays)
     times = np.linspace(*subject.span(start, end), checked_integer("frames", frames, 1, MOST_PANELS))
-    angle = math.radians(checked_number("angle_degrees", angle_degrees))
-    places = subject.places(subject.actor_index(actor), times)
-    if subject.is_take:
-        cameras = [_camera(target, FILMSTRIP_HEIGHT, angle, PITCH) for target in steadied(subject, places)]
+    targets = framing.steadied(subject, subject.places(subject.actor_index(actor), times))
+    if angle_degrees is None:
+        camera = framing.still_camera(targets[0], FILMSTRIP_HEIGHT, 0)
+        angle = framing.clearest_angle(subject, targets, camera.distance, camera.pitch)
     else:
-        cameras = cameras_around(subject, sweep(subject, times), [angle]) * len(times)
+        angle = math.radians(checked_number("angle_degrees", angle_degrees))
+    if subject.is_take:
+        cameras = [framing.still_camera(target, FILMSTRIP_HEIGHT, angle) for target in targets]
+    else:
+        cameras = [framing.camera_over_time(subject, times, angle)] * len(times)
     _save_sheet(path, subject, list(zip(times.tolist(), cameras, strict=True)))
-
-
-def steadied(subject: Subject, places: Floats) -> Floats:
-    """Targets that keep one height over the ground, so that bobbing and falling show."""
-    level = (subject.stage.ground.height if subject.stage.ground else places[:, 1].min() - 0.5) + 0.95
-    return np.column_stack(
-        [places[:, 0], np.clip(level, places[:, 1] - 0.2, places[:, 1] + 0.85), places[:, 2]]
-    )
-
-
-def sweep(subject: Subject, times: Floats) -> Floats:
-    return np.concatenate([subject.points(time) for time in np.linspace(times[0], times[-1], 12)])
-
-
-def cameras_around(subject: Subject, points: Floats, angles: Sequence[float]) -> list[Camera]:
-    """Cameras at one distance, each of which sees all the points."""
-    points = points if len(points) else np.zeros((1, 3))
-    middle = (points.min(0) + points.max(0)) / 2
-    lens = math.radians(style("camera")["still_lens_degrees"])
-    slopes = math.tan(lens / 2) / MARGIN * np.array([subject.size[0] / subject.size[1], 1])
-    seen = [(points - middle) @ axes(angle, PITCH).T for angle in angles]
-    distance = max(float(((np.abs(view[:, :2]) / slopes).max(1) + view[:, 2]).max()) for view in seen)
-    return [Camera(middle, max(distance, 0.5), angle, PITCH, lens) for angle in angles]
-
-
-def _camera(target: Floats, height: float, angle: float, pitch: float) -> Camera:
-    lens = math.radians(style("camera")["still_lens_degrees"])
-    return Camera(target, height / 2 / math.tan(lens / 2), angle, pitch, lens)
 
 
 def _angles(views: int | Sequence[float]) -> list[float]:
@@ -145,7 +123,10 @@ def _angles(views: int | Sequence[float]) -> list[float]:
         return [math.radians(checked_number("a view's angle", view)) for view in views]
     count = checked_integer("views", views, 1, MOST_PANELS)
     # Four even steps would show the two sides, which look alike, and no three-quarter view.
-    return np.radians([0, 40, 90, 180] if count == 4 else np.arange(count) * 360 / count).tolist()
+    return [
+        math.radians(degrees)
+        for degrees in ([0, 40, 90, 180] if count == 4 else np.arange(count) * 360 / count)
+    ]
 
 
 def _bone_place(subject: Subject, bone: str) -> Floats:
@@ -171,8 +152,7 @@ def _save_sheet(path: PathLike, subject: Subject, panels: Sequence[tuple[float |
     sheet = Image.new("RGB", (columns * width, rows * height), "white")
     with progress.task("Drawing", len(panels)) as advance:
         for index, (time, camera) in enumerate(panels):
-            sun = camera.angle + math.radians(style("sun")["beside_camera_degrees"])
-            pixels = subject.paint(time, camera, sun, max(camera.distance * 0.8, 1.5))
+            pixels = subject.paint(time, camera)
             sheet.paste(_labelled(pixels, time), (index % columns * width, index // columns * height))
             advance(1)
     with replacing(path) as scratch:

@@ -1,5 +1,6 @@
 """A stage made ready for pictures: its size, its ground, its overlays, and where its actors are."""
 
+import math
 import threading
 from collections.abc import Collection
 
@@ -42,8 +43,17 @@ class Subject:
             self._layers.append((Geometry(Poser(overlay_stage(stage, name))), None, opacity))
         self._threads = threading.local()
 
-    def paint(self, time: float | None, camera: Camera, sun_angle: float, shadow_reach: float) -> Pixels:
-        """Threads may call this at the same time."""
+    def paint(
+        self,
+        time: float | None,
+        camera: Camera,
+        sun_angle: float | None = None,
+        shadow_reach: float | None = None,
+    ) -> Pixels:
+        """By default the sun stands beside the camera. Threads may call this at the same time."""
+        if sun_angle is None:
+            sun_angle = camera.angle + math.radians(style("sun")["beside_camera_degrees"])
+        shadow_reach = shadow_reach or max(0.8 * camera.distance, 1.5)
         if not hasattr(self._threads, "painters"):
             self._threads.painters = [
                 Painter(shapes, self.size, ground, self.scale) for shapes, ground, _ in self._layers
@@ -80,10 +90,8 @@ class Subject:
         trunk = [node for node in nodes.tolist() if self.stage.nodes[node].human_bone in ("hips", "spine")]
         if not len(nodes):
             return np.zeros((len(times), 3))
-        return (
-            np.array([self.poser.matrices(time)[trunk or nodes, :3, 3].mean(0) for time in times])
-            * self.scale
-        )
+        middles = [self.poser.matrices(time)[trunk or nodes, :3, 3].mean(0) for time in times]
+        return np.asarray(np.array(middles) * self.scale)
 
     def span(self, start: float, end: float | None) -> tuple[float, float]:
         """A checked range of time. An end beyond the last key means the last key."""

@@ -14,6 +14,7 @@ from pratfall.formats.gltf import schema
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints, Pixels
 from pratfall.model.mesh import Material, Mesh
+from pratfall.model.solids import has_holes
 
 PNG_EFFORT = 2  # of 9; more takes several times as long to save a few per cent
 _COMPONENT_TYPES = {np.dtype(name): code for code, name in schema.COMPONENTS.items()}
@@ -65,7 +66,8 @@ class Packer:
         surface = schema.Surface((red, green, blue, 1.0), None, 0.0, roughness)
         if material.texture is not None and has_uvs:
             surface.base_color_texture = schema.TextureUse(self._textures[id(material.texture)])
-        stored = schema.Material(material.name, surface, double_sided=material.double_sided)
+        alpha_mode = "MASK" if has_holes(material) else "OPAQUE"
+        stored = schema.Material(material.name, surface, alpha_mode, double_sided=material.double_sided)
         if stored not in self.document.materials:
             self.document.materials.append(stored)
         return self.document.materials.index(stored)

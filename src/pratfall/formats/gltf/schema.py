@@ -1,7 +1,6 @@
 """The part of the glTF 2.0 document that we read and write."""
 
 # msgspec copies an empty list or dict for each instance.
-# ruff: noqa: RUF012
 
 from typing import Annotated, Any, Literal
 

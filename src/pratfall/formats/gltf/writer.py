@@ -10,6 +10,8 @@ from pratfall.errors import PratfallError
 from pratfall.formats.gltf import container, extras, schema
 from pratfall.formats.gltf.packing import Packer
 from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.model.mesh import Mesh
 from pratfall.model.posing import meshes_of
 from pratfall.model.scenery import Ground
 from pratfall.model.solids import flat_mesh, plain_material
@@ -29,6 +31,7 @@ def write_glb(stage: Stage, path: PathLike) -> None:
 
 
 def _encode(stage: Stage) -> bytes:
+    stage = _without_empty_parts(stage)
     if stage.ground:
         stage = _with_ground_mesh(stage, stage.ground)
     document = schema.Document(schema.Asset("2.0", "Pratfall"), scene=0)
@@ -45,9 +48,22 @@ def _encode(stage: Stage) -> bytes:
     return container.pack(msgspec.json.encode(document, enc_hook=lambda value: value.tolist()), packer.binary)
 
 
+def _without_empty_parts(stage: Stage) -> Stage:
+    """glTF allows no empty mesh or animation."""
+    shapes: dict[tuple[Mesh, ...], int] = {}
+    nodes = []
+    for node in stage.nodes:
+        if meshes := tuple(mesh for mesh in meshes_of(stage, node) if len(mesh.triangles)):
+            nodes.append(replace(node, shape=shapes.setdefault(meshes, len(shapes))))
+        else:
+            nodes.append(replace(node, shape=None, skin=None, scenery=False))
+    animations = tuple(animation for animation in stage.animations if animation.tracks)
+    return replace(stage, nodes=tuple(nodes), shapes=tuple(shapes), animations=animations)
+
+
 def _with_ground_mesh(stage: Stage, ground: Ground) -> Stage:
     """Other programs have no endless ground, so a last node holds a rectangle under all the action."""
-    places = [np.zeros((1, 3))]
+    places: list[Floats] = [np.zeros((1, 3))]
     for node in stage.nodes:
         if node.scenery:
             turned = (quaternions.rotate(node.rotation, mesh.positions) for mesh in meshes_of(stage, node))

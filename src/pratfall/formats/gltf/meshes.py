@@ -1,0 +1,100 @@
+"""Reads a file's meshes as triangles."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pratfall.errors import PratfallError
+from pratfall.formats.gltf import schema
+from pratfall.formats.gltf.accessors import Accessors
+from pratfall.formats.gltf.materials import Materials, placed
+from pratfall.formats.gltf.source import Source
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.mesh import Mesh
+from pratfall.model.solids import face_normals
+
+
+def read_shapes(source: Source, accessors: Accessors) -> tuple[tuple[Mesh, ...], ...]:
+    materials, shapes = Materials(source), []
+    for index, stored in enumerate(source.document.meshes):
+        meshes = []
+        for place, primitive in enumerate(stored.primitives):
+            if primitive.targets:
+                source.warn("morph targets are left out")
+            if "JOINTS_1" in primitive.attributes:
+                source.warn("only the first four joints of each vertex are used")
+            if primitive.mode < schema.TRIANGLES or "POSITION" not in primitive.attributes:
+                source.warn("primitives without triangles, such as points and lines, are left out")
+                continue
+            where = f"meshes[{index}].primitives[{place}]"
+            meshes.append(_mesh(stored.name or f"mesh {index}", primitive, where, accessors, materials))
+        shapes.append(tuple(mesh for mesh in meshes if len(mesh.triangles)))
+    return tuple(shapes)
+
+
+def _mesh(
+    name: str, primitive: schema.Primitive, where: str, accessors: Accessors, materials: Materials
+) -> Mesh:
+    attributes = primitive.attributes
+    positions = accessors.floats(attributes["POSITION"], f"{where}.POSITION", "VEC3")
+
+    def per_vertex(key: str, *types: str) -> Floats | None:
+        if key not in attributes:
+            return None
+        values = accessors.floats(attributes[key], f"{where}.{key}", *types)
+        if len(values) != len(positions):
+            raise PratfallError(f"{where}.{key} has {len(values)} values for {len(positions)} vertices")
+        return values
+
+    material, use = materials.read(primitive.material, f"{where}.material")
+    normals, colours = per_vertex("NORMAL", "VEC3"), per_vertex("COLOR_0", "VEC3", "VEC4")
+    uvs = per_vertex(f"TEXCOORD_{use.tex_coord if use else 0}", "VEC2")
+    joints, weights = _influences(per_vertex("JOINTS_0", "VEC4"), per_vertex("WEIGHTS_0", "VEC4"), where)
+    mesh = Mesh(
+        name,
+        positions,
+        _triangles(primitive, len(positions), where, accessors),
+        positions if normals is None else normals,
+        None if uvs is None else placed(uvs, use),
+        None if colours is None else colours[:, :3],
+        joints,
+        weights,
+        material if uvs is not None else replace(material, texture=None),
+    )
+    return _faceted(mesh) if normals is None else mesh
+
+
+def _triangles(primitive: schema.Primitive, vertices: int, where: str, accessors: Accessors) -> Ints:
+    order: Ints = np.arange(vertices)
+    if primitive.indices is not None:
+        order = accessors.indices(primitive.indices, f"{where}.indices", "SCALAR")[:, 0]
+    if len(order) and order.max() >= vertices:
+        raise PratfallError(f"{where}.indices uses vertex {order.max()}, but there are {vertices}")
+    if primitive.mode == schema.TRIANGLES:
+        return order[: len(order) // 3 * 3].reshape(-1, 3)
+    first = np.arange(max(len(order) - 2, 0))
+    if primitive.mode == schema.TRIANGLE_FAN:
+        return order[np.column_stack([first + 1, first + 2, 0 * first])]
+    return order[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])]
+
+
+def _influences(
+    joints: Floats | None, weights: Floats | None, where: str
+) -> tuple[Ints | None, Floats | None]:
+    if joints is None or weights is None:
+        return None, None
+    if ((joints < 0) | (joints > 65535)).any():
+        raise PratfallError(f"{where}.JOINTS_0 must be from 0 to 65535")
+    shares = weights.astype(float).clip(0)
+    shares[shares.sum(1) == 0, 0] = 1
+    shares /= shares.sum(1, keepdims=True)
+    return np.where(shares > 0, joints, 0).astype(np.int32), shares.astype(np.float32)
+
+
+def _faceted(mesh: Mesh) -> Mesh:
+    """glTF asks for flat shading where a file has no normals."""
+    corners = mesh.triangles.ravel()
+    fields = ("positions", "uvs", "colours", "joints", "weights")
+    spread = {name: values[corners] for name in fields if (values := getattr(mesh, name)) is not None}
+    normals = face_normals(mesh.positions[mesh.triangles].astype(float)).repeat(3, axis=0)
+    return replace(mesh, triangles=np.arange(len(corners)).reshape(-1, 3), normals=normals, **spread)

@@ -1,0 +1,110 @@
+"""A glTF or GLB file as a stage."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast, get_args
+
+import numpy as np
+
+from pratfall.errors import PratfallError, checked_vector
+from pratfall.formats.gltf import extras, schema
+from pratfall.formats.gltf.accessors import Accessors
+from pratfall.formats.gltf.meshes import read_shapes
+from pratfall.formats.gltf.nodes import read_nodes
+from pratfall.formats.gltf.source import Source, item
+from pratfall.model.posing import meshes_of
+from pratfall.model.ragdoll import Vector
+from pratfall.model.stage import Animation, Property, Skin, Stage, Track
+from pratfall.storage import PathLike, read_bytes
+
+
+@dataclass(frozen=True, eq=False)
+class GltfFile:
+    stage: Stage
+    warnings: tuple[str, ...]  # what was left out or approximated
+
+
+def read_gltf(path: PathLike) -> GltfFile:
+    """The content, not the suffix, tells GLB from JSON."""
+    data = read_bytes(path)
+    try:
+        source = Source(data, Path(path).parent)
+        return GltfFile(_stage(source), tuple(source.warnings))
+    except PratfallError as error:
+        raise PratfallError(f"{path}: {error}") from None
+
+
+def _stage(source: Source) -> Stage:
+    document, accessors = source.document, Accessors(source)
+    scene = item(document.scenes, document.scene or 0, "scene") if document.scenes else None
+    anchor = _anchor(scene) if scene else None
+    nodes, ground = read_nodes(document, scene)
+    skins = tuple(_skin(document, index, accessors) for index in range(len(document.skins)))
+    animations = tuple(_animation(document, index, accessors) for index in range(len(document.animations)))
+    stage = Stage(nodes, read_shapes(source, accessors), skins, animations, ground, anchor)
+    _check_joints(stage)
+    return stage
+
+
+def _anchor(scene: schema.Scene) -> Vector | None:
+    ours, anchor = (
+        extras.ours(scene.extras, extras.SceneExtras, "scene"),
+        extras.field(scene.extras, "anchor"),
+    )
+    if ours and ours.version > extras.VERSION:
+        raise PratfallError(
+            f"a newer Pratfall wrote it, as version {ours.version}. Valid: up to {extras.VERSION}."
+        )
+    return checked_vector("scene.extras.anchor", anchor) if ours and anchor is not None else None
+
+
+def _skin(document: schema.Document, index: int, accessors: Accessors) -> Skin:
+    stored, where = document.skins[index], f"skins[{index}]"
+    count = len(stored.joints)
+    item(document.nodes, max(stored.joints), f"a joint of {where}")
+    inverse_binds = np.tile(np.eye(4), (count, 1, 1))
+    if stored.inverse_bind_matrices is not None:
+        columns = accessors.floats(stored.inverse_bind_matrices, f"{where}.inverseBindMatrices", "MAT4")
+        if len(columns) < count:
+            raise PratfallError(f"{where} has {len(columns)} inverseBindMatrices for {count} joints")
+        inverse_binds[:] = columns[:count].reshape(-1, 4, 4).swapaxes(1, 2)
+    ours = extras.ours(stored.extras, extras.SkinExtras, where) or extras.SkinExtras()
+    for collider in ours.colliders:
+        item(stored.joints, collider.joint, f"the joint of a collider of {where}")
+    colliders = tuple(extras.restored_collider(collider) for collider in ours.colliders)
+    name = stored.name or f"skin {index}"
+    return Skin(name, np.array(stored.joints), inverse_binds, colliders, ours.ragdoll_joints, ours.present)
+
+
+def _animation(document: schema.Document, index: int, accessors: Accessors) -> Animation:
+    stored, tracks = document.animations[index], []
+    for place, channel in enumerate(stored.channels):
+        where, target = f"animations[{index}].channels[{place}]", channel.target
+        if target.node is not None and target.path in get_args(Property):
+            item(document.nodes, target.node, f"{where}.target.node")
+            sampler = item(stored.samplers, channel.sampler, f"{where}.sampler")
+            name = f"animations[{index}].samplers[{channel.sampler}]"
+            tracks.append(_track(target.node, cast(Property, target.path), sampler, name, accessors))
+    return Animation(stored.name or f"animation {index}", tuple(tracks))
+
+
+def _track(node: int, drives: Property, sampler: schema.Sampler, where: str, accessors: Accessors) -> Track:
+    times = accessors.floats(sampler.input, f"{where}.input", "SCALAR")[:, 0]
+    values = accessors.floats(sampler.output, f"{where}.output", "VEC4" if drives == "rotation" else "VEC3")
+    if not len(times) or (times[1:] < times[:-1]).any():
+        raise PratfallError(f"{where}.input must hold at least one time, and its times must rise")
+    if len(values) != len(times) * (3 if sampler.interpolation == "CUBICSPLINE" else 1):
+        raise PratfallError(f"{where} has {len(values)} values for {len(times)} {sampler.interpolation} keys")
+    return Track(node, drives, times, values, sampler.interpolation)
+
+
+def _check_joints(stage: Stage) -> None:
+    """Kernels index with these and do not check."""
+    for index, node in enumerate(stage.nodes):
+        if node.skin is not None:
+            count = len(stage.skins[node.skin].joints)
+            for mesh in meshes_of(stage, node):
+                if mesh.joints is not None and mesh.joints.max() >= count:
+                    raise PratfallError(
+                        f"the mesh of nodes[{index}] uses joint {mesh.joints.max()}, but its skin has {count}"
+                    )

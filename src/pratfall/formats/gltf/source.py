@@ -1,0 +1,109 @@
+"""An opened glTF file: its document, and checked access to the bytes that it points at."""
+
+import base64
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote
+
+import msgspec
+
+from pratfall.errors import PratfallError
+from pratfall.formats.gltf import container, schema
+
+Item = TypeVar("Item")
+
+# Those that a file may require. Unlit materials are drawn lit.
+EXTENSIONS = ("KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+
+
+class Source:
+    def __init__(self, data: bytes, folder: Path) -> None:
+        text, self._binary = container.unpack(data)
+        self.document = _document(text)
+        self.size = len(data)  # bytes read so far, with external files
+        self.warnings: list[str] = []
+        self._folder = folder
+        self._buffers: dict[int, memoryview] = {}
+        self._files: dict[Path, bytes] = {}
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def view(self, index: int, where: str) -> memoryview:
+        view = item(self.document.buffer_views, index, f"{where}.bufferView")
+        buffer = self._buffer(view.buffer, f"bufferViews[{index}].buffer")
+        if view.byte_offset + view.byte_length > len(buffer):
+            raise PratfallError(
+                f"bufferViews[{index}] runs past the end of its buffer of {len(buffer)} bytes"
+            )
+        return buffer[view.byte_offset : view.byte_offset + view.byte_length]
+
+    def fetch(self, uri: str, where: str) -> bytes:
+        """Embedded data, or a file in the model's folder or below it. Nothing else is ever opened."""
+        if uri.startswith("data:"):
+            return _embedded(uri, where)
+        try:
+            folder = self._folder.resolve()
+            path = (folder / unquote(uri).replace("\\", "/")).resolve()
+            if _SCHEME.match(uri) or not path.is_relative_to(folder):
+                raise PratfallError(f"{where}.uri {uri!r} is outside the model's folder")
+            if not path.is_file():
+                raise PratfallError(f"{where}.uri: there is no file {uri!r} beside the model")
+            if path not in self._files:
+                self._files[path] = path.read_bytes()
+                self.size += len(self._files[path])
+        except (OSError, ValueError, RuntimeError) as error:
+            raise PratfallError(f"{where}.uri: cannot read {uri!r}: {error}") from None
+        return self._files[path]
+
+    def _buffer(self, index: int, where: str) -> memoryview:
+        if index not in self._buffers:
+            buffer, name = item(self.document.buffers, index, where), f"buffers[{index}]"
+            content = self._binary if buffer.uri is None else self.fetch(buffer.uri, name)
+            if content is None or (buffer.uri is None and index > 0):
+                raise PratfallError(f"{name} has no uri, and the file has no binary chunk for it")
+            if len(content) < buffer.byte_length:
+                raise PratfallError(
+                    f"{name} is cut short: it has {len(content)} of its {buffer.byte_length} bytes"
+                )
+            self._buffers[index] = memoryview(content)[: buffer.byte_length]
+        return self._buffers[index]
+
+
+def item(items: Sequence[Item], index: int, where: str) -> Item:
+    """What the index in field `where` refers to."""
+    if not 0 <= index < len(items):
+        valid = f"Valid: 0 to {len(items) - 1}." if items else "The file has none."
+        raise PratfallError(f"{where} is {index}, which does not exist. {valid}")
+    return items[index]
+
+
+def _document(text: memoryview) -> schema.Document:
+    try:
+        document = msgspec.json.decode(text, type=schema.Document)
+    except msgspec.ValidationError as error:
+        raise PratfallError(f"not valid glTF 2.0: {error}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise PratfallError(f"not a glTF or GLB file, or a damaged one: {error}") from None
+    if document.asset.version.split(".")[0] != "2":
+        raise PratfallError(f"glTF version {document.asset.version!r} is not supported. Valid: 2.0.")
+    if lacking := [name for name in document.extensions_required if name not in EXTENSIONS]:
+        raise PratfallError(
+            f"it requires {', '.join(lacking)}, which Pratfall cannot read; export it again without. "
+            f"Valid: {', '.join(EXTENSIONS)}."
+        )
+    return document
+
+
+def _embedded(uri: str, where: str) -> bytes:
+    header, _, content = uri.partition(",")
+    try:
+        if header.endswith(";base64"):
+            return base64.b64decode(content + "==")
+    except ValueError:
+        pass
+    raise PratfallError(f"{where}.uri is not valid base64 data")
