@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
@@ -18,9 +17,11 @@ def triangulated(quads: Ints) -> Ints:
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
-def grid_triangles(rows: int, columns: int) -> Ints:
+def grid_triangles(rows: int, columns: int, closed: bool = False) -> Ints:
     """For vertices in row order. The front is the side from which rows go down and columns go right."""
     index = np.arange(rows * columns).reshape(rows, columns)
+    if closed:
+        index = np.column_stack([index, index[:, 0]])
     corners = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
     return triangulated(np.stack(corners, -1).reshape(-1, 4))
 
@@ -34,12 +35,17 @@ def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
     )
 
 
-def neighbour_mean(faces: Ints, count: int) -> sparse.csr_array:
-    """The matrix that replaces each vertex's value by the mean of its neighbours'."""
-    edges = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
-    links = sparse.csr_array((np.ones(faces.size), edges), shape=(count, count))
-    links = ((links + links.T) > 0).astype(float)
-    return sparse.csr_array(sparse.diags_array(1 / np.maximum(links.sum(axis=1), 1)) @ links)
+def resampled(path: Floats, count: int) -> Floats:
+    """`count` points at even steps along a line of points, from its first to its last."""
+    along = np.concatenate([[0], np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()])
+    return np.stack([np.interp(np.linspace(0, along[-1], count), along, part) for part in path.T], -1)
+
+
+def compacted(triangles: Ints, count: int) -> tuple[Ints, Ints]:
+    """Which of `count` vertices are used, and the triangles as indices into those."""
+    used = np.zeros(count, bool)
+    used[triangles] = True
+    return np.flatnonzero(used), (used.cumsum() - 1)[triangles]
 
 
 def strongest_four(weights: Floats) -> tuple[Ints, Floats]:

@@ -20,7 +20,7 @@ class Item:
 
 @cache
 def catalogue() -> dict[str, Item]:
-    entries = table("wardrobe", "items")
+    entries = table("wardrobe", "clothes")["items"] | table("wardrobe", "hair")["items"]
     return {name: Item(name, entry["slot"], tuple(entry["tints"]), entry) for name, entry in entries.items()}
 
 

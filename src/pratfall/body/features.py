@@ -1,0 +1,74 @@
+"""Stencils for the features that are painted on the skin. Lengths are metres on the chart."""
+
+from functools import cache
+
+import numpy as np
+
+from pratfall.assets.tables import table
+from pratfall.body.atlas import Stencil
+from pratfall.body.chart import chart
+from pratfall.body.eyes import eyeball
+from pratfall.body.geometry import smoothstep
+from pratfall.body.texels import skin_stencil, texel_mask, texel_places
+from pratfall.maths.arrays import Floats
+
+CHEEK, NOSE_TIP, NOSTRIL = (0.045, 1.572, 0.112), (0, 1.568, 0.152), (0.009, 1.5645, 0.137)
+NECK_BASE, WRIST = 1.45, 0.68
+
+
+@cache
+def features() -> dict[str, Stencil]:
+    places = texel_places()
+    on_head = places[:, 1] > NECK_BASE
+    head = np.column_stack([np.abs(places[on_head, 0]), places[on_head, 1:]])
+    masks = {name: texel_mask(name)[on_head] for name in ("ears", "eyelids", "lips", "inside-mouth")}
+    grain = np.random.default_rng(0).random(len(head))
+    face = {
+        "flush": 0.55 * _spot(head, CHEEK, 0.026) + 0.4 * _spot(head, NOSE_TIP, 0.016) + 0.45 * masks["ears"],
+        "lips": masks["lips"],
+        "eyelids": 0.6 * masks["eyelids"] + 0.5 * _spot(head, eyeball(chart())[0], 0.024),
+        "hollows": masks["inside-mouth"] + _spot(head, NOSTRIL, 0.005),
+        "lashes": _lashes(head),
+        "beard": _beard(head) * (1 - masks["lips"]) * (1 - masks["ears"]) * (0.65 + 0.35 * grain),
+        "masculine brows": _brows(head, "masculine") * (0.75 + 0.25 * grain),
+        "feminine brows": _brows(head, "feminine") * (0.8 + 0.2 * grain),
+    }
+    return {name: skin_stencil(coverage, on_head) for name, coverage in face.items()} | {
+        "palms": skin_stencil(_palms(places)),
+        "nails": skin_stencil(0.8 * (texel_mask("fingernails") + texel_mask("toenails"))),
+    }
+
+
+def _spot(points: Floats, centre: Floats | tuple[float, ...], radius: float) -> Floats:
+    return np.asarray(np.exp(-(((points - centre) / radius) ** 2).sum(axis=1)))
+
+
+def _lashes(head: Floats) -> Floats:
+    """The rims of the lids, which is where the skin comes closest to the eyeball."""
+    centre, radius = eyeball(chart())
+    gap = np.linalg.norm(head - centre, axis=1) - radius
+    upper = smoothstep(-0.003, 0.001, head[:, 1] - centre[1])
+    return smoothstep(0.0012, 0, gap - 0.0005 - 0.0015 * upper) * (0.45 + 0.55 * upper)
+
+
+def _brows(head: Floats, kind: str) -> Floats:
+    brows = table("body", "complexion")["brows"]
+    x, y, z = head.T
+    middle, half = (np.interp(x, brows["x"], brows[kind][name]) for name in ("y", "half"))
+    ends = smoothstep(0, 0.006, np.minimum(x - brows["x"][0], brows["x"][-1] - x))
+    return np.asarray(smoothstep(0.001, -0.0012, np.abs(y - middle) - half) * ends * (z > 0.08))
+
+
+def _beard(head: Floats) -> Floats:
+    edge = table("body", "complexion")["beard"]
+    x, y, z = head.T
+    under_cheeks = smoothstep(0.005, -0.007, y - np.interp(x, edge["x"], edge["y"]))
+    # The lower edge climbs from the throat to below the ear.
+    over_throat = smoothstep(0, 0.018, y - np.interp(z, (0.03, 0.05, 0.075), (1.55, 1.495, 1.47)))
+    return np.asarray(under_cheeks * over_throat * smoothstep(0.035, 0.05, z))
+
+
+def _palms(places: Floats) -> Floats:
+    hand = chart().skeleton.rest_positions()[chart().skeleton.humanoid["leftHand"]]
+    underside = smoothstep(0, -0.012, places[:, 1] - hand[1] + 0.45 * np.maximum(places[:, 2] - 0.045, 0))
+    return underside * smoothstep(WRIST, WRIST + 0.025, np.abs(places[:, 0]))
