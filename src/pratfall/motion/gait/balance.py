@@ -14,7 +14,6 @@ from pratfall.motion.gait.footsteps import GRAVITY, LEFT, Step
 from pratfall.motion.gait.tuning import BALANCE, LIMP, MASS_SHARES, RATE, STEPS
 
 _MASSES = np.array([MASS_SHARES.get(b.removeprefix("left").removeprefix("right"), 0) for b in POSE_BONES])
-_SHORTEST_REST = BALANCE.settling + STEPS.reaction + 0.05
 
 
 def stillness(steps: list[Step], times: Floats) -> Floats:
@@ -60,7 +59,7 @@ class Support:
 
 
 def plan_support(steps: list[Step], left: Foot, right: Foot, times: Floats, limping: bool) -> Support:
-    share = _left_share(steps, times, LIMP.standing_share if limping else 0.5)
+    share = left_share(steps, times, LIMP.standing_share if limping else 0.5)
     share += idle_shift(steps, times, limping)
     pressures = share * left.pressures + (1 - share) * right.pressures
     return Support(pressures - _start_retreat(steps, times), _load(left, right))
@@ -70,7 +69,7 @@ def _start_retreat(steps: list[Step], times: Floats) -> Ground:
     """Before the first step the pressure draws back, so that the body falls the way it means to go."""
     retreat = np.zeros(len(times), complex)
     for last, step in pairwise(steps[1:]):
-        if step.lift - last.strike > _SHORTEST_REST:
+        if step.from_rest:
             facing = np.exp(1j * last.heading)
             forward = np.clip(((step.place - last.place) / facing).real / 0.45, -1, 1)
             rising = ease((times - step.lift + STEPS.reaction + 0.1) / STEPS.reaction)
@@ -78,12 +77,12 @@ def _start_retreat(steps: list[Step], times: Floats) -> Ground:
     return retreat
 
 
-def _left_share(steps: list[Step], times: Floats, standing: float) -> Floats:
+def left_share(steps: list[Step], times: Floats, standing: float) -> Floats:
     """How much of the weight the left foot bears."""
     keys = [(-1.0, standing)]
     for last, step in pairwise(steps[1:]):
         before, after = float(last.side != LEFT), float(step.side != LEFT)
-        if step.lift - last.strike > _SHORTEST_REST:
+        if step.from_rest:
             if last.strike > 0:
                 keys += [(last.strike, before), (last.strike + BALANCE.settling, standing)]
             thrust = standing + step.side * BALANCE.thrust

@@ -17,6 +17,7 @@ from pratfall.motion.gait.feet import Foot, trace_feet
 from pratfall.motion.gait.footsteps import GRAVITY, LEFT, RIGHT, Step, plan_steps
 from pratfall.motion.gait.intent import Command, Intent, follow
 from pratfall.motion.gait.legs import pelvis_heights, solve_leg
+from pratfall.motion.gait.reach import within_reach
 from pratfall.motion.gait.tuning import LIMP, MASS_SHARES, POSTURE, RATE, cycle, posture
 from pratfall.motion.gait.upper_body import Carriage, upper_body
 from pratfall.motion.reference import reference_skeleton
@@ -40,7 +41,7 @@ def perform(name: str, commands: Sequence[Command], tags: frozenset[str]) -> Cli
     """The clip of a person who stands, obeys `commands` (see courses.toml) and stands again."""
     limping = "limp" in tags
     intent = follow([_LEAD_IN, *commands, _RUN_OUT])
-    steps = plan_steps(intent, limping)
+    steps = within_reach(plan_steps(intent, limping), intent.times)
     left, right = trace_feet(steps, intent.times, limping)
     support = plan_support(steps, left, right, intent.times, limping)
     carriage = _carriage(intent, steps, (left.yaws + right.yaws) / 2, support.pendulum(), limping)
@@ -60,6 +61,7 @@ def _carriage(
         times=times,
         phases=_phases(steps, times),
         speeds=speeds,
+        side_speeds=blurred(np.abs((velocity * np.exp(-1j * hips)).imag), 0.15),
         tilts=rate_of(velocity) * np.exp(-1j * hips) / GRAVITY,
         hip_headings=hips,
         headings=hips + np.tanh(intent.headings - hips),
@@ -76,7 +78,7 @@ def _phases(steps: list[Step], times: Floats) -> Floats:
     for step in steps[2:]:
         last_time, last = keys[-1]
         phase = last + (0.5 if (last % 1 == 0) == (step.side == RIGHT) else 1.0)
-        if step.lift - last_time > 0.7:  # After a rest, the cycle runs on and is under way before the lift.
+        if step.from_rest:  # After a rest, the cycle runs on and is under way before the lift.
             phase += 1
             keys += [(last_time + 0.45, last + 0.45), (step.lift - 0.2, phase - 0.55)]
         keys.append((step.strike, phase))
@@ -90,13 +92,14 @@ def _posed(support: Support, carriage: Carriage, feet: dict[str, Foot]) -> tuple
     speeds, phases = carriage.speeds, carriage.phases
     rise = cycle("bob", speeds, phases) - posture("sink", speeds)
     rise -= LIMP.dip * carriage.limps * (1 + np.cos(2 * np.pi * (phases - 0.25)))
-    ground = support.pendulum()
-    for _ in range(4):
+    overrun = blurred(posture("overrun", speeds), 0.2) * np.exp(1j * carriage.hip_headings)
+    ground = support.pendulum() + overrun
+    for _ in range(3):
         root = in_space(ground, pelvis_heights(ground, bones["hips"], feet, rise))
         for side, foot in feet.items():
             bones |= solve_leg(side, root, bones["hips"], carriage.hip_headings, foot)
         rotations = np.stack([bones[name] for name in POSE_BONES], 1)
         places, _ = Clip("", reference_skeleton(), RATE, root, rotations).world_pose()
         # The feet stay put, so the centre of mass moves less than the pelvis does.
-        ground = ground + support.correction(places) / 0.9
+        ground = ground + support.correction(places - in_space(overrun, 0.0)[:, None])
     return root, rotations

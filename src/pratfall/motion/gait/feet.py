@@ -40,15 +40,21 @@ class _Stance:
     departure: float  # and over the one that starts here
     brace: float
     roll: float  # multiplies the pitch
+    effort: float  # multiplies the size and the length of the push-off
 
     def pose(self, times: Floats) -> Floats:
         """The ankle's x, y and z, and the pitch, in columns."""
         seconds = min(self.end - self.start, _LONGEST_STANCE)
         strike = self.roll * math.radians(fitted("strike_pitch", self.arrival))
-        lift = self.roll * FEET.push_off * math.radians(fitted("lift_pitch", self.departure))
+        lift = self.roll * self.effort * FEET.push_off * math.radians(fitted("lift_pitch", self.departure))
         settling = seconds * (FEET.heel_settling if strike < 0 else FEET.ball_settling)
         landed = np.minimum((times - self.start) / settling, 1)
-        leaving = np.maximum(1 - (self.end - times) / min(seconds * FEET.rolling, seconds - settling), 0)
+        leaving = np.maximum(
+            1
+            - (self.end - times)
+            / min(seconds * self.effort * float(posture("rolling", self.departure)), seconds - settling),
+            0,
+        )
         pitch = strike * (1 - landed) ** 2 * (1 + landed) + lift * leaving**2 * (0.35 + 0.65 * leaving)
         pivot = np.where(pitch < 0, HEEL, _BALL)
         ankle = pivot + (_ANKLE - pivot) * np.exp(-1j * pitch)
@@ -64,7 +70,7 @@ class _Stance:
         )
         last = np.interp(self.departure, [-0.6, 0, 1.0], [heel, middle, ball]) - middle
         arriving = 1 - ease((times - self.start) / (0.4 * seconds))
-        ahead = middle + first * arriving + last * ease(1.25 - (self.end - times) / (0.55 * seconds))
+        ahead = middle + first * arriving + last * ease(1.3 - (self.end - times) / (0.6 * seconds))
         braced = np.clip(ahead + 1.5 * self.brace * ease((self.start + 0.8 - times) / 0.4), heel, ball)
         return np.asarray(self.place + braced * np.exp(1j * self.yaw))
 
@@ -108,10 +114,14 @@ def _stances(steps: list[Step], side: int, roll: float) -> list[_Stance]:
     own = [step for step in steps if step.side == side]
     speeds = [0.0, *(_stride_speed(before, after) for before, after in pairwise(own)), 0.0]
     ends = [step.lift for step in own[1:]] + [1e6]
+    # A first step begins with the body over the foot, which has nothing to push against.
+    efforts = [FEET.first_push if step.from_rest else 1.0 for step in own[1:]] + [1.0]
     toe_out = side * math.radians(STEPS.toe_out)
     return [
-        _Stance(step.place, step.heading + toe_out, step.strike, end, arrival, departure, step.brace, roll)
-        for step, end, (arrival, departure) in zip(own, ends, pairwise(speeds), strict=True)
+        _Stance(
+            step.place, step.heading + toe_out, step.strike, end, arrival, departure, step.brace, roll, effort
+        )
+        for step, end, effort, (arrival, departure) in zip(own, ends, efforts, pairwise(speeds), strict=True)
     ]
 
 
@@ -134,7 +144,7 @@ def _swing(before: _Stance, after: _Stance, shares: Floats) -> tuple[Floats, Flo
     least_jerk = _KNOTS**3 * (10 - 15 * _KNOTS + 6 * _KNOTS**2)
     progress += posture("soft_landing", after.arrival) * _KNOTS**2 * (least_jerk - progress)
     knots = start + np.column_stack([progress, _KNOTS, progress, _KNOTS]) * (end - start)
-    knots[:, 1] += height * after.roll
+    knots[:, 1] += height * after.roll * (1 + before.effort) / 2 * posture("heel_kick", after.arrival)
     knots[:, 3] += np.radians(pitch) * after.roll
     slopes = (1, (start - earlier) * seconds / tick), (1, (later - end) * seconds / tick)
     poses = CubicSpline(_KNOTS, knots, bc_type=slopes)(shares)

@@ -24,6 +24,7 @@ class Step:
     heading: float  # rad, without the toes' turn outward
     pace: float = 0.0  # m/s, negative when backing
     brace: float = 0.0  # m by which the pressure moves toward the toes, to brake
+    from_rest: bool = False
 
 
 def plan_steps(intent: Intent, limping: bool) -> list[Step]:
@@ -32,14 +33,14 @@ def plan_steps(intent: Intent, limping: bool) -> list[Step]:
         Step(side, -2.0, -1.0, _beside(0j, 0.0, side, STEPS.standing_width), 0.0) for side in (LEFT, RIGHT)
     ]
     while True:
-        urges = intent.times[intent.urged & (intent.times > steps[-1].strike)]
+        urges = intent.times[intent.urged & (intent.times > steps[-1].strike + BALANCE.settling + 0.1)]
         if not len(urges):
             return steps
         _walk_until_standing(steps, intent, float(urges[0]), limping)
 
 
 def _walk_until_standing(steps: list[Step], intent: Intent, start: float, limping: bool) -> None:
-    side = _leading_side(intent, start)
+    first, side = len(steps), _leading_side(intent, start)
     lift = start + STEPS.reaction
     strike = lift + STEPS.first_swing
     # How far the feet have strayed from the path. Making that up would take a lunge.
@@ -58,12 +59,12 @@ def _walk_until_standing(steps: list[Step], intent: Intent, start: float, limpin
             and abs(wanted - closed) < 2 * STEPS.resting_distance
             and abs(heading - other.heading) < 0.02
         ):
-            steps.append(Step(side, lift, strike, closed, other.heading))
+            steps.append(Step(side, lift, strike, closed, other.heading, from_rest=len(steps) == first))
             return
-        place, heading = _uncrossed(wanted, heading, other)
+        place, heading = uncrossed(wanted, heading, other)
         drift += (place - wanted) * (1.0 if resting else 0.6)
         brace = (_push_point(intent, strike, borne) * cmath.exp(-1j * heading)).real * BALANCE.brace
-        steps.append(Step(side, lift, strike, place, heading, pace, brace))
+        steps.append(Step(side, lift, strike, place, heading, pace, brace, from_rest=len(steps) == first))
         duty = float(fitted("duty", pace) - posture("early_lift", pace))
         swing = 2 * period * (1 - duty) * _unevenness(-side, limping)
         side, strike = -side, strike + borne
@@ -88,10 +89,11 @@ def _period(intent: Intent, time: float) -> float:
     """Seconds from a strike at `time` to the next."""
     now, soon = intent.frame(time), intent.frame(time + 0.4)
     pace = _pace(intent, time + 0.2)
-    sideways = (intent.velocities[soon] * cmath.exp(-1j * intent.hip_headings[soon])).imag
+    travel = intent.velocities[soon] * cmath.exp(-1j * intent.hip_headings[soon])
     hurry = max(
         math.degrees(abs(intent.headings[soon] - intent.headings[now])) / 0.4 / STEPS.hurrying_turn_rate,
-        abs(sideways) / STEPS.hurrying_side_speed,
+        abs(intent.velocities[soon] - intent.velocities[now]) / 0.4 / STEPS.hurrying_acceleration,
+        abs(travel.imag) / STEPS.hurrying_side_speed,
         0.0 if intent.urged[now] and abs(pace) > 0.1 else 0.7,
     )
     easy = 1 / float(fitted("cadence", pace))
@@ -101,7 +103,9 @@ def _period(intent: Intent, time: float) -> float:
     shift = np.abs(np.diff(speeds)).max() * RATE * BALANCE.height / GRAVITY
     reach_rate = max(abs(pace), 0.01) * float(fitted("duty", pace))
     in_reach = (max(reach_rate * easy, STEPS.easy_reach) - 0.7 * shift) / reach_rate
-    return float(max(min(easy - min(hurry, 1) * (easy - quick), in_reach), STEPS.shortest_period * quick))
+    period = max(min(easy - min(hurry, 1) * (easy - quick), in_reach), STEPS.shortest_period * quick)
+    awkward_cadence = math.hypot(travel.imag / STEPS.side_step, min(travel.real, 0) / STEPS.back_step)
+    return float(period / max(period * min(awkward_cadence, STEPS.most_awkward_cadence), 1))
 
 
 def _unevenness(side: int, limping: bool) -> float:
@@ -141,7 +145,7 @@ def _wanted_footing(intent: Intent, side: int, strike: float, borne: float) -> t
     return _beside(pressure, heading, side, width + abs(travel.imag) * borne), heading, False
 
 
-def _uncrossed(place: complex, heading: float, other: Step) -> tuple[complex, float]:
+def uncrossed(place: complex, heading: float, other: Step) -> tuple[complex, float]:
     """The nearest footing that neither crosses the other foot nor overstretches the hips."""
     side = -other.side
     opening = side * (heading - other.heading)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pratfall.maths.arrays import Bools, Floats
-from pratfall.motion.gait.curves import Ground, blurred, rate_of
+from pratfall.motion.gait.curves import Ground, blurred, ease, rate_of
 from pratfall.motion.gait.tuning import INTENT, RATE
 
 # Seconds, speed (m/s), bearing, turn (degrees) and turn rate (degrees/s). Missing numbers are zero.
@@ -32,7 +32,10 @@ class Intent:
 
 def follow(commands: Sequence[Command]) -> Intent:
     wanted_velocities, wanted_headings = _wanted(commands)
-    velocities = _sprung(wanted_velocities, lambda _, value: _at_speed(abs(value), INTENT.most_acceleration))
+    promptly = _sprung(wanted_headings, lambda *_: math.radians(INTENT.most_turn_rate[0])).real
+    turning = ease(np.degrees(np.abs(wanted_headings - promptly)) / 60 - 0.6)
+    goals = wanted_velocities * (1 - INTENT.turning_slowdown * turning)
+    velocities = _sprung(goals, lambda _, value: _at_speed(abs(value), INTENT.most_acceleration))
     turn_rates = np.radians(np.interp(np.abs(velocities), INTENT.speeds, INTENT.most_turn_rate)).tolist()
     headings = _sprung(wanted_headings, lambda frame, _: turn_rates[frame]).real
     velocities = blurred(velocities, INTENT.foresight)

@@ -1,17 +1,16 @@
 """The height of the pelvis, and the legs that join it to the feet."""
 
-import math
-
 import numpy as np
 
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import about, between, inverse, multiply, rotate
-from pratfall.motion.gait.curves import Ground, X, Y, on_ground, smooth_below
+from pratfall.motion.gait.curves import Ground, X, Y, blurred, on_ground, smooth_below
 from pratfall.motion.gait.feet import Foot
-from pratfall.motion.gait.tuning import LEGS
+from pratfall.motion.gait.tuning import LEGS, RATE
 from pratfall.motion.reference import reference_skeleton
 
 _OFFSETS = dict(zip(reference_skeleton().names, reference_skeleton().translations, strict=True))
+_LIFT_SECONDS = 0.06
 _THIGH, _SHIN = (float(-_OFFSETS[name][1]) for name in ("leftLowerLeg", "leftFoot"))
 
 
@@ -20,7 +19,10 @@ def pelvis_heights(ground: Ground, pelvis: Floats, feet: dict[str, Foot], rise: 
     ceilings = []
     for side, foot in feet.items():
         from_foot = foot.ankles - rotate(pelvis, _OFFSETS[side + "UpperLeg"])
-        spare = _span(LEGS.straightest_knee) ** 2 - np.abs(on_ground(from_foot) - ground) ** 2
+        lifts = np.diff(foot.planted.astype(float), prepend=1) < 0
+        lifting = blurred(lifts.astype(float), _LIFT_SECONDS) * _LIFT_SECONDS * RATE * np.sqrt(2 * np.pi)
+        straightest = LEGS.straightest_knee + (LEGS.lifting_knee - LEGS.straightest_knee) * lifting
+        spare = _span(straightest) ** 2 - np.abs(on_ground(from_foot) - ground) ** 2
         ceilings.append(from_foot[:, 1] + np.sqrt(np.maximum(spare, 0)))
     standing = _OFFSETS["hips"][1] - _THIGH - _SHIN + _span(LEGS.standing_knee)
     return smooth_below(standing + rise, np.min(ceilings, 0), LEGS.height_smoothing)
@@ -43,5 +45,6 @@ def solve_leg(side: str, root: Floats, pelvis: Floats, hip_headings: Floats, foo
     }
 
 
-def _span(knee_degrees: float) -> float:
-    return math.sqrt(_THIGH**2 + _SHIN**2 + 2 * _THIGH * _SHIN * math.cos(math.radians(knee_degrees)))
+def _span(knee_degrees: Floats | float) -> Floats:
+    """From the hip to the ankle."""
+    return np.asarray(np.sqrt(_THIGH**2 + _SHIN**2 + 2 * _THIGH * _SHIN * np.cos(np.radians(knee_degrees))))

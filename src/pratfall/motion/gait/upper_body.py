@@ -19,6 +19,7 @@ class Carriage:
     times: Floats
     phases: Floats  # strides since a strike of the left foot
     speeds: Floats  # m/s forward
+    side_speeds: Floats  # m/s to either side
     tilts: Ground  # rad forward + i left, of the pendulum once the steps are averaged out
     hip_headings: Floats
     headings: Floats
@@ -73,8 +74,9 @@ def _left_arm(c: Carriage, phase_offset: float, breath: Floats) -> dict[str, Flo
     phases = c.phases + phase_offset
     lean = posture("lean", c.speeds) + LIMP.stoop * c.limps
     # The captured swing is measured from the vertical, so a leaning chest must not carry the arm back.
-    swing = np.radians(cycle("arm_swing", c.speeds, phases) + lean)
+    swing = np.radians(cycle("arm_swing", c.speeds, phases, posture("arm_vigour", c.speeds)) + lean)
     spread = np.radians(posture("arm_spread", c.speeds) + cycle("arm_spread", c.speeds, phases))
+    spread += np.radians(POSTURE.side_step_spread * c.side_speeds + LIMP.lurch / 2 * c.limps)
     elbow = np.radians(cycle("elbow", c.speeds, phases) + posture("elbow_offset", c.speeds))
     drop = np.radians(POSTURE.shoulder_drop - POSTURE.breath_shrug * breath)
     shoulder = multiply(about(Y, -POSTURE.shoulder_swing * swing), about(Z, -drop))

@@ -1,0 +1,1 @@
+"""Measuring motion capture for `fit_gait.py`."""
