@@ -50,7 +50,7 @@ def _dressed(body: Body, worn: Tinted, atlas: Atlas) -> tuple[Mesh, list[Mesh]]:
     for item, colours in worn.items():
         if item.slot == "feet":
             meshes += shoes(item, colours, body, atlas)
-            hidden.append(shoe_region(item))
+            hidden.insert(0, shoe_region(item))  # first, as it takes away the most
         elif item.slot == "hair":
             meshes += hair(item, colours[0], body, atlas)
     return visible_skin(positions, normals, tuple(hidden)), meshes

@@ -12,15 +12,18 @@ from pratfall.body.geometry import smoothstep, triangulated
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
 from pratfall.model.mesh import Mesh
-from pratfall.wardrobe.drape import at_rest, draped, plain, zone
+from pratfall.wardrobe.drape import at_rest, draped, hung, plain, zone
 from pratfall.wardrobe.patch import Patch, patch_of
 
+BASE_HANG = 0.5
 BASE_TAUTNESS = 20  # rounds of smoothing
 
 
 def base_layer(body: Body) -> Floats:
     """The innermost layer of the drape: the skin, pulled taut where the vest and shorts are painted."""
-    return draped(plain(body), np.zeros(len(zone().vertices)), _under_base_layer(), BASE_TAUTNESS)
+    return draped(
+        hung(plain(body), BASE_HANG), np.zeros(len(zone().vertices)), _under_base_layer(), BASE_TAUTNESS
+    )
 
 
 def skin_at_rest(body: Body, layer: Floats) -> tuple[Floats, Floats]:
@@ -39,11 +42,17 @@ def visible_skin(positions: Floats, normals: Floats, hidden: tuple[Region, ...])
 
 @lru_cache(maxsize=64)
 def _showing(hidden: tuple[Region, ...]) -> tuple[Patch, Ints, Floats]:
-    patch = _whole_skin()
-    for region in hidden:
-        patch = patch.cut(region)
-        patch = patch.only(~patch.within(region))
+    patch = _without(hidden)
     return patch, *patch.skinning()
+
+
+@lru_cache(maxsize=64)
+def _without(hidden: tuple[Region, ...]) -> Patch:
+    """Outfits that start alike share their first cuts."""
+    if not hidden:
+        return _whole_skin()
+    patch = _without(hidden[:-1]).cut(hidden[-1])
+    return patch.only(~patch.within(hidden[-1]))
 
 
 @cache

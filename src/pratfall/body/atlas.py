@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, ImageColor
+from PIL import ImageColor
 
 from pratfall.assets.mpfb import MASK_SIZE
-from pratfall.maths.arrays import Floats, Pixels
+from pratfall.maths.arrays import Floats, Ints, Pixels
 
 SIZE = MASK_SIZE  # px
+FAINTEST = 0.004  # coverage that changes no byte
 SWATCH = 16  # px: wide enough to keep its colour in the first few mipmaps
 
 
@@ -24,23 +25,30 @@ class Tile(NamedTuple):
         inner = np.asarray(shares) * (self.width - 8, self.height - 8) + 4
         return np.asarray((inner + self[:2]) / SIZE)
 
+    def texels(self) -> Ints:
+        return (
+            (self.top + np.arange(self.height))[:, None] * SIZE + self.left + np.arange(self.width)
+        ).ravel()
+
 
 EYE_TILE = Tile(0, 0, 112, 112)
-HAIR_TILE = Tile(624, 0, 400, 160)
+HAIR_TILE = Tile(688, 0, 336, 128)
 SWATCHES = Tile(0, 496, 96, 320)
 
 
 class Stencil(NamedTuple):
-    corner: tuple[int, int]
-    mask: Image.Image
+    """Texels are numbered along the rows of the atlas."""
+
+    solid: Ints  # the texels that are fully covered
+    partial: Ints
+    coverage: Floats  # (partial,)
 
 
-def stencil(coverage: Floats, tile: Tile | None = None) -> Stencil:
-    """From (row, column) values between 0 and 1, over a tile or the whole atlas."""
-    mask = Image.fromarray(np.rint(np.clip(coverage, 0, 1) * 255).astype(np.uint8))
-    box = mask.getbbox() or (0, 0, 1, 1)
-    left, top = tile[:2] if tile else (0, 0)
-    return Stencil((left + box[0], top + box[1]), mask.crop(box))
+def stencil(texels: Ints, coverage: Floats) -> Stencil:
+    """`coverage` runs from 0 to 1, and is clipped to that."""
+    coverage = coverage.ravel()
+    partial = (coverage > FAINTEST) & (coverage < 1)
+    return Stencil(texels[coverage >= 1], texels[partial], coverage[partial].astype(np.float32))
 
 
 def rgb(colour: str) -> Floats:
@@ -50,20 +58,23 @@ def rgb(colour: str) -> Floats:
 
 class Atlas:
     def __init__(self, ground: Floats) -> None:
-        self._picture = Image.new("RGB", (SIZE, SIZE), _bytes(ground))
-        self._swatches: dict[tuple[int, ...], Floats] = {}
+        self._planes = np.repeat(_bytes(ground)[:, None], SIZE * SIZE, axis=1)  # (channel, texel)
+        self._swatches: dict[bytes, Floats] = {}
 
     def paint(self, where: Stencil, colour: Floats, opacity: float = 1.0) -> None:
-        if opacity > 0:
-            mask = where.mask if opacity == 1 else where.mask.point(lambda value: round(value * opacity))
-            self._picture.paste(_bytes(colour), where.corner, mask)
+        if opacity <= 0:
+            return
+        for plane, value in zip(self._planes, _bytes(colour).astype(np.float32), strict=True):
+            for texels, share in ((where.partial, where.coverage), (where.solid, np.float32(1))):
+                under = plane.take(texels)
+                plane[texels] = under + (value - under) * share * np.float32(opacity) + np.float32(0.5)
 
     def fill(self, tile: Tile, colour: Floats) -> None:
-        self._picture.paste(_bytes(colour), (*tile[:2], tile.left + tile.width, tile.top + tile.height))
+        self._planes[:, tile.texels()] = _bytes(colour)[:, None]
 
     def swatch(self, colour: Floats) -> Floats:
         """The UV of a patch of this flat colour."""
-        key = _bytes(colour)
+        key = _bytes(colour).tobytes()
         if key not in self._swatches:
             row, column = divmod(len(self._swatches), SWATCHES.width // SWATCH)
             tile = Tile(SWATCHES.left + column * SWATCH, SWATCHES.top + row * SWATCH, SWATCH, SWATCH)
@@ -72,8 +83,8 @@ class Atlas:
         return self._swatches[key]
 
     def pixels(self) -> Pixels:
-        return np.asarray(self._picture)
+        return np.stack(list(self._planes), -1).reshape(SIZE, SIZE, 3)
 
 
-def _bytes(colour: Floats) -> tuple[int, ...]:
-    return tuple(np.rint(np.clip(colour, 0, 255)).astype(int).tolist())
+def _bytes(colour: Floats) -> Pixels:
+    return np.asarray(np.rint(np.clip(colour, 0, 255)), np.uint8)

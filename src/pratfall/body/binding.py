@@ -1,8 +1,8 @@
 """From the data's pose to the exact T-pose.
 
 Linear skinning pinches a shoulder that is turned far from its bind pose, and arms mostly hang. So the skin is
-first posed with hanging arms, a small turn from how it was modelled, and the T-pose is then whatever linear
-skinning maps to that.
+first posed with the arms part of the way down, a small turn from how it was modelled, and the T-pose is then
+whatever linear skinning maps to that.
 """
 
 from dataclasses import dataclass
@@ -63,14 +63,12 @@ def _straightening(starts: Floats, ends: Floats) -> Floats:
     hinge = np.cross(along["leftLowerArm"], along["leftUpperArm"])
     knuckles = start["leftIndexProximal"] - start["leftLittleProximal"]
     left = {name: _frame(along[name], hinge) for name in ("leftUpperArm", "leftLowerArm")}
-    for name in shared.descendants("leftHand"):
-        if "Thumb" in name:
-            swing = quaternions.between(left["leftHand"] @ along[name], table("body", "bones")["thumb"])
-            left[name] = quaternions.to_matrix(swing) @ left["leftHand"]
-        else:
-            left[name] = _frame(along[name], np.cross(knuckles, along[name]))
-    for name in ("leftUpperLeg", "leftLowerLeg"):
-        left[name] = quaternions.to_matrix(quaternions.between(along[name], DOWN))
+    hand = np.array([along[name] for name in shared.descendants("leftHand")])
+    left |= zip(shared.descendants("leftHand"), _frame(hand, np.cross(knuckles, hand)), strict=True)
+    thumb, leg = shared.descendants("leftThumbMetacarpal"), ["leftUpperLeg", "leftLowerLeg"]
+    swings = _swings([left["leftHand"] @ along[name] for name in thumb], table("body", "bones")["thumb"])
+    left |= zip(thumb, swings @ left["leftHand"], strict=True)
+    left |= zip(leg, _swings([along[name] for name in leg], DOWN), strict=True)
     turns = np.tile(np.eye(3), (len(starts), 1, 1))
     for name, turn in left.items():
         turns[shared.bones[name]] = turn
@@ -80,7 +78,11 @@ def _straightening(starts: Floats, ends: Floats) -> Floats:
 
 def _frame(x: Floats, y: Floats) -> Floats:
     """The rotation that takes two perpendicular directions to +X and +Y."""
-    return normalised([x, y, np.cross(x, y)])
+    return normalised(np.stack([x, y, np.cross(x, y)], -2))
+
+
+def _swings(directions: list[Floats], target: tuple[float, ...]) -> Floats:
+    return quaternions.to_matrix(quaternions.between(directions, target))
 
 
 def _blended(transforms: Floats, joints: Ints, weights: Floats) -> Floats:

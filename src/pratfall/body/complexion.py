@@ -52,8 +52,9 @@ def _base_layer() -> list[tuple[Stencil, Floats]]:
     coats = []
     for garment, region in zip(table("body", "complexion")["base_layer"], base_layer_regions(), strict=True):
         depth = region.depth(texel_places())
-        for inset, colour in ((0, garment["binding"]), (BINDING, garment["colour"])):
-            coats.append((skin_stencil(smoothstep(-SOFT_EDGE, SOFT_EDGE, depth - inset)), rgb(colour)))
+        whole, panel = (smoothstep(-SOFT_EDGE, SOFT_EDGE, depth - inset) for inset in (0, BINDING))
+        coats.append((skin_stencil(whole * (panel < 1)), rgb(garment["binding"])))
+        coats.append((skin_stencil(panel), rgb(garment["colour"])))
     return coats
 
 

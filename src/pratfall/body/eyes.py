@@ -71,4 +71,4 @@ def _stencils() -> list[Stencil]:
         0.5 * smoothstep(0, 0.006, y) + 0.25 * smoothstep(0.008, 0.015, radius),
         0.8 * smoothstep(0.001, 0.0004, np.hypot(x - 0.0018, y - 0.0016)),
     )
-    return [stencil(coat, EYE_TILE) for coat in coats]
+    return [stencil(EYE_TILE.texels(), coat) for coat in coats]

@@ -27,12 +27,13 @@ def grid_triangles(rows: int, columns: int, closed: bool = False) -> Ints:
 
 
 def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
-    first, second, third = (positions.take(corner, axis=0) for corner in triangles.T)
-    areas = np.cross(second - first, third - first)
-    corners = triangles.ravel()
-    return normalised(
-        np.stack([np.bincount(corners, part.repeat(3), len(positions)) for part in areas.T], -1)
-    )
+    # One row for each axis, which numpy works through several times faster than one for each vertex.
+    corners = np.ascontiguousarray(triangles.T)
+    first, second, third = np.ascontiguousarray(positions.T).take(corners, axis=1).swapaxes(0, 1)
+    (ax, ay, az), (bx, by, bz) = second - first, third - first
+    areas = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+    sums = [np.bincount(corners.ravel(), np.tile(area, 3), len(positions)) for area in areas]
+    return normalised(np.transpose(sums))
 
 
 def resampled(path: Floats, count: int) -> Floats:

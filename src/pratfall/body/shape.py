@@ -80,6 +80,8 @@ def _face_mix(traits: BodyTraits) -> dict[str, float]:
     for value, (stem, low, high, strength) in zip(traits.face, tuning["face"], strict=False):
         for side in "lr":
             mix[f"{stem.format(side=side)}-{low if value < 0 else high}"] = abs(value) * strength
+    for name, strength in tuning["feminine_face"].items():
+        mix[name] += strength * traits.feminine
     return mix
 
 

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy import sparse
 
 from pratfall.assets.mpfb import BodyData, body_data
 from pratfall.assets.tables import table
 from pratfall.body.geometry import strongest_four, triangulated
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.humanoid import SIDES
+
+HIP_EASING = 14  # rounds of smoothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,7 @@ def _influence(data: BodyData, bones: dict[str, int], sources: tuple[str, ...], 
     influence = np.stack([data.weights.get(source, unweighted) for source in sources], -1)[:count]
     influence[:, bones["jaw"]] = np.minimum(data.jaw_weights[:count], influence[:, bones["head"]])
     influence[:, bones["head"]] -= influence[:, bones["jaw"]]
+    _ease_hips(influence, bones, data.quads)
     twins = [
         bones[name.replace("left", "right") if name.startswith("left") else name.replace("right", "left")]
         for name in bones
@@ -72,3 +76,14 @@ def _influence(data: BodyData, bones: dict[str, int], sources: tuple[str, ...], 
     # Cutting below the fifth weight, where a top four would break a tie, keeps the two sides alike.
     influence[influence <= np.sort(influence, axis=1)[:, -5, None]] = 0
     return np.asarray(influence / influence.sum(axis=1, keepdims=True), np.float32)
+
+
+def _ease_hips(influence: Floats, bones: dict[str, int], quads: Ints) -> None:
+    """The data's weights change so sharply round the seat that hems and belts would kink in a crouch."""
+    columns = [bones[name] for name in ("hips", "spine", "chest", "leftUpperLeg", "rightUpperLeg")]
+    links = sparse.csr_array((np.ones(quads.size), (quads.ravel(), np.roll(quads, 1, axis=1).ravel())))
+    shares, total = influence[:, columns], influence[:, columns].sum(axis=1, keepdims=True)
+    for _ in range(HIP_EASING):
+        shares = links @ shares + shares
+        shares *= total / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+    influence[:, columns] = np.where(shares > 0.01 * total, shares, 0)

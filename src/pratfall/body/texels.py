@@ -29,9 +29,7 @@ def texel_mask(name: str) -> Floats:
 def skin_stencil(coverage: Floats, among: Bools | None = None) -> Stencil:
     """From a value for each texel, or for each of those `among`."""
     used = np.flatnonzero(_layout()[0])
-    picture = np.zeros(SIZE * SIZE, np.float32)
-    picture[used if among is None else used[among]] = coverage
-    return stencil(picture.reshape(SIZE, SIZE))
+    return stencil(used if among is None else used[among], coverage)
 
 
 @cache

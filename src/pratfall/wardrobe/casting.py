@@ -11,7 +11,7 @@ from pratfall.body.shape import face_slider_count
 from pratfall.errors import PratfallError
 from pratfall.model.look import SHAPE_TRAITS, BodyTraits, Colouring, Look, Worn
 from pratfall.wardrobe.catalogue import colour_range, find_item
-from pratfall.wardrobe.dice import Dice
+from pratfall.wardrobe.dice import Dice, odds_at
 
 # Item ids, alone or each with a tint or tints. Another look's outfit also serves.
 Outfit: TypeAlias = Sequence[str | Worn] | Mapping[str, str | Sequence[str]]
@@ -23,7 +23,7 @@ def draw_look(dice: Dice, traits: Mapping[str, float], outfit: Outfit | None = N
     tone = dice.spread("tone", street["colouring"]["tone"])
     body = _body(dice, traits, tone)
     colouring = _colouring(dice, body, tone)
-    drawn = {slot: dice.weighted(slot, odds, body.feminine) for slot, odds in street["outfit"].items()}
+    drawn = {slot: _item(dice, slot, body.feminine, tone) for slot in street["outfit"]}
     wishes = _wishes(list(drawn.values()) if outfit is None else outfit)
     if all(wish.slot != "hair" for wish in wishes):
         wishes += _wishes([drawn["hair"]])
@@ -34,7 +34,7 @@ def _body(dice: Dice, traits: Mapping[str, float], tone: float) -> BodyTraits:
     street = table("wardrobe", "street")
     spreads, heights = street["body"], street["body"]["height"]
     drawn = {name: round(dice.spread(name, spreads[name]), 3) for name in (*SHAPE_TRAITS, "age")}
-    main = dice.weighted("ancestry", street["ancestry"], tone)
+    main = dice.weighted("ancestry", odds_at(street["ancestry"], tone))
     face = (dice.normal(f"face {k}", 0, spreads["face_deviation"]) for k in range(face_slider_count()))
     body = BodyTraits(
         **{**drawn, **traits},
@@ -52,12 +52,18 @@ def _body(dice: Dice, traits: Mapping[str, float], tone: float) -> BodyTraits:
 def _colouring(dice: Dice, body: BodyTraits, tone: float) -> Colouring:
     street = table("wardrobe", "street")
     spreads = street["colouring"]
-    hair = dice.weighted("hair colour", street["hair_colour"], tone)
+    hair = dice.weighted("hair colour", odds_at(street["hair_colour"], tone))
     if body.age > dice.spread("greying", spreads["greying_age"]):
         hair = dice.pick("grey", spreads["grey"])
     stubble = dice.spread("stubble", spreads["stubble"]) if body.feminine < 0.3 else 0.0
-    eyes = dice.weighted("eyes", street["eyes"], tone)
+    eyes = dice.weighted("eyes", odds_at(street["eyes"], tone))
     return Colouring(round(tone, 3), round(dice.share("undertone"), 3), eyes, hair, round(stubble, 3))
+
+
+def _item(dice: Dice, slot: str, feminine: float, tone: float) -> str:
+    street = table("wardrobe", "street")
+    odds, by_tone = odds_at(street["outfit"][slot], feminine), odds_at(street["hair_by_tone"], tone)
+    return dice.weighted(slot, {name: odd * by_tone.get(name, 1) for name, odd in odds.items()})
 
 
 def _wishes(outfit: Outfit) -> list[Worn]:

@@ -35,15 +35,23 @@ class Dice:
 
     def spread(self, name: str, quantiles: Sequence[float]) -> float:
         """From a distribution given by evenly spaced quantiles, least to greatest."""
-        return float(np.interp(self.share(name), np.linspace(0, 1, len(quantiles)), quantiles))
+        return _between(quantiles, self.share(name))
 
     def pick(self, name: str, choices: Sequence[str]) -> str:
         return choices[int(self.share(name) * len(choices))]
 
-    def weighted(self, name: str, odds: Mapping[str, Sequence[float]], along: float) -> str:
-        """Each choice has odds at evenly spaced values of `along`, which runs from 0 to 1."""
-        totals = np.cumsum([np.interp(along, np.linspace(0, 1, len(row)), row) for row in odds.values()])
+    def weighted(self, name: str, odds: Mapping[str, float]) -> str:
+        totals = np.cumsum(list(odds.values()))
         return list(odds)[int(np.searchsorted(totals, self.share(name) * totals[-1], "right"))]
+
+
+def odds_at(rows: Mapping[str, Sequence[float]], along: float) -> dict[str, float]:
+    """Each row has odds at evenly spaced values of `along`, which runs from 0 to 1."""
+    return {name: _between(row, along) for name, row in rows.items()}
+
+
+def _between(values: Sequence[float], along: float) -> float:
+    return float(np.interp(along, np.linspace(0, 1, len(values)), values))
 
 
 def _uniform(seed: int, place: int, name: str) -> float:

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import ConvexHull
 
 from pratfall.body.build import Body
 from pratfall.body.chart import Region, chart
@@ -14,8 +15,7 @@ from pratfall.maths.arrays import Floats, Ints
 
 CLOTHED = Region(x=(-np.inf, 0.70), y=(0.045, 1.515))  # all that cloth may cover
 CHIN = Region(y=(1.475, np.inf), z=(0.06, np.inf))
-# Detail that no cloth shows: x and y on the front of the chart, and a radius.
-HIDDEN_DETAIL = ((0.087, 1.262, 0.036), (-0.087, 1.262, 0.036), (0.0, 1.045, 0.03))
+BLUR = 0.021  # m: the size of the detail on the front of the trunk that no cloth shows
 STEP = 0.8  # of the way to its neighbours' mean that a vertex moves in a round; a full step would ring
 
 
@@ -39,9 +39,21 @@ def zone() -> Zone:
 def plain(body: Body) -> Floats:
     """The zone in the data's pose, with its nipples and navel smoothed away."""
     positions = body.modelled[zone().vertices]
-    for vertices, smoothing in _erasers():
-        positions[vertices] = smoothing @ positions[vertices]
+    positions[_front()[0]] = _blur() @ positions[_front()[0]]
     return positions
+
+
+def hung(layer: Floats, share: float) -> Floats:
+    """Cloth hangs straight across and down from the chest: the front moves this share of the way to its hull."""
+    vertices, freedom = _front()
+    x, y, z = layer[vertices].T.astype(np.float32)
+    planes = ConvexHull(layer[vertices]).equations
+    planes = planes[planes[:, 2] > 0.3]
+    a, b, _, d = (planes / -planes[:, 2:3]).T.astype(np.float32)
+    hull = (x[:, None] * a + y[:, None] * b + d).min(axis=1)
+    layer = layer.copy()
+    layer[vertices, 2] += share * freedom * (hull - z)
+    return layer
 
 
 def draped(under: Floats, ease: Floats, freedom: Floats, rounds: int) -> Floats:
@@ -51,15 +63,21 @@ def draped(under: Floats, ease: Floats, freedom: Floats, rounds: int) -> Floats:
         normals = _tension() @ normals
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     moving = np.flatnonzero(freedom > 0)
-    cloth = under + normals * ease[:, None]
-    tension, pull, normals = _tension()[moving], STEP * freedom[moving, None], normals[moving]
-    loose = cloth[moving]
-    least = np.einsum("vi,vi->v", loose, normals)
+    # One row for each axis, which numpy works through several times faster than one for each vertex.
+    cloth = np.ascontiguousarray((under + normals * ease[:, None]).T, np.float32)
+    outward, pull = (
+        np.ascontiguousarray(normals[moving].T, np.float32),
+        (STEP * freedom[moving]).astype(np.float32),
+    )
+    tension, loose = _tension()[moving], cloth.take(moving, axis=1)
+    least = (loose * outward).sum(axis=0)
     for _ in range(rounds):
-        loose += pull * (tension @ cloth - loose)
-        loose += normals * np.maximum(least - np.einsum("vi,vi->v", loose, normals), 0)[:, None]
-        cloth[moving] = loose
-    return np.asarray(cloth)
+        for axis, whole in zip(loose, cloth, strict=True):
+            whole[moving] = axis
+            axis += pull * (tension @ whole - axis)
+        loose += outward * np.maximum(least - (loose * outward).sum(axis=0), 0)
+    cloth[:, moving] = loose
+    return cloth.T.astype(float, order="C")
 
 
 def at_rest(body: Body, layer: Floats) -> tuple[Floats, Floats]:
@@ -81,19 +99,27 @@ def _tension() -> sparse.csr_array:
     angles = np.arccos(np.clip(spokes.prod(axis=0).sum(axis=1) / lengths.prod(axis=0), -0.99, 1))
     entries = (np.tan(angles / 2) / lengths).ravel(), (np.tile(here, 2), np.concatenate([after, before]))
     links = sparse.csr_array(entries, shape=(len(positions),) * 2)
-    return sparse.csr_array(sparse.diags_array(1 / links.sum(axis=1)) @ links)
+    return sparse.csr_array(sparse.diags_array(1 / links.sum(axis=1)) @ links, dtype=np.float32)
 
 
 @cache
-def _erasers() -> list[tuple[Ints, Floats]]:
-    """For each detail, the matrix that replaces it by the quadratic surface through the skin around it."""
-    erasers = []
-    for x, y, radius in HIDDEN_DETAIL:
-        offsets = (zone().places[:, :2] - (x, y)) / radius
-        vertices = np.flatnonzero((np.hypot(*offsets.T) < 1.6) & (zone().places[:, 2] > 0.03))
-        u, v = offsets[vertices].T
-        terms, distance = np.stack([u**0, u, v, u * u, u * v, v * v], -1), np.hypot(u, v)[:, None]
-        fitted = terms @ np.linalg.pinv(terms * (distance > 0.7))
-        share = smoothstep(1.5, 0.7, distance)
-        erasers.append((vertices, share * fitted + (1 - share) * np.eye(len(vertices))))
-    return erasers
+def _front() -> tuple[Ints, Floats]:
+    """The chest and belly, and how far each vertex is free to move."""
+    x, y, z = zone().places.T
+    freedom = smoothstep(0.16, 0.11, np.abs(x)) * smoothstep(0.02, 0.07, z)
+    freedom *= smoothstep(0.96, 1.03, y) * smoothstep(1.38, 1.31, y)
+    return np.flatnonzero(freedom), freedom[freedom > 0]
+
+
+@cache
+def _blur() -> sparse.csr_array:
+    """Moves each vertex of the front to the plane that best fits the skin around it."""
+    vertices, freedom = _front()
+    places = zone().places[vertices]
+    offsets = (places[None, :, :2] - places[:, None, :2]) / BLUR
+    nearness = np.maximum(np.exp(-(offsets**2).sum(axis=-1) / 2) - 0.002, 0)
+    nearness /= nearness.sum(axis=0)  # or the dense rings round a nipple would outweigh the rest
+    terms = np.concatenate([np.ones((*nearness.shape, 1)), offsets], -1)
+    weighted = (terms * nearness[..., None]).swapaxes(1, 2)
+    fitted = (np.linalg.inv(weighted @ terms)[:, :1] @ weighted)[:, 0]
+    return sparse.csr_array(freedom[:, None] * fitted + np.diag(1 - freedom))

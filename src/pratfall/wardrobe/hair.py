@@ -21,6 +21,7 @@ from pratfall.wardrobe.fitted import Fitting, fitting
 from pratfall.wardrobe.hair_shape import CENTRE, azimuths, by_azimuth, cap, skull, tail
 
 MOST_RISE = 0.009  # m above the crown, so that a person is the height asked for whatever their hair
+PRESSED = 0.08  # m of the top that gives way to meet that
 NAPE = (1.56, 1.40)  # m on the chart: between these heights, hair passes from the head to the chest
 
 
@@ -44,9 +45,10 @@ def hair(item: Item, colour: Floats, body: Body, atlas: Atlas) -> list[Mesh]:
 
 
 def _capped(positions: Floats, crown: float) -> Floats:
-    """Presses down only what is above the crown, and that smoothly."""
-    rise = np.maximum(positions[:, 1] - crown, 0)
-    positions[:, 1] += MOST_RISE * np.tanh(rise / MOST_RISE) - rise
+    """Presses the top down over a long way, so that it stays round."""
+    top = positions[:, 1].max()
+    share = np.maximum(1 - (top - positions[:, 1]) / PRESSED, 0)
+    positions[:, 1] -= max(top - crown - MOST_RISE, 0) * share**2
     return positions
 
 
@@ -57,6 +59,8 @@ def _locks(item: Item) -> list[_Lock]:
     underside = np.stack([outside[-1], CENTRE + 0.3 * (outside[-1] - CENTRE)])
     grids = [outside, underside, *([tail(item.design["tail"])] if "tail" in item.design else [])]
     meshes = [_mesh(item.id, grid) for grid in grids]
+    if item.design.get("combed_back"):
+        meshes[0] = replace(meshes[0], uvs=_combed_back(meshes[0].positions))
     return [_Lock(mesh, fitting(mesh.positions, skull())) for mesh in meshes]
 
 
@@ -76,6 +80,12 @@ def _mesh(name: str, grid: Floats) -> Mesh:
     return Mesh(name, positions, triangles, normals.reshape(-1, 3), uvs, None, joints, weights)
 
 
+def _combed_back(positions: Floats) -> Floats:
+    """UVs whose strands run from the face to the back of the head."""
+    x, y, z = normalised(positions - CENTRE).T
+    return HAIR_TILE.uvs(np.stack([np.arctan2(np.abs(x), y - 0.25 * z), np.arccos(z)], -1) / np.pi)
+
+
 @cache
 def _scalp() -> Stencil:
     on_head = texel_places()[:, 1] > chart().binding.rest[template().bones["neck"], 1]
@@ -92,7 +102,7 @@ def _scalp() -> Stencil:
 def _strands(coiled: bool) -> tuple[Stencil, Stencil]:
     """The darker and the lighter streaks."""
     noise = np.random.default_rng(0).standard_normal((HAIR_TILE.height, HAIR_TILE.width))
-    blurs = [(0.9, 0.8), (2, 2)] if coiled else [(14, 0.6), (40, 2.5)]
+    blurs = [(0.7, 0.6)] if coiled else [(10, 0.5), (30, 2)]
     layers = [ndimage.gaussian_filter(noise, blur, mode="wrap") for blur in blurs]
-    streaks = 0.3 * sum(layer / layer.std() for layer in layers)
-    return stencil(np.asarray(-streaks), HAIR_TILE), stencil(np.asarray(0.7 * streaks), HAIR_TILE)
+    streaks = 0.24 * np.sum([layer / layer.std() for layer in layers], axis=0)
+    return stencil(HAIR_TILE.texels(), -streaks), stencil(HAIR_TILE.texels(), 0.7 * streaks)

@@ -47,7 +47,7 @@ def cap(style: Mapping[str, Any]) -> Floats:
     outward = normalised(np.maximum(grid, (-np.inf, CENTRE[1], -np.inf)) - CENTRE)
     top, front, side, back = style["thickness"]
     around = by_azimuth([[0, front], [30, front], [80, side], [110, side], [180, back]], degrees)
-    thickness = around + (top - around) * smoothstep(0.55, 1, outward[..., 1])
+    thickness = around + (top - around) * smoothstep(0.3, 1, outward[..., 1])
     thickness *= np.interp(grid[..., 1], *np.transpose(style.get("taper", [[0, 1]])))
     locks = style.get("locks", 0) * noise[0, 1] + style.get("coils", 0) * noise[1]
     thickness += locks * smoothstep(0, 3, np.arange(ROWS))[:, None]

@@ -1,6 +1,7 @@
 """Pieces of the skin's surface, cut cleanly along the edges of regions."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -23,7 +24,7 @@ class Patch:
 
     def cut(self, region: Region) -> "Patch":
         """The same surface, with no triangle across the region's edge."""
-        patch, margins = self, region.margins(chart().surface.positions)
+        patch, margins = self, _margins(region)
         reach = self.blend @ margins
         for bound, margin in enumerate(margins.T):
             # Where another bound already rules a triangle out, this one needs no cut.
@@ -34,12 +35,12 @@ class Patch:
 
     def within(self, region: Region) -> Bools:
         """Which triangles lie wholly in the region."""
-        margins = self.blend @ region.margins(chart().surface.positions)
+        margins = self.blend @ _margins(region)
         inside = (margins > -ON_EDGE).all(axis=1)
         return np.asarray(np.logical_and.reduce([inside[corner] for corner in self.triangles.T]))
 
     def only(self, wanted: Bools) -> "Patch":
-        used, triangles = compacted(self.triangles[wanted], len(self.uvs))
+        used, triangles = compacted(self.triangles.compress(wanted, axis=0), len(self.uvs))
         return Patch(self.blend[used], triangles, self.uvs[used])
 
     def open_edges(self) -> Ints:
@@ -57,7 +58,7 @@ class Patch:
 
     def _split(self, margin: Floats, others: Floats) -> "Patch":
         sides = np.where(np.abs(margin) < ON_EDGE, 0, np.sign(margin)).astype(np.int8)
-        a, b, c = sides[self.triangles.T]
+        a, b, c = sides.take(self.triangles).T
         crossed = (a * b < 0) | (b * c < 0) | (c * a < 0)
         near = self.triangles[crossed]
         near = near[(others[near].max(axis=1) > 0).all(axis=1)]
@@ -73,7 +74,7 @@ class Patch:
         return replace(
             self,
             blend=sparse.vstack([self.blend, blend.tocsr()], format="csr"),
-            triangles=np.concatenate([self.triangles[~crossed], divided]),
+            triangles=np.concatenate([self.triangles.compress(~crossed, axis=0), divided]),
             uvs=np.concatenate([self.uvs, uvs]),
         )
 
@@ -83,6 +84,11 @@ def patch_of(vertices: Ints, triangles: Ints, uvs: Floats | None = None) -> Patc
     count = len(vertices)
     blend = sparse.csr_array((np.ones(count), vertices, np.arange(count + 1)), (count, template().skin_count))
     return Patch(blend, triangles.astype(np.int64), np.zeros((count, 2)) if uvs is None else uvs)
+
+
+@lru_cache(maxsize=16)
+def _margins(region: Region) -> Floats:
+    return region.margins(chart().surface.positions)
 
 
 def _divided(triangles: Ints, edges: Ints, first_new: int) -> Ints:

@@ -15,10 +15,11 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
 from pratfall.model.mesh import Mesh
 from pratfall.wardrobe.catalogue import Item
-from pratfall.wardrobe.drape import CLOTHED, at_rest, draped, zone
+from pratfall.wardrobe.drape import CLOTHED, at_rest, draped, hung, zone
 from pratfall.wardrobe.patch import Patch, patch_of
 
 LINING_SHADE = 0.55
+ARMPIT = (0.175, 1.285)  # x and y on the chart
 OVERLAP = 0.03  # m by which an inner garment carries on under an outer one
 RUN_OUT = 0.03  # m beyond the hem that the drape reaches, since the hem lies between the skin's vertices
 
@@ -44,6 +45,8 @@ def shell(
 ) -> tuple[Mesh, Floats]:
     """The garment over the layer `under`, and the layer that it makes. Its hems close on the T-pose `skin`."""
     cut = pattern(item)
+    if "hang" in item.design:
+        under = hung(under, item.design["hang"])
     layer = draped(under, cut.ease, cut.freedom, item.design["tautness"])
     positions, normals = (cut.blend @ values for values in at_rest(body, layer))
     positions[cut.hem] = cut.blend[cut.hem] @ skin
@@ -89,7 +92,7 @@ def _assembled(item: Item, region: Region, patch: Patch, inks: list[tuple[int, f
     used, triangles = compacted(triangles, count * (len(inks) + 1))
     copy, source = np.divmod(used, count)
     joints, weights = patch.skinning()
-    cover = smoothstep(-2 * RUN_OUT, -RUN_OUT, region.depth(zone().places))
+    cover = smoothstep(-2 * RUN_OUT, -RUN_OUT, region.depth(zone().places)) * _clear_of_armpits()
     return Pattern(
         region,
         _ease(item) * cover,
@@ -102,6 +105,12 @@ def _assembled(item: Item, region: Region, patch: Patch, inks: list[tuple[int, f
         np.minimum(copy, lining),
         np.flatnonzero(copy > lining),
     )
+
+
+def _clear_of_armpits() -> Floats:
+    """Cloth that filled an armpit would swell like a balloon when the arm went up."""
+    distances = np.linalg.norm(np.abs(zone().places[:, :2]) - ARMPIT, axis=1)
+    return 0.1 + 0.9 * smoothstep(0.03, 0.12, distances)
 
 
 def _room() -> Floats:

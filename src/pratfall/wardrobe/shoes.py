@@ -53,7 +53,7 @@ def shoes(item: Item, colours: Sequence[Floats], body: Body, atlas: Atlas) -> li
     # Heights only scale, which keeps the sole flat and on the ground.
     ankles = [each.binding.rest[template().bones["leftFoot"], 1] for each in (body, chart())]
     positions[:, 1] = last.fitting.places[:, 1] * ankles[0] / ankles[1]
-    laces = upper * 0.7 + sole * 0.15
+    laces = upper * 0.45 + sole * 0.4
     uvs = np.array([atlas.swatch(colour) for colour in (upper, sole, 0.4 * upper, laces)])[last.ink]
     twins = np.array([template().bones[name.replace("left", "right")] for name in template().bones])
     left = positions, last.triangles, last.normals, uvs, None, last.joints, last.weights
@@ -69,7 +69,7 @@ def _last(item: Item) -> _Last:
     triangles, places = grid_triangles(len(rings), COLUMNS, closed=True), rings.reshape(-1, 3)
     ink = np.repeat(bands, 2 * COLUMNS)
     row, column = np.divmod(np.arange(len(ink)) // 2, COLUMNS)
-    ink[(ink == 0) & (row < UPPER_RINGS - 3) & ((column + 2) % COLUMNS < 4)] = 3
+    ink[(ink == 0) & (row < UPPER_RINGS - 4) & ((column + 1) % COLUMNS < 2)] = 3
     # Separate vertices for each ink give the sole its sharp edges.
     used, triangles = compacted(triangles + ink[:, None] * len(places), 4 * len(places))
     ink, places = used // len(places), places[used % len(places)]
@@ -80,8 +80,14 @@ def _last(item: Item) -> _Last:
 def _rings(foot: Floats, sole: float, collar: float, ease: float) -> tuple[Floats, list[int]]:
     """From inside the collar to the middle of the sole, and the ink between each ring and the next."""
     levels = sole + (collar - sole) * np.linspace(1, 0, UPPER_RINGS) ** 1.5
-    # The upper clears the toes by taking in the foot from a little below each ring.
-    upper = np.array([_outline(foot[foot[:, 1] > level - 0.016], level, ease) for level in levels])
+    # Lower rings take in the foot from a little below them, which clears the toes. The collar hugs the ankle.
+    slack = np.linspace(0, 1, UPPER_RINGS) ** 0.5
+    upper = np.array(
+        [
+            _outline(foot[foot[:, 1] > level - 0.004 - 0.012 * share], level, ease * share)
+            for level, share in zip(levels, slack, strict=True)
+        ]
+    )
     upper[1:-1] = ndimage.gaussian_filter1d(upper, 0.7, axis=0, mode="nearest")[1:-1]
     welt = _outline(foot, sole, ease + 0.003)
     ground = welt * (1, 0, 1)
