@@ -1,1 +1,44 @@
-"""Character bodies that walk, stumble, fall and get up under real physics."""
+"""Character bodies that walk, stumble, fall and get up under real physics.
+
+The names here are the public interface. Everything in the subpackages may change.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pratfall.character import Character as Character
+    from pratfall.character import from_look as from_look
+    from pratfall.character import people as people
+    from pratfall.character import person as person
+    from pratfall.errors import PratfallError as PratfallError
+    from pratfall.sim.actor import Actor as Actor
+    from pratfall.sim.take import Take as Take
+    from pratfall.sim.world import Event as Event
+    from pratfall.sim.world import World as World
+
+# Loaded on first use, so that importing the package costs neither numba nor Box3D.
+_HOMES = {
+    "Actor": "sim.actor",
+    "Character": "character",
+    "Event": "sim.world",
+    "PratfallError": "errors",
+    "Take": "sim.take",
+    "World": "sim.world",
+    "from_look": "character",
+    "people": "character",
+    "person": "character",
+}
+__all__ = sorted(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'pratfall' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"pratfall.{_HOMES[name]}"), name)

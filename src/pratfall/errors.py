@@ -3,7 +3,9 @@
 import difflib
 import math
 import numbers
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 
@@ -54,3 +56,9 @@ def checked_vector(name: str, value: Any, longest: float = math.inf) -> tuple[fl
     if math.hypot(*vector) > longest:
         raise PratfallError(f"{name} must have a length of at most {longest:g}, not {math.hypot(*vector):g}")
     return vector
+
+
+def checked_path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise PratfallError(f"{name} must be a path, not {value!r}")
+    return Path(value)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from gait_fitting.capture import RATE, Capture
 from scipy.ndimage import gaussian_filter1d
 
+from gait_fitting.capture import RATE, Capture
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import about, inverse, multiply, normalised, rotate, to_rotation_vector
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
+from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec
 
 NEAR = 0.05  # m
@@ -25,6 +26,11 @@ class Rays(NamedTuple):
     corner: Vec
     across: Vec
     down: Vec
+
+
+@kernel
+def ray_at(rays: Rays, x: float, y: float) -> Vec:
+    return rays.corner + rays.across * x + rays.down * y
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,14 @@
 """Sun, sky and haze."""
 
-import math
 from typing import NamedTuple
 
-from pratfall.maths.arrays import Floats, Records
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import Vec, dot, length, mix, put_vec, unit, vec
+from pratfall.maths.vectors import Vec, dot, mix, unit
+from pratfall.render.camera import Rays, ray_at
+from pratfall.render.fragments import load, store
 from pratfall.render.raster import SKY
 from pratfall.render.style import style
 from pratfall.render.surfaces import times
@@ -33,40 +36,42 @@ def daylight(sunward: Floats) -> Daylight:
 
 @kernel
 def _squeezed(light: float) -> float:
-    over = light - KNEE
-    return light if over <= 0 else KNEE + over * (1 - KNEE) / (over + 1 - KNEE)
+    """A parabola that leaves the straight line at the knee and levels off at 1."""
+    over = min(max(light - KNEE, 0.0), 2 * (1 - KNEE))
+    return min(light, KNEE) + over - over * over * (0.25 / (1 - KNEE))
 
 
 @kernel
-def _glint(normal: Vec, eyeward: Vec, sunward: Vec, roughness: float) -> float:
+def _root(light: float) -> float:
+    return float(np.sqrt(np.float32(min(light, 1.0) if light > 0 else 0.0)))
+
+
+@kernel
+def _glint(normal: Vec, halfway: Vec, roughness: float) -> float:
     """The GGX lobe, without its shadowing term."""
-    spread = max(roughness, 0.2) ** 4
-    cosine = max(dot(normal, unit(eyeward + sunward)), 0.0)
-    return REFLECTANCE * spread / (4 * (cosine * cosine * (spread - 1) + 1) ** 2)
+    spread, square, along = max(roughness, 0.2) ** 4, dot(halfway, halfway), max(dot(normal, halfway), 0.0)
+    return REFLECTANCE * spread * square * square / (4 * (along * along * (spread - 1) + square) ** 2 + 1e-12)
 
 
 @kernel
-def light(fragments: Records, day: Daylight) -> None:
-    for index in range(len(fragments)):
-        fragment = fragments[index]
-        ray = vec(fragment.ray)
-        stretch = length(ray)
-        eyeward = ray * (-1 / stretch)
-        if fragment.triangle == SKY:
-            rise = max(-eyeward.y, 0.0)
-            put_vec(fragment.colour, mix(day.horizon, day.zenith, 1.25 * rise / (rise + 0.25)))
-            continue
-        normal, openness = vec(fragment.normal), fragment.openness
+def light(batch: Record, rays: Rays, day: Daylight) -> None:
+    """Has no branch, so that it compiles to vector instructions."""
+    per_area = 1 / day.half_distance**2
+    for index in range(batch.count):
+        ray = ray_at(rays, batch.x[index], batch.y[index])
+        eyeward, normal = -unit(ray), unit(load(batch.normal, index))
+        openness, roughness = 1.0 * batch.openness[index], 1.0 * batch.roughness[index]
         facing = max(dot(normal, eyeward), 0.0)
-        direct = max(dot(normal, day.sunward) + WRAP, 0.0) * (1 / (1 + WRAP)) * fragment.sunlit
+        direct = max(dot(normal, day.sunward) + WRAP, 0.0) * (1 / (1 + WRAP)) * batch.sunlit[index]
         ambient = (mix(day.bounce, day.sky, 0.5 + 0.5 * normal.y) + day.fill * facing) * (
             0.15 + 0.85 * openness
         )
-        colour = times(vec(fragment.colour), ambient + day.sun * (direct * (0.55 + 0.45 * openness)))
-        if fragment.roughness < 0.9:
-            sheen = (0.012 + 0.16 * (1 - facing) ** 4) * (1.2 - fragment.roughness) * openness
-            glint = _glint(normal, eyeward, day.sunward, fragment.roughness) * math.sqrt(direct)
-            colour = colour + day.sun * glint + day.sky * sheen
+        colour = times(load(batch.colour, index), ambient + day.sun * (direct * (0.55 + 0.45 * openness)))
+        sheen = (0.02 + 0.3 * (1 - facing) ** 4) * (1 - roughness) * openness
+        glint = _glint(normal, eyeward + day.sunward, roughness) * min(2 * direct, 1.0)
+        colour = colour + day.sun * glint + day.sky * sheen
         colour = Vec(_squeezed(colour.x), _squeezed(colour.y), _squeezed(colour.z))
-        thickness = (fragment.depth * stretch / day.half_distance) ** 2
-        put_vec(fragment.colour, mix(colour, day.horizon, thickness / (1 + thickness)))
+        thickness, rise = batch.depth[index] ** 2 * dot(ray, ray) * per_area, max(-eyeward.y, 0.0)
+        sky = mix(day.horizon, day.zenith, 1.15 * rise / (rise + 0.15))
+        colour = sky if batch.triangle[index] == SKY else mix(sky, colour, 1 / (1 + thickness))
+        store(batch.colour, index, Vec(_root(colour.x), _root(colour.y), _root(colour.z)))

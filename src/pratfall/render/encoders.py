@@ -14,7 +14,7 @@ from PIL import GifImagePlugin, Image
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Pixels
 
-WEBP_EFFORT = 3  # of 6
+WEBP_EFFORT = 2  # of 6; more takes twice as long to save 3%
 WEBP_LONGEST = 2**32 - 2**26  # bytes, with room for one more frame
 _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]])
 

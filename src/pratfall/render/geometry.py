@@ -1,16 +1,32 @@
-"""All the triangles of a stage in flat arrays, and posing them."""
+"""All the triangles of a stage in flat arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Ints
-from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import ZERO, Vec, cross, dot, put_vec, unit, vec
+from pratfall.errors import PratfallError
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.mesh import Mesh
 from pratfall.model.posing import Poser, influences, meshes_of
+from pratfall.model.solids import has_holes
 from pratfall.render.textures import pack_materials
+
+MOST_ELEMENTS = 30_000_000  # vertices and triangles together, which take a few GiB
+ROUGH_CELL = 0.02  # m
+ROUGH_FROM = 2000  # triangles in a mesh
+
+
+class Surfaces(NamedTuple):
+    """Indices are unsigned, which spares kernels the test for negative ones."""
+
+    triangles: Ints  # rows of three vertices and a material
+    uvs: Floats
+    colours: Floats  # of vertices, times their material's
+    materials: Records
+    levels: Ints
+    texels: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,66 +36,54 @@ class Piece:
     node: int
     vertices: slice
     triangles: slice
+    rough_triangles: slice  # fewer, on the same vertices, for shadows
+    joints: Ints  # those that move a vertex
+    boxes: Floats  # (joint, 2, 3): the middle and half size of the vertices that each moves
 
 
 class Geometry:
-    """What all frames share. Nothing changes it, so threads share it too."""
+    """What all frames share. Nothing changes it, so threads share it too. `scale` multiplies lengths."""
 
-    def __init__(self, poser: Poser) -> None:
-        self.poser = poser
+    def __init__(self, poser: Poser, scale: float = 1.0) -> None:
+        self.poser, self.scale = poser, scale
         stage = poser.stage
         placed = [(node, mesh) for node in stage.nodes for mesh in meshes_of(stage, node)]
         meshes = [mesh for _, mesh in placed]
+        if sum(len(mesh.positions) + len(mesh.triangles) for mesh in meshes) > MOST_ELEMENTS:
+            raise PratfallError(f"there are over {MOST_ELEMENTS:,} vertices and triangles, too many to draw")
         self.positions = _joined([mesh.positions for mesh in meshes], 3)
         self.normals = _joined([mesh.normals for mesh in meshes], 3)
-        self.uvs = _joined([_or_filled(mesh.uvs, mesh, 2, 0) for mesh in meshes], 2)
-        self.colours = _joined([_or_filled(mesh.colours, mesh, 3, 1) for mesh in meshes], 3)
         bindings = [influences(node, mesh) for node, mesh in placed]
         self.joints = _joined([joints for joints, _ in bindings], 4).astype(np.uint32)
         self.weights = _joined([weights for _, weights in bindings], 4)
-        self.materials, self.levels, self.texels = pack_materials([mesh.material for mesh in meshes])
-        self.triangles = _triangles(meshes)
         self.pieces: list[Piece] = []
-        vertex = triangle = 0
+        uvs = _joined([_or_filled(mesh.uvs, mesh, 2, 0) for mesh in meshes], 2)
+        colours = _joined([_or_filled(mesh.colours, mesh, 3, 1) * mesh.material.colour for mesh in meshes], 3)
+        materials = pack_materials([mesh.material for mesh in meshes])
+        self.surfaces = Surfaces(self._add_pieces(), uvs, colours, *materials)
+
+    def _add_pieces(self) -> Ints:
+        """Returns the rows of `Surfaces.triangles`."""
+        stage, matrices = self.poser.stage, self.poser.matrices(None)
+        rows: list[Ints] = [np.zeros((0, 4), np.uint32)]
+        vertex = triangle = material = 0
         for index, node in enumerate(stage.nodes):
-            if shape := meshes_of(stage, node):
-                vertices = slice(vertex, vertex := vertex + sum(len(mesh.positions) for mesh in shape))
-                triangles = slice(triangle, triangle := triangle + sum(len(mesh.triangles) for mesh in shape))
-                self.pieces.append(Piece(index, vertices, triangles))
-
-
-class Posed:
-    """The geometry at one time, in the world. `spans` and `bounds` have a row for each piece."""
-
-    def __init__(self, geometry: Geometry, scale: float) -> None:
-        self.geometry = geometry
-        self._scale = scale
-        self.positions, self.normals = np.zeros_like(geometry.positions), np.zeros_like(geometry.normals)
-        spans = [
-            (p.vertices.start, p.vertices.stop, p.triangles.start, p.triangles.stop, 1)
-            for p in geometry.pieces
-        ]
-        # First and end vertex, first and end triangle, and 1, or -1 where a mirror turns the faces over.
-        self.spans = np.array(spans, np.int64).reshape(-1, 5)
-        self.bounds = np.zeros((len(spans), 2, 3))
-        self.shown = np.ones(len(spans), bool)
-        self._stale = list(enumerate(geometry.pieces))
-
-    def move_to(self, time: float | None) -> None:
-        source, poser = self.geometry, self.geometry.poser
-        nodes, skins = poser.stage.nodes, poser.stage.skins
-        matrices = poser.matrices(time)
-        for row, piece in self._stale:
-            skin, part = nodes[piece.node].skin, piece.vertices
-            self.shown[row] = skin is None or time is None or skins[skin].is_present(time)
-            if self.shown[row]:
-                palette = poser.palette(piece.node, matrices)[:, :3] * self._scale
-                self.spans[row, 4] = -1 if np.linalg.det(palette[0, :, :3]) < 0 else 1
-                rest = source.positions[part], source.normals[part], source.joints[part], source.weights[part]
-                _skin(palette, *rest, self.positions[part], self.normals[part], self.bounds[row])
-        self._stale = [
-            (r, p) for r, p in self._stale if nodes[p.node].skin is not None or poser.moves[p.node]
-        ]
+            first, exact, rough = vertex, [], []
+            for mesh in meshes_of(stage, node):
+                stretch = (
+                    np.linalg.norm(self.poser.palette(index, matrices)[:, :3, :3], axis=1).max() * self.scale
+                )
+                exact.append(_rows(mesh.triangles, vertex, material))
+                rough.append(_rows(_roughened(mesh, float(stretch)), vertex, material))
+                vertex, material = vertex + len(mesh.positions), material + 1
+            if vertex > first:
+                middle = triangle + sum(map(len, exact))
+                end, part = middle + sum(map(len, rough)), slice(first, vertex)
+                boxes = _joint_boxes(self.positions[part], self.joints[part], self.weights[part])
+                self.pieces.append(Piece(index, part, slice(triangle, middle), slice(middle, end), *boxes))
+                rows += exact + rough
+                triangle = end
+        return np.ascontiguousarray(np.concatenate(rows))
 
 
 def _joined(arrays: Sequence[Floats | Ints], width: int) -> Floats:
@@ -90,44 +94,28 @@ def _or_filled(values: Floats | None, mesh: Mesh, width: int, filler: float) -> 
     return np.full((len(mesh.positions), width), filler, np.float32) if values is None else values
 
 
-def _triangles(meshes: Sequence[Mesh]) -> Ints:
-    """Rows of three vertices and a material. Unsigned, which spares kernels the test for negative indices."""
-    rows, first = [np.zeros((0, 4), np.uint32)], 0
-    for index, mesh in enumerate(meshes):
-        corners = mesh.triangles.astype(np.uint32) + first
-        rows.append(np.column_stack([corners, np.full(len(corners), index, np.uint32)]))
-        first += len(mesh.positions)
-    return np.ascontiguousarray(np.concatenate(rows))
+def _rows(triangles: Ints, first_vertex: int, material: int) -> Ints:
+    return np.column_stack(
+        [triangles.astype(np.int64) + first_vertex, np.full(len(triangles), material)]
+    ).astype(np.uint32)
 
 
-@kernel
-def _skin(
-    palette: Floats,
-    rest: Floats,
-    rest_normals: Floats,
-    joints: Ints,
-    weights: Floats,
-    positions: Floats,
-    normals: Floats,
-    bounds: Floats,
-) -> None:
-    low, high = Vec(np.inf, np.inf, np.inf), Vec(-np.inf, -np.inf, -np.inf)
-    for vertex in range(len(rest)):
-        x = y = z = shift = ZERO
-        for slot in range(4):
-            j, share = joints[vertex, slot], float(weights[vertex, slot])
-            if share != 0:
-                x = x + Vec(palette[j, 0, 0], palette[j, 1, 0], palette[j, 2, 0]) * share
-                y = y + Vec(palette[j, 0, 1], palette[j, 1, 1], palette[j, 2, 1]) * share
-                z = z + Vec(palette[j, 0, 2], palette[j, 1, 2], palette[j, 2, 2]) * share
-                shift = shift + Vec(palette[j, 0, 3], palette[j, 1, 3], palette[j, 2, 3]) * share
-        p, n = vec(rest[vertex]), vec(rest_normals[vertex])
-        place = x * p.x + y * p.y + z * p.z + shift
-        # The inverse transpose, which keeps normals right under uneven scale.
-        normal = (cross(y, z) * n.x + cross(z, x) * n.y + cross(x, y) * n.z) / dot(x, cross(y, z))
-        put_vec(positions[vertex], place)
-        put_vec(normals[vertex], unit(normal))
-        low = Vec(min(low.x, place.x), min(low.y, place.y), min(low.z, place.z))
-        high = Vec(max(high.x, place.x), max(high.y, place.y), max(high.z, place.z))
-    put_vec(bounds[0], low)
-    put_vec(bounds[1], high)
+def _roughened(mesh: Mesh, stretch: float) -> Ints:
+    """The triangles that remain when close vertices on one bone are merged (Rossignac and Borrel, 1993)."""
+    if len(mesh.triangles) < ROUGH_FROM or has_holes(mesh.material):
+        return mesh.triangles
+    cells = np.nan_to_num(np.floor(mesh.positions * (stretch / ROUGH_CELL))) % 4096
+    keys = cells.astype(np.int64) @ [1, 2**12, 2**24]
+    if mesh.joints is not None and mesh.weights is not None:
+        keys += mesh.joints[np.arange(len(keys)), mesh.weights.argmax(1)].astype(np.int64) << 36
+    _, chosen, cell = np.unique(keys, return_index=True, return_inverse=True)
+    merged = chosen[cell][mesh.triangles]
+    return np.asarray(merged[(merged != np.roll(merged, 1, axis=1)).all(1)])
+
+
+def _joint_boxes(positions: Floats, joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    vertices, slots = np.nonzero(weights)
+    order = np.argsort(joints[vertices, slots].astype(np.uint16), kind="stable")
+    used, starts = np.unique(joints[vertices, slots][order], return_index=True)
+    low, high = (extreme.reduceat(positions[vertices[order]], starts) for extreme in (np.fmin, np.fmax))
+    return used, np.stack([low / 2 + high / 2, high / 2 - low / 2], 1)

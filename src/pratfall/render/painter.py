@@ -4,62 +4,51 @@ import math
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Pixels, Records
+from pratfall.maths.arrays import Bools, Floats, Ints, Pixels, Records
+from pratfall.maths.kernel import kernel
 from pratfall.model.scenery import Ground
-from pratfall.render import fragments
 from pratfall.render.camera import Camera, Rays, axes, view_projection
-from pratfall.render.contact import Contact
+from pratfall.render.contact import Contact, darken, measure_contact
 from pratfall.render.daylight import Daylight, daylight, light
-from pratfall.render.geometry import Geometry, Posed
-from pratfall.render.paving import clear_to_ground, paving_of, shade_ground
+from pratfall.render.fragments import BATCH, STAGGER, gather, resolve
+from pratfall.render.geometry import Geometry, Surfaces
+from pratfall.render.paving import Paving, clear_to_ground, paving_of, shade_ground
+from pratfall.render.posed import Posed, box_corners
 from pratfall.render.raster import SKY, Grid
-from pratfall.render.shadows import ShadowMap
+from pratfall.render.shadows import ShadowMaps, Shadows, cast_shadows
 from pratfall.render.style import style
 from pratfall.render.surfaces import shade_triangles
 
-BAND = 8  # rows shaded at a time, so that their fragments stay in the processor's cache
+PENUMBRA = 0.3  # m, more than a shadow's blur
 
 
 class Painter:
-    """Owns the buffers of a frame, so each thread needs its own. `scale` multiplies the stage's lengths."""
+    """Owns the buffers of a frame, so each thread needs its own."""
 
-    def __init__(
-        self, geometry: Geometry, size: tuple[int, int], ground: Ground | None, scale: float = 1
-    ) -> None:
+    def __init__(self, geometry: Geometry, size: tuple[int, int], ground: Ground | None) -> None:
         self._width, self._height = size
-        self._posed = Posed(geometry, scale)
-        self._projected = np.zeros((len(geometry.positions), 4))
-        self._grid = Grid(2 * self._width, 2 * self._height, fragments.STAGGER)
-        self._fragments = np.zeros(4 * BAND * self._width, fragments.FRAGMENT)
-        self._paving = paving_of(ground or Ground(-math.inf), scale)
-        self._has_ground = ground is not None
-        tuned = style("shadows")
-        self._fine, self._coarse = ShadowMap(tuned["texels"]), ShadowMap(tuned["texels"])
-        self._contact = Contact(tuned["contact_radius"])
+        self._posed = Posed(geometry)
+        cells = 2 * self._height, 2 * self._width
+        self._grid = Grid(np.zeros(cells, np.float32), np.zeros(cells, np.int32), STAGGER)
+        self._batch = np.zeros(1, BATCH)
+        self._paving = paving_of(ground or Ground(math.inf), geometry.scale)
+        self._shadows = Shadows()
 
     def paint(self, time: float | None, camera: Camera, sun_angle: float, shadow_reach: float) -> Pixels:
         """An sRGB picture. Shadows are sharpest within `shadow_reach` metres of the camera's target."""
-        rays = camera.rays(self._width, self._height)
-        self._posed.move_to(time)
-        clear_to_ground(
-            rays,
-            self._paving.height if self._has_ground else math.inf,
-            self._grid.nearness,
-            self._grid.triangles,
+        rays, grid, posed = camera.rays(self._width, self._height), self._grid, self._posed
+        view, sun_axes = (
+            view_projection(rays, 2),
+            axes(sun_angle, math.radians(style("sun")["height_degrees"])),
         )
-        self._grid.draw(self._posed, view_projection(rays, 2), self._projected)
-        self._contact.measure(self._grid.nearness, rays)
-        sun_axes = axes(sun_angle, math.radians(style("sun")["height_degrees"]))
-        far_reach = max(style("shadows")["far_reach"], 4 * shadow_reach)
-        self._fine.draw(self._posed, sun_axes, camera.target, shadow_reach, self._projected)
-        self._coarse.draw(self._posed, sun_axes, camera.target, far_reach, self._projected)
-        day, pixels = daylight(sun_axes[2]), np.empty((self._height, self._width, 3), np.uint8)
-        for top in range(0, self._height, BAND):
-            count = fragments.gather(
-                self._grid.triangles, top, min(top + BAND, self._height), rays, self._fragments
-            )
-            self._shade(self._fragments[:count], rays, day)
-            fragments.resolve(self._fragments[:count], pixels)
+        posed.move_to(time, lambda bounds: self._may_show(bounds, view, sun_axes[2]))
+        clear_to_ground(rays, self._paving.height, grid.nearness, grid.triangles)
+        grid.draw(posed, posed.shown, view)
+        self._shadows.draw(posed, sun_axes, camera.target, shadow_reach)
+        surfaces = posed.geometry.surfaces, posed.positions, posed.normals, self._paving
+        lighting = self._shadows.maps, measure_contact(grid.nearness, rays), daylight(sun_axes[2])
+        pixels = np.empty((self._height, self._width, 3), np.uint8)
+        _shade(grid.triangles, rays, *surfaces, *lighting, self._batch, pixels)
         return pixels
 
     def coverage(self) -> Floats:
@@ -69,14 +58,35 @@ class Painter:
             (covered[::2, ::2] + covered[::2, 1::2] + covered[1::2, ::2] + covered[1::2, 1::2]) / 4
         )
 
-    def _shade(self, band: Records, rays: Rays, day: Daylight) -> None:
-        posed, source = self._posed, self._posed.geometry
-        vertices = posed.positions, posed.normals, source.uvs, source.colours
-        shade_triangles(
-            band, rays, source.triangles, *vertices, source.materials, source.levels, source.texels
-        )
-        shade_ground(band, rays, self._paving)
-        self._fine.cast(band, finest=True)
-        self._coarse.cast(band, finest=False)
-        self._contact.darken(band)
-        light(band, day)
+    def _may_show(self, bounds: Floats, view: Floats, sunward: Floats) -> Bools:
+        """Which boxes, or their shadows, may be in view."""
+        corners = box_corners(bounds + np.array([[-PENUMBRA], [PENUMBRA]]))
+        floor = corners[..., 1].min(initial=self._paving.height)
+        shadows = corners - (corners[..., 1:2] - floor) / sunward[1] * sunward
+        return self._grid.overlaps(np.concatenate([corners, shadows], 1), view)
+
+
+@kernel
+def _shade(
+    nearest: Ints,
+    rays: Rays,
+    surfaces: Surfaces,
+    positions: Floats,
+    normals: Floats,
+    paving: Paving,
+    shadows: ShadowMaps,
+    contact: Contact,
+    day: Daylight,
+    scratch: Records,
+    pixels: Pixels,
+) -> None:
+    batch = scratch[0]
+    x = y = np.int64(0).item()  # not a literal, for which `gather` would be compiled a second time
+    while y < len(pixels):
+        x, y = gather(nearest, x, y, batch)
+        shade_triangles(batch, rays, surfaces, positions, normals)
+        shade_ground(batch, rays, paving)
+        cast_shadows(batch, rays, shadows)
+        darken(batch, contact)
+        light(batch, rays, day)
+        resolve(batch, pixels)

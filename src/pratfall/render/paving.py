@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.maths.arrays import Floats, Ints, Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import UP, Vec, put_vec, vec
+from pratfall.maths.vectors import UP, Vec
 from pratfall.model.scenery import Ground
 from pratfall.model.solids import linear_colour
-from pratfall.render.camera import Rays
-from pratfall.render.fragments import STAGGER
+from pratfall.render.camera import Rays, ray_at
+from pratfall.render.fragments import STAGGER, store
 from pratfall.render.raster import GROUND, SKY, sample_point
 from pratfall.render.style import style
 
@@ -55,13 +55,12 @@ def _joint_share(place: float, blur: float, joint: float) -> float:
 
 
 @kernel
-def shade_ground(fragments: Records, rays: Rays, paving: Paving) -> None:
+def shade_ground(batch: Record, rays: Rays, paving: Paving) -> None:
     per_x, per_z = 1 / paving.slab_x, 1 / paving.slab_z
-    for index in range(len(fragments)):
-        fragment = fragments[index]
-        if fragment.triangle != GROUND:
+    for index in range(batch.count):
+        if batch.triangle[index] != GROUND:
             continue
-        ray = vec(fragment.ray)
+        ray = ray_at(rays, batch.x[index], batch.y[index])
         per_rise = 1 / min(ray.y, -1e-6)
         depth = (paving.height - rays.eye.y) * per_rise
         place = rays.eye + ray * depth
@@ -75,10 +74,11 @@ def shade_ground(fragments: Records, rays: Rays, paving: Paving) -> None:
             _joint_share(along, blur_z, paving.joint * per_z),
         )
         scrambled = ((course * 73856093) ^ (math.floor(along) * 19349663)) * 2654435761
-        tint = (((scrambled >> 16) & 255) / 255 - 0.5) * max(1 - 1.5 * max(blur_x, blur_z), 0.0)
-        fragment.depth, fragment.roughness = depth, 1.0
-        put_vec(fragment.place, place)
-        put_vec(fragment.normal, UP)
-        put_vec(
-            fragment.colour, paving.colour * (1 + tint * paving.tint_spread - joints * paving.joint_darkening)
+        tint = (((scrambled >> 16) & 255) * (1 / 255) - 0.5) * max(1 - 1.5 * max(blur_x, blur_z), 0.0)
+        batch.depth[index], batch.roughness[index] = depth, 1.0
+        store(batch.normal, index, UP)
+        store(
+            batch.colour,
+            index,
+            paving.colour * (1 + tint * paving.tint_spread - joints * paving.joint_darkening),
         )

@@ -4,45 +4,42 @@ Edges are tested in homogeneous coordinates (Olano and Greer, 1997), so a triang
 plane needs no cutting.
 """
 
-import itertools
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, cross, dot, vec
 from pratfall.render.camera import NEAR
-from pratfall.render.geometry import Posed
+from pratfall.render.geometry import ROUGH_CELL, Surfaces
+from pratfall.render.posed import Posed, box_corners
 from pratfall.render.textures import is_hole
 
 SKY, GROUND = -1, -2  # in place of a triangle's index
 WIDE = 8  # cells, from which it pays to work out where each row of a triangle starts and ends
-_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 
 
+@dataclass(frozen=True, eq=False)
 class Grid:
-    """Each cell's nearness and triangle. `stagger` moves samples off centre, by that share of a cell."""
+    nearness: Floats  # (row, column)
+    triangles: Ints  # (row, column)
+    stagger: float  # the share of a cell by which samples are off centre
 
-    def __init__(self, columns: int, rows: int, stagger: float) -> None:
-        self.nearness = np.zeros((rows, columns), np.float32)
-        self.triangles = np.full((rows, columns), SKY, np.int32)
-        self.stagger = stagger
+    def draw(self, posed: Posed, wanted: Bools, projection: Floats, cell: float = 0.0) -> None:
+        """Add the `wanted` pieces. Given a `cell` of enough metres, their rough triangles are used."""
+        spans = posed.spans[wanted & self.overlaps(box_corners(posed.bounds), projection)]
+        if cell > ROUGH_CELL / 2:
+            spans[:, 2:4] = spans[:, 4:6]
+        _project(posed.positions, spans, projection, posed.projected)
+        _fill(posed.projected, spans, posed.geometry.surfaces, self.stagger, self.nearness, self.triangles)
 
-    def draw(self, posed: Posed, projection: Floats, scratch: Floats) -> None:
-        """`scratch` has a row of four for each vertex."""
-        source = posed.geometry
-        spans = posed.spans[posed.shown & self._overlaps(posed.bounds, projection)]
-        _project(posed.positions, spans, projection, scratch)
-        surfaces = source.uvs, source.materials, source.levels, source.texels
-        _fill(scratch, source.triangles, spans, *surfaces, self.stagger, self.nearness, self.triangles)
-
-    def _overlaps(self, bounds: Floats, projection: Floats) -> Ints:
+    def overlaps(self, hulls: Floats, projection: Floats) -> Bools:
+        """Which convex hulls, shaped (hull, point, 3), may cover a cell."""
         rows, columns = self.nearness.shape
-        with np.errstate(invalid="ignore"):
-            x, y, w = (bounds[:, _CORNERS, [0, 1, 2]] @ projection[:3, :3].T + projection[:3, 3]).T
-            outside = np.array([x < 0, x > columns * w, y < 0, y > rows * w, w < NEAR])
-        return np.asarray(~outside.all(1).any(0))
+        x, y, w = (hulls @ projection[:3, :3].T + projection[:3, 3]).T
+        return np.asarray(~np.array([x < 0, x > columns * w, y < 0, y > rows * w, w < NEAR]).all(1).any(0))
 
 
 @kernel
@@ -54,17 +51,15 @@ def sample_point(column: int, row: int, stagger: float) -> tuple[float, float]:
 @kernel
 def _project(positions: Floats, spans: Ints, m: Floats, projected: Floats) -> None:
     """Points beyond the near plane are scaled to w = 1."""
+    to_x, to_y, to_w, to_near = vec(m[0]), vec(m[1]), vec(m[2]), vec(m[3])
+    x0, y0, w0, near0 = m[0, 3], m[1, 3], m[2, 3], m[3, 3]
     for span in range(len(spans)):
-        for vertex in range(spans[span, 0], spans[span, 1]):
-            p = vec(positions[vertex])
-            w = m[2, 0] * p.x + m[2, 1] * p.y + m[2, 2] * p.z + m[2, 3]
+        for v in range(np.uint64(spans[span, 0]), np.uint64(spans[span, 1])):
+            p = vec(positions[v])
+            w = dot(to_w, p) + w0
             scale = 1 / w if w >= NEAR else 1.0
-            for part in range(4):
-                projected[vertex, part] = (
-                    m[part, 0] * p.x + m[part, 1] * p.y + m[part, 2] * p.z + m[part, 3]
-                ) * scale
-            if w >= NEAR:
-                projected[vertex, 2] = 1.0
+            projected[v, 0], projected[v, 1] = (dot(to_x, p) + x0) * scale, (dot(to_y, p) + y0) * scale
+            projected[v, 2], projected[v, 3] = 1.0 if w >= NEAR else w, (dot(to_near, p) + near0) * scale
 
 
 @kernel
@@ -87,61 +82,64 @@ def _narrowed(low: float, high: float, edge: Vec, y: float, stagger: float) -> t
 
 
 @kernel
+def _shares(edge_a: Vec, edge_b: Vec, edge_c: Vec, column: int, row: int, stagger: float) -> Vec:
+    """The nearness that comes from each corner. All three are positive inside the triangle."""
+    x, y = sample_point(column, row, stagger)
+    point = Vec(x, y, 1.0)
+    return Vec(dot(edge_a, point), dot(edge_b, point), dot(edge_c, point))
+
+
+@kernel
 def _fill(
-    projected: Floats,
-    triangles: Ints,
-    spans: Ints,
-    uvs: Floats,
-    materials: Records,
-    levels: Ints,
-    texels: Ints,
-    stagger: float,
-    nearness: Floats,
-    nearest: Ints,
+    projected: Floats, spans: Ints, surfaces: Surfaces, stagger: float, nearness: Floats, nearest: Ints
 ) -> None:
+    triangles, uvs, _, materials, levels, texels = surfaces
     rows, columns = nearness.shape
     for span in range(len(spans)):
-        for triangle in range(spans[span, 2], spans[span, 3]):
+        for triangle in range(np.uint64(spans[span, 2]), np.uint64(spans[span, 3])):
             i, j, k = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
             a, b, c = vec(projected[i]), vec(projected[j]), vec(projected[k])
             material = materials[triangles[triangle, 3]]
             area = dot(a, cross(b, c))
             # With y down, a triangle that faces us has a negative area.
-            if not (area * spans[span, 4] < 0 or (material.double_sided and area != 0)):
+            if not (area * spans[span, 6] < 0 or (material.double_sided and area != 0)):
                 continue
             left, right, top, bottom = 0, columns, 0, rows
             if a.z + b.z + c.z == 3:
                 left, right = _cells_between(min(a.x, b.x, c.x), max(a.x, b.x, c.x), stagger, columns)
                 top, bottom = _cells_between(min(a.y, b.y, c.y), max(a.y, b.y, c.y), stagger, rows)
-            elif max(a.z, b.z, c.z) < 1:
+            if (left >= right) | (top >= bottom) | (max(a.z, b.z, c.z) < 1):
                 continue
-            if left >= right or top >= bottom:
-                continue
-            # Each edge gives the share of nearness that comes from the opposite corner.
             inverse = 1 / area
-            edge_a, edge_b = (
-                cross(b, c) * (projected[i, 3] * inverse),
-                cross(c, a) * (projected[j, 3] * inverse),
-            )
+            edge_a = cross(b, c) * (projected[i, 3] * inverse)
+            edge_b = cross(c, a) * (projected[j, 3] * inverse)
             edge_c = cross(a, b) * (projected[k, 3] * inverse)
             for row in range(top, bottom):
-                first, end = left, right
+                first, end, y = left, right, np.uint64(row)
                 if right - left > WIDE:
                     low, high = _narrowed(1.0 * left, 1.0 * right, edge_a, row + 0.5, stagger)
                     low, high = _narrowed(low, high, edge_b, row + 0.5, stagger)
                     low, high = _narrowed(low, high, edge_c, row + 0.5, stagger)
                     first, end = _cells_between(low, high, stagger, right)
+                if not material.cut_out:
+                    # No branch in here, so that it compiles to vector instructions.
+                    for column in range(first, end):
+                        s, x = _shares(edge_a, edge_b, edge_c, column, row, stagger), np.uint64(column)
+                        near, before, owner = np.float32(s.x + s.y + s.z), nearness[y, x], nearest[y, x]
+                        wins = (min(s.x, s.y, s.z) >= 0) & (near > before) & (near <= np.float32(1 / NEAR))
+                        nearness[y, x] = near if wins else before
+                        nearest[y, x] = np.int32(triangle) if wins else owner
+                    continue
+                start, width, height = (
+                    levels[material.first_level, 0],
+                    levels[material.first_level, 1],
+                    levels[material.first_level, 2],
+                )
                 for column in range(first, end):
-                    x, y = sample_point(column, row, stagger)
-                    point = Vec(x, y, 1.0)
-                    p, q, r = dot(edge_a, point), dot(edge_b, point), dot(edge_c, point)
-                    near = p + q + r
-                    if not ((min(p, q, r) >= 0) & (near > nearness[row, column]) & (near <= 1 / NEAR)):
-                        continue
-                    if material.cut_out:
-                        u = (uvs[i, 0] * p + uvs[j, 0] * q + uvs[k, 0] * r) / near
-                        v = (uvs[i, 1] * p + uvs[j, 1] * q + uvs[k, 1] * r) / near
-                        level = material.first_level
-                        if is_hole(texels, levels[level, 0], levels[level, 1], levels[level, 2], u, v):
-                            continue
-                    nearness[row, column], nearest[row, column] = near, triangle
+                    s = _shares(edge_a, edge_b, edge_c, column, row, stagger)
+                    total = s.x + s.y + s.z
+                    if min(s.x, s.y, s.z) >= 0 and nearness[row, column] < total <= 1 / NEAR:
+                        u = (uvs[i, 0] * s.x + uvs[j, 0] * s.y + uvs[k, 0] * s.z) / total
+                        v = (uvs[i, 1] * s.x + uvs[j, 1] * s.y + uvs[k, 1] * s.z) / total
+                        if not is_hole(texels, start, width, height, u, v):
+                            nearness[row, column], nearest[row, column] = total, triangle

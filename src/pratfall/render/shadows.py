@@ -1,64 +1,89 @@
 """The sun's shadows, from a fine map around the action and a coarse one beyond it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Records
+from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import dot, vec
-from pratfall.render.camera import SUN_RANGE, sun_projection
-from pratfall.render.geometry import Posed
-from pratfall.render.raster import SKY, Grid
+from pratfall.render.camera import SUN_RANGE, Rays, ray_at, sun_projection
+from pratfall.render.fragments import load
+from pratfall.render.posed import Posed, box_corners
+from pratfall.render.raster import GROUND, SKY, Grid
+from pratfall.render.style import style
 
 LIFT = 2.4  # texels along the normal, which keeps a surface out of its own blurred shadow
 BORDER = 40  # texels over which one map fades into the next
 
 
-class ShadowMap:
-    def __init__(self, texels: int) -> None:
-        self._grid = Grid(texels, texels, 0.0)
-        self._projection: Floats = np.eye(4)
-        self._texel = 1.0  # m
+class ShadowMaps(NamedTuple):
+    casters: Floats  # (map, row, column) nearness to the sun, the fine map first
+    projections: Floats  # (map, 4, 4)
+    texels: Floats  # (map,) m
 
-    def draw(self, posed: Posed, sun_axes: Floats, middle: Floats, reach: float, scratch: Floats) -> None:
-        texels = len(self._grid.nearness)
-        self._projection, self._texel = sun_projection(sun_axes, middle, reach, texels), 2 * reach / texels
-        self._grid.nearness.fill(0)
-        self._grid.draw(posed, self._projection, scratch)
 
-    def cast(self, fragments: Records, finest: bool) -> None:
-        """Set `sunlit`. Call it for the finest map first."""
-        _cast(fragments, self._grid.nearness, self._projection, self._texel, finest)
+class Shadows:
+    def __init__(self) -> None:
+        side = style("shadows")["texels"]
+        self.maps = ShadowMaps(np.zeros((2, side, side), np.float32), np.zeros((2, 4, 4)), np.zeros(2))
+        unread = np.zeros((side, side), np.int32)
+        self._grids = [Grid(casters, unread, 0.0) for casters in self.maps.casters]
+
+    def draw(self, posed: Posed, sun_axes: Floats, middle: Floats, reach: float) -> None:
+        side, wanted = self.maps.casters.shape[1], posed.shown
+        reaches = reach, max(style("shadows")["far_reach"], 4 * reach)
+        for level, grid in enumerate(self._grids):
+            projection = sun_projection(sun_axes, middle, reaches[level], side)
+            self.maps.projections[level], self.maps.texels[level] = projection, 2 * reaches[level] / side
+            grid.nearness.fill(0)
+            grid.draw(posed, wanted, projection, self.maps.texels[level])
+            # What lies well inside one map is never looked up in the next.
+            from_middle = box_corners(posed.bounds) @ projection[:2, :3].T + projection[:2, 3] - side / 2
+            wanted = wanted & (np.abs(from_middle).max((1, 2)) > side / 2 - 2 * BORDER)
 
 
 @kernel
-def _cast(fragments: Records, casters: Floats, m: Floats, texel: float, finest: bool) -> None:
-    size = len(casters)
-    across, down, sunward = vec(m[0]), vec(m[1]), vec(m[3])
-    for index in range(len(fragments)):
-        fragment = fragments[index]
-        if finest:
-            fragment.sunlit, fragment.undecided = 1.0, 1.0
-        normal = vec(fragment.normal)
-        if fragment.triangle == SKY or fragment.undecided == 0 or dot(normal, sunward) < -0.3 / SUN_RANGE:
-            continue
-        point = vec(fragment.place) + normal * (LIFT * texel)
-        x, y = dot(across, point) + m[0, 3] - 1.5, dot(down, point) + m[1, 3] - 1.5
-        margin = min(x, y, size - 4 - x, size - 4 - y)
-        if not margin > 0:
-            continue
-        near = np.float32(dot(sunward, point) + m[3, 3] + 0.5 * texel / SUN_RANGE)
-        column, row = int(x), int(y)
-        # A box three texels wide, placed between texels.
-        part_x, part_y, shade = x - column, y - row, 0.0
-        for step in range(4):
-            line, start = np.uint64(row + step), np.uint64(column)
-            blocked = (1 - part_x) * (casters[line, start] > near) + part_x * (
-                casters[line, start + np.uint64(3)] > near
+def cast_shadows(batch: Record, rays: Rays, maps: ShadowMaps) -> None:
+    casters, projections, texels = maps
+    side, one = casters.shape[1], np.uint64(1)
+    sunward = vec(projections[0, 3]) * SUN_RANGE
+    for index in range(batch.count):
+        normal, sunlit, undecided = load(batch.normal, index), 1.0, 1.0
+        place = rays.eye + ray_at(rays, batch.x[index], batch.y[index]) * batch.depth[index]
+        cosine = dot(normal, sunward)
+        # The ground is not in the maps, so it needs no lift, and shadows stay joined to feet.
+        lift = 0.0 if batch.triangle[index] == GROUND else LIFT * (1 - 0.6 * cosine * cosine)
+        for level in range(2 * (batch.triangle[index] != SKY and cosine > -0.3)):
+            point = place + normal * (lift * texels[level])
+            x = dot(vec(projections[level, 0]), point) + projections[level, 0, 3] - 1.5
+            y = dot(vec(projections[level, 1]), point) + projections[level, 1, 3] - 1.5
+            margin = min(x, y, side - 4 - x, side - 4 - y)
+            if not (margin > 0 and x == x and y == y):
+                continue
+            near = dot(vec(projections[level, 3]), point) + projections[level, 3, 3]
+            limit = np.float32(near + texels[level] * (0.5 / SUN_RANGE))
+            c0, top = np.uint64(int(x)), np.uint64(int(y))
+            c1, c2, c3, middle, bottom = (
+                c0 + one,
+                c0 + one + one,
+                c0 + np.uint64(3),
+                top + one,
+                top + np.uint64(3),
             )
-            blocked += (casters[line, start + np.uint64(1)] > near) + (
-                casters[line, start + np.uint64(2)] > near
-            )
-            shade += blocked * (1 - part_y if step == 0 else part_y if step == 3 else 1.0)
-        share = min(margin * (1 / BORDER), 1.0) * fragment.undecided
-        fragment.sunlit -= shade * share * (1 / 9)
-        fragment.undecided -= share
+            # Where the corners and the middle agree, the texels between them are taken to.
+            votes = (casters[level, top, c0] > limit) + (casters[level, top, c3] > limit)
+            votes += (casters[level, bottom, c0] > limit) + (casters[level, bottom, c3] > limit)
+            votes += casters[level, middle, c1] > limit
+            shade = 1.0 * (votes == 5)
+            # A box three texels wide, placed between texels.
+            for step in range(4 * (0 < votes < 5)):
+                row, part_x, part_y = top + np.uint64(step), x - int(x), y - int(y)
+                blocked = (1 - part_x) * (casters[level, row, c0] > limit) + (casters[level, row, c1] > limit)
+                blocked += part_x * (casters[level, row, c3] > limit) + (casters[level, row, c2] > limit)
+                shade += blocked * (1 - part_y if step == 0 else part_y if step == 3 else 1.0) * (1 / 9)
+            share = min(margin * (1 / BORDER), 1.0) * undecided
+            sunlit, undecided = sunlit - shade * share, undecided - share
+            if undecided == 0:
+                break
+        batch.sunlit[index] = sunlit

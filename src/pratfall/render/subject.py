@@ -37,10 +37,10 @@ class Subject:
             extent = float(np.ptp(points, axis=0).max())
             self.scale = 1.0 if extent == 0 or LIFE_SIZES[0] <= extent <= LIFE_SIZES[1] else PERSON / extent
             ground = ground or Ground(float(points[:, 1].min()))
-        self._layers = [(Geometry(self.poser), ground, 1.0)]
+        self._layers = [(Geometry(self.poser, self.scale), ground, 1.0)]
         for name in _checked_overlays(overlays):
             opacity = style("overlays")["collider_opacity"] if name == "colliders" else 1.0
-            self._layers.append((Geometry(Poser(overlay_stage(stage, name))), None, opacity))
+            self._layers.append((Geometry(Poser(overlay_stage(stage, name)), self.scale), None, opacity))
         self._threads = threading.local()
 
     def paint(
@@ -56,7 +56,7 @@ class Subject:
         shadow_reach = shadow_reach or max(0.8 * camera.distance, 1.5)
         if not hasattr(self._threads, "painters"):
             self._threads.painters = [
-                Painter(shapes, self.size, ground, self.scale) for shapes, ground, _ in self._layers
+                Painter(shapes, self.size, ground) for shapes, ground, _ in self._layers
             ]
         first, *others = self._threads.painters
         pixels: Pixels = first.paint(time, camera, sun_angle, shadow_reach)

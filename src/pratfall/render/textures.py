@@ -15,7 +15,6 @@ from pratfall.model.solids import has_holes, linear_colour
 LARGEST = 2048  # texels along a side; more would not show in our pictures
 MATERIAL = np.dtype(
     [
-        ("colour", "f8", 3),
         ("roughness", "f8"),
         ("first_level", "i8"),  # row in the table of levels, or -1 without a texture
         ("last_level", "i8"),
@@ -40,7 +39,7 @@ def pack_materials(materials: Sequence[Material]) -> tuple[Records, Ints, Ints]:
             spans[id(pixels)] = len(images), len(images) + len(chain) - 1, chain[0].width * chain[0].height
             images += chain
         span = spans.get(id(pixels), (-1, -1, 0))
-        table[row] = material.colour, material.roughness, *span, material.double_sided, has_holes(material)
+        table[row] = material.roughness, *span, material.double_sided, has_holes(material)
     starts = np.cumsum([0] + [image.width * image.height for image in images])
     levels = np.array([(start, *image.size) for start, image in zip(starts, images, strict=False)], np.int64)
     texels = np.frombuffer(bytearray().join(image.tobytes() for image in images), "<u4")
@@ -74,9 +73,9 @@ def colour_at(texels: Ints, start: int, width: int, height: int, u: float, v: fl
     column, row = math.floor(x), math.floor(y)
     left, right = max(column, 0), min(column + 1, width - 1)
     above, below = start + max(row, 0) * width, start + min(row + 1, height - 1) * width
-    upper = mix(_linear(texels[above + left]), _linear(texels[above + right]), x - column)
-    lower = mix(_linear(texels[below + left]), _linear(texels[below + right]), x - column)
-    return mix(upper, lower, y - row)
+    a, b = texels[np.uint64(above + left)], texels[np.uint64(above + right)]
+    c, d = texels[np.uint64(below + left)], texels[np.uint64(below + right)]
+    return mix(mix(_linear(a), _linear(b), x - column), mix(_linear(c), _linear(d), x - column), y - row)
 
 
 @kernel

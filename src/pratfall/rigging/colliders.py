@@ -10,7 +10,12 @@ from pratfall.maths.arrays import Floats
 from pratfall.model.ragdoll import Box, Capsule, Vector
 
 FLESH = 0.018  # m by which skin may stand outside its collider, as flesh gives under load
-TOES_IN_BOX = 0.45  # share of the toes' length: the rest bends, so the foot rolls over the ball
+RIBS = 0.25  # share of the chest's height that is below the armpits
+THUMB_REACH = 0.74  # share of the hand's length beyond which there are only fingers
+HEAD_AXIS = np.array([0, 0.8, -0.6])
+TIPS = (
+    0.028  # m of the toes and fingers that their boxes leave out: they bend, and a foot rolls over its ball
+)
 
 
 class Part(NamedTuple):
@@ -37,23 +42,34 @@ def _trunk(part: Part) -> Capsule:
 
 
 def _chest(part: Part) -> Box:
-    """Kept inside the ribs at the sides, since a box's corners would hold the arms out."""
+    """As wide as the ribs below the armpits, less their flesh, so that hanging arms clear it."""
     low, high = part.points.min(0), part.points.max(0)
     low[1] = part.origin[1]
-    ribs = part.points[part.points[:, 1] < low[1] + 0.4 * (high[1] - low[1])]
-    high[0] = 0.85 * ribs[:, 0].max()
+    level = (part.points[:, 1] - low[1]) / (high[1] - low[1])
+    ribs, shoulders = part.points[level < RIBS, 0].max(), part.points[level > 1 - RIBS, 0].max()
+    high[0] = min(ribs - FLESH, 0.8 * shoulders)
+    high[2] = part.points[level > RIBS, 2].max()  # a belly is left to the capsule below
     low[0] = -high[0]
-    inset = np.array([0, FLESH, FLESH])
-    return _box(low + inset, high - inset)
+    # The top edges stand clear of the sloping shoulders unless the box stops short of the neck.
+    return _box(low + np.array([0, FLESH, FLESH]), high - np.array([0, 2.5 * FLESH, FLESH]))
 
 
 def _head(part: Part) -> Capsule:
-    skull = part.points[part.points[:, 1] > part.end[1] - 0.02]
-    low, high = skull.min(0), skull.max(0)
-    radius = max((high[0] - low[0]) / 2 - FLESH / 2, (high[2] - low[2]) / 2 - FLESH)
-    middle, top = (low[2] + high[2]) / 2, high[1] - radius
-    bottom = min(part.end[1] + 0.15 * radius, top - 0.01)
-    return Capsule(as_vector((0, bottom, middle)), as_vector((0, top, middle)), float(radius))
+    """Runs from the jaw to the back of the crown, which is the long way through a head."""
+    size = part.points[:, 1].max() - part.end[1]
+    ahead = part.points[:, 2] - part.end[2]
+    head = part.points[part.points[:, 1] > part.end[1] - np.where(ahead > 0.3 * size, size, 0.3 * size)]
+    across = head @ (0, HEAD_AXIS[2], -HEAD_AXIS[1])
+    middle = (across.min() + across.max()) / 2
+    off_axis, along = np.hypot(head[:, 0], across - middle), head @ HEAD_AXIS
+    # The ends are the shortest for which a capsule wider by the allowance would hold every point.
+    allowance = 1.3 * FLESH
+    radius = float(off_axis.max()) - allowance
+    cap = np.sqrt(off_axis.max() ** 2 - off_axis**2)
+    bottom, top = (along + cap).min(), (along - cap).max()
+    centre = middle * np.array([0, HEAD_AXIS[2], -HEAD_AXIS[1]])
+    ends = (as_vector(centre + HEAD_AXIS * reach) for reach in (bottom, max(top, bottom + 0.01)))
+    return Capsule(*ends, radius)
 
 
 def _limb(part: Part) -> Capsule:
@@ -70,12 +86,13 @@ def _limb(part: Part) -> Capsule:
 
 
 def _hand(part: Part) -> Box:
-    """The palm and the first half of the fingers, which curl."""
+    """The palm and the fingers but for their tips. The thumb is left out."""
     outward = np.abs(part.points[:, 0] - part.origin[0])
-    knuckles = part.points[(outward > 0.5 * outward.max()) & (outward < 0.75 * outward.max())]
-    low, high = knuckles.min(0), knuckles.max(0)
-    low[0], high[0] = sorted((part.origin[0], part.origin[0] + np.sign(part.origin[0]) * 0.8 * outward.max()))
-    low[1], high[1] = part.origin[1] - 0.16 * outward.max(), part.origin[1] + 0.1 * outward.max()
+    fingers = part.points[outward > THUMB_REACH * outward.max()]
+    low, high = fingers.min(0), fingers.max(0)
+    reach = np.sign(part.origin[0]) * max(outward.max() - TIPS, 0.5 * outward.max())
+    low[0], high[0] = sorted((part.origin[0], part.origin[0] + reach))
+    low[1], high[1] = part.origin[1] - 0.18 * outward.max(), part.origin[1] + 0.08 * outward.max()
     return _box(low, high)
 
 
@@ -83,7 +100,7 @@ def _foot(part: Part) -> Box:
     sole = part.points[part.points[:, 1] < 0.6 * part.origin[1]]
     low, high = sole.min(0), sole.max(0)
     low[1], high[1] = 0.0, 0.85 * part.origin[1]
-    high[2] = part.end[2] + TOES_IN_BOX * (high[2] - part.end[2])
+    high[2] = max(high[2] - TIPS, (part.end[2] + high[2]) / 2)
     return _box(low, high)
 
 

@@ -8,9 +8,10 @@ from scipy.linalg import solve_banded
 
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import POSE_BONES
+from pratfall.model.recording import GRAVITY
 from pratfall.motion.gait.curves import Ground, blurred, ease, eased_keys, on_ground, wander
 from pratfall.motion.gait.feet import Foot
-from pratfall.motion.gait.footsteps import GRAVITY, LEFT, Step
+from pratfall.motion.gait.footsteps import LEFT, Step
 from pratfall.motion.gait.tuning import BALANCE, LIMP, MASS_SHARES, RATE, STEPS
 
 _MASSES = np.array([MASS_SHARES.get(b.removeprefix("left").removeprefix("right"), 0) for b in POSE_BONES])

@@ -11,14 +11,15 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import continuous
 from pratfall.model.clip import Clip
 from pratfall.model.humanoid import POSE_BONES
+from pratfall.model.recording import GRAVITY
 from pratfall.motion.gait.balance import Support, idle_shift, plan_support, stillness
-from pratfall.motion.gait.curves import Ground, blurred, in_space, on_ground, rate_of
+from pratfall.motion.gait.curves import Ground, blurred, cycle, held, in_space, rate_of
 from pratfall.motion.gait.feet import Foot, trace_feet
-from pratfall.motion.gait.footsteps import GRAVITY, LEFT, RIGHT, Step, plan_steps
+from pratfall.motion.gait.footsteps import RIGHT, Step, plan_steps
 from pratfall.motion.gait.intent import Command, Intent, follow
 from pratfall.motion.gait.legs import pelvis_heights, solve_leg
 from pratfall.motion.gait.reach import within_reach
-from pratfall.motion.gait.tuning import LIMP, MASS_SHARES, POSTURE, RATE, cycle, posture
+from pratfall.motion.gait.tuning import LIMP, POSTURE, RATE
 from pratfall.motion.gait.upper_body import Carriage, upper_body
 from pratfall.motion.reference import reference_skeleton
 
@@ -27,7 +28,7 @@ _RUN_OUT: Command = (3.8, 0.0)  # time to stop, stand, and give the matcher a se
 
 
 def gait_clips() -> list[Clip]:
-    """Unmirrored clips at 60 frames a second on the reference skeleton. Those that limp spare the left leg."""
+    """Unmirrored clips at 60 frames a second on the reference skeleton. A limp spares the left leg."""
     return list(_generated())
 
 
@@ -90,9 +91,9 @@ def _posed(support: Support, carriage: Carriage, feet: dict[str, Foot]) -> tuple
     """Root positions and local rotations of a body that `support` can carry."""
     bones = upper_body(carriage)
     speeds, phases = carriage.speeds, carriage.phases
-    rise = cycle("bob", speeds, phases) - posture("sink", speeds)
+    rise = cycle("bob", speeds, phases) - held("sink", speeds)
     rise -= LIMP.dip * carriage.limps * (1 + np.cos(2 * np.pi * (phases - 0.25)))
-    overrun = blurred(posture("overrun", speeds), 0.2) * np.exp(1j * carriage.hip_headings)
+    overrun = held("overrun", speeds) * np.exp(1j * carriage.hip_headings)
     ground = support.pendulum() + overrun
     for _ in range(3):
         root = in_space(ground, pelvis_heights(ground, bones["hips"], feet, rise))

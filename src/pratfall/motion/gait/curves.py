@@ -11,10 +11,11 @@ from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d
 
 from pratfall.maths.arrays import Floats
-from pratfall.motion.gait.tuning import RATE
+from pratfall.motion.gait.tuning import GAINS, RATE, fitted, posture
 
 Ground: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 X, Y, Z = np.eye(3)
+_GAIT_CHANGE = 0.16  # s: walking and running lie close in speed, but the body changes over a step or two
 _FIRM = 1e5  # the weight of a frame that must keep its value
 
 
@@ -45,6 +46,19 @@ def blurred(values: NDArray[Any], seconds: float) -> NDArray[Any]:
 
 def rate_of(values: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.gradient(values, axis=0) * RATE)
+
+
+def cycle(name: str, speeds: Floats, phases: Floats, gain: Floats | float = 1.0) -> Floats:
+    """A fitted curve, at forward speeds and at phases that count strides from a strike of the left foot."""
+    terms = blurred(fitted(name, speeds), _GAIT_CHANGE)
+    angles = 2 * np.pi * phases[:, None] * np.arange(1, terms.shape[1] // 2 + 1)
+    waves = (terms[:, 1::2] * np.cos(angles) + terms[:, 2::2] * np.sin(angles)).sum(1)
+    return np.asarray(terms[:, 0] + GAINS.get(name, 1.0) * gain * waves)
+
+
+def held(name: str, speeds: Floats) -> Floats:
+    """A figure of posture through a clip."""
+    return blurred(posture(name, speeds), _GAIT_CHANGE)
 
 
 def wander(times: Floats, period: float, seed: int) -> Floats:

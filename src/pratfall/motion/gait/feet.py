@@ -17,6 +17,8 @@ _REST = dict(zip(reference_skeleton().names, reference_skeleton().rest_positions
 # In the foot's own plane a point is forward + i up, from the ground under the ankle.
 _ANKLE, _BALL = (complex(_REST[name][2], _REST[name][1]) for name in ("leftFoot", "leftToes"))
 _KNOTS = np.linspace(0, 1, 8)
+_KEPT = np.arange(8) != 1  # passing through the first captured knot would jerk the foot off the ground
+_NEVER = 1e6  # s
 _LONGEST_STANCE = 0.9  # s: a foot that stands for longer rolls no more slowly
 
 
@@ -40,21 +42,19 @@ class _Stance:
     departure: float  # and over the one that starts here
     brace: float
     roll: float  # multiplies the pitch
-    effort: float  # multiplies the size and the length of the push-off
+    push_off: float  # multiplies the pitch again at the lift
+    push_seconds: float  # a heel that would take longer to rise is hurried toward this
 
     def pose(self, times: Floats) -> Floats:
         """The ankle's x, y and z, and the pitch, in columns."""
         seconds = min(self.end - self.start, _LONGEST_STANCE)
         strike = self.roll * math.radians(fitted("strike_pitch", self.arrival))
-        lift = self.roll * self.effort * FEET.push_off * math.radians(fitted("lift_pitch", self.departure))
+        lift = self.roll * self.push_off * FEET.push_off * math.radians(fitted("lift_pitch", self.departure))
         settling = seconds * (FEET.heel_settling if strike < 0 else FEET.ball_settling)
         landed = np.minimum((times - self.start) / settling, 1)
-        leaving = np.maximum(
-            1
-            - (self.end - times)
-            / min(seconds * self.effort * float(posture("rolling", self.departure)), seconds - settling),
-            0,
-        )
+        unhurried = seconds * float(posture("rolling", self.departure))
+        rolling = min(unhurried, math.sqrt(unhurried * self.push_seconds), seconds - settling)
+        leaving = np.maximum(1 - (self.end - times) / rolling, 0)
         pitch = strike * (1 - landed) ** 2 * (1 + landed) + lift * leaving**2 * (0.35 + 0.65 * leaving)
         pivot = np.where(pitch < 0, HEEL, _BALL)
         ankle = pivot + (_ANKLE - pivot) * np.exp(-1j * pitch)
@@ -112,16 +112,23 @@ def _trace(steps: list[Step], side: int, times: Floats, limping: bool) -> Foot:
 
 def _stances(steps: list[Step], side: int, roll: float) -> list[_Stance]:
     own = [step for step in steps if step.side == side]
-    speeds = [0.0, *(_stride_speed(before, after) for before, after in pairwise(own)), 0.0]
-    ends = [step.lift for step in own[1:]] + [1e6]
-    # A first step begins with the body over the foot, which has nothing to push against.
-    efforts = [FEET.first_push if step.from_rest else 1.0 for step in own[1:]] + [1.0]
-    toe_out = side * math.radians(STEPS.toe_out)
+    own.append(replace(own[-1], lift=_NEVER, strike=_NEVER + 1))
+    speeds = [0.0, *(_stride_speed(before, after) for before, after in pairwise(own))]
     return [
         _Stance(
-            step.place, step.heading + toe_out, step.strike, end, arrival, departure, step.brace, roll, effort
+            place=step.place,
+            yaw=step.heading + side * math.radians(STEPS.toe_out),
+            start=step.strike,
+            end=following.lift,
+            arrival=arrival,
+            departure=departure,
+            brace=step.brace,
+            roll=roll,
+            # A first step begins with the body over the foot, which has nothing to push against.
+            push_off=FEET.first_push if following.from_rest else 1.0,
+            push_seconds=FEET.brisk_push * (following.strike - following.lift),
         )
-        for step, end, effort, (arrival, departure) in zip(own, ends, efforts, pairwise(speeds), strict=True)
+        for (step, following), (arrival, departure) in zip(pairwise(own), pairwise(speeds), strict=True)
     ]
 
 
@@ -144,10 +151,10 @@ def _swing(before: _Stance, after: _Stance, shares: Floats) -> tuple[Floats, Flo
     least_jerk = _KNOTS**3 * (10 - 15 * _KNOTS + 6 * _KNOTS**2)
     progress += posture("soft_landing", after.arrival) * _KNOTS**2 * (least_jerk - progress)
     knots = start + np.column_stack([progress, _KNOTS, progress, _KNOTS]) * (end - start)
-    knots[:, 1] += height * after.roll * (1 + before.effort) / 2 * posture("heel_kick", after.arrival)
+    knots[:, 1] += height * after.roll * (1 + before.push_off) / 2 * posture("heel_kick", after.arrival)
     knots[:, 3] += np.radians(pitch) * after.roll
     slopes = (1, (start - earlier) * seconds / tick), (1, (later - end) * seconds / tick)
-    poses = CubicSpline(_KNOTS, knots, bc_type=slopes)(shares)
+    poses = CubicSpline(_KNOTS[_KEPT], knots[_KEPT], bc_type=slopes)(shares)
     # The toes stay level as they leave or meet the ground, and are straight in between.
     bent = (start[3] > 0) * (1 - ease(shares / 0.4)) + (end[3] > 0) * ease((shares - 0.6) / 0.4)
     return poses, poses[:, 3] * bent

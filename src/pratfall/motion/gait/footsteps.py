@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pratfall.model.recording import GRAVITY
 from pratfall.motion.gait.intent import Intent
 from pratfall.motion.gait.tuning import BALANCE, LIMP, RATE, STEPS, fitted, posture
 from pratfall.motion.reference import HEEL, TOE_TIP
 
 LEFT, RIGHT = 1, -1
-GRAVITY = 9.81
 _REST_SECONDS = 1.5  # how far ahead a walker looks for the end of the walk
 
 
@@ -124,7 +124,7 @@ def _push_point(intent: Intent, strike: float, borne: float) -> complex:
 
 
 def _wanted_footing(intent: Intent, side: int, strike: float, borne: float) -> tuple[complex, float, bool]:
-    """The place and heading from which a foot pushes the body along its path, and whether the path ends there."""
+    """The place and heading that push the body along its path, and whether the path ends there."""
     first, middle, last, rest = (
         intent.frame(strike + 0.05 + delay) for delay in (0, borne / 2, borne, _REST_SECONDS)
     )

@@ -19,13 +19,12 @@ def pelvis_heights(ground: Ground, pelvis: Floats, feet: dict[str, Foot], rise: 
     ceilings = []
     for side, foot in feet.items():
         from_foot = foot.ankles - rotate(pelvis, _OFFSETS[side + "UpperLeg"])
-        lifts = np.diff(foot.planted.astype(float), prepend=1) < 0
-        lifting = blurred(lifts.astype(float), _LIFT_SECONDS) * _LIFT_SECONDS * RATE * np.sqrt(2 * np.pi)
-        straightest = LEGS.straightest_knee + (LEGS.lifting_knee - LEGS.straightest_knee) * lifting
-        spare = _span(straightest) ** 2 - np.abs(on_ground(from_foot) - ground) ** 2
+        spare = _span(_straightest_knee(foot)) ** 2 - np.abs(on_ground(from_foot) - ground) ** 2
         ceilings.append(from_foot[:, 1] + np.sqrt(np.maximum(spare, 0)))
     standing = _OFFSETS["hips"][1] - _THIGH - _SHIN + _span(LEGS.standing_knee)
-    return smooth_below(standing + rise, np.min(ceilings, 0), LEGS.height_smoothing)
+    wanted = standing + rise
+    dip = smooth_below(np.zeros(len(rise)), np.min(ceilings, 0) - wanted, LEGS.height_smoothing)
+    return np.asarray(wanted + dip)
 
 
 def solve_leg(side: str, root: Floats, pelvis: Floats, hip_headings: Floats, foot: Foot) -> dict[str, Floats]:
@@ -43,6 +42,14 @@ def solve_leg(side: str, root: Floats, pelvis: Floats, hip_headings: Floats, foo
         side + "Foot": multiply(inverse(shin), multiply(about(Y, foot.yaws), about(X, foot.pitches))),
         side + "Toes": about(X, -foot.toe_bends),
     }
+
+
+def _straightest_knee(foot: Foot) -> Floats:
+    """Degrees. Near full extension a knee snaps when the foot moves, so only a standing leg goes there."""
+    lifts = np.diff(foot.planted.astype(float), prepend=1) < 0
+    lifting = blurred(lifts.astype(float), _LIFT_SECONDS) * _LIFT_SECONDS * RATE * np.sqrt(2 * np.pi)
+    swinging = blurred(1.0 - foot.planted, _LIFT_SECONDS)
+    return np.asarray(LEGS.straightest_knee + LEGS.lifting_bend * lifting + LEGS.swinging_bend * swinging)
 
 
 def _span(knee_degrees: Floats | float) -> Floats:

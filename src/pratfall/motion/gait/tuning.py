@@ -25,6 +25,7 @@ INTENT, STEPS, BALANCE, FEET, LEGS, POSTURE, LIMP = (
 )
 FASTEST_WALK: float = POSTURE.speeds[1]
 REACH: dict[str, list[float]] = _STYLE["reach"]
+GAINS: dict[str, float] = _STYLE["gains"]
 MASS_SHARES: dict[str, float] = _STYLE["mass"]
 IDLE_SWAY: dict[str, float] = _FITTED["idle_sway"]
 
@@ -36,15 +37,8 @@ def fitted(name: str, speed: ArrayLike) -> Floats:
     return np.asarray(np.maximum(1 - np.abs(row[..., None] - np.arange(len(speeds))), 0) @ values)
 
 
-def cycle(name: str, speed: Floats, phase: Floats, gain: Floats | float = 1.0) -> Floats:
-    """A fitted curve, at phases that count strides from a strike of the left foot."""
-    terms = fitted(name, speed)
-    angles = 2 * np.pi * phase[:, None] * np.arange(1, terms.shape[1] // 2 + 1)
-    waves = (terms[:, 1::2] * np.cos(angles) + terms[:, 2::2] * np.sin(angles)).sum(1)
-    return np.asarray(terms[:, 0] + _STYLE["gains"].get(name, 1.0) * gain * waves)
-
-
 def posture(name: str, speed: Floats | float) -> Floats:
+    """A hand-set figure at forward speeds in m/s."""
     return np.asarray(np.interp(speed, POSTURE.speeds, getattr(POSTURE, name)))
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import about, identity, inverse, multiply, slerp
-from pratfall.motion.gait.curves import Ground, X, Y, Z, wander
-from pratfall.motion.gait.tuning import IDLE_SWAY, LIMP, POSTURE, cycle, posture
+from pratfall.motion.gait.curves import Ground, X, Y, Z, cycle, held, wander
+from pratfall.motion.gait.tuning import IDLE_SWAY, LIMP, POSTURE
 
 _MIRROR = np.array([1, -1, -1, 1])
 
@@ -43,7 +43,7 @@ def upper_body(carriage: Carriage) -> dict[str, Floats]:
 def _trunk(c: Carriage, breath: Floats) -> tuple[Floats, Floats, Floats]:
     """World rotations of the pelvis, the chest and the head."""
     tilt = c.tilts * np.degrees(POSTURE.lean_into_acceleration)
-    lean = posture("lean", c.speeds) + tilt.real
+    lean = held("lean", c.speeds) + tilt.real
     hip_roll = POSTURE.idle_hip_roll * c.weight_shifts
     on_sore_leg = c.limps * (0.5 + 0.5 * np.cos(2 * np.pi * (c.phases - 0.25)))
     stoop, lurch = LIMP.stoop * (c.limps + on_sore_leg), LIMP.lurch * on_sore_leg
@@ -64,7 +64,7 @@ def _oriented(c: Carriage, part: str, heading: Floats, pitch: Floats, roll: Floa
         sway = (
             IDLE_SWAY[name] * POSTURE.idle_sway * wander(c.times, 7.0, seed=list(IDLE_SWAY).index(name) + 1)
         )
-        return np.radians(degrees + cycle(name, c.speeds, c.phases) + sway * c.stillness)
+        return np.asarray(np.radians(degrees + cycle(name, c.speeds, c.phases) + sway * c.stillness))
 
     tipped = multiply(about(X, moved("pitch", pitch)), about(Z, moved("roll", roll)))
     return multiply(about(Y, heading + moved("yaw", 0.0)), tipped)
@@ -72,15 +72,15 @@ def _oriented(c: Carriage, part: str, heading: Floats, pitch: Floats, roll: Floa
 
 def _left_arm(c: Carriage, phase_offset: float, breath: Floats) -> dict[str, Floats]:
     phases = c.phases + phase_offset
-    lean = posture("lean", c.speeds) + LIMP.stoop * c.limps
+    lean = held("lean", c.speeds) + LIMP.stoop * c.limps
     # The captured swing is measured from the vertical, so a leaning chest must not carry the arm back.
-    swing = np.radians(cycle("arm_swing", c.speeds, phases, posture("arm_vigour", c.speeds)) + lean)
-    spread = np.radians(posture("arm_spread", c.speeds) + cycle("arm_spread", c.speeds, phases))
+    swing = np.radians(cycle("arm_swing", c.speeds, phases, held("arm_vigour", c.speeds)) + lean)
+    spread = np.radians(held("arm_spread", c.speeds) + cycle("arm_spread", c.speeds, phases))
     spread += np.radians(POSTURE.side_step_spread * c.side_speeds + LIMP.lurch / 2 * c.limps)
-    elbow = np.radians(cycle("elbow", c.speeds, phases) + posture("elbow_offset", c.speeds))
+    elbow = np.radians(cycle("elbow", c.speeds, phases) + held("elbow_offset", c.speeds))
     drop = np.radians(POSTURE.shoulder_drop - POSTURE.breath_shrug * breath)
     shoulder = multiply(about(Y, -POSTURE.shoulder_swing * swing), about(Z, -drop))
-    hanging = multiply(about(Z, spread - np.pi / 2), about(X, np.radians(posture("arm_inward", c.speeds))))
+    hanging = multiply(about(Z, spread - np.pi / 2), about(X, np.radians(held("arm_inward", c.speeds))))
     return {
         "Shoulder": shoulder,
         "UpperArm": multiply(inverse(shoulder), multiply(about(X, -swing), hanging)),

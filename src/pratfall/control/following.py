@@ -1,0 +1,152 @@
+"""Balance while following the animation: by where the next foot falls, when it falls, and the ankles.
+
+The animation's root is kept under the real centre of mass, so a body that has strayed from the clip shows
+as a planted foot that is offset from the clip's.
+"""
+
+import math
+
+from pratfall.control.sensing import fall_time, foot_part
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import exp, inverse, put_quat, quat, yaw_of
+from pratfall.maths.vectors import (
+    Vec,
+    capped,
+    clamp,
+    flat,
+    length,
+    put_vec,
+    smoothstep,
+    vec,
+    yawed,
+)
+from pratfall.model.humanoid import PELVIS
+from pratfall.model.recording import TICK
+from pratfall.motion.animate import play
+from pratfall.motion.database import Motions
+from pratfall.motion.feet import share_support, stand, swing, time_foot
+from pratfall.motion.intent import steer
+from pratfall.motion.legs import fit_legs
+from pratfall.motion.matching import match
+from pratfall.motion.terrain import Terrain
+
+LEASH = 0.2  # m by which the intent may lead
+MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
+LONGEST_WAIT, WAITING_RATE, REACHING_SPEED = 0.2, 0.25, 0.5  # s; playback rate; m/s down, for a late foot
+STANDING_WAIT = 0.7  # s: with no step this near, the body is standing
+
+
+@kernel
+def follow(
+    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
+) -> Vec:
+    """Animate a tick and place the feet. Returns the wanted centre of pressure."""
+    steer(animation.intent, vec(animation.position), LEASH * rig.size)
+    match(animation, rig, motions)
+    put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
+    lag = yaw_of(quat(control.parts[PELVIS].rotation) * inverse(quat(control.parts[PELVIS].posed)))
+    animation.heading += 0.2 * (lag - clamp(lag, -MOST_YAW_LAG, MOST_YAW_LAG))
+    play(animation, rig, motions)
+    stray = yawed(_plant(control, animation, rig, terrain, gains), -animation.heading)
+    drift = yawed(flat(vec(control.velocity) - vec(animation.velocity)), -animation.heading)
+    error = (stray + drift * fall_time(rig)) / rig.size
+    control.upset = length(error)
+    for side in range(2):
+        if not animation.feet[side].planted:
+            _swing(control, animation, rig, terrain, side, stray, drift, gains)
+    animation.hurry = _hurry(control, animation, error, gains)
+    pelvis = animation.pose.rotations[0]
+    put_quat(pelvis, exp(yawed(Vec(gains.lean, 0.0, 0.0), animation.heading)) * quat(pelvis))
+    fit_legs(animation, rig, gains.alarm_crouch * control.alarm * rig.size)
+    return _pressure(animation, rig, stray, drift, gains)
+
+
+@kernel
+def stillness(animation: Record) -> float:
+    """1 while no step is under way or near, falling to 0 as one is."""
+    left, right = animation.feet[0], animation.feet[1]
+    if not (left.planted and right.planted):
+        return 0.0
+    return smoothstep(min(left.until, right.until) / STANDING_WAIT * 2.0 - 1.0)
+
+
+@kernel
+def _plant(control: Record, animation: Record, rig: Record, terrain: Terrain, gains: Record) -> Vec:
+    """Plants the feet that are due and down. Returns how far the body is from the clip, over its feet."""
+    late = False
+    for side in range(2):
+        foot, real = animation.feet[side], foot_part(control, side)
+        down = foot.planted or control.touching[side] > 0 or control.waited > LONGEST_WAIT
+        late |= foot.contact and not down
+        time_foot(foot, animation, rig, foot.contact and down)
+        if foot.planted:
+            stand(foot, rig, terrain, vec(real.position), quat(real.rotation), rig.sole.edge, math.inf)
+    control.waited = control.waited + TICK / rig.slowness if late else 0.0
+    share_support(animation, gains.load_time, gains.unload_time)
+    left, right = animation.feet[0], animation.feet[1]
+    offset = vec(left.offset) * left.support + vec(right.offset) * right.support
+    return -flat(offset) / max(left.support + right.support, 1.0)
+
+
+@kernel
+def _swing(
+    control: Record,
+    animation: Record,
+    rig: Record,
+    terrain: Terrain,
+    side: int,
+    stray: Vec,
+    drift: Vec,
+    gains: Record,
+) -> None:
+    foot, other, outwards = animation.feet[side], animation.feet[1 - side], 1 - 2 * side
+    aside = gains.place_speed_aside * rig.slowness * drift.x + gains.place_offset_aside * stray.x
+    ahead = gains.place_speed_ahead * rig.slowness * drift.z + gains.place_offset_ahead * stray.z
+    shift = (
+        Vec(aside, 0.0, ahead)
+        + Vec(gains.place_bias_aside * outwards, 0.0, gains.place_bias_ahead) * rig.size
+    )
+    if other.planted:
+        clip_step = yawed(flat(vec(foot.landing) - vec(other.ankle)), -animation.heading)
+        step = clip_step + shift
+        least = min(gains.least_width * rig.size, clip_step.x * outwards - stray.x * outwards)
+        step = Vec(outwards * max(outwards * step.x, least), 0.0, step.z)
+        shift = capped(step, gains.longest_step * rig.size) - clip_step
+    shift, progress = yawed(shift, animation.heading), foot.progress
+    lift = (gains.clearance + gains.alarm_clearance * control.alarm) * math.sin(math.pi * progress)
+    lift -= gains.press * progress**4 + REACHING_SPEED * control.waited
+    swing(foot, rig, terrain, shift, lift * rig.size)
+    # The shift follows the body's own jolts, which must not be fed back as speed.
+    jolt = (shift - vec(control.shift)) * (smoothstep(progress) / TICK)
+    put_vec(foot.velocity, vec(foot.velocity) - jolt)
+    put_vec(control.shift, shift)
+
+
+@kernel
+def _hurry(control: Record, animation: Record, error: Vec, gains: Record) -> float:
+    """Play faster when falling towards the next step or landing early; nearly stop for a late foot."""
+    if control.waited > 0.0:
+        return WAITING_RATE
+    left, right = animation.feet[0], animation.feet[1]
+    side = 0 if not left.planted or (right.planted and left.until < right.until) else 1
+    outwards, foot = error.x * (1 - 2 * side), animation.feet[side]
+    travel = yawed(flat(vec(animation.velocity)), -animation.heading)
+    onwards = error.z * clamp(travel.z / 0.3, -1.0, 1.0)
+    change = gains.hurry_ahead * max(onwards - gains.calm_error, 0.0) + gains.hurry_outwards * outwards
+    change += gains.hurry_inwards * max(-outwards - gains.calm_error, 0.0)
+    if not foot.planted and foot.progress > 0.75 and control.touching[side]:
+        change += gains.hurry_landed
+    return clamp(1.0 + change * (1.0 - stillness(animation)), 0.6, 2.2)
+
+
+@kernel
+def _pressure(animation: Record, rig: Record, stray: Vec, drift: Vec, gains: Record) -> Vec:
+    still = stillness(animation)
+    aside = gains.pressure_speed_aside * rig.slowness * drift.x + gains.pressure_offset_aside * stray.x
+    ahead = gains.pressure_speed_ahead * rig.slowness * drift.z + gains.pressure_offset_ahead * stray.z
+    moving = Vec(aside, 0.0, ahead + gains.pressure_bias * rig.size)
+    standing = drift * (gains.standing_speed * rig.slowness) + stray * gains.standing_offset
+    feedback = yawed(moving * (1.0 - still) + standing * still - stray, animation.heading)
+    own = flat(vec(animation.acceleration)) * (-gains.pressure_feed * fall_time(rig) ** 2)
+    return vec(animation.position) + own + feedback

@@ -1,0 +1,117 @@
+"""Which controller has the body, and when it passes to another."""
+
+from pratfall.control.following import stillness
+from pratfall.control.sensing import capture_point, foot_part
+from pratfall.control.state import DOWN, FALL, FELL, FOLLOW, LIMP, RECOVERED, STEP, STUMBLED
+from pratfall.control.stepping import is_tidy, lift
+from pratfall.control.support import beyond_feet
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import UP, at_height, length, vec
+from pratfall.model.humanoid import CHEST, PELVIS
+from pratfall.model.recording import TICK
+from pratfall.motion.animate import rest, set_down
+from pratfall.motion.database import Motions
+from pratfall.motion.intent import halt
+from pratfall.motion.playback import adopt
+from pratfall.motion.terrain import Terrain
+
+STUMBLE_UPSET, CALM_UPSET, CALM_TIME = 0.2, 0.1, 0.5  # m, m, s
+ALARM_FADE = 2.0  # 1/s
+SETTLED_TIME = 0.15  # s
+# A body is falling past any of these: the pelvis's share of its standing height, the cosine of the
+# chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
+LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.58, 0.35, 0.62, 3.4
+FALLING_TONE = 0.6
+LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
+
+
+@kernel
+def enter(control: Record, mode: int) -> None:
+    control.mode, control.clock, control.calm = mode, 0.0, 0.0
+    control.tone = 0.0 if mode in (DOWN, LIMP) else FALLING_TONE if mode == FALL else 1.0
+    if mode not in (FOLLOW, STEP):
+        control.stumbling, control.upset, control.alarm = False, 0.0, 0.0
+
+
+@kernel
+def begin_stepping(
+    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, heading: float
+) -> None:
+    """Leave the clip for the idle pose, easing out of `animation.pose`."""
+    swinging = -1
+    for side in range(2):
+        foot, real = animation.feet[side], foot_part(control, side)
+        if control.mode == FOLLOW and not foot.planted and not control.touching[side]:
+            swinging = side
+        set_down(foot, rig, terrain, vec(real.position), quat(real.rotation))
+    floor = animation.rise[0] if control.mode == FOLLOW else control.floor
+    rest(animation, motions, at_height(vec(control.centre), floor), heading)
+    adopt(animation, rig, motions.frames, animation.pose, floor)
+    enter(control, STEP)
+    control.stepping.swinging, control.stepping.clock, control.stepping.settled = -1, 1.0, 0.0
+    if swinging >= 0:
+        lift(control, swinging, 1.0)
+
+
+@kernel
+def review_balance(
+    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
+) -> None:
+    """For a body that is on its feet."""
+    control.alarm = max(
+        min(control.upset - gains.follow.calm_error, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK)
+    )
+    control.calm = control.calm + TICK if control.upset < CALM_UPSET else 0.0
+    catching = control.mode == STEP and control.stepping.swinging >= 0 and control.stepping.urgency == 1.0
+    if not control.stumbling and (catching or (control.mode == FOLLOW and control.upset > STUMBLE_UPSET)):
+        control.stumbling = True
+        control.events |= STUMBLED
+    if _is_falling(control, animation, rig):
+        enter(control, FALL)
+        control.events |= FELL
+    elif control.mode == STEP:
+        if control.stepping.settled > SETTLED_TIME:
+            halt(animation.intent, vec(animation.position), animation.heading)
+            enter(control, FOLLOW)
+            control.calm = CALM_TIME
+    elif _must_step(control, animation, rig, gains):
+        begin_stepping(control, animation, rig, motions, terrain, animation.heading)
+    elif control.stumbling and control.calm > CALM_TIME:
+        control.stumbling = False
+        control.events |= RECOVERED
+
+
+@kernel
+def review_fall(control: Record) -> None:
+    slow = length(vec(control.velocity)) < LYING_SPEED
+    control.calm = control.calm + TICK if slow else 0.0
+    if control.calm > LYING_TIME:
+        enter(control, DOWN)
+
+
+@kernel
+def _must_step(control: Record, animation: Record, rig: Record, gains: Record) -> bool:
+    if control.upset > gains.follow.give_up:
+        return True
+    if stillness(animation) < 0.5:
+        return False
+    if (
+        control.upset > 0.04
+        and beyond_feet(control, rig, capture_point(control, rig)) > gains.step.step_margin * rig.size
+    ):
+        return True
+    waiting = length(vec(animation.intent.wanted_velocity)) == 0.0 and length(vec(control.velocity)) < 0.1
+    return bool(waiting and control.clock > 1.0 and not is_tidy(control, animation, rig))
+
+
+@kernel
+def _is_falling(control: Record, animation: Record, rig: Record) -> bool:
+    floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
+    return bool(
+        control.parts[PELVIS].position[1] - floor < LOWEST_PELVIS * rig.offsets[0, 1]
+        or rotate(quat(control.parts[CHEST].rotation), UP).y < STEEPEST_CHEST
+        or beyond_feet(control, rig, at_height(vec(control.centre), 0.0)) > FURTHEST_OUT * rig.size
+        or control.velocity[1] < -FASTEST_DROP
+    )

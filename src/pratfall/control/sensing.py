@@ -1,0 +1,69 @@
+"""Reads a ragdoll's bodies into what the controllers use."""
+
+import math
+
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import IDENTITY, inverse, put_quat, quat, rotate, unrotate
+from pratfall.maths.vectors import ZERO, Vec, flat, put_vec, vec
+from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.recording import GRAVITY
+from pratfall.motion.terrain import Terrain, surface
+
+TOUCH_HEIGHT = 0.008  # m
+
+
+@kernel
+def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
+    """`poses` and `velocities` are this ragdoll's rows from the engine."""
+    moment, momentum = ZERO, ZERO
+    for index in range(SEGMENT_COUNT):
+        part, segment, pose, velocity = (
+            control.parts[index],
+            rig.segments[index],
+            poses[index],
+            velocities[index],
+        )
+        rotation, spin = quat(pose[3:]), vec(velocity[3:])
+        centre = vec(pose) + rotate(rotation, vec(segment.centre))
+        moment, momentum = moment + centre * segment.mass, momentum + vec(velocity) * segment.mass
+        put_vec(part.position, vec(pose))
+        put_vec(part.centre, centre)
+        put_vec(part.spin, spin)
+        put_quat(part.rotation, rotation)
+        parent = control.parts[max(SEGMENT_PARENTS[index], 0)]
+        above, above_spin = (quat(parent.rotation), vec(parent.spin)) if index else (IDENTITY, ZERO)
+        put_quat(part.local, inverse(above) * rotation)
+        put_vec(part.local_spin, unrotate(above, spin - above_spin))
+    put_vec(control.centre, moment / rig.mass)
+    put_vec(control.velocity, momentum / rig.mass)
+    control.floor = surface(terrain, vec(control.parts[0].position)).y
+    for side in range(2):
+        control.touching[side] = _sole_clearance(foot_part(control, side), rig, terrain) < TOUCH_HEIGHT
+
+
+@kernel
+def foot_part(control: Record, side: int) -> Record:
+    return control.parts[THIGH + side * SEGMENTS_A_LIMB + 2]
+
+
+@kernel
+def fall_time(rig: Record) -> float:
+    """The time constant of the body as an inverted pendulum, s."""
+    return math.sqrt(1.03 * rig.offsets[0, 1] / GRAVITY)
+
+
+@kernel
+def capture_point(control: Record, rig: Record) -> Vec:
+    """Where the centre of pressure would have to be for the body to come to rest."""
+    return flat(vec(control.centre) + vec(control.velocity) * fall_time(rig))
+
+
+@kernel
+def _sole_clearance(foot: Record, rig: Record, terrain: Terrain) -> float:
+    least, rotation = math.inf, quat(foot.rotation)
+    across = abs(rotate(rotation, Vec(rig.sole.half_width, 0.0, 0.0)).y)
+    for along in (rig.sole.heel, rig.sole.edge):
+        point = vec(foot.position) + rotate(rotation, Vec(0.0, -rig.sole.depth, along))
+        least = min(least, point.y - across - surface(terrain, point + Vec(0.0, 0.03, 0.0)).y)
+    return least

@@ -1,0 +1,57 @@
+"""What the controller knows and decides about one physical actor."""
+
+from pratfall.maths.records import ROTATION, VECTOR, record
+from pratfall.model.humanoid import SEGMENT_COUNT
+
+FOLLOW, STEP, FALL, DOWN, RISE, LIMP = range(6)
+EVENT_KINDS = ("stumbled", "recovered", "fell", "got_up")
+STUMBLED, RECOVERED, FELL, GOT_UP = 1, 2, 4, 8
+
+PART = record(
+    position=VECTOR,  # of its joint
+    rotation=ROTATION,
+    centre=VECTOR,  # of mass
+    spin=VECTOR,
+    # The rest are in its parent's frame; the pelvis's parent is the world.
+    local=ROTATION,
+    local_spin=VECTOR,
+    posed=ROTATION,  # as the animation has it
+    posed_spin=VECTOR,
+    goal=ROTATION,  # as balance has it
+    goal_spin=VECTOR,
+    torque=VECTOR,  # fed forward
+    firmness="f8",  # share of the motor's stiffness and damping in use
+)
+
+STEPPING = record(
+    swinging="i8",  # the side, or -1
+    clock="f8",  # s since the last lift or landing
+    lift_off=VECTOR,
+    lift_rotation=ROTATION,
+    urgency="f8",  # 0 for a step that tidies the stance, 1 for one that catches a fall
+    settled="f8",  # s at rest in a tidy stance
+)
+
+RISING = record(clip="i8", time="f8", origin=VECTOR, heading="f8")
+
+CONTROL = record(
+    mode="i8",
+    clock="f8",  # s in this mode
+    parts=(PART, (SEGMENT_COUNT,)),
+    centre=VECTOR,  # of mass
+    velocity=VECTOR,
+    floor="f8",  # height of what it stands or lies on
+    touching=("u1", 2),  # each foot
+    upset="f8",  # m on the reference body: how far the capture point is from where it should be
+    alarm="f8",  # the fading peak of that
+    stumbling="?",
+    calm="f8",  # s since it was last upset, or since a fallen body last moved
+    waited="f8",  # s by which a foot is late
+    shift=VECTOR,  # of the next footfall, from the clip's
+    stepping=STEPPING,
+    rising=RISING,
+    tone="f8",  # share of each joint's strength
+    assist_force=VECTOR,
+    assist_torque=VECTOR,
+    events="i8",  # bits, raised this tick
+)

@@ -1,0 +1,183 @@
+"""Balance with no clip to follow: catch steps to where the body is falling, then steps that tidy the stance."""
+
+import math
+
+from pratfall.control.sensing import capture_point, fall_time, foot_part
+from pratfall.control.support import beyond_feet, onto_sole, sole_centre
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import blend, exp, inverse, put_quat, quat, yaw_of
+from pratfall.maths.vectors import (
+    UP,
+    ZERO,
+    Vec,
+    at_height,
+    capped,
+    clamp,
+    cross,
+    flat,
+    length,
+    mix,
+    put_vec,
+    smoothstep,
+    vec,
+    wrapped,
+    yawed,
+)
+from pratfall.model.humanoid import PELVIS
+from pratfall.model.recording import TICK
+from pratfall.motion.animate import play
+from pratfall.motion.database import Motions
+from pratfall.motion.feet import floor_under, stand, tilt_of
+from pratfall.motion.legs import fit_legs
+from pratfall.motion.terrain import Terrain
+
+# A stance is tidy within these of the idle clip's: m on the reference body, and rad.
+TIDY_AHEAD, TIDY_ASIDE, TIDY_TWIST = 0.11, 0.075, 0.45
+TIDY_HEIGHT, TIDY_SLOWNESS, TIDY_PAUSE = 0.04, 1.35, 0.08  # m; of a catch step's time; s
+URGENT_STEP = 0.2  # m by which the capture point will have left the standing foot
+LATEST_LANDING = 0.12  # s after a step should have ended
+SETTLED_SPEED = 0.14  # m/s
+
+
+@kernel
+def step(
+    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
+) -> Vec:
+    """Place the feet for a tick, under the idle pose. Returns the wanted centre of pressure."""
+    memory, capture = control.stepping, capture_point(control, rig)
+    put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
+    _face_with_the_body(control, animation)
+    play(animation, rig, motions)
+    memory.clock += TICK / rig.slowness
+    if memory.swinging >= 0 and memory.clock >= _duration(memory, gains):
+        if control.touching[memory.swinging] or memory.clock > _duration(memory, gains) + LATEST_LANDING:
+            memory.swinging, memory.clock = -1, 0.0
+    home = _rest_or_lift(control, animation, rig, capture, gains) if memory.swinging < 0 else ZERO
+    if memory.swinging >= 0:
+        home = sole_centre(control, rig, 1 - memory.swinging)
+    pressure = capture + (capture - home) * gains.capture_gain
+    control.upset = max(length(capture - home) / rig.size - 0.1, 0.0)
+    for side in range(2):
+        foot, real = animation.feet[side], foot_part(control, side)
+        foot.planted, foot.clock = side != memory.swinging, 1.0
+        foot.support = 1.0 if foot.planted else 0.0
+        foot.animated_reach = (rig.thigh + rig.shin) * math.cos(gains.knee_bend / 2.0)
+        if foot.planted:
+            stand(foot, rig, terrain, vec(real.position), quat(real.rotation), rig.sole.edge, math.inf)
+        else:
+            pivot = onto_sole(control, rig, 1 - side, pressure, gains.legs.sole_margin)
+            _swing(control, animation, rig, terrain, pivot, capture, gains)
+    lean = yawed(Vec(gains.lean, 0.0, 0.0), animation.heading) * smoothstep(control.alarm / 0.15)
+    lean = lean + capped(cross(UP, vec(control.velocity)) * (gains.lean_into / rig.slowness), 0.4)
+    put_quat(animation.pose.rotations[0], exp(lean) * quat(animation.pose.rotations[0]))
+    fit_legs(animation, rig, gains.crouch * control.alarm * rig.size)
+    return pressure
+
+
+@kernel
+def lift(control: Record, side: int, urgency: float) -> None:
+    memory, real = control.stepping, foot_part(control, side)
+    memory.swinging, memory.clock, memory.urgency, memory.settled = side, 0.0, urgency, 0.0
+    put_vec(memory.lift_off, vec(real.position))
+    put_quat(memory.lift_rotation, quat(real.rotation))
+
+
+@kernel
+def is_tidy(control: Record, animation: Record, rig: Record) -> bool:
+    """Whether the feet stand much as the clip's do."""
+    left, right = animation.feet[0], animation.feet[1]
+    apart = vec(foot_part(control, 0).position) - vec(foot_part(control, 1).position)
+    off = yawed(apart - vec(left.animated_ankle) + vec(right.animated_ankle), -animation.heading) / rig.size
+    return bool(
+        abs(off.z) < TIDY_AHEAD and abs(off.x) < TIDY_ASIDE and abs(left.twist - right.twist) < TIDY_TWIST
+    )
+
+
+@kernel
+def _face_with_the_body(control: Record, animation: Record) -> None:
+    turn = 0.05 * wrapped(yaw_of(quat(control.parts[PELVIS].rotation)) - animation.heading)
+    for side in range(2):
+        turn += 0.025 * wrapped(yaw_of(quat(foot_part(control, side).rotation)) - animation.heading)
+    animation.heading += turn
+
+
+@kernel
+def _duration(memory: Record, gains: Record) -> float:
+    return float(gains.step_time * (TIDY_SLOWNESS + (1.0 - TIDY_SLOWNESS) * memory.urgency))
+
+
+@kernel
+def _rest_or_lift(control: Record, animation: Record, rig: Record, capture: Vec, gains: Record) -> Vec:
+    """On both feet: lift one if need be. Returns the point over which the body should come to rest."""
+    memory = control.stepping
+    left, right = sole_centre(control, rig, 0), sole_centre(control, rig, 1)
+    if beyond_feet(control, rig, capture) > gains.step_margin * rig.size:
+        if memory.clock > gains.double_stance:
+            costs = (
+                _cost(control, animation, rig, 0, capture, gains),
+                _cost(control, animation, rig, 1, capture, gains),
+            )
+            lift(control, 0 if costs[0] < costs[1] else 1, 1.0)
+    elif not is_tidy(control, animation, rig):
+        stays = 0 if length(capture - left) < length(capture - right) else 1
+        over = length(capture - onto_sole(control, rig, stays, capture, 0.8)) < 0.012 * rig.size
+        if over and memory.clock > TIDY_PAUSE and length(vec(control.velocity)) < 0.45 * rig.slowness:
+            lift(control, 1 - stays, 0.0)
+        memory.settled = 0.0
+        return mix(right if stays else left, capture, 0.6)
+    still = length(vec(control.velocity)) < SETTLED_SPEED * rig.slowness
+    memory.settled = memory.settled + TICK if still else 0.0
+    middle = (left + right) * 0.5 - yawed(Vec(0.0, 0.0, 0.01), animation.heading)
+    return capture + capped(middle - capture, 0.04 * rig.size)
+
+
+@kernel
+def _cost(control: Record, animation: Record, rig: Record, side: int, capture: Vec, gains: Record) -> float:
+    """Of catching the body with this leg: the step's length, and more if it would cross the other."""
+    pivot = onto_sole(control, rig, 1 - side, capture, gains.legs.sole_margin)
+    landing = pivot + (capture - pivot) * math.exp(gains.step_time * rig.slowness / fall_time(rig))
+    stride = yawed(landing - sole_centre(control, rig, 1 - side), -animation.heading) / rig.size
+    return float(length(stride) + gains.crossing_cost * max(0.05 - stride.x * (1 - 2 * side), 0.0))
+
+
+@kernel
+def _swing(
+    control: Record, animation: Record, rig: Record, terrain: Terrain, pivot: Vec, capture: Vec, gains: Record
+) -> None:
+    memory = control.stepping
+    side, outwards = memory.swinging, 1 - 2 * memory.swinging
+    foot, other = animation.feet[side], animation.feet[1 - side]
+    left = max(_duration(memory, gains) - memory.clock, 0.0) * rig.slowness
+    escape = (capture - pivot) * math.exp(left / fall_time(rig))
+    memory.urgency = max(memory.urgency, min(length(escape) / (URGENT_STEP * rig.size), 1.0) - 0.3)
+    stride = yawed(pivot + escape - sole_centre(control, rig, 1 - side), -animation.heading) / rig.size
+    width = max(outwards * stride.x + gains.overstep_aside, gains.least_width)
+    stride = Vec(outwards * width, 0.0, stride.z * (1.0 + gains.overstep_ahead) - gains.step_back)
+    stride = yawed(capped(stride, gains.longest_step), animation.heading) * rig.size
+    # Where the body is hardly falling, the foot goes where the idle clip has it.
+    tidy = flat(vec(foot.animated_ankle) - vec(other.animated_ankle))
+    stride = mix(tidy, stride, smoothstep(length(escape) / (URGENT_STEP * rig.size)))
+    end, level = vec(foot_part(control, 1 - side).position) + stride, quat(foot.animated_rotation)
+    floor = floor_under(rig, terrain, end, level)
+    end = at_height(end, floor.y + rig.sole.depth - gains.press * rig.size)
+    ankle = _path(memory, end, rig, memory.clock + gains.lead, gains)
+    before = _path(memory, end, rig, memory.clock + gains.lead - TICK / rig.slowness, gains)
+    share = smoothstep(2.0 * memory.clock / _duration(memory, gains))
+    rotation = blend(quat(memory.lift_rotation), tilt_of(floor) * level, share)
+    put_vec(foot.ankle, ankle)
+    put_vec(foot.velocity, (ankle - before) / TICK)
+    put_quat(foot.rotation, rotation)
+    put_vec(foot.floor, mix(vec(foot.floor), floor, 0.2))
+    foot.twist = clamp(yaw_of(rotation * inverse(level)), -1.0, 1.0)
+
+
+@kernel
+def _path(memory: Record, end: Vec, rig: Record, time: float, gains: Record) -> Vec:
+    start, progress = vec(memory.lift_off), max(time / _duration(memory, gains), 0.0)
+    height = TIDY_HEIGHT + (gains.step_height - TIDY_HEIGHT) * memory.urgency
+    # Past its time the foot goes on down, to find a floor that is lower than was thought.
+    arch = height * rig.size * (math.sin(math.pi * progress) if progress < 1.0 else 1.0 - progress)
+    return mix(start, end, smoothstep(progress)) + Vec(
+        0.0, arch + 0.5 * abs(end.y - start.y) * max(arch, 0.0) / height, 0.0
+    )

@@ -1,0 +1,83 @@
+"""The area under the feet, and the leg torques that put the centre of pressure at a chosen point in it."""
+
+from pratfall.control.sensing import foot_part
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import quat, rotate, unrotate
+from pratfall.maths.vectors import (
+    LEFT,
+    Vec,
+    at_height,
+    clamp,
+    cross,
+    dot,
+    flat,
+    length,
+    mix,
+    put_vec,
+    unit,
+    vec,
+)
+from pratfall.model.humanoid import SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.recording import GRAVITY
+
+
+@kernel
+def sole_centre(control: Record, rig: Record, side: int) -> Vec:
+    foot, sole = foot_part(control, side), rig.sole
+    middle = Vec(sole.middle * (1 - 2 * side), -sole.depth, (sole.heel + sole.edge) / 2.0)
+    return flat(vec(foot.position) + rotate(quat(foot.rotation), middle))
+
+
+@kernel
+def onto_sole(control: Record, rig: Record, side: int, point: Vec, margin: float) -> Vec:
+    """The nearest point to `point` under a foot whose sole is shrunk to the share `margin`."""
+    left = unit(flat(rotate(quat(foot_part(control, side).rotation), LEFT)))
+    ahead, centre = Vec(-left.z, 0.0, left.x), sole_centre(control, rig, side)
+    half_width, half_length = rig.sole.half_width * margin, (rig.sole.edge - rig.sole.heel) / 2.0 * margin
+    aside = clamp(dot(point - centre, left), -half_width, half_width)
+    return centre + left * aside + ahead * clamp(dot(point - centre, ahead), -half_length, half_length)
+
+
+@kernel
+def between_feet(
+    control: Record, rig: Record, point: Vec, margin: float, least: float, most: float
+) -> tuple[float, Vec, Vec]:
+    """The left foot's share of the weight and a point under each foot that together come nearest `point`."""
+    left, right = sole_centre(control, rig, 0), sole_centre(control, rig, 1)
+    share = clamp(dot(point - right, left - right) / (dot(left - right, left - right) + 1e-9), least, most)
+    rest = point - mix(right, left, share)
+    return (
+        share,
+        onto_sole(control, rig, 0, left + rest, margin),
+        onto_sole(control, rig, 1, right + rest, margin),
+    )
+
+
+@kernel
+def beyond_feet(control: Record, rig: Record, point: Vec) -> float:
+    share, left, right = between_feet(control, rig, point, 1.0, 0.0, 1.0)
+    return length(point - mix(right, left, share))
+
+
+@kernel
+def bear_weight(control: Record, rig: Record, animation: Record, pressure: Vec, gains: Record) -> None:
+    """Each leg pushes along the line from its foot to the centre of mass (by the Jacobian's transpose)."""
+    feet, centre = animation.feet, vec(control.centre)
+    most = feet[0].support
+    share, left, right = between_feet(
+        control, rig, pressure, gains.sole_margin, min(1.0 - feet[1].support, most), most
+    )
+    for side in range(2):
+        foot, hip = feet[side], THIGH + side * SEGMENTS_A_LIMB
+        point = at_height(right if side else left, foot.floor[1])
+        load = (1.0 - share if side else share) * gains.weight_feed if foot.planted else 0.0
+        force = (centre - point) * (load * rig.mass * GRAVITY / max(centre.y - point.y, 0.5 * rig.size))
+        for joint in range(hip, hip + SEGMENTS_A_LIMB):
+            at = vec(control.parts[joint].position)
+            torque = cross(force, point - at)
+            for below in range(joint, hip + SEGMENTS_A_LIMB):
+                weight = Vec(0.0, GRAVITY * rig.segments[below].mass, 0.0)
+                torque = torque + cross(vec(control.parts[below].centre) - at, weight)
+            torque = unrotate(quat(control.parts[SEGMENT_PARENTS[joint]].rotation), torque)
+            put_vec(control.parts[joint].torque, torque * (gains.hip_feed if joint == hip else 1.0))

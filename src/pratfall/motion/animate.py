@@ -1,0 +1,72 @@
+"""One tick of an actor that no physics moves, and the start of any actor's animation."""
+
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import Quat, put_quat, quat
+from pratfall.maths.vectors import ZERO, Vec, flat, put_vec, vec
+from pratfall.motion.database import Motions
+from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot
+from pratfall.motion.intent import halt, steer
+from pratfall.motion.legs import fit_legs
+from pratfall.motion.matching import match
+from pratfall.motion.playback import sample
+from pratfall.motion.terrain import Terrain
+
+LEASH = 0.5  # m by which the intent may lead
+LOCK_SLACK = 0.2  # m on the reference body: a locked foot is dragged beyond this
+LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
+
+
+@kernel
+def play(animation: Record, rig: Record, motions: Motions) -> None:
+    """Sample the pose and find its feet."""
+    sample(animation, rig, motions.frames)
+    read_feet(animation, rig, motions.frames)
+
+
+@kernel
+def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) -> None:
+    steer(animation.intent, vec(animation.position), LEASH)
+    match(animation, rig, motions)
+    play(animation, rig, motions)
+    for side in range(2):
+        foot = animation.feet[side]
+        time_foot(foot, animation, rig, foot.contact)
+        if foot.planted:
+            stand(
+                foot, rig, terrain, vec(foot.ankle), quat(foot.rotation), rig.sole.ball, LOCK_SLACK * rig.size
+            )
+        else:
+            swing(foot, rig, terrain, ZERO, 0.0)
+    share_support(animation, LOAD_TIME, UNLOAD_TIME)
+    fit_legs(animation, rig, 0.0)
+
+
+@kernel
+def rest(animation: Record, motions: Motions, position: Vec, heading: float) -> None:
+    """Forget all motion, and stand idle at `position`. The commands and the wishes stay."""
+    halt(animation.intent, flat(position), heading)
+    put_vec(animation.position, flat(position))
+    put_vec(animation.velocity, ZERO)
+    put_vec(animation.acceleration, ZERO)
+    put_vec(animation.velocity_gap[0], ZERO)
+    put_vec(animation.velocity_gap[1], ZERO)
+    animation.frame, animation.heading, animation.pace, animation.hurry = (
+        motions.rest_frame,
+        heading,
+        1.0,
+        1.0,
+    )
+    animation.turn_rate_gap[0], animation.turn_rate_gap[1] = 0.0, 0.0
+    animation.rise[0], animation.rise[1] = position.y, 0.0
+
+
+@kernel
+def set_down(foot: Record, rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> None:
+    """Take a foot as having stood there for long."""
+    put_vec(foot.ankle, ankle)
+    put_quat(foot.rotation, rotation)
+    put_vec(foot.floor, floor_under(rig, terrain, ankle, rotation))
+    put_vec(foot.offset, ZERO)
+    put_vec(foot.velocity, ZERO)
+    foot.planted, foot.clock, foot.support, foot.twist = True, 1.0, 1.0, 0.0

@@ -1,0 +1,38 @@
+"""Labels when each foot of a clip on the reference skeleton is on the ground."""
+
+import numpy as np
+from scipy import ndimage
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Bools, Floats, Ints
+from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
+from pratfall.model.recording import TICK, TICK_RATE
+from pratfall.motion.reference import HEEL, reference_skeleton
+
+STILL_SPEED = 0.2  # m/s
+LOW_HEIGHT = 0.008  # m
+SHORTEST_FRAMES = 4  # a briefer contact or lift is noise
+NEVER = 10**6  # frames
+
+
+def label_contacts(places: Floats, turns: Floats) -> Bools:
+    """(frame, side): whether the heel or the ball is low and still."""
+    rest = reference_skeleton().rest_positions()[THIGH_BONE + 2 : THIGH_BONE + 4, 1]
+    ankles = np.array([0, BONES_A_LIMB]) + THIGH_BONE + 2
+    heels = places[:, ankles] + quaternions.rotate(turns[:, ankles], (0, -rest[0], HEEL))
+    points = np.stack([heels, places[:, ankles + 1] - (0, rest[1], 0)])
+    speeds = np.linalg.norm(np.gradient(points, TICK, axis=1), axis=-1)
+    down = ((speeds < STILL_SPEED) & (points[..., 1] < LOW_HEIGHT)).any(0)
+    return np.asarray(ndimage.median_filter(down, (2 * SHORTEST_FRAMES - 1, 1), mode="nearest"))
+
+
+def switch_frames(contacts: Bools) -> Ints:
+    """(frame, side): the next frame on which the foot lifts or lands."""
+    marks = np.full(contacts.shape, NEVER)
+    marks[:-1] = np.where(contacts[1:] != contacts[:-1], np.arange(1, len(contacts))[:, None], NEVER)
+    return np.minimum.accumulate(marks[::-1])[::-1]
+
+
+def running(contacts: Bools) -> Bools:
+    """(frame,): whether the body is within a step of leaving the ground."""
+    return np.asarray(ndimage.maximum_filter1d(~contacts.any(1), TICK_RATE // 2 + 1))

@@ -1,0 +1,151 @@
+"""Places the feet: locked where they land, and carried from floor to floor while they swing."""
+
+import math
+
+from pratfall.maths.arrays import Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import Quat, about_y, exp, inverse, put_quat, quat, rotate, yaw_of
+from pratfall.maths.vectors import (
+    FORWARD,
+    LEFT,
+    Vec,
+    at_height,
+    capped,
+    clamp,
+    dot,
+    flat,
+    length,
+    mix,
+    put_vec,
+    smoothstep,
+    vec,
+    yawed,
+)
+from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
+from pratfall.model.recording import TICK
+from pratfall.motion.playback import rate_of
+from pratfall.motion.reference import reference_skeleton
+from pratfall.motion.terrain import Terrain, surface
+
+REFERENCE_OFFSETS = reference_skeleton().translations.copy()
+REFERENCE_ANKLE = float(reference_skeleton().rest_positions()[THIGH_BONE + 2, 1])
+HIGHEST_STEP = 0.42  # m on the reference body: anything higher is a wall
+MOST_TWIST = 0.6  # rad by which a planted foot may lag the clip's before it pivots
+FLOOR_RATE = 0.6  # share of a change of floor that a foot follows in a tick
+
+
+@kernel
+def read_feet(animation: Record, rig: Record, frames: Records) -> None:
+    """Where the sampled pose has the feet. They are the reference's, scaled, so that none slides."""
+    pose, frame, root = animation.pose, frames[int(animation.frame)], flat(vec(animation.position))
+    pelvis, taller = quat(pose.rotations[0]), rig.sole.depth - REFERENCE_ANKLE * rig.size
+    for side in range(2):
+        foot, bone = animation.feet[side], THIGH_BONE + side * BONES_A_LIMB
+        thigh = pelvis * quat(pose.rotations[bone])
+        shin = thigh * quat(pose.rotations[bone + 1])
+        leg = rotate(thigh, vec(REFERENCE_OFFSETS[bone + 1])) + rotate(shin, vec(REFERENCE_OFFSETS[bone + 2]))
+        ankle = vec(pose.hips) + (rotate(pelvis, vec(REFERENCE_OFFSETS[bone])) + leg) * rig.size
+        put_vec(foot.animated_ankle, ankle + Vec(0.0, taller, 0.0))
+        put_quat(foot.animated_rotation, shin * quat(pose.rotations[bone + 2]))
+        put_vec(foot.knee_axis, rotate(thigh, LEFT))
+        put_vec(foot.landing, root + yawed(vec(frame.landings[side]), animation.heading) * rig.size)
+        foot.animated_reach, foot.contact = length(leg) * rig.size, frame.contacts[side]
+        foot.until = frame.until[side] - animation.frame % 1.0 * TICK
+    # The hip joints go where the reference has them, wherever this body's hips bone starts.
+    to_joints = vec(REFERENCE_OFFSETS[THIGH_BONE]) * rig.size - vec(rig.offsets[THIGH_BONE])
+    moved = rotate(pelvis, Vec(0.0, to_joints.y, to_joints.z))
+    put_vec(pose.hips, vec(pose.hips) + moved + Vec(0.0, taller, 0.0))
+
+
+@kernel
+def time_foot(foot: Record, animation: Record, rig: Record, planted: bool) -> None:
+    if planted != foot.planted:
+        foot.planted, foot.clock, foot.progress = planted, 0.0, 0.0
+        put_vec(foot.lift_offset, vec(foot.offset))
+        put_vec(foot.lift_floor, vec(foot.floor))
+    foot.clock += TICK / rig.slowness
+    if not planted:
+        # By the time that is left, so that a jump between clips bends the swing and does not break it.
+        step = rate_of(animation, rig) * TICK
+        foot.progress += (1.0 - foot.progress) * (1.0 if foot.contact else step / (foot.until + step))
+
+
+@kernel
+def share_support(animation: Record, load_time: float, unload_time: float) -> None:
+    """A foot takes the body over `load_time`, and hands it on as its time to lift nears."""
+    left, right = animation.feet[0], animation.feet[1]
+    left_ready = smoothstep(left.clock / load_time) if left.planted else 0.0
+    right_ready = smoothstep(right.clock / load_time) if right.planted else 0.0
+    on_left = left_ready * (1.0 - right_ready * (1.0 - smoothstep(left.until / unload_time)))
+    on_right = right_ready * (1.0 - left_ready * (1.0 - smoothstep(right.until / unload_time)))
+    if left.planted and right.planted:
+        on_left, on_right = on_left + 1e-6, on_right + 1e-6
+    most = max(on_left, on_right, 1e-9)
+    left.support, right.support = on_left / most, on_right / most
+
+
+@kernel
+def stand(
+    foot: Record, rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat, toe: float, slack: float
+) -> None:
+    """Roll a planted foot, now at `ankle`, as the clip does: on its heel, or `toe` ahead of the ankle."""
+    animated, animated_ankle = quat(foot.animated_rotation), vec(foot.animated_ankle)
+    floor = mix(vec(foot.floor), floor_under(rig, terrain, ankle, rotation), FLOOR_RATE)
+    foot.twist = clamp(yaw_of(rotation * inverse(tilt_of(floor) * animated)), -MOST_TWIST, MOST_TWIST)
+    level = about_y(foot.twist) * animated
+    pivot = Vec(0.0, -rig.sole.depth, rig.sole.heel if rotate(level, FORWARD).y > 0.0 else toe)
+    rolled = ankle + rotate(rotation, pivot) - rotate(tilt_of(floor) * level, pivot)
+    height = foot.offset[1] + 0.5 * (-rotate(level, pivot).y - animated_ankle.y - foot.offset[1])
+    put_vec(foot.offset, at_height(capped(flat(rolled - animated_ankle), slack), height))
+    put_vec(foot.floor, floor)
+    _place(foot)
+
+
+@kernel
+def swing(foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height: float) -> None:
+    """Carry a foot from where it lifted to `shift` from where the clip lands it."""
+    offset = mix(vec(foot.lift_offset), shift, smoothstep(foot.progress))
+    put_vec(foot.offset, offset + Vec(0.0, extra_height, 0.0))
+    foot.twist *= 1.0 - 0.25 * smoothstep(2.0 * foot.progress)
+    start, rotation = vec(foot.lift_floor), quat(foot.animated_rotation)
+    end = floor_under(rig, terrain, at_height(vec(foot.landing) + shift, start.y + rig.sole.depth), rotation)
+    # Rise early and come down late, to clear an edge between the two.
+    share = foot.progress / 0.6 if end.y > start.y else (foot.progress - 0.3) / 0.7
+    floor = mix(start, end, smoothstep(share))
+    here = at_height(vec(foot.animated_ankle) + offset, floor.y + rig.sole.depth)
+    floor = at_height(floor, max(floor.y, floor_under(rig, terrain, here, rotation).y))
+    put_vec(foot.floor, mix(vec(foot.floor), floor, FLOOR_RATE))
+    sole = rotate(rotation, Vec(0.0, -rig.sole.depth, 0.0)).y + foot.animated_ankle[1] + offset.y
+    pitch = rotate(rotation, FORWARD).y
+    foot.offset[1] -= min(sole + min(pitch * rig.sole.heel, pitch * rig.sole.ball), 0.0)
+    _place(foot)
+
+
+@kernel
+def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Vec:
+    """The plane on which a foot there would rest: its height under the ankle as y, its gradient as x and z."""
+    across = flat(rotate(rotation, LEFT))
+    ahead = Vec(-across.z, 0.0, across.x) / max(length(across), 0.1)
+    above = ankle + Vec(0.0, HIGHEST_STEP * rig.size - rig.sole.depth, 0.0)
+    heel, ball = (
+        surface(terrain, above + ahead * rig.sole.heel),
+        surface(terrain, above + ahead * rig.sole.ball),
+    )
+    gradient = flat(heel + ball) * 0.5
+    slope = dot(gradient, ahead)
+    return at_height(gradient, max(heel.y - slope * rig.sole.heel, ball.y - slope * rig.sole.ball))
+
+
+@kernel
+def tilt_of(floor: Vec) -> Quat:
+    steepness = math.sqrt(floor.x * floor.x + floor.z * floor.z)
+    return exp(Vec(-floor.z, 0.0, floor.x) * (math.atan(steepness) / steepness if steepness > 1e-6 else 0.0))
+
+
+@kernel
+def _place(foot: Record) -> None:
+    floor = vec(foot.floor)
+    ankle = vec(foot.animated_ankle) + vec(foot.offset) + Vec(0.0, floor.y, 0.0)
+    put_vec(foot.velocity, (ankle - vec(foot.ankle)) / TICK)
+    put_vec(foot.ankle, ankle)
+    put_quat(foot.rotation, tilt_of(floor) * about_y(foot.twist) * quat(foot.animated_rotation))

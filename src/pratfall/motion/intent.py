@@ -1,0 +1,58 @@
+"""Where the actor means to go: an ideal walker that follows the commands, and its near future."""
+
+import math
+
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.springs import decayed, frequency, swept
+from pratfall.maths.vectors import ZERO, Vec, capped, flat, length, put_vec, smoothstep, vec, wrapped
+from pratfall.model.recording import TICK
+
+HALF_LIFE = 0.27  # s
+FORGETTING = 4.0  # 1/s: the rate at which a stopped walker gives up on the last few centimetres
+
+
+@kernel
+def steer(intent: Record, root: Vec, leash: float) -> None:
+    """Move the ideal walker on by a tick, keeping it within `leash` metres of the actor."""
+    omega, wanted = frequency(HALF_LIFE), vec(intent.wanted_velocity)
+    lead = flat(vec(intent.position) - root)
+    stopped = 1.0 - smoothstep((length(wanted) + length(vec(intent.velocity))) / 0.15)
+    lead = capped(lead * (1.0 - FORGETTING * TICK * stopped), leash)
+    put_vec(intent.position, root + lead + travel(intent, TICK))
+    for axis in (0, 2):
+        gap, intent.acceleration[axis] = decayed(
+            intent.velocity[axis] - intent.wanted_velocity[axis], intent.acceleration[axis], omega, TICK
+        )
+        intent.velocity[axis] = intent.wanted_velocity[axis] + gap
+    intent.heading, intent.turn_rate = _turned(intent, TICK)
+
+
+@kernel
+def halt(intent: Record, root: Vec, heading: float) -> None:
+    """Bring the ideal walker to rest where the actor is. The commands stand."""
+    put_vec(intent.position, root)
+    put_vec(intent.velocity, ZERO)
+    put_vec(intent.acceleration, ZERO)
+    intent.heading, intent.turn_rate = heading, 0.0
+
+
+@kernel
+def travel(intent: Record, time: float) -> Vec:
+    wanted = vec(intent.wanted_velocity)
+    gap = vec(intent.velocity) - wanted
+    return wanted * time + swept(gap, vec(intent.acceleration), frequency(HALF_LIFE), time)
+
+
+@kernel
+def heading_after(intent: Record, time: float) -> float:
+    return _turned(intent, time)[0]
+
+
+@kernel
+def _turned(intent: Record, time: float) -> tuple[float, float]:
+    before = wrapped(intent.heading - intent.wanted_heading)
+    if abs(before) > 0.98 * math.pi and before * intent.turn_rate > 0.0:
+        before -= math.copysign(2.0 * math.pi, before)  # an about-turn keeps the way that it began
+    after, rate = decayed(before, intent.turn_rate, frequency(HALF_LIFE), time)
+    return intent.heading + after - before, rate

@@ -1,0 +1,84 @@
+"""Fits the pelvis and the legs to the placed feet."""
+
+import math
+
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import Quat, about_x, arc, inverse, put_quat, quat, rotate
+from pratfall.maths.springs import decayed, frequency
+from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, clamp, cross, dot, flat, length, unit, vec, yawed
+from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
+from pratfall.model.recording import TICK
+
+LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
+SHORTEST_LEG = 0.3
+RISE_HALF_LIFE = 0.05  # s
+HIGHEST_RISE, LOWEST_RISE = 0.012, -0.3  # m on the reference body, from the clip's hips over the floor
+
+
+@kernel
+def leg_angles(rig: Record, to_ankle: Vec, knee_axis: Vec) -> tuple[Quat, float]:
+    """The thigh's rotation in the world and the knee's bend that put the ankle there, or as near as may be."""
+    straight = rig.thigh + rig.shin
+    reach = clamp(length(to_ankle), SHORTEST_LEG * straight, LONGEST_LEG * straight)
+    knee = math.acos((reach * reach - rig.thigh**2 - rig.shin**2) / (2.0 * rig.thigh * rig.shin))
+    lead = math.asin(rig.shin * math.sin(knee) / reach)
+    down = unit(to_ankle)
+    aim = arc(-UP, down)
+    left = rotate(aim, LEFT)
+    half_twist = math.atan2(dot(cross(left, knee_axis), down), dot(left, knee_axis)) / 2.0
+    axis = down * math.sin(half_twist)
+    return Quat(axis.x, axis.y, axis.z, math.cos(half_twist)) * aim * about_x(-lead), knee
+
+
+@kernel
+def fit_legs(animation: Record, rig: Record, crouch: float) -> None:
+    """Raise or lower the hips until both feet are in reach, then solve the legs."""
+    pose = animation.pose
+    pelvis = quat(pose.rotations[0])
+    pose.hips[1] += _rise(animation, rig, pelvis, crouch)
+    for side in range(2):
+        foot, bone = animation.feet[side], THIGH_BONE + side * BONES_A_LIMB
+        hip = vec(pose.hips) + rotate(pelvis, vec(rig.offsets[bone]))
+        thigh, knee = leg_angles(rig, vec(foot.ankle) - hip, knee_axis(foot))
+        put_quat(pose.rotations[bone], inverse(pelvis) * thigh)
+        put_quat(pose.rotations[bone + 1], about_x(knee))
+        put_quat(pose.rotations[bone + 2], inverse(thigh * about_x(knee)) * quat(foot.rotation))
+
+
+@kernel
+def knee_axis(foot: Record) -> Vec:
+    """The knee turns half as far as the foot."""
+    return yawed(vec(foot.knee_axis), 0.5 * foot.twist)
+
+
+@kernel
+def toe_bend(rig: Record, ankle: Vec, rotation: Quat, floor: Vec) -> Quat:
+    """The toes' rotation that keeps them out of the floor as the heel rises."""
+    ahead = rotate(rotation, FORWARD)
+    ball = ankle + rotate(rotation, Vec(0.0, -rig.sole.depth, rig.sole.ball))
+    clearance = max(ball.y - floor.y - dot(flat(floor), ball - ankle), 0.0)
+    dip = math.asin(clamp(dot(flat(floor), ahead) - ahead.y, 0.0, 1.0))
+    return about_x(-clamp(dip - 1.2 * clearance / (0.5 * rig.sole.ball), 0.0, 1.1))
+
+
+@kernel
+def _rise(animation: Record, rig: Record, pelvis: Quat, crouch: float) -> float:
+    floor = max(animation.feet[0].floor[1], animation.feet[1].floor[1])
+    lowest = min(animation.feet[0].floor[1], animation.feet[1].floor[1]) + LOWEST_RISE * rig.size
+    wanted, highest = floor + HIGHEST_RISE * rig.size, math.inf
+    longest = LONGEST_LEG * (rig.thigh + rig.shin)
+    for side in range(2):
+        foot = animation.feet[side]
+        hip = vec(animation.pose.hips) + rotate(pelvis, vec(rig.offsets[THIGH_BONE + side * BONES_A_LIMB]))
+        to_ankle = vec(foot.ankle) - hip
+        spread = dot(flat(to_ankle), flat(to_ankle))
+        # A leg that bears the body keeps the clip's bend; a free one may straighten.
+        reach = longest + foot.support * (min(foot.animated_reach, longest) - longest)
+        wanted = min(wanted, to_ankle.y + math.sqrt(max(reach * reach - spread, 0.0)))
+        if foot.planted:
+            highest = min(highest, to_ankle.y + math.sqrt(max(longest * longest - spread, 0.0)))
+    wanted = max(wanted, lowest) - crouch
+    gap, rate = decayed(animation.rise[0] - wanted, animation.rise[1], frequency(RISE_HALF_LIFE), TICK)
+    animation.rise[0], animation.rise[1] = min(wanted + gap, max(highest, lowest)), rate
+    return float(animation.rise[0])

@@ -1,0 +1,87 @@
+"""Picks the frame that best continues the pose towards the intent, and bends its playback to fit."""
+
+import math
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import Vec, capped, clamp, flat, length, vec, wrapped, yawed
+from pratfall.model.recording import TICK
+from pratfall.motion.database import LEFT_DOWN, Motions
+from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FUTURE_FRAMES
+from pratfall.motion.intent import heading_after, travel
+from pratfall.motion.playback import advance, jump
+from pratfall.motion.search import nearest, price
+
+SEARCH_TICKS = 6
+INSIST = 1e3  # a wish that outweighs any distance
+ENDING_FRAMES = 4  # this near its end, a clip must be left
+SAME_PLACE_FRAMES = 12  # a jump this short would only stall the clip
+# A jump must cut the cost to this share of it, less this much.
+JUMP_SHARE, JUMP_COST = 0.85, 0.12
+PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
+CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
+TURN_RATE, MOST_TURN = 4.0, 1.2  # 1/s; rad/s while a foot is in the air
+
+
+@kernel
+def match(animation: Record, rig: Record, motions: Motions) -> None:
+    """One tick: search if it is time to, then play on."""
+    animation.search_in -= 1
+    ending = motions.frames[int(animation.frame)].remaining <= ENDING_FRAMES
+    if animation.search_in <= 0 or ending:
+        animation.search_in = SEARCH_TICKS
+        _search(animation, rig, motions, ending)
+    lead = flat(vec(animation.intent.position) - vec(animation.position))
+    nudge = capped(lead * CATCH_UP_RATE, CATCH_UP_SHARE * length(flat(vec(animation.velocity))))
+    advance(animation, rig, motions.frames, nudge)
+    if not (animation.feet[0].planted and animation.feet[1].planted):
+        behind = wrapped(animation.intent.heading - animation.heading)
+        animation.heading += clamp(behind * TURN_RATE, -MOST_TURN, MOST_TURN) * TICK
+
+
+@kernel
+def _search(animation: Record, rig: Record, motions: Motions, ending: bool) -> None:
+    index = int(animation.frame)
+    frame, query = motions.frames[index], np.empty(FEATURE_COUNT, np.float32)
+    _ask(animation, rig, motions.scales, query)
+    for side in range(2):
+        # A foot in the air must not be planted by a jump, nor a planted one lifted.
+        animation.wishes[LEFT_DOWN + side] = INSIST if frame.contacts[side] else -INSIST
+    cost = 0.0
+    for feature in range(FEATURE_COUNT):
+        if feature < FIRST_PLACE:
+            query[feature] = frame.features[feature]
+        cost += (query[feature] - frame.features[feature]) ** 2
+    limit = math.inf if ending else cost * JUMP_SHARE - JUMP_COST + price(frame.tags, animation.wishes)
+    best, _ = nearest(motions.lookup, query, animation.wishes, limit)
+    if best >= 0 and (ending or abs(best - index) > SAME_PLACE_FRAMES):
+        jump(animation, rig, motions.frames, best)
+    _set_pace(animation, query, motions.frames[int(animation.frame)].features, motions.scales[FIRST_PLACE])
+
+
+@kernel
+def _ask(animation: Record, rig: Record, scales: Floats, query: Floats) -> None:
+    """The future that the intent asks for, as the reference body would have it."""
+    intent = animation.intent
+    lead = flat(vec(intent.position) - vec(animation.position))
+    for step in range(3):
+        time = FUTURE_FRAMES[step] * TICK * rig.slowness
+        # The lead is made up over the whole horizon.
+        place: Vec = travel(intent, time) + lead * ((step + 1) / 3.0)
+        place = yawed(place, -animation.heading) * (scales[FIRST_PLACE] / rig.size)
+        turn = heading_after(intent, time) - animation.heading
+        query[FIRST_PLACE + 2 * step], query[FIRST_PLACE + 2 * step + 1] = place.x, place.z
+        query[FIRST_HEADING + 2 * step] = math.sin(turn) * scales[FIRST_HEADING]
+        query[FIRST_HEADING + 2 * step + 1] = math.cos(turn) * scales[FIRST_HEADING]
+
+
+@kernel
+def _set_pace(animation: Record, wanted: Floats, offered: Floats, scale: float) -> None:
+    floor = 0.3 * scale  # m: keeps the ratio near 1 when both are short
+    at = FIRST_PLACE + 2
+    ratio = (math.hypot(wanted[at], wanted[at + 1]) + floor) / (
+        math.hypot(offered[at], offered[at + 1]) + floor
+    )
+    animation.pace += PACE_RATE * (clamp(ratio, 1.0 - PACE_RANGE, 1.0 + PACE_RANGE) - animation.pace)

@@ -1,0 +1,136 @@
+"""The exact nearest frame to a query, found through two levels of boxes over k-d sorted blocks.
+
+Blocks and boxes are stored feature by feature, so that the inner loops run in vector registers.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.records import record
+from pratfall.motion.frames import FEATURE_COUNT
+
+BLOCK_FRAMES, FAN = 64, 32
+FAR = 1e18  # the corner of an empty box: its square still fits a float32
+KIND_BITS = 32
+
+BLOCK = record(features=("f4", (FEATURE_COUNT, BLOCK_FRAMES)), frames=("i4", BLOCK_FRAMES))
+BOXES = record(
+    low=("f4", (FEATURE_COUNT, FAN)), high=("f4", (FEATURE_COUNT, FAN)), first="i4", count="i4", kind="u4"
+)
+
+
+class Index(NamedTuple):
+    blocks: Records
+    branches: Records  # each holds the boxes of up to FAN blocks, all of one kind
+    trunks: Records  # each holds the boxes of up to FAN branches
+
+
+def build_index(features: Floats, frames: Ints, kinds: Ints) -> Index:
+    """Index the rows `frames` of `features`. A frame's kind is a set of bits that a query can price."""
+    members, branches = [], []
+    for kind in np.unique(kinds):
+        for branch in _split(features, frames[kinds == kind], BLOCK_FRAMES * FAN):
+            leaves = _split(features, branch, BLOCK_FRAMES)
+            branches.append((len(members), len(leaves), kind))
+            members += [np.resize(leaf, BLOCK_FRAMES) for leaf in leaves]
+    blocks = np.zeros(len(members), BLOCK)
+    blocks["frames"] = members
+    blocks["features"] = features[blocks["frames"]].swapaxes(1, 2)
+    lows, highs = blocks["features"].min(2), blocks["features"].max(2)
+    firsts = [first for first, _, _ in branches]
+    trunks = [(first, min(FAN, len(branches) - first), 0) for first in range(0, len(branches), FAN)]
+    outer = np.minimum.reduceat(lows, firsts), np.maximum.reduceat(highs, firsts)
+    return Index(blocks, _boxes(branches, lows, highs), _boxes(trunks, *outer))
+
+
+def _split(features: Floats, frames: Ints, most: int) -> list[Ints]:
+    """Halves along the widest feature until each part has at most `most` frames. All but one are full."""
+    if len(frames) <= most:
+        return [frames]
+    axis = features[frames[:: len(frames) // 512 + 1]].var(0).argmax()
+    half = (len(frames) + most - 1) // most // 2 * most
+    ordered = frames[np.argpartition(features[frames, axis], half)]
+    return _split(features, ordered[:half], most) + _split(features, ordered[half:], most)
+
+
+def _boxes(spans: list[tuple[int, int, int]], lows: Floats, highs: Floats) -> Records:
+    nodes = np.zeros(len(spans), BOXES)
+    nodes["low"] = nodes["high"] = FAR
+    for node, (first, count, kind) in zip(nodes, spans, strict=True):
+        node["first"], node["count"], node["kind"] = first, count, kind
+        node["low"][:, :count], node["high"][:, :count] = lows[first:][:count].T, highs[first:][:count].T
+    return nodes
+
+
+@kernel
+def price(kind: int, wishes: Floats) -> float:
+    """A positive wish is the cost of lacking that bit, and a negative one the cost of having it."""
+    total = 0.0
+    for bit in range(KIND_BITS):
+        total += max(-wishes[bit] if kind >> bit & 1 else wishes[bit], 0.0)
+    return total
+
+
+@kernel
+def nearest(index: Index, query: Floats, wishes: Floats, best_cost: float) -> tuple[int, float]:
+    """The frame with the least squared distance plus price, if that is under `best_cost`; otherwise -1."""
+    count, best = len(index.branches), -1
+    bounds, prices = np.empty((len(index.trunks) + 1, FAN), np.float32), np.empty(count)
+    costs, outer, inner = np.empty(BLOCK_FRAMES, np.float32), bounds.ravel(), bounds[-1]
+    for trunk in range(len(index.trunks)):
+        _bound(index.trunks[trunk], query, bounds[trunk])
+    for branch in range(count):
+        same = branch > 0 and index.branches[branch].kind == index.branches[branch - 1].kind
+        prices[branch] = prices[branch - 1] if same else price(index.branches[branch].kind, wishes)
+        outer[branch] += prices[branch]
+    while (branch := _take_least(outer, count, best_cost)) >= 0:
+        node = index.branches[branch]
+        _bound(node, query, inner)
+        while (leaf := _take_least(inner, node.count, best_cost - prices[branch])) >= 0:
+            block = index.blocks[node.first + leaf]
+            _measure(block, query, costs)
+            lane = _least(costs, BLOCK_FRAMES, best_cost - prices[branch])
+            if lane >= 0:
+                best, best_cost = block.frames[lane], costs[lane] + prices[branch]
+    return best, best_cost
+
+
+@kernel
+def _bound(node: Record, query: Floats, out: Floats) -> None:
+    for lane in range(FAN):
+        total = np.float32(0)
+        for feature in range(FEATURE_COUNT):
+            value = query[feature]
+            gap = max(max(node.low[feature, lane] - value, value - node.high[feature, lane]), np.float32(0))
+            total += gap * gap
+        out[lane] = total
+
+
+@kernel
+def _measure(block: Record, query: Floats, out: Floats) -> None:
+    for lane in range(BLOCK_FRAMES):
+        total = np.float32(0)
+        for feature in range(FEATURE_COUNT):
+            gap = block.features[feature, lane] - query[feature]
+            total += gap * gap
+        out[lane] = total
+
+
+@kernel
+def _least(values: Floats, count: int, limit: float) -> int:
+    found = -1
+    for place in range(count):
+        if values[place] < limit:
+            found, limit = place, values[place]
+    return found
+
+
+@kernel
+def _take_least(values: Floats, count: int, limit: float) -> int:
+    found = _least(values, count, limit)
+    if found >= 0:
+        values[found] = np.inf
+    return found

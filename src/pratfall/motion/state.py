@@ -1,0 +1,67 @@
+"""What the motion matcher remembers about one actor. Vectors are in the world unless they say otherwise."""
+
+from pratfall.maths.records import ROTATION, VECTOR, record
+from pratfall.model.humanoid import BONE_COUNT
+from pratfall.motion.search import KIND_BITS
+
+SPRING = ("f8", (2, 3))  # a gap and its rate
+SCALAR_SPRING = ("f8", 2)
+
+POSE = record(hips=("f4", 3), rotations=("f4", (BONE_COUNT, 4)))  # the hips' rotation is in the world
+
+INTENT = record(
+    wanted_velocity=VECTOR,
+    wanted_heading="f8",
+    # An ideal walker that follows those through springs.
+    position=VECTOR,
+    velocity=VECTOR,
+    acceleration=VECTOR,
+    heading="f8",
+    turn_rate="f8",
+)
+
+FOOT = record(
+    # As the clip has it, over level ground at height 0.
+    animated_ankle=VECTOR,
+    animated_rotation=ROTATION,
+    animated_reach="f8",  # from hip to ankle
+    knee_axis=VECTOR,
+    landing=VECTOR,
+    contact="?",
+    until="f8",  # s of the clip before it lifts or lands
+    # As it is being placed.
+    planted="?",
+    clock="f8",  # s since it was planted or lifted
+    progress="f8",  # through its swing, 0 to 1
+    support="f8",  # how far the body relies on it, 0 to 1
+    offset=VECTOR,  # from the clip's ankle, without the floor
+    lift_offset=VECTOR,
+    twist="f8",  # from the clip's heading for it
+    floor=VECTOR,  # height as y, gradient as x and z
+    lift_floor=VECTOR,
+    ankle=VECTOR,
+    rotation=ROTATION,
+    velocity=VECTOR,
+)
+
+ANIMATION = record(
+    intent=INTENT,
+    wishes=("f4", KIND_BITS),  # see search.price
+    frame="f8",
+    search_in="i8",  # ticks
+    pace="f8",  # playback rate that matches the wanted speed
+    hurry="f8",  # playback rate that the balance controller asks for
+    # The root, under the centre of mass.
+    position=VECTOR,
+    heading="f8",
+    velocity=VECTOR,
+    acceleration=VECTOR,
+    rise=SCALAR_SPRING,  # of the hips above the clip's: the floor's height, less any crouch
+    # What is left of past jumps between clips, in the root's frame.
+    turn_gaps=("f8", (BONE_COUNT, 2, 3)),
+    hips_gap=SPRING,
+    velocity_gap=SPRING,
+    turn_rate_gap=SCALAR_SPRING,
+    feet=(FOOT, (2,)),
+    pose=POSE,
+)

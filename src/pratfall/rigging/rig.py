@@ -1,0 +1,92 @@
+"""The measurements of one body that the tick reads, as a single row."""
+
+import math
+
+import numpy as np
+
+from pratfall.maths.arrays import Record
+from pratfall.maths.records import VECTOR, record
+from pratfall.model.figure import Figure
+from pratfall.model.humanoid import (
+    BONE_COUNT,
+    PELVIS,
+    POSE_BONES,
+    POSE_PARENTS,
+    SEGMENT_COUNT,
+    THIGH,
+    THIGH_BONE,
+    UPPER_ARM,
+)
+from pratfall.model.ragdoll import Box, Capsule, RagdollSpec
+
+REFERENCE_LEG = 0.845  # m from hip to ankle on the adult for whom motion and gains are given
+HAND_CLEARANCE = 0.035  # m between a hanging wrist and the hip
+ANIMATED_SPREAD = 0.09  # rad: motion already holds the arms this far out
+
+SOLE = record(depth="f8", heel="f8", ball="f8", edge="f8", middle="f8", half_width="f8")
+SEGMENT = record(
+    mass="f8",
+    centre=VECTOR,  # of mass, from its joint
+    inverse_inertia=VECTOR,
+    anchor=VECTOR,  # its joint, from its parent's
+    hinge=VECTOR,  # the axis, or zero for a ball
+    least_bend="f8",  # of a hinge, rad
+    stiffness="f8",
+    strength="f8",
+    damping_time="f8",
+    frequency_squared="f8",
+)
+RIG = record(
+    size="f8",  # leg length over the reference's: lengths scale by this
+    slowness="f8",  # √size: times and speeds scale by this, as a pendulum's do
+    mass="f8",
+    offsets=("f8", (BONE_COUNT, 3)),  # each bone from its parent, the hips from the ground
+    thigh="f8",
+    shin="f8",
+    sole=SOLE,  # the left one, from the ankle: below it, ahead of it (`edge` ends the collider), beside it
+    arm_spread="f8",  # rad by which the arms are held out to clear the hips
+    segments=(SEGMENT, (SEGMENT_COUNT,)),
+)
+
+
+def measure_rig(figure: Figure) -> Record:
+    """The figure must be a normalised humanoid."""
+    places = figure.skeleton.rest_positions()[[figure.skeleton.humanoid[name] for name in POSE_BONES]]
+    hip, knee, ankle, toes = places[THIGH_BONE : THIGH_BONE + 4]
+    rig = np.zeros(1, RIG)[0]
+    rig["offsets"] = places - np.where(POSE_PARENTS[:, None] < 0, 0, places[POSE_PARENTS])
+    rig["thigh"], rig["shin"] = np.linalg.norm(knee - hip), np.linalg.norm(ankle - knee)
+    rig["size"] = (rig["thigh"] + rig["shin"]) / REFERENCE_LEG
+    rig["slowness"], rig["mass"] = math.sqrt(rig["size"]), figure.ragdoll.mass
+    low, high = _bounds(figure.ragdoll.bodies[THIGH + 2].shape) - ankle
+    rig["sole"] = -low[1], low[2], (toes - ankle)[2], high[2], (low[0] + high[0]) / 2, (high[0] - low[0]) / 2
+    rig["arm_spread"] = _arm_spread(figure.ragdoll)
+    _measure_segments(rig["segments"], figure.ragdoll)
+    return rig
+
+
+def _bounds(shape: Capsule | Box) -> np.ndarray:
+    if isinstance(shape, Box):
+        return np.array([np.subtract(shape.centre, shape.half_size), np.add(shape.centre, shape.half_size)])
+    ends = np.array([shape.start, shape.end])
+    return np.array([ends.min(0) - shape.radius, ends.max(0) + shape.radius])
+
+
+def _arm_spread(spec: RagdollSpec) -> float:
+    widest = max(_bounds(spec.bodies[part].shape)[1, 0] for part in (PELVIS, PELVIS + 1, THIGH))
+    shoulder, wrist = spec.bodies[UPPER_ARM].origin[0], spec.bodies[UPPER_ARM + 2].origin[0]
+    return max(math.atan2(widest + HAND_CLEARANCE - shoulder, wrist - shoulder) - ANIMATED_SPREAD, 0.0)
+
+
+def _measure_segments(segments: Record, spec: RagdollSpec) -> None:
+    for segment, body in zip(segments, spec.bodies, strict=True):
+        segment["mass"], segment["centre"] = body.mass, np.subtract(body.centre, body.origin)
+        segment["inverse_inertia"] = np.reciprocal(body.inertia)
+    for joint in spec.joints:
+        segment = segments[joint.child]
+        segment["anchor"] = np.subtract(spec.bodies[joint.child].origin, spec.bodies[joint.parent].origin)
+        if joint.kind == "hinge":
+            segment["hinge"], segment["least_bend"] = joint.axis, joint.limits[0]
+        segment["stiffness"], segment["strength"] = joint.stiffness, joint.strength
+        segment["damping_time"] = joint.damping / joint.stiffness
+        segment["frequency_squared"] = joint.stiffness / spec.bending_inertia(joint)

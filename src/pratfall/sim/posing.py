@@ -1,0 +1,64 @@
+"""From the tick's pose to a character's whole skeleton."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Ints, Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import ZERO, Vec, vec
+from pratfall.model.figure import Figure
+from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SIDES
+from pratfall.model.skeleton import Skeleton
+
+# A relaxed hand: rad at each finger's three joints.
+FINGER_CURLS = {
+    "Index": (0.2, 0.4, 0.2),
+    "Middle": (0.3, 0.5, 0.25),
+    "Ring": (0.35, 0.55, 0.3),
+    "Little": (0.4, 0.6, 0.3),
+}
+FINGER_JOINTS = ("Proximal", "Intermediate", "Distal")
+
+
+@lru_cache(maxsize=256)
+def posed_bones(skeleton: Skeleton) -> tuple[Ints, Floats]:
+    """The bones that a take moves: POSE_BONES, then the fingers. And the fingers' constant rotations."""
+    bones, curls = [skeleton.humanoid[name] for name in POSE_BONES], []
+    for side, sign in zip(SIDES, (-1, 1), strict=True):
+        for finger, angles in FINGER_CURLS.items():
+            for joint, angle in zip(FINGER_JOINTS, angles, strict=True):
+                if side + finger + joint in skeleton.humanoid:
+                    bones.append(skeleton.humanoid[side + finger + joint])
+                    curls.append(sign * angle)
+    return np.array(bones), quaternions.about((0, 0, 1), curls)
+
+
+def bone_position(skeleton: Skeleton, pose: Record, bone: int) -> Floats:
+    """Relative to the anchor."""
+    if bone == skeleton.humanoid["hips"]:
+        return np.asarray(pose["hips"], float)
+    bones, curls = posed_bones(skeleton)
+    rotations = skeleton.rotations.astype(float)
+    rotations[bones[:BONE_COUNT]], rotations[bones[BONE_COUNT:]] = pose["rotations"], curls
+    parents, translations = skeleton.parents.astype(np.int64), skeleton.translations.astype(float)
+    return np.asarray(np.add(_from_root(parents, translations, rotations, bone), pose["hips"], dtype=float))
+
+
+def segment_of(figure: Figure, bone: int) -> int:
+    """The ragdoll's body that carries a bone."""
+    carried = [body.bone for body in figure.ragdoll.bodies]
+    while bone not in carried:
+        bone = int(figure.skeleton.parents[bone])
+    return carried.index(bone)
+
+
+@kernel
+def _from_root(parents: Ints, translations: Floats, rotations: Floats, bone: int) -> Vec:
+    place = ZERO
+    while parents[bone] >= 0:
+        place = rotate(quat(rotations[parents[bone]]), place + vec(translations[bone]))
+        bone = parents[bone]
+    return place

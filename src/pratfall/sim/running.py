@@ -1,0 +1,60 @@
+"""Running is kinematic. This decides when a near actor gives up its ragdoll to run, and when it needs it back."""
+
+from pratfall.control.state import FOLLOW
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import Vec, at_height, capped, flat, length, put_vec, unit, vec
+from pratfall.motion.database import RUN, Motions
+from pratfall.motion.feet import HIGHEST_STEP
+from pratfall.motion.matching import INSIST
+from pratfall.motion.terrain import Terrain, obstacle_height
+
+# On the reference body, m/s.
+FASTEST_WALK, SLOWEST_RUN, TAKE_OFF_SPEED = 1.8, 2.1, 0.3
+PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
+BODY_RADIUS = 0.25  # m
+
+
+@kernel
+def choose_gait(actor: Record) -> None:
+    """Pass the command on to the animation, as far as this actor can obey it."""
+    command, animation = vec(actor.command), actor.animation
+    running = _wants_to_run(actor) and not actor.physical
+    if not running:
+        command = capped(command, (FASTEST_WALK if actor.physical else SLOWEST_RUN) * actor.rig.slowness)
+    put_vec(animation.intent.wanted_velocity, command)
+    animation.wishes[RUN] = -INSIST if actor.physical else 0.0
+
+
+@kernel
+def needs_body(actor: Record, motions: Motions, terrain: Terrain) -> bool:
+    animation, control = actor.animation, actor.control
+    velocity = flat(vec(animation.velocity))
+    speed = length(velocity) / actor.rig.slowness
+    if actor.physical:
+        steady = control.mode == FOLLOW and not control.stumbling and actor.shaken <= 0.0
+        ready = steady and _wants_to_run(actor) and speed > TAKE_OFF_SPEED
+        return not (ready and _is_clear(actor, terrain, unit(velocity), 2.0))
+    walking = not motions.frames[int(animation.frame)].tags >> RUN & 1 and speed < FASTEST_WALK
+    if walking and not _wants_to_run(actor):
+        return True
+    return not _is_clear(actor, terrain, unit(velocity), BODY_RADIUS + 0.1 * length(velocity))
+
+
+@kernel
+def _wants_to_run(actor: Record) -> bool:
+    return bool(length(vec(actor.command)) > SLOWEST_RUN * actor.rig.slowness)
+
+
+@kernel
+def _is_clear(actor: Record, terrain: Terrain, direction: Vec, distance: float) -> bool:
+    """Whether the way ahead has no wall and no drop."""
+    step, feet = HIGHEST_STEP * actor.rig.size, actor.animation.feet
+    floor, root = max(feet[0].floor[1], feet[1].floor[1]), vec(actor.animation.position)
+    for probe in range(int(distance / PROBE_SPACING) + 1):
+        point = at_height(root + direction * (probe * PROBE_SPACING), floor + 1.7 * actor.rig.size)
+        height = obstacle_height(terrain, point)
+        if abs(height - floor) > step * (1.0 if probe else 2.0):
+            return False
+        floor = height
+    return True
