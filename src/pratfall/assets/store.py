@@ -26,7 +26,7 @@ Files = Mapping[str, bytes]
 
 
 def cached_arrays(pin: Pin, label: str, parse: Callable[[Files], Arrays]) -> Arrays:
-    """`parse` of the pin's kept files, fetched and parsed only once. `label` must change when `parse` does."""
+    """`parse` of the pin's kept files, fetched and parsed once. `label` must change when `parse` does."""
     folder = cache_folder().absolute() / "assets"
     path = folder / f"{pin.key}.{label}.npz"
     if (arrays := _read_arrays(path)) is not None:
@@ -41,7 +41,7 @@ def cached_arrays(pin: Pin, label: str, parse: Callable[[Files], Arrays]) -> Arr
                     _write_archive(path, {f"{name}.npy": _packed(array) for name, array in arrays.items()})
     except OSError as error:
         raise PratfallError(
-            f"{folder}: cannot write the cache: {error.strerror or error}. Set PRATFALL_CACHE to another folder."
+            f"{folder}: cannot write the cache: {error.strerror or error}. Set PRATFALL_CACHE to move it."
         ) from error
     return arrays
 

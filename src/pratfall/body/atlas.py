@@ -1,4 +1,4 @@
-"""A person's one texture: the skin in the data's own layout, and everything else in the gaps that it leaves."""
+"""A person's one texture: the skin in the data's own layout, and all else in the gaps that it leaves."""
 
 from typing import NamedTuple
 

@@ -20,7 +20,7 @@ ANYWHERE = (-math.inf, math.inf)
 
 @cache
 def chart() -> Body:
-    """1.72 m tall. Its crotch is at y = 0.82, its navel at 1.04, its chin at 1.49 and its wrist at x = 0.675."""
+    """1.72 m tall. Its crotch is at y = 0.82, navel at 1.04, chin at 1.49 and wrist at x = 0.675."""
     return build_body(BodyTraits())
 
 
@@ -39,7 +39,7 @@ class Scoop:
 
 @dataclass(frozen=True)
 class Region:
-    """Where all of these hold, in metres on the chart. Both sides are alike: x is distance from the midline."""
+    """Where all of these hold, in metres on the chart. On either side, x is distance from the midline."""
 
     x: tuple[float, float] = ANYWHERE
     y: tuple[float, float] = ANYWHERE

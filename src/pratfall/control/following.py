@@ -148,5 +148,5 @@ def _pressure(animation: Record, rig: Record, stray: Vec, drift: Vec, gains: Rec
     moving = Vec(aside, 0.0, ahead + gains.pressure_bias * rig.size)
     standing = drift * (gains.standing_speed * rig.slowness) + stray * gains.standing_offset
     feedback = yawed(moving * (1.0 - still) + standing * still - stray, animation.heading)
-    own = flat(vec(animation.acceleration)) * (-gains.pressure_feed * fall_time(rig) ** 2)
+    own: Vec = flat(vec(animation.acceleration)) * (-gains.pressure_feed * fall_time(rig) ** 2)
     return vec(animation.position) + own + feedback

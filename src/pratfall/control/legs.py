@@ -33,7 +33,7 @@ def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -
 
 @kernel
 def _hold_pelvis(control: Record, foot: Record, first: int, gains: Record) -> None:
-    """The hip keeps the pelvis as posed in the world, the knee plays the pose, and the ankle mostly yields."""
+    """The hip keeps the pelvis as posed in the world, the knee plays the pose, and the ankle yields."""
     pelvis = control.parts[PELVIS]
     hip, knee, ankle = _leg(control, first)
     above, shin = quat(pelvis.rotation), quat(knee.rotation)

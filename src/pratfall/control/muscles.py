@@ -54,7 +54,7 @@ def _deflection(part: Record, segment: Record, above: Record) -> Vec:
     """How far the spring must be wound to give the torque. Its stiffness follows the pair's inertia."""
     torque, local = vec(part.torque), quat(part.local)
     own = rotate(local, _scaled(unrotate(local, torque), vec(segment.inverse_inertia)))
-    return (own + _scaled(torque, vec(above.inverse_inertia))) / segment.frequency_squared
+    return (own + _scaled(torque, vec(above.inverse_inertia))) / float(segment.frequency_squared)
 
 
 @kernel

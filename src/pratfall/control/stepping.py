@@ -1,4 +1,4 @@
-"""Balance with no clip to follow: catch steps to where the body is falling, then steps that tidy the stance."""
+"""Balance with no clip to follow: steps that catch a falling body, then steps that tidy the stance."""
 
 import math
 
@@ -50,13 +50,13 @@ def step(
     _face_with_the_body(control, animation)
     play(animation, rig, motions)
     memory.clock += TICK / rig.slowness
-    if memory.swinging >= 0 and memory.clock >= _duration(memory, gains):
-        if control.touching[memory.swinging] or memory.clock > _duration(memory, gains) + LATEST_LANDING:
-            memory.swinging, memory.clock = -1, 0.0
+    overdue = memory.clock - _duration(memory, gains)
+    if memory.swinging >= 0 and overdue >= (0.0 if control.touching[memory.swinging] else LATEST_LANDING):
+        memory.swinging, memory.clock = -1, 0.0
     home = _rest_or_lift(control, animation, rig, capture, gains) if memory.swinging < 0 else ZERO
     if memory.swinging >= 0:
         home = sole_centre(control, rig, 1 - memory.swinging)
-    pressure = capture + (capture - home) * gains.capture_gain
+    pressure: Vec = capture + (capture - home) * gains.capture_gain
     control.upset = max(length(capture - home) / rig.size - 0.1, 0.0)
     for side in range(2):
         foot, real = animation.feet[side], foot_part(control, side)

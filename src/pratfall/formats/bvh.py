@@ -42,7 +42,8 @@ class _Lines:
         return PratfallError(f"{self._path}: line {self._number}: {message}")
 
     def next_or_none(self) -> list[str] | None:
-        for self._number, line in self._rest:
+        for number, line in self._rest:
+            self._number = number
             if words := line.replace("{", " { ").replace("}", " } ").split():
                 return words
         return None

@@ -1,12 +1,11 @@
-"""A unit quaternion for kernels. `a * b` applies b first, in compiled code only."""
+"""A unit quaternion for kernels. `a * b` applies b first."""
 
 import math
-import operator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import FORWARD, LEFT, Vec, cross, define_operator, dot, length
+from pratfall.maths.vectors import FORWARD, LEFT, Vec, compile_operator, cross, dot, length
 
 
 class Quat(NamedTuple):
@@ -15,24 +14,17 @@ class Quat(NamedTuple):
     z: float
     w: float
 
-    if TYPE_CHECKING:
-
-        def __mul__(self, other: "Quat") -> "Quat": ...  # type: ignore[override]
+    def __mul__(self, b: "Quat") -> "Quat":  # type: ignore[override]
+        return Quat(
+            self.w * b.x + self.x * b.w + self.y * b.z - self.z * b.y,
+            self.w * b.y - self.x * b.z + self.y * b.w + self.z * b.x,
+            self.w * b.z + self.x * b.y - self.y * b.x + self.z * b.w,
+            self.w * b.w - self.x * b.x - self.y * b.y - self.z * b.z,
+        )
 
 
 IDENTITY = Quat(0.0, 0.0, 0.0, 1.0)
-
-
-def _product(a: Quat, b: Quat) -> Quat:
-    return Quat(
-        a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
-        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
-        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
-        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
-    )
-
-
-define_operator(Quat, operator.mul, _product)
+compile_operator(Quat, "__mul__")
 
 
 @kernel

@@ -1,12 +1,8 @@
-"""A 3-vector for kernels. It lives in registers, so the tick allocates nothing.
-
-The operators work in compiled code only.
-"""
+"""A 3-vector for kernels. It lives in registers, so the tick allocates nothing."""
 
 import math
 import operator
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from numba.extending import overload
 
@@ -19,13 +15,20 @@ class Vec(NamedTuple):
     y: float
     z: float
 
-    if TYPE_CHECKING:
+    def __add__(self, other: "Vec") -> "Vec":  # type: ignore[override]
+        return Vec(self.x + other.x, self.y + other.y, self.z + other.z)
 
-        def __add__(self, other: "Vec") -> "Vec": ...  # type: ignore[override]
-        def __sub__(self, other: "Vec") -> "Vec": ...
-        def __mul__(self, factor: float) -> "Vec": ...  # type: ignore[override]
-        def __truediv__(self, divisor: float) -> "Vec": ...
-        def __neg__(self) -> "Vec": ...
+    def __sub__(self, other: "Vec") -> "Vec":
+        return Vec(self.x - other.x, self.y - other.y, self.z - other.z)
+
+    def __mul__(self, factor: float) -> "Vec":  # type: ignore[override]
+        return Vec(self.x * factor, self.y * factor, self.z * factor)
+
+    def __truediv__(self, divisor: float) -> "Vec":
+        return Vec(self.x / divisor, self.y / divisor, self.z / divisor)
+
+    def __neg__(self) -> "Vec":
+        return Vec(-self.x, -self.y, -self.z)
 
 
 ZERO = Vec(0.0, 0.0, 0.0)
@@ -34,20 +37,17 @@ UP = Vec(0.0, 1.0, 0.0)
 FORWARD = Vec(0.0, 0.0, 1.0)
 
 
-def define_operator(owner: type, operation: Callable[..., Any], body: Callable[..., Any]) -> None:
-    """Make compiled code run `body` for `operation` when the first operand is the named tuple `owner`."""
+def compile_operator(owner: type, name: str) -> None:
+    """Let kernels use the named tuple `owner`'s method for an operator, which numba would ignore."""
 
-    def choose(a: Any, b: Any = None) -> Callable[..., Any] | None:
-        return body if getattr(a, "instance_class", None) is owner else None
+    def choose(a: Any, b: Any = None) -> Any:
+        return getattr(owner, name) if getattr(a, "instance_class", None) is owner else None
 
-    overload(operation, strict=False, jit_options={"error_model": "numpy"})(choose)
+    overload(getattr(operator, name), strict=False, jit_options={"error_model": "numpy"})(choose)
 
 
-define_operator(Vec, operator.add, lambda a, b: Vec(a.x + b.x, a.y + b.y, a.z + b.z))
-define_operator(Vec, operator.sub, lambda a, b: Vec(a.x - b.x, a.y - b.y, a.z - b.z))
-define_operator(Vec, operator.mul, lambda a, b: Vec(a.x * b, a.y * b, a.z * b))
-define_operator(Vec, operator.truediv, lambda a, b: Vec(a.x / b, a.y / b, a.z / b))
-define_operator(Vec, operator.neg, lambda a: Vec(-a.x, -a.y, -a.z))
+for _name in ("__add__", "__sub__", "__mul__", "__truediv__", "__neg__"):
+    compile_operator(Vec, _name)
 
 
 @kernel

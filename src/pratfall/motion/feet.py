@@ -123,7 +123,7 @@ def swing(foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height:
 
 @kernel
 def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Vec:
-    """The plane on which a foot there would rest: its height under the ankle as y, its gradient as x and z."""
+    """The plane on which a foot there would rest: height under the ankle as y, gradient as x and z."""
     across = flat(rotate(rotation, LEFT))
     ahead = Vec(-across.z, 0.0, across.x) / max(length(across), 0.1)
     above = ankle + Vec(0.0, HIGHEST_STEP * rig.size - rig.sole.depth, 0.0)

@@ -18,7 +18,7 @@ HIGHEST_RISE, LOWEST_RISE = 0.012, -0.3  # m on the reference body, from the cli
 
 @kernel
 def leg_angles(rig: Record, to_ankle: Vec, knee_axis: Vec) -> tuple[Quat, float]:
-    """The thigh's rotation in the world and the knee's bend that put the ankle there, or as near as may be."""
+    """The thigh's rotation in the world and the knee's bend that put the ankle nearest there."""
     straight = rig.thigh + rig.shin
     reach = clamp(length(to_ankle), SHORTEST_LEG * straight, LONGEST_LEG * straight)
     knee = math.acos((reach * reach - rig.thigh**2 - rig.shin**2) / (2.0 * rig.thigh * rig.shin))

@@ -30,7 +30,8 @@ class Index(NamedTuple):
 
 def build_index(features: Floats, frames: Ints, kinds: Ints) -> Index:
     """Index the rows `frames` of `features`. A frame's kind is a set of bits that a query can price."""
-    members, branches = [], []
+    members: list[Ints] = []
+    branches = []
     for kind in np.unique(kinds):
         for branch in _split(features, frames[kinds == kind], BLOCK_FRAMES * FAN):
             leaves = _split(features, branch, BLOCK_FRAMES)
@@ -86,10 +87,16 @@ def nearest(index: Index, query: Floats, wishes: Floats, best_cost: float) -> tu
         same = branch > 0 and index.branches[branch].kind == index.branches[branch - 1].kind
         prices[branch] = prices[branch - 1] if same else price(index.branches[branch].kind, wishes)
         outer[branch] += prices[branch]
-    while (branch := _take_least(outer, count, best_cost)) >= 0:
+    for _ in range(count):
+        branch = _take_least(outer, count, best_cost)
+        if branch < 0:
+            break
         node = index.branches[branch]
         _bound(node, query, inner)
-        while (leaf := _take_least(inner, node.count, best_cost - prices[branch])) >= 0:
+        for _ in range(node.count):
+            leaf = _take_least(inner, node.count, best_cost - prices[branch])
+            if leaf < 0:
+                break
             block = index.blocks[node.first + leaf]
             _measure(block, query, costs)
             lane = _least(costs, BLOCK_FRAMES, best_cost - prices[branch])

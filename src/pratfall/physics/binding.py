@@ -31,7 +31,7 @@ def plain(values: ArrayLike) -> list[Any]:
 def native_rotation(rotation: ArrayLike) -> tuple[list[float], float]:
     size = np.linalg.norm(np.asarray(rotation, float))
     if not 0.5 < size < 2:
-        raise PratfallError(f"a rotation must be a unit quaternion, not {rotation}")
+        raise PratfallError(f"a rotation must be a unit quaternion, not {rotation!r}")
     x, y, z, w = plain(np.divide(rotation, size))
     return [x, y, z], w
 

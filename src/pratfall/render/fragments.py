@@ -64,7 +64,7 @@ def gather(nearest: Ints, x: int, y: int, batch: Record) -> tuple[int, int]:
 
 
 def _middles() -> Floats:
-    """For each set of samples, as a bit mask: their middle, which is inside their triangle, and their share."""
+    """For each bit mask of samples: their middle, which is inside their triangle, and their share."""
     points = np.array([sample_point.py_func(k & 1, k >> 1, STAGGER) for k in range(4)]) / 2  # type: ignore[attr-defined]
     members = np.arange(16)[:, None] >> np.arange(4) & 1
     counts = members.sum(1, keepdims=True)

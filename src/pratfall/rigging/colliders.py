@@ -68,8 +68,8 @@ def _head(part: Part) -> Capsule:
     cap = np.sqrt(off_axis.max() ** 2 - off_axis**2)
     bottom, top = (along + cap).min(), (along - cap).max()
     centre = middle * np.array([0, HEAD_AXIS[2], -HEAD_AXIS[1]])
-    ends = (as_vector(centre + HEAD_AXIS * reach) for reach in (bottom, max(top, bottom + 0.01)))
-    return Capsule(*ends, radius)
+    jaw, crown = (as_vector(centre + HEAD_AXIS * reach) for reach in (bottom, max(top, bottom + 0.01)))
+    return Capsule(jaw, crown, radius)
 
 
 def _limb(part: Part) -> Capsule:

@@ -41,6 +41,6 @@ def _caps(positions: Floats, triangles: Ints, owners: Ints, count: int) -> tuple
     cut = (sides != sides[twins]) & (starts[twins] == ends)
     starts, ends, mine, theirs = starts[cut], ends[cut], sides[cut], sides[twins[cut]]
     _, loops = np.unique(np.minimum(mine, theirs) * count + np.maximum(mine, theirs), return_inverse=True)
-    middles = np.stack([np.bincount(loops, column) for column in positions[starts].T], 1)
-    middles = middles / np.bincount(loops)[:, None]
+    sums = np.stack([np.bincount(loops, column) for column in positions[starts].T], 1)
+    middles = sums / np.bincount(loops)[:, None]
     return np.stack([positions[ends], positions[starts], middles[loops]], 1), mine

@@ -82,7 +82,7 @@ class Actor:
         return np.asarray(bone_position(skeleton, pose, self._bone(bone)) + self._world.anchor)
 
     def move(self, velocity: Triple, *, facing: float | None = None) -> None:
-        """Walk or run at this level velocity (m/s) until told otherwise, facing along it or as given (rad)."""
+        """Keep walking or running at this level velocity (m/s), facing along it or as given (rad)."""
         row, (x, _, z) = self._row(), checked_vector("velocity", velocity, FASTEST_COMMAND)
         if facing is not None:
             row["animation"]["intent"]["wanted_heading"] = math.remainder(
@@ -93,7 +93,7 @@ class Actor:
         row["command"] = x, 0.0, z
 
     def push(self, impulse: Triple, at: str = "chest") -> None:
-        """Apply an impulse (N·s) to the body that carries a bone, over 0.1 s. A pinned kinematic actor ignores it."""
+        """Apply an impulse (N·s) at a bone, over 0.1 s. An actor pinned as kinematic ignores it."""
         row, amount = self._row(), np.array(checked_vector("impulse", impulse, HARDEST_PUSH))
         segment = segment_of(self._character._figure, self._bone("upperChest" if at == "chest" else at))
         if not row["kinematic"] and amount.any():

@@ -82,7 +82,7 @@ def embody(actor: Record, terrain: Terrain, poses: Floats, velocities: Floats) -
 
 @kernel
 def _ease_loose(actor: Record, bone: int) -> None:
-    """A bone with no body is animated while upright, and straightens so that the skin lies on the colliders."""
+    """A bone with no body is animated while upright. Else it straightens, to keep skin on colliders."""
     goal = quat(actor.animation.pose.rotations[bone]) if actor.control.mode in (FOLLOW, STEP) else IDENTITY
     put_quat(actor.pose.rotations[bone], blend(quat(actor.pose.rotations[bone]), goal, LOOSE_RATE))
 

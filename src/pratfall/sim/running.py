@@ -1,4 +1,4 @@
-"""Running is kinematic. This decides when a near actor gives up its ragdoll to run, and when it needs it back."""
+"""Running is kinematic. This decides when a near actor gives up its ragdoll, and when it needs it back."""
 
 from pratfall.control.state import FOLLOW
 from pratfall.maths.arrays import Record

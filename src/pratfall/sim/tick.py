@@ -37,7 +37,7 @@ def think(actors: Records, world: Surroundings, gains: Record, targets: Floats, 
 
 @kernel
 def observe(actors: Records, world: Surroundings, poses: Floats, velocities: Floats, changed: Ints) -> int:
-    """Write each actor's pose. Fills `changed` with those that have events or need the engine told something."""
+    """Write each actor's pose. Fills `changed` with those that have events, or news for the engine."""
     count = 0
     for index in range(len(actors)):
         actor, control = actors[index], actors[index].control
@@ -79,7 +79,7 @@ def place(actor: Record, world: Surroundings, at: Vec, heading: float, frame: in
             ankle, rotation = vec(foot.animated_ankle) + at_height(ZERO, at.y), quat(foot.animated_rotation)
             set_down(foot, rig, world.terrain, ankle, rotation)
             stand(foot, rig, world.terrain, ankle, rotation, rig.sole.ball, 0.0)
-            if foot.floor[1] < at.y - 0.2 * rig.size or not actor.kinematic and foot.floor[1] < at.y - 0.05:
+            if foot.floor[1] < at.y - 0.2 * rig.size or (not actor.kinematic and foot.floor[1] < at.y - 0.05):
                 set_down(foot, rig, world.terrain, ankle, rotation)
                 foot.floor[1] = at.y
         fit_legs(animation, rig, 0.0)

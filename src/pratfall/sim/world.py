@@ -58,7 +58,7 @@ class World:
         ground: float = 0.0,
         ground_colour: Triple = Ground.colour,
     ) -> None:
-        """`assist` scales the capped helper on the pelvis, from 0 to 1. `ground` is the floor's world height."""
+        """`assist` scales the capped helper on the pelvis, from 0 to 1. `ground` is the floor's height."""
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
         assist, self._anchor = checked_number("assist", assist, 0, 1), checked_vector("anchor", anchor, 1e12)
         height = checked_number("ground", ground) - self._anchor[1]
@@ -134,7 +134,7 @@ class World:
         tier: Literal["near", "mid", "far"] | None = None,
         name: str | None = None,
     ) -> Actor:
-        """`at` is the world point between its feet. A near actor is physical; the other tiers are kinematic."""
+        """`at` is the world point between its feet. A near actor is physical, and any other kinematic."""
         self._check_open()
         if not isinstance(character, Character):
             raise PratfallError(f"spawn needs a Character, such as person() returns, not {character!r}")

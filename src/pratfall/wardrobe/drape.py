@@ -44,7 +44,7 @@ def plain(body: Body) -> Floats:
 
 
 def hung(layer: Floats, share: float) -> Floats:
-    """Cloth hangs straight across and down from the chest: the front moves this share of the way to its hull."""
+    """Cloth hangs across and down from the chest: the front moves this share of the way to its hull."""
     vertices, freedom = _front()
     x, y, z = layer[vertices].T.astype(np.float32)
     planes = ConvexHull(layer[vertices]).equations
@@ -91,7 +91,7 @@ def at_rest(body: Body, layer: Floats) -> tuple[Floats, Floats]:
 
 @cache
 def _tension() -> sparse.csr_array:
-    """Takes the mean of each vertex's neighbours. Mean value weights (Floater, 2003) keep hems from creeping."""
+    """Averages each vertex's neighbours. Mean value weights (Floater, 2003) keep hems from creeping."""
     triangles, positions = zone().triangles, plain(chart())
     here, after, before = (np.roll(triangles, -turn, axis=1).ravel() for turn in range(3))
     spokes = positions[[after, before]] - positions[here]

@@ -68,7 +68,7 @@ def tail(knots: list[list[float]]) -> Floats:
 
 
 def _strand(degrees: float, edge: float, falls: float | None) -> Floats:
-    """Follows the skull down to `edge`. Long hair leaves it at its widest, and closes in by `falls` per metre."""
+    """Follows the skull down to `edge`. Long hair leaves it at its widest, closing by `falls` a metre."""
     level = np.array([np.sin(np.radians(degrees)), 0, np.cos(np.radians(degrees))])
     polar = np.linspace(0, 2.5, 60)[:, None]
     rays = np.sin(polar) * level + np.cos(polar) * (0, 1, 0)

@@ -43,7 +43,7 @@ class Pattern:
 def shell(
     item: Item, colours: Sequence[Floats], body: Body, under: Floats, skin: Floats, atlas: Atlas
 ) -> tuple[Mesh, Floats]:
-    """The garment over the layer `under`, and the layer that it makes. Its hems close on the T-pose `skin`."""
+    """The garment over the layer `under`, and the layer that it makes. Hems close on the T-pose `skin`."""
     cut = pattern(item)
     if "hang" in item.design:
         under = hung(under, item.design["hang"])
