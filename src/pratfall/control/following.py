@@ -6,7 +6,8 @@ as a planted foot that is offset from the clip's.
 
 import math
 
-from pratfall.control.sensing import fall_time, foot_part
+from pratfall.control.sensing import fall_time
+from pratfall.control.support import plant
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import exp, inverse, put_quat, quat, yaw_of
@@ -25,7 +26,7 @@ from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import play
 from pratfall.motion.database import Motions
-from pratfall.motion.feet import share_support, stand, swing, time_foot
+from pratfall.motion.feet import share_support, swing, time_foot
 from pratfall.motion.intent import steer
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.matching import match
@@ -57,8 +58,9 @@ def follow(
             _swing(control, animation, rig, terrain, side, stray, drift, gains)
     animation.hurry = _hurry(control, animation, error, gains)
     pelvis = animation.pose.rotations[0]
-    put_quat(pelvis, exp(yawed(Vec(gains.lean, 0.0, 0.0), animation.heading)) * quat(pelvis))
-    fit_legs(animation, rig, gains.alarm_crouch * control.alarm * rig.size)
+    lean = Vec(gains.lean + gains.lean_ahead * error.z, 0.0, -gains.lean_aside * error.x)
+    put_quat(pelvis, exp(yawed(capped(lean, 0.4), animation.heading)) * quat(pelvis))
+    fit_legs(animation, rig, gains.crouch + gains.alarm_crouch * control.alarm, gains.deepest)
     return _pressure(animation, rig, stray, drift, gains)
 
 
@@ -76,12 +78,12 @@ def _plant(control: Record, animation: Record, rig: Record, terrain: Terrain, ga
     """Plants the feet that are due and down. Returns how far the body is from the clip, over its feet."""
     late = False
     for side in range(2):
-        foot, real = animation.feet[side], foot_part(control, side)
+        foot = animation.feet[side]
         down = foot.planted or control.touching[side] > 0 or control.waited > LONGEST_WAIT
         late |= foot.contact and not down
         time_foot(foot, animation, rig, foot.contact and down)
         if foot.planted:
-            stand(foot, rig, terrain, vec(real.position), quat(real.rotation), rig.sole.edge, math.inf)
+            plant(control, foot, rig, terrain, side)
     control.waited = control.waited + TICK / rig.slowness if late else 0.0
     share_support(animation, gains.load_time, gains.unload_time)
     left, right = animation.feet[0], animation.feet[1]
@@ -133,11 +135,14 @@ def _hurry(control: Record, animation: Record, error: Vec, gains: Record) -> flo
     outwards, foot = error.x * (1 - 2 * side), animation.feet[side]
     travel = yawed(flat(vec(animation.velocity)), -animation.heading)
     onwards = error.z * clamp(travel.z / 0.3, -1.0, 1.0)
-    change = gains.hurry_ahead * max(onwards - gains.calm_error, 0.0) + gains.hurry_outwards * outwards
-    change += gains.hurry_inwards * max(-outwards - gains.calm_error, 0.0)
-    if not foot.planted and foot.progress > 0.75 and control.touching[side]:
-        change += gains.hurry_landed
-    return clamp(1.0 + change * (1.0 - stillness(animation)), 0.6, 2.2)
+    if foot.planted:
+        change = gains.linger_ahead * onwards + gains.linger_outwards * outwards
+    else:
+        change = gains.hurry_ahead * max(onwards - gains.calm_error, 0.0) + gains.hurry_outwards * outwards
+        change += gains.hurry_behind * max(-onwards - gains.calm_error, 0.0)
+        change += gains.hurry_inwards * max(-outwards - gains.calm_error, 0.0)
+        change += gains.hurry_landed if foot.progress > 0.75 and control.touching[side] else 0.0
+    return clamp(1.0 + change * (1.0 - stillness(animation)), 0.5, 2.2)
 
 
 @kernel

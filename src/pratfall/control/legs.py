@@ -1,5 +1,7 @@
 """Each leg's goals: a free leg carries its foot to its place, and a standing leg holds the pelvis."""
 
+import math
+
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import (
@@ -13,44 +15,67 @@ from pratfall.maths.rotations import (
     turn_between,
     unrotate,
 )
-from pratfall.maths.vectors import Vec, capped, mix, put_vec, vec
+from pratfall.maths.vectors import Vec, capped, mix, put_vec, smoothstep, vec
 from pratfall.model.humanoid import PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
-from pratfall.motion.legs import knee_axis, leg_angles
+from pratfall.motion.legs import LONGEST_LEG, knee_axis, leg_angles
 
 FASTEST_SWING = 16.0  # rad/s
+HEEL_UP = 0.03  # m
 
 
 @kernel
 def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -> None:
     for side in range(2):
         foot, hip = animation.feet[side], THIGH + side * SEGMENTS_A_LIMB
-        if foot.support > 0.0:
-            _hold_pelvis(control, foot, hip, gains)
-        if foot.support < 1.0:
-            _carry_foot(control, rig, foot, hip, gains)
+        support = foot.support * control.footing[side]
+        if support > 0.0:
+            _hold_pelvis(control, hip, animation.feet[1 - side].support * control.footing[1 - side], gains)
+            _stand_on(control, rig, foot, hip, gains)
+        if support < 1.0:
+            _carry_foot(control, rig, foot, hip, support, gains)
 
 
 @kernel
-def _hold_pelvis(control: Record, foot: Record, first: int, gains: Record) -> None:
-    """The hip keeps the pelvis as posed in the world, the knee plays the pose, and the ankle yields."""
-    pelvis = control.parts[PELVIS]
-    hip, knee, ankle = _leg(control, first)
-    above, shin = quat(pelvis.rotation), quat(knee.rotation)
+def _hold_pelvis(control: Record, first: int, shared: float, gains: Record) -> None:
+    """The hip keeps the pelvis as posed in the world. `shared` is how far the other leg stands too."""
+    pelvis, hip = control.parts[PELVIS], control.parts[first]
+    above, local_spin = quat(pelvis.rotation), vec(hip.local_spin)
     tilt = unrotate(above, turn_between(quat(pelvis.posed), above))
-    put_quat(hip.goal, exp(tilt * gains.hip_gain) * quat(hip.local))
+    # On two feet the legs' lengths fix the pelvis's roll, and hips that fight it only push the body sideways.
+    roll = gains.hip_roll + (gains.shared_roll - gains.hip_roll) * shared
+    # A leg on its heel or toes spins freely, so the hip also keeps it facing as posed.
+    yaw = tilt.y * gains.hip_yaw + turn_between(quat(hip.local), quat(hip.posed)).y * gains.hip_twist
+    put_quat(hip.goal, exp(Vec(tilt.x * gains.hip_pitch, yaw, tilt.z * roll)) * quat(hip.local))
     steady = unrotate(above, vec(hip.spin) - vec(pelvis.posed_spin))
-    put_vec(hip.goal_spin, mix(vec(hip.posed_spin), steady, gains.hip_damping))
+    spin = mix(vec(hip.posed_spin), steady, gains.hip_damping)
+    put_vec(hip.goal_spin, spin)
+    hip.goal_spin[2] += (local_spin.z - spin.z) * shared * gains.shared_ease
+
+
+@kernel
+def _stand_on(control: Record, rig: Record, foot: Record, first: int, gains: Record) -> None:
+    """The knee plays the pose. The ankle mostly yields, until it is time to lift the heel."""
+    _, knee, ankle = _leg(control, first)
+    shin = quat(knee.rotation)
+    # While the heel is lower than planned, the knee makes up for it.
+    low = max(foot.ankle[1] - ankle.position[1], 0.0) * gains.knee_make_up
+    bend = 2.0 * math.acos(min(abs(knee.posed[3]) + low / (rig.thigh + rig.shin), LONGEST_LEG))
+    put_quat(knee.goal, about_x(bend))
     put_vec(knee.goal_spin, vec(knee.posed_spin) * gains.knee_feed)
+    knee.firmness = gains.knee_firmness
     track = turn_between(quat(ankle.local), quat(ankle.posed)) * gains.ankle_track
-    level = unrotate(shin, turn_between(quat(ankle.rotation), quat(foot.rotation))) * gains.ankle_level
+    raised = smoothstep((foot.ankle[1] - foot.floor[1] - rig.sole.depth) / (HEEL_UP * rig.size))
+    level = unrotate(shin, turn_between(quat(ankle.rotation), quat(foot.rotation)))
+    level = level * gains.ankle_level + Vec(max(level.x, 0.0) * gains.heel_lift * raised, 0.0, 0.0)
     put_quat(ankle.goal, exp(track + level) * quat(ankle.local))
     yielding = unrotate(shin, vec(knee.spin)) * -gains.ankle_damping
-    put_vec(ankle.goal_spin, vec(ankle.posed_spin) * gains.ankle_feed + yielding)
+    spin = mix(vec(ankle.local_spin), vec(ankle.posed_spin), gains.ankle_feed)
+    put_vec(ankle.goal_spin, spin + yielding)
 
 
 @kernel
-def _carry_foot(control: Record, rig: Record, foot: Record, first: int, gains: Record) -> None:
+def _carry_foot(control: Record, rig: Record, foot: Record, first: int, support: float, gains: Record) -> None:
     """Solved from where the hip really is, for the start and the end of the tick; the change is the spin."""
     pelvis = control.parts[PELVIS]
     hip, knee, ankle = _leg(control, first)
@@ -64,8 +89,9 @@ def _carry_foot(control: Record, rig: Record, foot: Record, first: int, gains: R
     for joint in range(SEGMENTS_A_LIMB):
         part = control.parts[first + joint]
         spin = capped(turn_between(now[joint], soon[joint]) * (gains.swing_feed / TICK), FASTEST_SWING)
-        put_quat(part.goal, blend(soon[joint], quat(part.goal), foot.support))
-        put_vec(part.goal_spin, mix(spin, vec(part.goal_spin), foot.support))
+        put_quat(part.goal, blend(soon[joint], quat(part.goal), support))
+        put_vec(part.goal_spin, mix(spin, vec(part.goal_spin), support))
+        part.firmness = gains.swing_firmness + (part.firmness - gains.swing_firmness) * support
 
 
 @kernel

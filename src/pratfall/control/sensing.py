@@ -5,12 +5,12 @@ import math
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import IDENTITY, inverse, put_quat, quat, rotate, unrotate
-from pratfall.maths.vectors import ZERO, Vec, flat, put_vec, vec
+from pratfall.maths.vectors import ZERO, Vec, flat, put_vec, smoothstep, vec
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY
 from pratfall.motion.terrain import Terrain, surface
 
-TOUCH_HEIGHT = 0.008  # m
+TOUCH_HEIGHT, CLEAR_HEIGHT = 0.008, 0.02  # m
 
 
 @kernel
@@ -39,7 +39,8 @@ def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocit
     put_vec(control.velocity, momentum / rig.mass)
     control.floor = surface(terrain, vec(control.parts[0].position)).y
     for side in range(2):
-        control.touching[side] = _sole_clearance(foot_part(control, side), rig, terrain) < TOUCH_HEIGHT
+        gap = _sole_clearance(foot_part(control, side), rig, terrain) - TOUCH_HEIGHT
+        control.touching[side], control.footing[side] = gap < 0.0, 1.0 - smoothstep(gap / CLEAR_HEIGHT)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import math
 
 from pratfall.control.sensing import capture_point, fall_time, foot_part
-from pratfall.control.support import beyond_feet, onto_sole, sole_centre
+from pratfall.control.support import beyond_feet, onto_sole, plant, sole_centre
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import blend, exp, inverse, put_quat, quat, yaw_of
@@ -28,7 +28,7 @@ from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import play
 from pratfall.motion.database import Motions
-from pratfall.motion.feet import floor_under, stand, tilt_of
+from pratfall.motion.feet import floor_under, tilt_of
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.terrain import Terrain
 
@@ -59,19 +59,19 @@ def step(
     pressure: Vec = capture + (capture - home) * gains.capture_gain
     control.upset = max(length(capture - home) / rig.size - 0.1, 0.0)
     for side in range(2):
-        foot, real = animation.feet[side], foot_part(control, side)
+        foot = animation.feet[side]
         foot.planted, foot.clock = side != memory.swinging, 1.0
         foot.support = 1.0 if foot.planted else 0.0
         foot.animated_reach = (rig.thigh + rig.shin) * math.cos(gains.knee_bend / 2.0)
         if foot.planted:
-            stand(foot, rig, terrain, vec(real.position), quat(real.rotation), rig.sole.edge, math.inf)
+            plant(control, foot, rig, terrain, side)
         else:
             pivot = onto_sole(control, rig, 1 - side, pressure, gains.legs.sole_margin)
             _swing(control, animation, rig, terrain, pivot, capture, gains)
     lean = yawed(Vec(gains.lean, 0.0, 0.0), animation.heading) * smoothstep(control.alarm / 0.15)
     lean = lean + capped(cross(UP, vec(control.velocity)) * (gains.lean_into / rig.slowness), 0.4)
     put_quat(animation.pose.rotations[0], exp(lean) * quat(animation.pose.rotations[0]))
-    fit_legs(animation, rig, gains.crouch * control.alarm * rig.size)
+    fit_legs(animation, rig, gains.crouch * control.alarm, gains.deepest)
     return pressure
 
 

@@ -1,9 +1,11 @@
 """The area under the feet, and the leg torques that put the centre of pressure at a chosen point in it."""
 
+import math
+
 from pratfall.control.sensing import foot_part
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import quat, rotate, unrotate
+from pratfall.maths.rotations import blend, quat, rotate, unrotate
 from pratfall.maths.vectors import (
     LEFT,
     Vec,
@@ -20,6 +22,8 @@ from pratfall.maths.vectors import (
 )
 from pratfall.model.humanoid import SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY
+from pratfall.motion.feet import stand
+from pratfall.motion.terrain import Terrain
 
 
 @kernel
@@ -61,6 +65,16 @@ def beyond_feet(control: Record, rig: Record, point: Vec) -> float:
 
 
 @kernel
+def plant(control: Record, foot: Record, rig: Record, terrain: Terrain, side: int) -> None:
+    """Stand the animation's foot where the real one is. One that has bounced off goes back to its place."""
+    real, footing = foot_part(control, side), control.footing[side]
+    ankle = mix(vec(foot.ankle), vec(real.position), footing)
+    rotation = blend(quat(foot.rotation), quat(real.rotation), footing)
+    stand(foot, rig, terrain, ankle, rotation, rig.sole.edge, math.inf)
+    put_vec(foot.velocity, vec(foot.velocity) * footing)
+
+
+@kernel
 def bear_weight(control: Record, rig: Record, animation: Record, pressure: Vec, gains: Record) -> None:
     """Each leg pushes along the line from its foot to the centre of mass (by the Jacobian's transpose)."""
     feet, centre = animation.feet, vec(control.centre)
@@ -71,7 +85,7 @@ def bear_weight(control: Record, rig: Record, animation: Record, pressure: Vec, 
     for side in range(2):
         foot, hip = feet[side], THIGH + side * SEGMENTS_A_LIMB
         point = at_height(right if side else left, foot.floor[1])
-        load = (1.0 - share if side else share) * gains.weight_feed if foot.planted else 0.0
+        load = (1.0 - share if side else share) * gains.weight_feed * control.footing[side] * foot.planted
         force = (centre - point) * (load * rig.mass * GRAVITY / max(centre.y - point.y, 0.5 * rig.size))
         for joint in range(hip, hip + SEGMENTS_A_LIMB):
             at = vec(control.parts[joint].position)

@@ -14,6 +14,7 @@ from pratfall.motion.terrain import Terrain
 
 LEASH = 0.5  # m by which the intent may lead
 LOCK_SLACK = 0.2  # m on the reference body: a locked foot is dragged beyond this
+DEEPEST = 0.3  # m by which the hips may drop to reach a foot
 LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
 
 
@@ -39,7 +40,7 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
         else:
             swing(foot, rig, terrain, ZERO, 0.0)
     share_support(animation, LOAD_TIME, UNLOAD_TIME)
-    fit_legs(animation, rig, 0.0)
+    fit_legs(animation, rig, 0.0, DEEPEST)
 
 
 @kernel

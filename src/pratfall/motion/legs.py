@@ -13,7 +13,7 @@ from pratfall.model.recording import TICK
 LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
 SHORTEST_LEG = 0.3
 RISE_HALF_LIFE = 0.05  # s
-HIGHEST_RISE, LOWEST_RISE = 0.012, -0.3  # m on the reference body, from the clip's hips over the floor
+HIGHEST_RISE = 0.012  # m on the reference body, from the clip's hips over the floor
 
 
 @kernel
@@ -32,11 +32,11 @@ def leg_angles(rig: Record, to_ankle: Vec, knee_axis: Vec) -> tuple[Quat, float]
 
 
 @kernel
-def fit_legs(animation: Record, rig: Record, crouch: float) -> None:
-    """Raise or lower the hips until both feet are in reach, then solve the legs."""
+def fit_legs(animation: Record, rig: Record, crouch: float, deepest: float) -> None:
+    """Lower the hips, by up to `deepest`, until both feet are in reach. Then `crouch`, and solve the legs."""
     pose = animation.pose
     pelvis = quat(pose.rotations[0])
-    pose.hips[1] += _rise(animation, rig, pelvis, crouch)
+    pose.hips[1] += _rise(animation, rig, pelvis, crouch * rig.size, deepest * rig.size)
     for side in range(2):
         foot, bone = animation.feet[side], THIGH_BONE + side * BONES_A_LIMB
         hip = vec(pose.hips) + rotate(pelvis, vec(rig.offsets[bone]))
@@ -63,9 +63,9 @@ def toe_bend(rig: Record, ankle: Vec, rotation: Quat, floor: Vec) -> Quat:
 
 
 @kernel
-def _rise(animation: Record, rig: Record, pelvis: Quat, crouch: float) -> float:
+def _rise(animation: Record, rig: Record, pelvis: Quat, crouch: float, deepest: float) -> float:
     floor = max(animation.feet[0].floor[1], animation.feet[1].floor[1])
-    lowest = min(animation.feet[0].floor[1], animation.feet[1].floor[1]) + LOWEST_RISE * rig.size
+    lowest = min(animation.feet[0].floor[1], animation.feet[1].floor[1]) - deepest
     wanted, highest = floor + HIGHEST_RISE * rig.size, math.inf
     longest = LONGEST_LEG * (rig.thigh + rig.shin)
     for side in range(2):

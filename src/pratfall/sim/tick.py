@@ -10,7 +10,7 @@ from pratfall.maths.rotations import quat
 from pratfall.maths.vectors import ZERO, Vec, at_height, put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
-from pratfall.motion.animate import animate, play, rest, set_down
+from pratfall.motion.animate import DEEPEST, animate, play, rest, set_down
 from pratfall.motion.feet import stand
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.playback import adopt
@@ -82,7 +82,7 @@ def place(actor: Record, world: Surroundings, at: Vec, heading: float, frame: in
             if foot.floor[1] < at.y - 0.2 * rig.size or (not actor.kinematic and foot.floor[1] < at.y - 0.05):
                 set_down(foot, rig, world.terrain, ankle, rotation)
                 foot.floor[1] = at.y
-        fit_legs(animation, rig, 0.0)
+        fit_legs(animation, rig, 0.0, DEEPEST)
     show_animation(actor)
     copy_pose(actor.pose, actor.pose_before)
 
