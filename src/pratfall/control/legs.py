@@ -28,7 +28,7 @@ HEEL_UP = 0.03  # m
 def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -> None:
     for side in range(2):
         foot, hip = animation.feet[side], THIGH + side * SEGMENTS_A_LIMB
-        support = foot.support * control.footing[side]
+        support = foot.support * (1.0 - gains.footing * (1.0 - control.footing[side]))
         if support > 0.0:
             _hold_pelvis(control, hip, animation.feet[1 - side].support * control.footing[1 - side], gains)
             _stand_on(control, rig, foot, hip, gains)
@@ -46,7 +46,10 @@ def _hold_pelvis(control: Record, first: int, shared: float, gains: Record) -> N
     roll = gains.hip_roll + (gains.shared_roll - gains.hip_roll) * shared
     # A leg on its heel or toes spins freely, so the hip also keeps it facing as posed.
     yaw = tilt.y * gains.hip_yaw + turn_between(quat(hip.local), quat(hip.posed)).y * gains.hip_twist
-    put_quat(hip.goal, exp(Vec(tilt.x * gains.hip_pitch, yaw, tilt.z * roll)) * quat(hip.local))
+    # A hip that pulls harder than the foot can grip only flings the leg.
+    grip = gains.hip_grip * (1.0 - gains.hip_grip_load * (1.0 - control.load))
+    turn = capped(Vec(tilt.x * gains.hip_pitch, 0.0, tilt.z * roll), grip) + Vec(0.0, yaw, 0.0)
+    put_quat(hip.goal, exp(turn) * quat(hip.local))
     steady = unrotate(above, vec(hip.spin) - vec(pelvis.posed_spin))
     spin = mix(vec(hip.posed_spin), steady, gains.hip_damping)
     put_vec(hip.goal_spin, spin)
@@ -61,7 +64,7 @@ def _stand_on(control: Record, rig: Record, foot: Record, first: int, gains: Rec
     # While the heel is lower than planned, the knee makes up for it.
     low = max(foot.ankle[1] - ankle.position[1], 0.0) * gains.knee_make_up
     bend = 2.0 * math.acos(min(abs(knee.posed[3]) + low / (rig.thigh + rig.shin), LONGEST_LEG))
-    put_quat(knee.goal, about_x(bend))
+    put_quat(knee.goal, about_x(max(bend, gains.least_bend)))
     put_vec(knee.goal_spin, vec(knee.posed_spin) * gains.knee_feed)
     knee.firmness = gains.knee_firmness
     track = turn_between(quat(ankle.local), quat(ankle.posed)) * gains.ankle_track
@@ -70,7 +73,7 @@ def _stand_on(control: Record, rig: Record, foot: Record, first: int, gains: Rec
     level = level * gains.ankle_level + Vec(max(level.x, 0.0) * gains.heel_lift * raised, 0.0, 0.0)
     put_quat(ankle.goal, exp(track + level) * quat(ankle.local))
     yielding = unrotate(shin, vec(knee.spin)) * -gains.ankle_damping
-    spin = mix(vec(ankle.local_spin), vec(ankle.posed_spin), gains.ankle_feed)
+    spin = vec(ankle.local_spin) * gains.ankle_free + vec(ankle.posed_spin) * gains.ankle_feed
     put_vec(ankle.goal_spin, spin + yielding)
 
 

@@ -5,9 +5,9 @@ import math
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import IDENTITY, inverse, put_quat, quat, rotate, unrotate
-from pratfall.maths.vectors import ZERO, Vec, flat, put_vec, smoothstep, vec
+from pratfall.maths.vectors import ZERO, Vec, clamp, flat, put_vec, smoothstep, vec
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
-from pratfall.model.recording import GRAVITY
+from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, surface
 
 TOUCH_HEIGHT, CLEAR_HEIGHT = 0.008, 0.02  # m
@@ -36,6 +36,8 @@ def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocit
         put_quat(part.local, inverse(above) * rotation)
         put_vec(part.local_spin, unrotate(above, spin - above_spin))
     put_vec(control.centre, moment / rig.mass)
+    borne = 1.0 + (momentum.y / rig.mass - control.velocity[1]) / (GRAVITY * TICK)
+    control.load += 0.5 * (clamp(borne, 0.0, 1.0) - control.load)
     put_vec(control.velocity, momentum / rig.mass)
     control.floor = surface(terrain, vec(control.parts[0].position)).y
     for side in range(2):

@@ -43,6 +43,7 @@ CONTROL = record(
     floor="f8",  # height of what it stands or lies on
     touching=("u1", 2),  # each foot
     footing=("f8", 2),  # 1 for a foot on the ground, falling to 0 as it rises clear
+    load="f8",  # share of its weight that the ground is bearing
     upset="f8",  # m on the reference body: how far the capture point is from where it should be
     alarm="f8",  # the fading peak of that
     stumbling="?",
