@@ -56,7 +56,7 @@ def control_body(
         control.mode == DOWN and control.clock > LYING_TIME and length(vec(control.velocity)) < RESTING_SPEED
     ):
         enter(control, RISE)
-        begin_rising(control, animation, rig, world.get_ups, world.terrain)
+        begin_rising(control)
         _get_up(control, animation, rig, world)
     if control.tone > 0.0:
         aim_motors(control, rig, headroom, targets)
@@ -86,7 +86,7 @@ def _balance(control: Record, animation: Record, rig: Record, world: Surrounding
 
 @kernel
 def _get_up(control: Record, animation: Record, rig: Record, world: Surroundings) -> None:
-    outcome = rise(control, animation, rig, world.get_ups, world.terrain, world.assist)
+    outcome = rise(control, animation.pose, rig, world.get_ups, world.assist)
     if outcome == RISEN:
         heading = yaw_of(quat(control.parts[PELVIS].rotation))
         begin_stepping(control, animation, rig, world.motions, world.terrain, heading)

@@ -1,19 +1,81 @@
-"""Getting up."""
+"""Getting up: the motors follow a clip that fits how the body lies, with the capped helper on the pelvis."""
 
+import math
+
+from pratfall.control.assist import RISING_FACTOR, help_pelvis
+from pratfall.control.get_ups import BACK, FRONT
+from pratfall.control.muscles import take_pose
+from pratfall.control.sensing import foot_part
 from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
-from pratfall.motion.terrain import Terrain
+from pratfall.maths.rotations import IDENTITY, about_y, blend, inverse, put_quat, quat, rotate, turn_between, yaw_of
+from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, at_height, flat, length, put_vec, smoothstep, vec, yawed
+from pratfall.model.humanoid import BONE_COUNT, CHEST, PELVIS, SEGMENT_COUNT, SEGMENT_POSE_BONES, THIGH, UPPER_ARM
+from pratfall.model.recording import TICK
 
 RISING, RISEN, FAILED = range(3)
 
+BLEND_TIME = 0.75  # s from how the body lies to the clip's first pose
+OVERLAP = 0.2  # s before the end of that at which the clip starts to play
+ARM_FIRMNESS = 1.8  # the arms bear weight here
+YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is better than another
+# Playback slows from the first of these errors to the second: m of height, plus rad of tilt times TILT_LENGTH.
+SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.1, 0.3, 0.3, 0.15
+PATIENCE = 1.2  # s of delay after which the attempt has failed
+HEIGHT_GAIN, PLACE_GAIN, SPEED_GAIN = 30.0, 25.0, 7.0  # 1/s², 1/s², 1/s
+
 
 @kernel
-def begin_rising(control: Record, animation: Record, rig: Record, get_ups: Records, terrain: Terrain) -> None:
-    control.rising.time = 0.0
+def begin_rising(control: Record) -> None:
+    memory, pelvis = control.rising, quat(control.parts[PELVIS].rotation)
+    trunk = blend(pelvis, quat(control.parts[CHEST].rotation), 0.5)
+    face_down, left_down = rotate(trunk, FORWARD).y < 0.0, rotate(trunk, LEFT).y < 0.0
+    memory.clip = FRONT + left_down if face_down else BACK + (not left_down)
+    # Lying, the way to face is along the spine. Sitting or kneeling, it is out of the chest.
+    way = rotate(trunk, UP) * (1.0 if face_down else -1.0) + rotate(trunk, FORWARD) * rotate(trunk, UP).y
+    memory.heading, memory.frame, memory.delay = math.atan2(way.x, way.z), 0.0, 0.0
+    for bone in range(BONE_COUNT):
+        put_quat(memory.start[bone], IDENTITY)
+    for index in range(SEGMENT_COUNT):
+        put_quat(memory.start[SEGMENT_POSE_BONES[index]], quat(control.parts[index].local))
+        put_quat(control.parts[index].posed, quat(control.parts[index].local))
 
 
 @kernel
-def rise(
-    control: Record, animation: Record, rig: Record, get_ups: Records, terrain: Terrain, assist: float
-) -> int:
-    return FAILED
+def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: float) -> int:
+    """One tick. Writes the wanted pose to `pose`."""
+    memory, pelvis, time = control.rising, control.parts[PELVIS], control.clock / rig.slowness
+    now, soon = get_ups[memory.clip, int(memory.frame)], get_ups[memory.clip, int(memory.frame) + 1]
+    share = smoothstep(time / BLEND_TIME)
+    for bone in range(BONE_COUNT):
+        rotation = blend(quat(now.rotations[bone]), quat(soon.rotations[bone]), memory.frame % 1.0)
+        rotation = rotation if bone else about_y(memory.heading) * rotation
+        put_quat(pose.rotations[bone], blend(quat(memory.start[bone]), rotation, share))
+    height = now.height + (soon.height - now.height) * (memory.frame % 1.0)
+    low = (control.floor + height * rig.size - pelvis.position[1]) * share
+    put_vec(pose.hips, vec(pelvis.position) + UP * low)
+    take_pose(control, pose, True)
+    for index in range(UPPER_ARM, THIGH):
+        control.parts[index].firmness = ARM_FIRMNESS
+
+    memory.heading += yaw_of(quat(pelvis.rotation) * inverse(quat(pelvis.posed))) * YAW_FOLLOWING * TICK * share
+    tilt = length(flat(turn_between(quat(pelvis.rotation), quat(pelvis.posed))))
+    error = max(low, 0.0) / rig.size + tilt * TILT_LENGTH
+    rate = 1.0 - (1.0 - SLOWEST) * smoothstep((error - SLOWING_ERROR) / (STALLING_ERROR - SLOWING_ERROR))
+    memory.delay += (1.0 - rate) * TICK / rig.slowness
+    rate *= smoothstep((time - BLEND_TIME + OVERLAP) / OVERLAP)
+    help_pelvis(control, rig, _wanted_acceleration(control, rig, now, low, rate), assist * RISING_FACTOR)
+    memory.frame += min(rate / rig.slowness, now.remaining)
+    if memory.delay > PATIENCE:
+        return FAILED
+    return RISEN if now.remaining == 0 and error < STALLING_ERROR else RISING
+
+
+@kernel
+def _wanted_acceleration(control: Record, rig: Record, frame: Record, low: float, rate: float) -> Vec:
+    heading = control.rising.heading
+    feet = (vec(foot_part(control, 0).position) + vec(foot_part(control, 1).position)) * 0.5
+    off = feet + yawed(vec(frame.over_feet), heading) * rig.size - vec(control.centre)
+    lag = yawed(vec(frame.velocity), heading) * (rate * rig.slowness) - vec(control.velocity)
+    pull = at_height(off * (PLACE_GAIN * frame.on_feet), max(low, 0.0) * HEIGHT_GAIN)
+    return pull / float(rig.size) + lag * float(SPEED_GAIN / rig.slowness)

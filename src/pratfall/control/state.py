@@ -1,7 +1,7 @@
 """What the controller knows and decides about one physical actor."""
 
 from pratfall.maths.records import ROTATION, VECTOR, record
-from pratfall.model.humanoid import SEGMENT_COUNT
+from pratfall.model.humanoid import BONE_COUNT, SEGMENT_COUNT
 
 FOLLOW, STEP, FALL, DOWN, RISE, LIMP = range(6)
 EVENT_KINDS = ("stumbled", "recovered", "fell", "got_up")
@@ -32,7 +32,13 @@ STEPPING = record(
     settled="f8",  # s at rest in a tidy stance
 )
 
-RISING = record(clip="i8", time="f8", origin=VECTOR, heading="f8")
+RISING = record(
+    clip="i8",
+    frame="f8",
+    heading="f8",
+    delay="f8",  # s lost waiting for the body to catch up
+    start=("f8", (BONE_COUNT, 4)),  # the pose in which it lay
+)
 
 CONTROL = record(
     mode="i8",
