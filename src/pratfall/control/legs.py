@@ -30,8 +30,9 @@ def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -
         foot, hip = animation.feet[side], THIGH + side * SEGMENTS_A_LIMB
         support = foot.support * (1.0 - gains.footing * (1.0 - control.footing[side]))
         if support > 0.0:
-            _hold_pelvis(control, hip, animation.feet[1 - side].support * control.footing[1 - side], gains)
-            _stand_on(control, rig, foot, hip, gains)
+            shared = animation.feet[1 - side].support * control.footing[1 - side]
+            _hold_pelvis(control, hip, shared, gains)
+            _stand_on(control, rig, foot, hip, shared, gains)
         if support < 1.0:
             _carry_foot(control, rig, foot, hip, support, gains)
 
@@ -57,7 +58,7 @@ def _hold_pelvis(control: Record, first: int, shared: float, gains: Record) -> N
 
 
 @kernel
-def _stand_on(control: Record, rig: Record, foot: Record, first: int, gains: Record) -> None:
+def _stand_on(control: Record, rig: Record, foot: Record, first: int, shared: float, gains: Record) -> None:
     """The knee plays the pose. The ankle mostly yields, until it is time to lift the heel."""
     _, knee, ankle = _leg(control, first)
     shin = quat(knee.rotation)
@@ -69,6 +70,7 @@ def _stand_on(control: Record, rig: Record, foot: Record, first: int, gains: Rec
     knee.firmness = gains.knee_firmness
     track = turn_between(quat(ankle.local), quat(ankle.posed)) * gains.ankle_track
     raised = smoothstep((foot.ankle[1] - foot.floor[1] - rig.sole.depth) / (HEEL_UP * rig.size))
+    raised *= 1.0 - shared * gains.shared_heel
     level = unrotate(shin, turn_between(quat(ankle.rotation), quat(foot.rotation)))
     level = level * gains.ankle_level + Vec(max(level.x, 0.0) * gains.heel_lift * raised, 0.0, 0.0)
     put_quat(ankle.goal, exp(track + level) * quat(ankle.local))
@@ -92,7 +94,7 @@ def _carry_foot(control: Record, rig: Record, foot: Record, first: int, support:
     for joint in range(SEGMENTS_A_LIMB):
         part = control.parts[first + joint]
         spin = capped(turn_between(now[joint], soon[joint]) * (gains.swing_feed / TICK), FASTEST_SWING)
-        put_quat(part.goal, blend(soon[joint], quat(part.goal), support))
+        put_quat(part.goal, blend(blend(now[joint], soon[joint], gains.swing_lead), quat(part.goal), support))
         put_vec(part.goal_spin, mix(spin, vec(part.goal_spin), support))
         part.firmness = gains.swing_firmness + (part.firmness - gains.swing_firmness) * support
 

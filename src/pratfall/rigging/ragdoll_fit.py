@@ -22,7 +22,7 @@ DENSITY = 1000.0  # kg/m³: a person barely floats
 # The body for which the table's gains are given.
 REFERENCE_MASS, REFERENCE_HEIGHT = 69.0, 1.75
 LEAST_INERTIA = 0.01  # kg·m² on that body: the solver cannot hold lighter parts still
-DAMPING_TIME = 0.1  # s: a motor's damping over its stiffness
+DAMPING_TIME = 0.1  # s: a motor's damping over its stiffness, unless the table says otherwise
 
 _NEXT_JOINT = {"neck": "head", "UpperArm": "LowerArm", "LowerArm": "Hand"}
 _NEXT_JOINT |= {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "Foot": "Toes"}
@@ -107,6 +107,6 @@ def _joint(child: int, heft: float, size: float) -> Joint:
         cone=math.radians(row.get("cone", 0)),
         centre=(x, y, z, w),
         stiffness=stiffness,
-        damping=stiffness * DAMPING_TIME * math.sqrt(size),
+        damping=stiffness * row.get("damping_time", DAMPING_TIME) * math.sqrt(size),
         strength=row["strength"] * heft * size,
     )
