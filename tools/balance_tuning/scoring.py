@@ -65,7 +65,7 @@ def _measure(rows: Records) -> Measures:
     control, animation, rig = rows["control"], rows["animation"], rows["rig"]
     parts, feet = control["parts"], animation["feet"]
     following = control["mode"] == FOLLOW
-    lag = (control["velocity"] - animation["intent"]["velocity"])[:, [0, 2]]
+    lag = (control["velocity"] - animation["intent"]["wanted_velocity"])[:, [0, 2]]
     knees = 2 * np.arccos(np.abs(parts["local"][:, SHINS, 3]).clip(max=1))
     clip_knees = 2 * np.arccos((feet["animated_reach"] / (rig["thigh"] + rig["shin"])[:, None]).clip(max=1))
     turn = quaternions.multiply(parts["rotation"][:, FEET], quaternions.inverse(feet["rotation"]))

@@ -32,7 +32,6 @@ from pratfall.motion.legs import fit_legs
 from pratfall.motion.matching import match
 from pratfall.motion.terrain import Terrain
 
-LEASH = 0.2  # m by which the intent may lead
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
 LONGEST_WAIT, WAITING_RATE, REACHING_SPEED = 0.2, 0.25, 0.5  # s; playback rate; m/s down, for a late foot
 STANDING_WAIT = 0.7  # s: with no step this near, the body is standing
@@ -43,7 +42,7 @@ def follow(
     control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
 ) -> Vec:
     """Animate a tick and place the feet. Returns the wanted centre of pressure."""
-    steer(animation.intent, vec(animation.position), LEASH * rig.size)
+    steer(animation.intent, vec(animation.position), gains.leash * rig.size, gains.half_life, gains.turn_half_life)
     match(animation, rig, motions)
     put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
     lag = yaw_of(quat(control.parts[PELVIS].rotation) * inverse(quat(control.parts[PELVIS].posed)))

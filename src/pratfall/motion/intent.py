@@ -8,14 +8,14 @@ from pratfall.maths.springs import decayed, frequency, swept
 from pratfall.maths.vectors import ZERO, Vec, capped, flat, length, put_vec, smoothstep, vec, wrapped
 from pratfall.model.recording import TICK
 
-HALF_LIFE = 0.27  # s
 FORGETTING = 4.0  # 1/s: the rate at which a stopped walker gives up on the last few centimetres
 
 
 @kernel
-def steer(intent: Record, root: Vec, leash: float) -> None:
+def steer(intent: Record, root: Vec, leash: float, half_life: float, turn_half_life: float) -> None:
     """Move the ideal walker on by a tick, keeping it within `leash` metres of the actor."""
-    omega, wanted = frequency(HALF_LIFE), vec(intent.wanted_velocity)
+    intent.eagerness, intent.turn_eagerness = frequency(half_life), frequency(turn_half_life)
+    omega, wanted = intent.eagerness, vec(intent.wanted_velocity)
     lead = flat(vec(intent.position) - root)
     stopped = 1.0 - smoothstep((length(wanted) + length(vec(intent.velocity))) / 0.15)
     lead = capped(lead * (1.0 - FORGETTING * TICK * stopped), leash)
@@ -41,7 +41,7 @@ def halt(intent: Record, root: Vec, heading: float) -> None:
 def travel(intent: Record, time: float) -> Vec:
     wanted = vec(intent.wanted_velocity)
     gap = vec(intent.velocity) - wanted
-    return wanted * time + swept(gap, vec(intent.acceleration), frequency(HALF_LIFE), time)
+    return wanted * time + swept(gap, vec(intent.acceleration), intent.eagerness, time)
 
 
 @kernel
@@ -54,5 +54,5 @@ def _turned(intent: Record, time: float) -> tuple[float, float]:
     before = wrapped(intent.heading - intent.wanted_heading)
     if abs(before) > 0.98 * math.pi and before * intent.turn_rate > 0.0:
         before -= math.copysign(2.0 * math.pi, before)  # an about-turn keeps the way that it began
-    after, rate = decayed(before, intent.turn_rate, frequency(HALF_LIFE), time)
+    after, rate = decayed(before, intent.turn_rate, intent.turn_eagerness, time)
     return intent.heading + after - before, rate

@@ -13,7 +13,7 @@ from pratfall.model.recording import TICK
 LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
 SHORTEST_LEG = 0.3
 RISE_HALF_LIFE = 0.05  # s
-HIGHEST_RISE = 0.012  # m on the reference body, from the clip's hips over the floor
+HIGHEST_RISE = 0.05  # m on the reference body, from the clip's hips over the floor
 
 
 @kernel

@@ -12,7 +12,9 @@ POSE = record(hips=("f4", 3), rotations=("f4", (BONE_COUNT, 4)))  # the hips' ro
 INTENT = record(
     wanted_velocity=VECTOR,
     wanted_heading="f8",
-    # An ideal walker that follows those through springs.
+    # An ideal walker that follows those through springs, of these frequencies (rad/s).
+    eagerness="f8",
+    turn_eagerness="f8",
     position=VECTOR,
     velocity=VECTOR,
     acceleration=VECTOR,
