@@ -14,7 +14,8 @@ from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.model.humanoid import CHEST, PELVIS, THIGH
 
 SPACING = 40.0  # m
-SAMPLE = 0.05  # s
+SAMPLE = 1 / 12  # s
+SETTLING = 0.5  # s of calm that ends the trial of a push
 FEET, SHINS = [THIGH + 2, THIGH + 5], [THIGH + 1, THIGH + 4]
 
 Measures = dict[str, Floats]  # a value for each trial
@@ -25,6 +26,7 @@ def run_trials(trials: Sequence[Trial], gains: Record, assist: float, seed: int)
     sums: Measures = defaultdict(lambda: np.zeros(len(trials)))
     upright, lasted = np.ones(len(trials), bool), np.zeros(len(trials))
     seconds = np.array([trial.seconds for trial in trials])
+    push_times = np.array([trial.push_time for trial in trials])
     with World(seed, assist=assist) as world:
         world._crowd.gains = gains
         actors = [
@@ -41,10 +43,13 @@ def run_trials(trials: Sequence[Trial], gains: Record, assist: float, seed: int)
             for name, values in _measure(rows).items():
                 sums[name] += values * (playing & upright) * SAMPLE
             lasted += (playing & upright) * SAMPLE
-            for place in np.flatnonzero(playing & (~upright | (seconds <= world.time))):
+            recovered = (push_times + SETTLING < world.time) & (rows["control"]["calm"] > SETTLING)
+            recovered &= rows["control"]["mode"] == FOLLOW
+            for place in np.flatnonzero(playing & (~upright | recovered | (seconds <= world.time))):
                 playing[place] = False
                 world.remove(actors[place])
     means = {name: total / np.maximum(lasted, SAMPLE) for name, total in sums.items()}
+    means["stepping"] = sums["stepping"] / seconds
     return {"fell": 1.0 * ~upright, "lost": np.where(upright, 0, 1 - lasted / seconds), **means}
 
 

@@ -43,7 +43,7 @@ def follow(
 ) -> Vec:
     """Animate a tick and place the feet. Returns the wanted centre of pressure."""
     steer(animation.intent, vec(animation.position), gains.leash * rig.size, gains.half_life, gains.turn_half_life)
-    match(animation, rig, motions)
+    match(animation, rig, motions, gains.jump_cost)
     put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
     lag = yaw_of(quat(control.parts[PELVIS].rotation) * inverse(quat(control.parts[PELVIS].posed)))
     animation.heading += 0.2 * (lag - clamp(lag, -MOST_YAW_LAG, MOST_YAW_LAG))

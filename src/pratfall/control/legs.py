@@ -15,7 +15,7 @@ from pratfall.maths.rotations import (
     turn_between,
     unrotate,
 )
-from pratfall.maths.vectors import Vec, capped, mix, put_vec, smoothstep, vec
+from pratfall.maths.vectors import Vec, capped, cross, dot, mix, put_vec, smoothstep, vec
 from pratfall.model.humanoid import PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
 from pratfall.motion.legs import LONGEST_LEG, knee_axis, leg_angles
@@ -32,7 +32,7 @@ def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -
         if support > 0.0:
             shared = animation.feet[1 - side].support * control.footing[1 - side]
             _hold_pelvis(control, hip, shared, gains)
-            _stand_on(control, rig, foot, hip, shared, gains)
+            _stand_on(control, rig, foot, side, shared, gains)
         if support < 1.0:
             _carry_foot(control, rig, foot, hip, support, gains)
 
@@ -44,6 +44,7 @@ def _hold_pelvis(control: Record, first: int, shared: float, gains: Record) -> N
     above, local_spin = quat(pelvis.rotation), vec(hip.local_spin)
     tilt = unrotate(above, turn_between(quat(pelvis.posed), above))
     # On two feet the legs' lengths fix the pelvis's roll, and hips that fight it only push the body sideways.
+    shared *= 1.0 - smoothstep(control.alarm / gains.shared_alarm)
     roll = gains.hip_roll + (gains.shared_roll - gains.hip_roll) * shared
     # A leg on its heel or toes spins freely, so the hip also keeps it facing as posed.
     yaw = tilt.y * gains.hip_yaw + turn_between(quat(hip.local), quat(hip.posed)).y * gains.hip_twist
@@ -51,19 +52,23 @@ def _hold_pelvis(control: Record, first: int, shared: float, gains: Record) -> N
     grip = gains.hip_grip * (1.0 - gains.hip_grip_load * (1.0 - control.load))
     turn = capped(Vec(tilt.x * gains.hip_pitch, 0.0, tilt.z * roll), grip) + Vec(0.0, yaw, 0.0)
     put_quat(hip.goal, exp(turn) * quat(hip.local))
-    steady = unrotate(above, vec(hip.spin) - vec(pelvis.posed_spin))
+    # The thigh is damped towards the spin of a leg that vaults over a fixed foot.
+    leg = vec(hip.position) - vec(control.parts[first + 2].position)
+    vault = cross(leg, vec(control.velocity)) / max(dot(leg, leg), 0.1)
+    steady = unrotate(above, mix(vec(hip.spin), vault, gains.hip_vault) - vec(pelvis.posed_spin))
     spin = mix(vec(hip.posed_spin), steady, gains.hip_damping)
     put_vec(hip.goal_spin, spin)
     hip.goal_spin[2] += (local_spin.z - spin.z) * shared * gains.shared_ease
 
 
 @kernel
-def _stand_on(control: Record, rig: Record, foot: Record, first: int, shared: float, gains: Record) -> None:
+def _stand_on(control: Record, rig: Record, foot: Record, side: int, shared: float, gains: Record) -> None:
     """The knee plays the pose. The ankle mostly yields, until it is time to lift the heel."""
-    _, knee, ankle = _leg(control, first)
+    _, knee, ankle = _leg(control, THIGH + side * SEGMENTS_A_LIMB)
     shin = quat(knee.rotation)
-    # While the heel is lower than planned, the knee makes up for it.
-    low = max(foot.ankle[1] - ankle.position[1], 0.0) * gains.knee_make_up
+    # The knee makes up for a heel that is lower or higher than planned.
+    low = foot.ankle[1] - ankle.position[1]
+    low *= gains.knee_make_up if low > 0.0 else gains.knee_give * control.footing[side]
     bend = 2.0 * math.acos(min(abs(knee.posed[3]) + low / (rig.thigh + rig.shin), LONGEST_LEG))
     put_quat(knee.goal, about_x(max(bend, gains.least_bend)))
     put_vec(knee.goal_spin, vec(knee.posed_spin) * gains.knee_feed)

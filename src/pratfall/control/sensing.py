@@ -5,12 +5,13 @@ import math
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import IDENTITY, inverse, put_quat, quat, rotate, unrotate
-from pratfall.maths.vectors import ZERO, Vec, clamp, flat, put_vec, smoothstep, vec
+from pratfall.maths.vectors import ZERO, Vec, clamp, cross, flat, length, put_vec, smoothstep, vec
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, surface
 
 TOUCH_HEIGHT, CLEAR_HEIGHT = 0.008, 0.02  # m
+CREEP_SPEED, SLIP_SPEED = 0.15, 0.7  # m/s: a sole that slides this fast bears no weight
 
 
 @kernel
@@ -41,8 +42,11 @@ def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocit
     put_vec(control.velocity, momentum / rig.mass)
     control.floor = surface(terrain, vec(control.parts[0].position)).y
     for side in range(2):
-        gap = _sole_clearance(foot_part(control, side), rig, terrain) - TOUCH_HEIGHT
-        control.touching[side], control.footing[side] = gap < 0.0, 1.0 - smoothstep(gap / CLEAR_HEIGHT)
+        moving = vec(velocities[THIGH + side * SEGMENTS_A_LIMB + 2])
+        gap, slip = _feel_ground(foot_part(control, side), moving, rig, terrain)
+        control.touching[side] = gap < TOUCH_HEIGHT
+        grip = 1.0 - smoothstep((slip / rig.slowness - CREEP_SPEED) / SLIP_SPEED)
+        control.footing[side] = grip * (1.0 - smoothstep((gap - TOUCH_HEIGHT) / CLEAR_HEIGHT))
 
 
 @kernel
@@ -63,10 +67,12 @@ def capture_point(control: Record, rig: Record) -> Vec:
 
 
 @kernel
-def _sole_clearance(foot: Record, rig: Record, terrain: Terrain) -> float:
-    least, rotation = math.inf, quat(foot.rotation)
+def _feel_ground(foot: Record, velocity: Vec, rig: Record, terrain: Terrain) -> tuple[float, float]:
+    """The sole's least height above the ground, and the least speed at which its heel or toe slides."""
+    gap, slip, rotation = math.inf, math.inf, quat(foot.rotation)
     across = abs(rotate(rotation, Vec(rig.sole.half_width, 0.0, 0.0)).y)
     for along in (rig.sole.heel, rig.sole.edge):
         point = vec(foot.position) + rotate(rotation, Vec(0.0, -rig.sole.depth, along))
-        least = min(least, point.y - across - surface(terrain, point + Vec(0.0, 0.03, 0.0)).y)
-    return least
+        gap = min(gap, point.y - across - surface(terrain, point + Vec(0.0, 0.03, 0.0)).y)
+        slip = min(slip, length(flat(velocity + cross(vec(foot.spin), point - vec(foot.centre)))))
+    return gap, slip

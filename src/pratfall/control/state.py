@@ -29,6 +29,7 @@ STEPPING = record(
     lift_off=VECTOR,
     lift_rotation=ROTATION,
     urgency="f8",  # 0 for a step that tidies the stance, 1 for one that catches a fall
+    way="f8",  # 1 if a crossing foot passes in front of the other, -1 if behind
     settled="f8",  # s at rest in a tidy stance
 )
 
@@ -48,7 +49,7 @@ CONTROL = record(
     velocity=VECTOR,
     floor="f8",  # height of what it stands or lies on
     touching=("u1", 2),  # each foot
-    footing=("f8", 2),  # 1 for a foot on the ground, falling to 0 as it rises clear
+    footing=("f8", 2),  # 1 for a foot that grips the ground, falling to 0 as it slides or lifts
     load="f8",  # share of its weight that the ground is bearing
     upset="f8",  # m on the reference body: how far the capture point is from where it should be
     alarm="f8",  # the fading peak of that

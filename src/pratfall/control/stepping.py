@@ -37,6 +37,8 @@ TIDY_AHEAD, TIDY_ASIDE, TIDY_TWIST = 0.11, 0.075, 0.45
 TIDY_HEIGHT, TIDY_SLOWNESS, TIDY_PAUSE = 0.04, 1.35, 0.08  # m; of a catch step's time; s
 URGENT_STEP = 0.2  # m by which the capture point will have left the standing foot
 LATEST_LANDING = 0.12  # s after a step should have ended
+COMMITTING_TIME = 0.04  # s after which a crossing step keeps to the front or the back
+PASSING_WIDTH = 0.12  # m between ankles that clear each other side by side
 SETTLED_SPEED = 0.14  # m/s
 
 
@@ -61,7 +63,7 @@ def step(
     for side in range(2):
         foot = animation.feet[side]
         foot.planted, foot.clock = side != memory.swinging, 1.0
-        foot.support = 1.0 if foot.planted else 0.0
+        foot.support = 1.0 if foot.planted else 1.0 - smoothstep(memory.clock / gains.unload_time)
         foot.animated_reach = (rig.thigh + rig.shin) * math.cos(gains.knee_bend / 2.0)
         if foot.planted:
             plant(control, foot, rig, terrain, side)
@@ -142,6 +144,15 @@ def _cost(control: Record, animation: Record, rig: Record, side: int, capture: V
 
 
 @kernel
+def _clear_of_other_leg(stride: Vec, outwards: int, way: float, gains: Record) -> Vec:
+    """A foot lands beside the other, or else across it and well in front (`way` = 1) or behind (-1)."""
+    width = max(outwards * stride.x, -gains.widest_crossing)
+    crossing = smoothstep((gains.least_width - width) / gains.least_width)
+    ahead = stride.z + crossing * way * max(gains.crossing_gap - way * stride.z, 0.0)
+    return Vec(outwards * width, 0.0, ahead)
+
+
+@kernel
 def _swing(
     control: Record, animation: Record, rig: Record, terrain: Terrain, pivot: Vec, capture: Vec, gains: Record
 ) -> None:
@@ -152,8 +163,12 @@ def _swing(
     escape = (capture - pivot) * math.exp(left / fall_time(rig))
     memory.urgency = max(memory.urgency, min(length(escape) / (URGENT_STEP * rig.size), 1.0) - 0.3)
     stride = yawed(pivot + escape - sole_centre(control, rig, 1 - side), -animation.heading) / rig.size
-    width = max(outwards * stride.x + gains.overstep_aside, gains.least_width)
-    stride = Vec(outwards * width, 0.0, stride.z * (1.0 + gains.overstep_ahead) - gains.step_back)
+    aside = stride.x * (1.0 + gains.overstep_aside) + outwards * gains.step_out
+    stride = Vec(aside, 0.0, stride.z * (1.0 + gains.overstep_ahead) - gains.step_back)
+    if memory.clock < COMMITTING_TIME:
+        began = yawed(vec(memory.lift_off) - vec(other.ankle), -animation.heading).z / rig.size
+        memory.way = math.copysign(1.0, stride.z + began + gains.front_bias)
+    stride = _clear_of_other_leg(stride, outwards, memory.way, gains)
     stride = yawed(capped(stride, gains.longest_step), animation.heading) * rig.size
     # Where the body is hardly falling, the foot goes where the idle clip has it.
     tidy = flat(vec(foot.animated_ankle) - vec(other.animated_ankle))
@@ -163,6 +178,7 @@ def _swing(
     end = at_height(end, floor.y + rig.sole.depth - gains.press * rig.size)
     ankle = _path(memory, end, rig, memory.clock + gains.lead, gains)
     before = _path(memory, end, rig, memory.clock + gains.lead - TICK / rig.slowness, gains)
+    ankle, before = _around(animation, rig, memory, ankle, gains), _around(animation, rig, memory, before, gains)
     share = smoothstep(2.0 * memory.clock / _duration(memory, gains))
     rotation = blend(quat(memory.lift_rotation), tilt_of(floor) * level, share)
     put_vec(foot.ankle, ankle)
@@ -173,11 +189,22 @@ def _swing(
 
 
 @kernel
+def _around(animation: Record, rig: Record, memory: Record, ankle: Vec, gains: Record) -> Vec:
+    """Bends a foot's path round the standing leg, where it would pass through it."""
+    apart = yawed(ankle - vec(animation.feet[1 - memory.swinging].ankle), -animation.heading) / rig.size
+    inside = 1.0 - (apart.x / PASSING_WIDTH) ** 2
+    if inside <= 0.0 or abs(apart.z) > gains.crossing_gap:
+        return ankle
+    short = max(gains.crossing_gap * math.sqrt(inside) - memory.way * apart.z, 0.0)
+    return ankle + yawed(Vec(0.0, 0.0, memory.way * short * rig.size), animation.heading)
+
+
+@kernel
 def _path(memory: Record, end: Vec, rig: Record, time: float, gains: Record) -> Vec:
+    """Up first and then along, because a foot that drags trips the body."""
     start, progress = vec(memory.lift_off), max(time / _duration(memory, gains), 0.0)
     height = TIDY_HEIGHT + (gains.step_height - TIDY_HEIGHT) * memory.urgency
     # Past its time the foot goes on down, to find a floor that is lower than was thought.
-    arch = height * rig.size * (math.sin(math.pi * progress) if progress < 1.0 else 1.0 - progress)
-    return mix(start, end, smoothstep(progress)) + Vec(
-        0.0, arch + 0.5 * abs(end.y - start.y) * max(arch, 0.0) / height, 0.0
-    )
+    arch = math.sin(math.pi * progress**gains.snatch) if progress < 1.0 else 1.0 - progress
+    along = smoothstep((progress - gains.drag_delay) / (gains.arrival - gains.drag_delay))
+    return mix(start, end, along) + UP * (arch * height * rig.size + 0.5 * abs(end.y - start.y) * max(arch, 0.0))

@@ -18,21 +18,20 @@ SEARCH_TICKS = 6
 INSIST = 1e3  # a wish that outweighs any distance
 ENDING_FRAMES = 4  # this near its end, a clip must be left
 SAME_PLACE_FRAMES = 12  # a jump this short would only stall the clip
-# A jump must cut the cost to this share of it, less this much.
-JUMP_SHARE, JUMP_COST = 0.85, 0.12
+JUMP_SHARE = 0.85  # a jump must cut the cost to this share of it
 PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
 CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
 TURN_RATE, MOST_TURN = 4.0, 1.2  # 1/s; rad/s while a foot is in the air
 
 
 @kernel
-def match(animation: Record, rig: Record, motions: Motions) -> None:
-    """One tick: search if it is time to, then play on."""
+def match(animation: Record, rig: Record, motions: Motions, jump_cost: float) -> None:
+    """One tick: search if it is time to, then play on. A jump must gain more than `jump_cost`."""
     animation.search_in -= 1
     ending = motions.frames[int(animation.frame)].remaining <= ENDING_FRAMES
     if animation.search_in <= 0 or ending:
         animation.search_in = SEARCH_TICKS
-        _search(animation, rig, motions, ending)
+        _search(animation, rig, motions, ending, jump_cost)
     lead = flat(vec(animation.intent.position) - vec(animation.position))
     nudge = capped(lead * CATCH_UP_RATE, CATCH_UP_SHARE * length(flat(vec(animation.velocity))))
     advance(animation, rig, motions.frames, nudge)
@@ -42,7 +41,7 @@ def match(animation: Record, rig: Record, motions: Motions) -> None:
 
 
 @kernel
-def _search(animation: Record, rig: Record, motions: Motions, ending: bool) -> None:
+def _search(animation: Record, rig: Record, motions: Motions, ending: bool, jump_cost: float) -> None:
     index = int(animation.frame)
     frame, query = motions.frames[index], np.empty(FEATURE_COUNT, np.float32)
     _ask(animation, rig, motions.scales, query)
@@ -54,7 +53,7 @@ def _search(animation: Record, rig: Record, motions: Motions, ending: bool) -> N
         if feature < FIRST_PLACE:
             query[feature] = frame.features[feature]
         cost += (query[feature] - frame.features[feature]) ** 2
-    limit = math.inf if ending else cost * JUMP_SHARE - JUMP_COST + price(frame.tags, animation.wishes)
+    limit = math.inf if ending else cost * JUMP_SHARE - jump_cost + price(frame.tags, animation.wishes)
     best, _ = nearest(motions.lookup, query, animation.wishes, limit)
     if best >= 0 and (ending or abs(best - index) > SAME_PLACE_FRAMES):
         jump(animation, rig, motions.frames, best)
