@@ -83,7 +83,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("controller", choices=COSTS)
     parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--spread", type=float, default=0.12, help="of the first draws, as a share of a range")
+    parser.add_argument(
+        "--spread", type=float, default=0.12, help="of the first draws, as a share of a range"
+    )
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
     tune(**vars(parser.parse_args()))

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from pratfall.character import people as people
     from pratfall.character import person as person
     from pratfall.errors import PratfallError as PratfallError
+    from pratfall.export.picture import render_file as render_file
+    from pratfall.inspection import inspect_file as inspect_file
+    from pratfall.model.look import Look as Look
+    from pratfall.scenes.demo import demo as demo
+    from pratfall.scenes.playing import SceneRun as SceneRun
+    from pratfall.scenes.playing import run_scene as run_scene
     from pratfall.sim.actor import Actor as Actor
     from pratfall.sim.take import Take as Take
     from pratfall.sim.world import Event as Event
@@ -22,12 +28,18 @@ _HOMES = {
     "Actor": "sim.actor",
     "Character": "character",
     "Event": "sim.world",
+    "Look": "model.look",
     "PratfallError": "errors",
+    "SceneRun": "scenes.playing",
     "Take": "sim.take",
     "World": "sim.world",
+    "demo": "scenes.demo",
     "from_look": "character",
+    "inspect_file": "inspection",
     "people": "character",
     "person": "character",
+    "render_file": "export.picture",
+    "run_scene": "scenes.playing",
 }
 __all__ = sorted(_HOMES)
 

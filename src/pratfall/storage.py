@@ -1,7 +1,11 @@
 """The user's cache folder, and writing a file so that it is whole or absent."""
 
+import codecs
+import gzip
+import io
 import os
 import uuid
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +15,8 @@ import platformdirs
 from pratfall.errors import PratfallError, unknown_name
 
 PathLike = str | os.PathLike[str]
+
+MOST_UNPACKED_BYTES = 2**30
 
 
 def cache_folder() -> Path:
@@ -39,6 +45,34 @@ def read_bytes(path: PathLike) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise PratfallError(f"{path}: cannot read: {error.strerror or error}") from error
+
+
+def read_text(path: PathLike) -> str:
+    """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends, gzipped or not."""
+    data = read_bytes(path)
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MOST_UNPACKED_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise PratfallError(f"{path}: damaged gzip data: {error}") from None
+        if len(data) > MOST_UNPACKED_BYTES:
+            raise PratfallError(f"{path}: unpacks to more than {MOST_UNPACKED_BYTES} bytes")
+    try:
+        text = data.decode(
+            "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        )
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse now, and not after long work, a file that could not be written."""
+    target = Path(path)
+    folder = next((parent for parent in target.absolute().parents if parent.exists()), target)
+    if target.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        cause = "it is a folder" if target.is_dir() else f"{folder} is not a folder that can be written to"
+        raise PratfallError(f"{target}: cannot write: {cause}")
 
 
 def checked_suffix(path: PathLike, what: str, valid: Collection[str]) -> str:

@@ -42,7 +42,13 @@ def follow(
     control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
 ) -> Vec:
     """Animate a tick and place the feet. Returns the wanted centre of pressure."""
-    steer(animation.intent, vec(animation.position), gains.leash * rig.size, gains.half_life, gains.turn_half_life)
+    steer(
+        animation.intent,
+        vec(animation.position),
+        gains.leash * rig.size,
+        gains.half_life,
+        gains.turn_half_life,
+    )
     match(animation, rig, motions, gains.jump_cost)
     put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
     lag = yaw_of(quat(control.parts[PELVIS].rotation) * inverse(quat(control.parts[PELVIS].posed)))

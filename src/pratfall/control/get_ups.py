@@ -137,6 +137,9 @@ def _frames(clip: Clip, on_feet: Floats) -> Records:
     centre = centre_of_mass(places, turns)
     frames = np.zeros(len(centre), GET_UP_FRAME)
     frames["rotations"], frames["height"] = clip.rotations, clip.root_positions[:, 1]
-    frames["velocity"], frames["over_feet"] = np.gradient(centre, TICK, axis=0), centre - places[:, ANKLES].mean(1)
+    frames["velocity"], frames["over_feet"] = (
+        np.gradient(centre, TICK, axis=0),
+        centre - places[:, ANKLES].mean(1),
+    )
     frames["on_feet"], frames["remaining"] = on_feet, np.arange(len(frames))[::-1]
     return frames

@@ -85,7 +85,9 @@ def _stand_on(control: Record, rig: Record, foot: Record, side: int, shared: flo
 
 
 @kernel
-def _carry_foot(control: Record, rig: Record, foot: Record, first: int, support: float, gains: Record) -> None:
+def _carry_foot(
+    control: Record, rig: Record, foot: Record, first: int, support: float, gains: Record
+) -> None:
     """Solved from where the hip really is, for the start and the end of the tick; the change is the spin."""
     pelvis = control.parts[PELVIS]
     hip, knee, ankle = _leg(control, first)

@@ -8,9 +8,39 @@ from pratfall.control.muscles import take_pose
 from pratfall.control.sensing import foot_part
 from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import IDENTITY, about_y, blend, inverse, put_quat, quat, rotate, turn_between, yaw_of
-from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, at_height, flat, length, put_vec, smoothstep, vec, yawed
-from pratfall.model.humanoid import BONE_COUNT, CHEST, PELVIS, SEGMENT_COUNT, SEGMENT_POSE_BONES, THIGH, UPPER_ARM
+from pratfall.maths.rotations import (
+    IDENTITY,
+    about_y,
+    blend,
+    inverse,
+    put_quat,
+    quat,
+    rotate,
+    turn_between,
+    yaw_of,
+)
+from pratfall.maths.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Vec,
+    at_height,
+    flat,
+    length,
+    put_vec,
+    smoothstep,
+    vec,
+    yawed,
+)
+from pratfall.model.humanoid import (
+    BONE_COUNT,
+    CHEST,
+    PELVIS,
+    SEGMENT_COUNT,
+    SEGMENT_POSE_BONES,
+    THIGH,
+    UPPER_ARM,
+)
 from pratfall.model.recording import TICK
 
 RISING, RISEN, FAILED = range(3)
@@ -58,7 +88,9 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
     for index in range(UPPER_ARM, THIGH):
         control.parts[index].firmness = ARM_FIRMNESS
 
-    memory.heading += yaw_of(quat(pelvis.rotation) * inverse(quat(pelvis.posed))) * YAW_FOLLOWING * TICK * share
+    memory.heading += (
+        yaw_of(quat(pelvis.rotation) * inverse(quat(pelvis.posed))) * YAW_FOLLOWING * TICK * share
+    )
     tilt = length(flat(turn_between(quat(pelvis.rotation), quat(pelvis.posed))))
     error = max(low, 0.0) / rig.size + tilt * TILT_LENGTH
     rate = 1.0 - (1.0 - SLOWEST) * smoothstep((error - SLOWING_ERROR) / (STALLING_ERROR - SLOWING_ERROR))

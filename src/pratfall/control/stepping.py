@@ -178,7 +178,10 @@ def _swing(
     end = at_height(end, floor.y + rig.sole.depth - gains.press * rig.size)
     ankle = _path(memory, end, rig, memory.clock + gains.lead, gains)
     before = _path(memory, end, rig, memory.clock + gains.lead - TICK / rig.slowness, gains)
-    ankle, before = _around(animation, rig, memory, ankle, gains), _around(animation, rig, memory, before, gains)
+    ankle, before = (
+        _around(animation, rig, memory, ankle, gains),
+        _around(animation, rig, memory, before, gains),
+    )
     share = smoothstep(2.0 * memory.clock / _duration(memory, gains))
     rotation = blend(quat(memory.lift_rotation), tilt_of(floor) * level, share)
     put_vec(foot.ankle, ankle)
@@ -207,4 +210,6 @@ def _path(memory: Record, end: Vec, rig: Record, time: float, gains: Record) -> 
     # Past its time the foot goes on down, to find a floor that is lower than was thought.
     arch = math.sin(math.pi * progress**gains.snatch) if progress < 1.0 else 1.0 - progress
     along = smoothstep((progress - gains.drag_delay) / (gains.arrival - gains.drag_delay))
-    return mix(start, end, along) + UP * (arch * height * rig.size + 0.5 * abs(end.y - start.y) * max(arch, 0.0))
+    return mix(start, end, along) + UP * (
+        arch * height * rig.size + 0.5 * abs(end.y - start.y) * max(arch, 0.0)
+    )

@@ -1,10 +1,6 @@
 """Reading Biovision hierarchy (BVH) motion files."""
 
-import codecs
-import gzip
-import io
 import math
-import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,11 +11,10 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import about, continuous, identity, multiply
 from pratfall.model.clip import Clip
 from pratfall.model.skeleton import Skeleton
-from pratfall.storage import PathLike, read_bytes
+from pratfall.storage import PathLike, read_text
 
 _CHANNELS = ("Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation")
 _CHANNEL_INDEX = {name.lower(): index for index, name in enumerate(_CHANNELS)}
-_MOST_UNPACKED_BYTES = 2**30
 
 
 @dataclass
@@ -36,7 +31,7 @@ class _Lines:
     def __init__(self, path: PathLike) -> None:
         self._path = path
         self._number = 1
-        self._rest = enumerate(_read_text(path).splitlines(), 1)
+        self._rest = enumerate(read_text(path).splitlines(), 1)
 
     def error(self, message: str) -> PratfallError:
         return PratfallError(f"{self._path}: line {self._number}: {message}")
@@ -88,19 +83,6 @@ def read_bvh(path: PathLike, metres_per_unit: float = 1.0) -> Clip:
     skeleton = Skeleton(names, parents, offsets * scale, identity(len(joints)), {})
     name = Path(Path(path).name.removesuffix(".gz")).stem
     return Clip(name, skeleton, rate, translations[:, 0] * scale, continuous(rotations))
-
-
-def _read_text(path: PathLike) -> str:
-    data = read_bytes(path)
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_MOST_UNPACKED_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise PratfallError(f"{path}: damaged gzip data: {error}") from None
-        if len(data) > _MOST_UNPACKED_BYTES:
-            raise PratfallError(f"{path}: unpacks to more than {_MOST_UNPACKED_BYTES} bytes")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
 
 def _read_hierarchy(lines: _Lines) -> list[_Joint]:

@@ -10,8 +10,8 @@ from pratfall.model.stage import Skin, Stage
 from pratfall.storage import PathLike
 
 
-def describe_file(path: PathLike) -> dict[str, Any]:
-    """Plain JSON values, listed in docs/takes.md. `kind` is "model" or "take"."""
+def describe_model(path: PathLike) -> dict[str, Any]:
+    """Plain JSON values, listed in docs/commands.md. `kind` is "model" or "take"."""
     file = read_gltf(path)
     stage, warnings = file.stage, list(file.warnings)
     facts = {

@@ -1,7 +1,7 @@
 """The handle by which a program steers and reads one person in a world."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from pratfall.control.state import DOWN, FALL, FOLLOW, LIMP, RISE, STEP
 from pratfall.errors import PratfallError, checked_number, checked_vector, unknown_name
 from pratfall.maths.arrays import Floats, Record
 from pratfall.sim.posing import bone_position, segment_of
+from pratfall.sim.scenery import near_anchor
 
 if TYPE_CHECKING:
     from pratfall.sim.world import World
@@ -90,7 +91,18 @@ class Actor:
             )
         elif math.hypot(x, z) > 0.01:
             row["animation"]["intent"]["wanted_heading"] = math.atan2(x, z)
-        row["command"] = x, 0.0, z
+        row["command"], row["route"]["count"] = (x, 0.0, z), 0
+
+    def follow(self, path: Iterable[Triple], speed: float = 1.3, *, loop: bool = False) -> None:
+        """Go through these world points, whose heights are ignored, until the last or the next `move`."""
+        self._row()
+        speed, anchor = checked_number("speed", speed, 0.05, FASTEST_COMMAND), self._world.anchor
+        if not isinstance(path, Iterable):
+            raise PratfallError(f"path must be a list of points, not {path!r}")
+        points = [near_anchor(f"path[{index}]", point, anchor) for index, point in enumerate(path)]
+        if len(points) < (2 if loop else 1):
+            raise PratfallError("a looped path needs two points" if loop else "a path needs a point")
+        self._world._crowd.set_route(self._slot, np.array(points) * (1, 0, 1), speed, bool(loop))
 
     def push(self, impulse: Triple, at: str = "chest") -> None:
         """Apply an impulse (N·s) at a bone, over 0.1 s. An actor pinned as kinematic ignores it."""

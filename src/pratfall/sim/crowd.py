@@ -21,6 +21,7 @@ from pratfall.rigging.rig import measure_rig
 from pratfall.sim.embodiment import embody
 from pratfall.sim.state import ACTOR
 from pratfall.sim.tick import observe, place, release, think
+from pratfall.sim.waypoints import Waypoints
 
 PUSH_TICKS = 6
 SHAKEN_TIME = 1.0  # s for which a pushed runner stays physical
@@ -43,6 +44,7 @@ class Crowd:
         self.figures: dict[int, Figure] = {}  # by slot
         self.ragdolls: dict[int, Ragdoll] = {}
         self.pushes: list[Push] = []
+        self.waypoints = Waypoints()
         self._free: list[int] = []
         self._changed = np.zeros(0, np.int64)
 
@@ -63,7 +65,7 @@ class Crowd:
         if slot in self.ragdolls:
             self.physics.remove(self.ragdolls.pop(slot))
         self.pushes = [push for push in self.pushes if push.slot != slot]
-        self.rows[slot]["live"] = False
+        self.rows[slot]["live"], self.rows[slot]["route"]["count"] = False, 0
         del self.figures[slot]
         self._free.append(slot)
 
@@ -76,6 +78,15 @@ class Crowd:
     def push(self, slot: int, segment: int, impulse: Floats) -> None:
         self.shake(slot)
         self.pushes.append(Push(slot, segment, impulse / (PUSH_TICKS * TICK)))
+
+    def set_route(self, slot: int, points: Floats, speed: float, loop: bool) -> None:
+        first, row = self.waypoints.add(points, self.rows["route"]), self.rows[slot]
+        row["route"] = first, len(points), 0, row["animation"]["position"], speed, loop
+
+    def assist_sizes(self) -> Floats:
+        """(slot, 2): the helper's force and torque in the last tick."""
+        control = self.rows["control"]
+        return np.asarray(np.linalg.norm([control["assist_force"], control["assist_torque"]], axis=-1).T)
 
     def step(self) -> list[tuple[int, str]]:
         """One tick. Returns its events, each as a slot and a kind."""
@@ -92,7 +103,7 @@ class Crowd:
                     ragdoll.first_body,
                     ragdoll.first_joint,
                 )
-        think(self.rows, self.surroundings, self.gains, physics.targets, physics.loads)
+        think(self.rows, self.surroundings, self.gains, self.waypoints.points, physics.targets, physics.loads)
         for push in self.pushes:
             physics.loads[self.ragdolls[push.slot].first_body + push.segment, :3] += push.force
             push.ticks -= 1

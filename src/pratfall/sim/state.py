@@ -2,6 +2,7 @@
 
 from pratfall.control.state import CONTROL
 from pratfall.maths.records import VECTOR, record
+from pratfall.motion.routes import ROUTE
 from pratfall.motion.state import ANIMATION, POSE
 from pratfall.rigging.rig import RIG
 
@@ -18,6 +19,7 @@ ACTOR = record(
     legs_should_pass="?",
     shaken="f8",  # s for which it stays physical whatever its speed
     command=VECTOR,  # the wanted velocity
+    route=ROUTE,
     rig=RIG,
     animation=ANIMATION,
     control=CONTROL,

@@ -1,29 +1,36 @@
 """The kernels that run over a whole crowd: before the engine's step, and after it."""
 
+import math
+
 from pratfall.control.controller import Surroundings, control_body
 from pratfall.control.following import stillness
 from pratfall.control.sensing import sense
-from pratfall.control.state import FOLLOW
+from pratfall.control.state import ARRIVED, FOLLOW
 from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat
-from pratfall.maths.vectors import ZERO, Vec, at_height, put_vec, vec
+from pratfall.maths.vectors import ZERO, Vec, at_height, length, put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import DEEPEST, animate, play, rest, set_down
 from pratfall.motion.feet import stand
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.playback import adopt
+from pratfall.motion.routes import pursue
 from pratfall.sim.embodiment import copy_pose, show_animation, show_body
 from pratfall.sim.running import choose_gait, needs_body
 
 
 @kernel
-def think(actors: Records, world: Surroundings, gains: Record, targets: Floats, loads: Floats) -> None:
+def think(
+    actors: Records, world: Surroundings, gains: Record, waypoints: Floats, targets: Floats, loads: Floats
+) -> None:
     for index in range(len(actors)):
         actor = actors[index]
         if not actor.live:
             continue
+        if actor.route.count:
+            _keep_to_route(actor, waypoints)
         choose_gait(actor)
         if actor.physical:
             control_body(
@@ -33,6 +40,19 @@ def think(actors: Records, world: Surroundings, gains: Record, targets: Floats, 
             put_vec(loads[actor.first_body, 3:], vec(actor.control.assist_torque))
         else:
             animate(actor.animation, actor.rig, world.motions, world.terrain)
+
+
+@kernel
+def _keep_to_route(actor: Record, waypoints: Floats) -> None:
+    if actor.control.mode != FOLLOW:
+        return
+    intent = actor.animation.intent
+    velocity = pursue(actor.route, waypoints, intent, vec(actor.animation.position))
+    put_vec(actor.command, velocity)
+    if actor.route.count == 0:
+        actor.control.events |= ARRIVED
+    elif length(velocity) > 0.0:
+        intent.wanted_heading = math.atan2(velocity.x, velocity.z)
 
 
 @kernel

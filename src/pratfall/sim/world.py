@@ -42,7 +42,7 @@ GREY = (0.6, 0.6, 0.6)
 class Event:
     time: float  # s
     actor: Actor
-    kind: str  # "stumbled", "recovered", "fell" or "got_up"
+    kind: str  # "stumbled", "recovered", "fell", "got_up" or "arrived"
 
 
 class World:

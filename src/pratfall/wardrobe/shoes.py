@@ -93,7 +93,14 @@ def _rings(foot: Floats, sole: float, collar: float, ease: float) -> tuple[Float
     ground = welt * (1, 0, 1)
     middles = [np.tile(ring.mean(axis=0), (COLUMNS, 1)) for ring in (upper[0] - (0, TUCK, 0), ground)]
     spine = middles[1] * (1, 1, 0) + ground * (0, 0, 1) * 0.98 + (0, 0, 0.02) * middles[1]
-    rings = [middles[0], *upper, welt, np.add(ground, (0, 0.004, 0)), ground + 0.04 * (middles[1] - ground), spine]
+    rings = [
+        middles[0],
+        *upper,
+        welt,
+        np.add(ground, (0, 0.004, 0)),
+        ground + 0.04 * (middles[1] - ground),
+        spine,
+    ]
     return np.array(rings), [2, *[0] * (UPPER_RINGS - 1), 1, 1, 1, 1]
 
 

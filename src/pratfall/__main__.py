@@ -1,0 +1,5 @@
+"""`python -m pratfall`."""
+
+from pratfall.cli import main
+
+main()

@@ -1,0 +1,28 @@
+"""The command line. Each command is a file that wraps one public function, and loads it only when it runs."""
+
+import sys
+
+import typer
+
+from pratfall import progress
+from pratfall.cli import demo, inspect, person, render, run
+from pratfall.errors import PratfallError
+
+app = typer.Typer(
+    help="People who walk, stumble, fall and get up under real physics.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for _command in (demo.demo, run.run, person.person, inspect.inspect, render.render):
+    app.command()(_command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 for success, 1 for refused input and 2 for a wrong call."""
+    try:
+        with progress.showing():
+            app(arguments, prog_name="pratfall")
+    except PratfallError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,54 @@
+"""`pratfall person`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import pratfall
+from pratfall import progress
+from pratfall.cli.output import AsJson, show
+
+Share = Annotated[float | None, Option(help="From 0 to 1.")]
+
+
+def person(
+    out: Annotated[Path, Option(help="The file to write (.glb). With --count, each gets a number.")],
+    seed: Annotated[int, Option(help="Draws whatever is left unset.")] = 0,
+    height: Annotated[float | None, Option(help="In metres, from 1.4 to 2.1.")] = None,
+    feminine: Share = None,
+    weight: Share = None,
+    muscle: Share = None,
+    proportions: Share = None,
+    outfit: Annotated[
+        list[str] | None, Option(help="An item, as wear/tee or wear/tee=red. Repeat it.")
+    ] = None,
+    count: Annotated[int, Option(min=1, max=10_000, help="People to make, from consecutive seeds.")] = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Make a dressed adult, or several."""
+    traits = {
+        "height": height,
+        "feminine": feminine,
+        "weight": weight,
+        "muscle": muscle,
+        "proportions": proportions,
+    }
+    items = [entry.partition("=") for entry in outfit or ()]
+    worn = {item: tints.split(",") if tints else [] for item, _, tints in items} or None
+    made: list[dict[str, Any]] = []
+    with progress.task("Making people", count) as advance:
+        for place in range(count):
+            file = (
+                out if count == 1 else out.parent / f"{out.stem}-{place + 1:0{len(str(count))}}{out.suffix}"
+            )
+            character = pratfall.person(seed + place, outfit=worn, **traits)
+            character.save(file)
+            sizes = {"height": round(character.height, 3), "mass": round(character.ragdoll.mass, 1)}
+            made.append({"file": str(file), "seed": seed + place, **sizes})
+            advance(1)
+    show(
+        {"people": made},
+        ["Wrote {file}: {height:.2f} m, {mass:.0f} kg".format(**each) for each in made],
+        as_json,
+    )

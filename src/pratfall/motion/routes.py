@@ -1,0 +1,64 @@
+"""Steers an actor along a line of waypoints, by aiming at a point a little way on (pure pursuit)."""
+
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.records import VECTOR, record
+from pratfall.maths.vectors import ZERO, Vec, clamp, dot, flat, length, put_vec, unit, vec
+
+LOOK_AHEAD, LOOK_AHEAD_TIME = 0.35, 0.45  # m, and s at the wanted speed
+ARRIVED = 0.12  # m
+SLOWEST_APPROACH, APPROACH_RATE = 0.35, 3.0  # m/s; 1/s
+
+ROUTE = record(
+    first="i8",  # its rows among the waypoints
+    count="i8",  # 0 for no route
+    leg="i8",  # the waypoint that it is making for
+    start=VECTOR,  # of that leg
+    speed="f8",
+    loop="?",
+)
+
+
+@kernel
+def pursue(route: Record, waypoints: Floats, intent: Record, position: Vec) -> Vec:
+    """The velocity to ask for. At the end of the route, its count becomes 0."""
+    points, reach = (
+        waypoints[route.first : route.first + route.count],
+        LOOK_AHEAD + LOOK_AHEAD_TIME * route.speed,
+    )
+    # Where it would come to rest: steering from there allows for how slowly it responds.
+    here = flat(position) + vec(intent.velocity) * (2.0 / max(intent.eagerness, 1.0))
+    left = _left_of_leg(route, points, here)
+    for _ in range(route.count):
+        if left > 0.3 * reach or (route.leg == route.count - 1 and not route.loop):
+            break
+        put_vec(route.start, vec(points[route.leg]))
+        route.leg = (route.leg + 1) % route.count
+        left = _left_of_leg(route, points, here)
+    end = vec(points[route.leg])
+    aim = _further(route, points, end - unit(end - vec(route.start)) * left, reach) - here
+    if route.leg < route.count - 1 or route.loop:
+        return unit(aim) * float(route.speed)
+    if length(end - here) < ARRIVED or (left == 0.0 and length(end - here) < 3.0 * ARRIVED):
+        route.count = 0
+        return ZERO
+    intent_speed = max(length(end - here) * APPROACH_RATE, SLOWEST_APPROACH)
+    return unit(aim) * float(min(route.speed, intent_speed))
+
+
+@kernel
+def _left_of_leg(route: Record, points: Floats, here: Vec) -> float:
+    end = vec(points[route.leg])
+    leg = end - vec(route.start)
+    return clamp(dot(end - here, unit(leg)), 0.0, length(leg))
+
+
+@kernel
+def _further(route: Record, points: Floats, point: Vec, distance: float) -> Vec:
+    """The place `distance` on along the route from `point`, which is on the present leg."""
+    for index in range(route.leg, route.leg + route.count if route.loop else route.count):
+        way = vec(points[index % route.count]) - point
+        if length(way) >= distance:
+            return point + unit(way) * distance
+        point, distance = point + way, distance - length(way)
+    return point

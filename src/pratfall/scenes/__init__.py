@@ -1,0 +1,1 @@
+"""Scene files: reading them, and playing them in a world."""

@@ -1,0 +1,131 @@
+"""Plays a scene file from start to end."""
+
+import math
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pratfall import progress
+from pratfall.errors import checked_integer, checked_path
+from pratfall.formats.toml import blaming
+from pratfall.model.recording import GRAVITY, TICK_RATE
+from pratfall.render.shots import Shot
+from pratfall.render.video import save_video
+from pratfall.scenes.casting import set_scene
+from pratfall.scenes.reading import as_shot, read_scene
+from pratfall.scenes.schema import AnyCue, GetUp, GoLimp, Move, Push, Scene
+from pratfall.sim.actor import Actor
+from pratfall.sim.take import Take
+from pratfall.sim.world import World
+from pratfall.storage import PathLike
+
+REPORT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class SceneRun:
+    """Made by `run_scene`."""
+
+    take: Take
+    report: dict[str, Any]  # plain JSON values, listed in docs/scenes.md
+    _shots: tuple[Shot, ...]
+
+    def save_video(self, path: PathLike) -> None:
+        """Draw the take through the scene's shots, as `.webp`, `.gif` or `.mp4`."""
+        save_video(path, self.take._recording(), shots=self._shots)
+
+
+def run_scene(path: PathLike, *, seed: int | None = None) -> SceneRun:
+    """Play a scene file. `seed` replaces the file's own."""
+    file, began = checked_path("path", path), time.perf_counter()
+    scene = read_scene(file)
+    seed = scene.seed if seed is None else checked_integer("seed", seed)
+    with blaming(str(file)), _world_for(scene, file, seed) as world:
+        actors = set_scene(world, scene, seed)
+        take, ready = world.record(), time.perf_counter()
+        events, helped = _play(world, scene, actors)
+        report = {
+            "version": REPORT_VERSION,
+            "scene": file.stem,
+            "seed": seed,
+            "seconds": world.time,
+            "actors": [_describe(actor, peak) for actor, peak in zip(actors.values(), helped, strict=True)],
+            "events": events,
+            "state_hash": world.state_hash(),
+            "timings": {
+                "people": round(ready - began, 3),
+                "simulation": round(time.perf_counter() - ready, 3),
+            },
+        }
+    return SceneRun(take, report, tuple(map(as_shot, scene.shots)))
+
+
+def _world_for(scene: Scene, file: Path, seed: int) -> World:
+    return World(
+        seed,
+        assist=scene.assist,
+        motion=None if scene.motion is None else file.parent / scene.motion,
+        anchor=scene.anchor,
+        ground=scene.ground.height,
+        ground_colour=scene.ground.colour,
+    )
+
+
+def _play(world: World, scene: Scene, actors: dict[str, Actor]) -> tuple[list[dict[str, Any]], list[Any]]:
+    """Returns the events, and the greatest helper force and torque on each actor."""
+    cues, setting_off = defaultdict(list), defaultdict(list)
+    for index, cue in enumerate(scene.events):
+        cues[round(cue.time * TICK_RATE)].append((index, cue))
+    for index, entry in enumerate(scene.actors):
+        setting_off[round(entry.start * TICK_RATE)] += [(index, entry)] if entry.path else []
+    events, peaks, ticks = [], np.zeros((len(actors), 2)), round(scene.seconds * TICK_RATE)
+    with progress.task("Simulating", ticks) as advance:
+        for tick in range(ticks):
+            for index, entry in setting_off.get(tick, ()):
+                with blaming(f"actors[{index}]"):
+                    actors[entry.name].follow(
+                        [(x, entry.at[1], z) for x, z in entry.path], entry.speed, loop=entry.loop
+                    )
+            for index, cue in cues.get(tick, ()):
+                with blaming(f"events[{index}]"):
+                    _perform(actors[cue.actor], cue)
+                events += [_event(world.time, cue.actor, "pushed")] if isinstance(cue, Push) else []
+            world.step()
+            events += [_event(event.time, event.actor.name, event.kind) for event in world.events]
+            peaks = np.maximum(peaks, world._crowd.assist_sizes()[: len(actors)])
+            advance(1)
+    return events, peaks.tolist()
+
+
+def _perform(actor: Actor, cue: AnyCue) -> None:
+    match cue:
+        case Push():
+            mass = actor.character.ragdoll.mass
+            actor.push(cue.impulse or [mass * part for part in cue.impulse_per_kg or ()], at=cue.at)
+        case Move():
+            facing = None if cue.facing_degrees is None else math.radians(cue.facing_degrees)
+            actor.move(cue.velocity, facing=facing)
+        case GoLimp():
+            actor.go_limp()
+        case GetUp():
+            actor.get_up()
+
+
+def _event(when: float, actor: str, kind: str) -> dict[str, Any]:
+    return {"time": round(when, 4), "actor": actor, "kind": kind}
+
+
+def _describe(actor: Actor, peak: list[float]) -> dict[str, Any]:
+    mass = actor.character.ragdoll.mass
+    return {
+        "name": actor.name,
+        "height": round(actor.character.height, 3),
+        "mass": round(mass, 1),
+        "state": actor.state,
+        "position": actor.position().round(3).tolist(),
+        "peak_assist": {"weight_share": round(peak[0] / (mass * GRAVITY), 3), "torque": round(peak[1], 1)},
+    }
