@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import pratfall as pf
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,34 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the third-party test data (../shared/data) is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cast():
+    """Varied people. The balance was tuned on others."""
+    return pf.people(12, seed=3)
+
+
+@pytest.fixture(scope="session")
+def man():
+    return pf.person(1, height=1.78, feminine=0, weight=0.5, muscle=0.5, proportions=0.5)
+
+
+@pytest.fixture
+def world():
+    with pf.World() as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def take_file(cast, tmp_path_factory):
+    """Two people walk for two seconds beside a box, far from the world's origin."""
+    path = tmp_path_factory.mktemp("take") / "walk.glb"
+    with pf.World(anchor=(1e6, 0, 0)) as world:
+        world.add_box((1e6 - 3, 0, 0), (1, 1, 1))
+        for place, tier in enumerate(["near", "mid"]):
+            world.spawn(cast[place], (1e6 + 2 * place, 0, 0), tier=tier, name=tier).move((0, 0, 1.2))
+        take = world.record()
+        world.run(2)
+    take.save(path)
+    return path

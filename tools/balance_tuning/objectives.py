@@ -16,8 +16,16 @@ STAYING_UP = {"fell": 2.0, "lost": 3.0}
 POISE = {"tilt": 2.0, "wobble": 0.4, "bounce": 1.5, "crossing": 10.0}
 GRACE = {
     **POISE,
-    "stepping": 1.5, "stumbling": 1.5, "upset": 5.0, "lag": 2.0, "rhythm": 1.5, "scuff": 4.0,
-    "knee": 2.5, "foot_turn": 1.5, "lift": 15.0, "stray": 4.0,
+    "stepping": 1.5,
+    "stumbling": 1.5,
+    "upset": 5.0,
+    "lag": 2.0,
+    "rhythm": 1.5,
+    "scuff": 4.0,
+    "knee": 2.5,
+    "foot_turn": 1.5,
+    "lift": 15.0,
+    "stray": 4.0,
 }
 
 

@@ -1,4 +1,4 @@
-"""Getting up: the motors follow a clip that fits how the body lies, with the capped helper on the pelvis."""
+"""Getting up: the motors follow a clip that fits how the body lies, with the capped helper."""
 
 import math
 
@@ -49,7 +49,7 @@ BLEND_TIME = 0.75  # s from how the body lies to the clip's first pose
 OVERLAP = 0.2  # s before the end of that at which the clip starts to play
 ARM_FIRMNESS = 1.8  # the arms bear weight here
 YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is better than another
-# Playback slows from the first of these errors to the second: m of height, plus rad of tilt times TILT_LENGTH.
+# Playback slows between these two errors: m of height, plus rad of tilt times TILT_LENGTH.
 SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.1, 0.3, 0.3, 0.15
 PATIENCE = 1.2  # s of delay after which the attempt has failed
 HEIGHT_GAIN, PLACE_GAIN, SPEED_GAIN = 30.0, 25.0, 7.0  # 1/s², 1/s², 1/s
@@ -109,5 +109,5 @@ def _wanted_acceleration(control: Record, rig: Record, frame: Record, low: float
     feet = (vec(foot_part(control, 0).position) + vec(foot_part(control, 1).position)) * 0.5
     off = feet + yawed(vec(frame.over_feet), heading) * rig.size - vec(control.centre)
     lag = yawed(vec(frame.velocity), heading) * (rate * rig.slowness) - vec(control.velocity)
-    pull = at_height(off * (PLACE_GAIN * frame.on_feet), max(low, 0.0) * HEIGHT_GAIN)
+    pull: Vec = at_height(off * (PLACE_GAIN * frame.on_feet), max(low, 0.0) * HEIGHT_GAIN)
     return pull / float(rig.size) + lag * float(SPEED_GAIN / rig.slowness)

@@ -210,6 +210,5 @@ def _path(memory: Record, end: Vec, rig: Record, time: float, gains: Record) -> 
     # Past its time the foot goes on down, to find a floor that is lower than was thought.
     arch = math.sin(math.pi * progress**gains.snatch) if progress < 1.0 else 1.0 - progress
     along = smoothstep((progress - gains.drag_delay) / (gains.arrival - gains.drag_delay))
-    return mix(start, end, along) + UP * (
-        arch * height * rig.size + 0.5 * abs(end.y - start.y) * max(arch, 0.0)
-    )
+    above: float = arch * height * rig.size + 0.5 * abs(end.y - start.y) * max(arch, 0.0)
+    return mix(start, end, along) + UP * above

@@ -17,7 +17,7 @@ def demo(name: str = "street", out: PathLike = "out", *, seed: int = 0, video: b
     scene, stem = bundled_scene(name), checked_path("out", out) / name
     check_writable(stem.with_suffix(".glb"))
     run = run_scene(scene, seed=seed)
-    report = run.report | {"files": []}
+    report: dict[str, Any] = run.report | {"files": []}
 
     def write(part: str, save: Callable[[Path], None], suffix: str) -> None:
         began = time.perf_counter()

@@ -17,7 +17,7 @@ from pratfall.render.shots import Shot
 from pratfall.render.video import save_video
 from pratfall.scenes.casting import set_scene
 from pratfall.scenes.reading import as_shot, read_scene
-from pratfall.scenes.schema import AnyCue, GetUp, GoLimp, Move, Push, Scene
+from pratfall.scenes.schema import ActorEntry, AnyCue, GetUp, GoLimp, Move, Push, Scene
 from pratfall.sim.actor import Actor
 from pratfall.sim.take import Take
 from pratfall.sim.world import World
@@ -77,7 +77,8 @@ def _world_for(scene: Scene, file: Path, seed: int) -> World:
 
 def _play(world: World, scene: Scene, actors: dict[str, Actor]) -> tuple[list[dict[str, Any]], list[Any]]:
     """Returns the events, and the greatest helper force and torque on each actor."""
-    cues, setting_off = defaultdict(list), defaultdict(list)
+    cues: dict[int, list[tuple[int, AnyCue]]] = defaultdict(list)
+    setting_off: dict[int, list[tuple[int, ActorEntry]]] = defaultdict(list)
     for index, cue in enumerate(scene.events):
         cues[round(cue.time * TICK_RATE)].append((index, cue))
     for index, entry in enumerate(scene.actors):

@@ -1,0 +1,133 @@
+"""Whole bodies under physics, through the public interface."""
+
+import math
+
+import numpy as np
+import pytest
+
+import pratfall as pf
+
+
+def spawn_all(world, cast):
+    return [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast)]
+
+
+def push_all(actors, strength):
+    """N·s/kg, each from its own direction."""
+    for place, actor in enumerate(actors):
+        angle = math.tau * place / len(actors)
+        actor.push(np.array([math.sin(angle), 0, math.cos(angle)]) * strength * actor.character.ragdoll.mass)
+
+
+def stories(world, actors):
+    return [[event.kind for event in world.events if event.actor is actor] for actor in actors]
+
+
+def test_everyone_stands_and_walks_with_no_helper(cast):
+    with pf.World(assist=0) as world:
+        actors = spawn_all(world, cast)
+        world.run(4)
+        assert not world.events
+        for actor in actors:
+            actor.move((0, 0, 1.2))
+        world.run(10)
+        assert not [event for event in world.events if event.kind == "fell"]
+        for actor in actors:
+            assert actor.position()[2] == pytest.approx(11.3, abs=1.2)
+            assert not actor.assist.force.any() and not actor.assist.torque.any()
+
+
+def test_a_light_push_is_absorbed_with_no_step(world, cast):
+    actors = spawn_all(world, cast)
+    feet = [actor.position("leftFoot") for actor in actors]
+    push_all(actors, 0.15)
+    world.run(3)
+    assert not world.events
+    assert np.array([actor.position("leftFoot") for actor in actors]) == pytest.approx(
+        np.array(feet), abs=0.03
+    )
+
+
+def test_a_harder_push_takes_real_steps(world, cast):
+    actors = spawn_all(world, cast)
+    before = np.array([actor.position() for actor in actors])
+    push_all(actors, 0.9)
+    world.run(6)
+    assert stories(world, actors) == [["stumbled", "recovered"]] * len(actors)
+    assert np.linalg.norm([actor.position() for actor in actors] - before, axis=1).min() > 0.15
+
+
+def test_a_hard_push_fells_a_walker_who_gets_up_and_walks_on(world, cast):
+    actors = spawn_all(world, cast)
+    for actor in actors:
+        actor.move((0, 0, 1.0))
+    world.run(2)
+    push_all(actors, 4.5)
+    seen = [{} for _ in actors]
+    for _ in range(160):
+        world.run(0.1)
+        for actor, states in zip(actors, seen, strict=True):
+            states.setdefault(actor.state, actor.position("head")[1])
+    for actor, states in zip(actors, seen, strict=True):
+        assert [state for state in states if state not in ("stumbling", "moving")][:3] == [
+            "falling",
+            "down",
+            "getting_up",
+        ]
+        assert states["getting_up"] < 0.9
+        assert actor.state == "moving" and actor.position("head")[1] > 1.2
+
+
+@pytest.mark.parametrize("assist", [0.5, 1.0])
+def test_the_helper_stays_within_its_caps(man, assist):
+    with pf.World(assist=assist) as world:
+        actor, peaks = world.spawn(man), {True: np.zeros(2), False: np.zeros(2)}
+        actor.push((0, 0, -250))
+        for _ in range(480):
+            rising = actor.state == "getting_up"
+            world.step()
+            rising |= actor.state == "getting_up"
+            peaks[rising] = np.maximum(peaks[rising], np.linalg.norm(actor.assist, axis=1))
+    caps = assist * np.array([0.1 * 9.81 * man.ragdoll.mass, 50])
+    assert (peaks[False] > 0).all() and (peaks[False] <= caps * 1.001).all()
+    assert (peaks[True] > caps).all() and (peaks[True] <= 2.002 * caps).all()
+
+
+def test_with_no_helper_a_body_in_the_air_keeps_its_momentum(man):
+    with pf.World(assist=0) as world:
+        actor = world.spawn(man, (0, 200, 0))
+        actor.move((1, 0, 1))
+        actor.push((man.ragdoll.mass, 0, 0), at="head")
+        world.run(3)
+        assert actor._row()["control"]["velocity"] == pytest.approx((1, -9.81 * 3, 0), abs=0.02)
+
+
+def test_a_runner_who_is_pushed_falls_with_the_speed_of_the_run(world, man):
+    actor = world.spawn(man)
+    actor.move((0, 0, 3.5))
+    world.run(5)
+    before = actor.position()
+    assert before[2] > 12
+    actor.push((150, 0, 0))
+    world.run(1.5)
+    assert "fell" in stories(world, [actor])[0]
+    assert actor.position()[2] > before[2] + 1.5
+
+
+def test_a_runner_stops_as_a_physical_body(world, cast):
+    actors = spawn_all(world, cast[:6])
+    for velocity in [(0, 0, 3), (0, 0, 0)]:
+        for actor in actors:
+            actor.move(velocity)
+        world.run(5)
+        assert not [event for event in world.events if event.kind == "fell"]
+    assert all(actor.state == "standing" and actor._row()["physical"] for actor in actors)
+
+
+@pytest.mark.parametrize("speed", [1.3, 4.0])
+def test_nobody_passes_through_a_wall(world, man, speed):
+    world.add_box((0, 0, 5), (40, 3, 0.05))
+    actor = world.spawn(man)
+    actor.move((0, 0, speed))
+    world.run(8)
+    assert 2 < actor.position()[2] < 5

@@ -1,0 +1,82 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import pratfall as pf
+
+SCENE = """
+seconds = 1.5
+
+[[props]]
+at = [3, 0, 0]
+size = [1, 0.2, 1]
+repeat = [{ count = 3, step = [0, 0.2, 1] }, { count = 2, step = [2, 0, 0] }]
+
+[[actors]]
+name = "café"
+person = { height = 1.6, outfit = { "wear/tee" = "red" } }
+path = [[-5, 0]]
+
+[[events]]
+time = 1.0
+actor = "café"
+do = "go_limp"
+"""
+
+
+def run(folder, text, encoding="utf-8"):
+    (folder / "scene.toml").write_bytes(text.encode(encoding))
+    return pf.run_scene(folder / "scene.toml")
+
+
+def test_a_scene_sets_its_props_people_paths_and_events(tmp_path):
+    played = run(tmp_path, SCENE)
+    (actor,) = played.report["actors"]
+    assert (actor["name"], actor["height"], actor["state"]) == ("café", 1.6, "limp")
+    assert actor["position"][0] < -0.3
+    played.take.save(tmp_path / "take.glb")
+    facts = pf.inspect_file(tmp_path / "take.glb")
+    assert (facts["duration"], facts["props"]) == (1.5, 6)
+
+
+def test_the_seed_picks_the_people(tmp_path):
+    masses = run(tmp_path, SCENE).report["actors"][0]["mass"]
+    assert pf.run_scene(tmp_path / "scene.toml", seed=5).report["actors"][0]["mass"] != masses
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_scene_saved_on_windows_plays_the_same(tmp_path, encoding):
+    plain, windows = run(tmp_path, SCENE).report, run(tmp_path, SCENE.replace("\n", "\r\n"), encoding).report
+    assert (windows["state_hash"], windows["actors"]) == (plain["state_hash"], plain["actors"])
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("seconds", "secnods", "unknown key 'secnods'. Did you mean 'seconds'?"),
+        ("height", "hieght", "actors[0].person: unknown key 'hieght'. Did you mean 'height'?"),
+        ("count = 2", "Count = 2", "props[0].repeat[1]: unknown key 'Count'. Did you mean 'count'?"),
+        ("go_limp", "golimp", "events[0].do: unknown choice 'golimp'. Did you mean 'go_limp'?"),
+        ("do =", "doo =", "events[0]: unknown key 'doo'. Did you mean 'do'?"),
+        ('actor = "café"', 'actor = "cafe"', "events[0]: unknown actor 'cafe'. Did you mean 'café'?"),
+        ("go_limp", "push", "events[0]: a push needs either"),
+        ('"go_limp"', '"push"\nimpulse = [1, 0, 0]\nat = "chets"', "events[0]: unknown bone 'chets'"),
+        ("time = 1.0", "time = 9", "events[0]: time is 9, and the scene ends at 1.5"),
+        ("time = 1.0", 'time = "1"', "events[0].time: expected a number, got text"),
+        ("size = [1, 0.2, 1]", "", "props[0]: missing the key 'size'"),
+        ("[1, 0.2, 1]", "[1, nan, 1]", "props[0].size[1]: must be finite"),
+        ("1.6", "0.9", "actors[0]: height must be from 1.4 to 2.1"),
+        ("seconds = 1.5", "version = 2\nseconds = 1.5", "it is version 2"),
+        ("seconds = 1.5", "seconds 1.5", "not valid TOML"),
+    ],
+)
+def test_a_mistake_names_the_file_the_key_and_the_nearest(tmp_path, right, wrong, message):
+    with pytest.raises(pf.PratfallError, match=re.escape(f"scene.toml: {message}")):
+        run(tmp_path, SCENE.replace(right, wrong))
+
+
+def test_the_manuals_example_runs(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "scenes.md").read_text("utf-8")
+    report = run(tmp_path, re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]).report
+    assert "fell" in [event["kind"] for event in report["events"]]
