@@ -60,7 +60,7 @@ def test_run_prints_one_document_and_its_progress_elsewhere(call, tmp_path):
         ("run nothing.toml --out a.glb", 1, "nothing.toml: cannot read"),
         ("run nothing.toml --out a.fbx", 1, "unknown take format"),
         ("person --height 1.1 --out a.glb", 1, "height must be from 1.4"),
-        ("person --height tall --out a.glb", 2, "tall"),
+        ("person --height tall --out a.glb", 2, "--height"),
         ("render a.glb --out a.png --size big", 2, "768x432"),
     ],
 )

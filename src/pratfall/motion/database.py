@@ -9,19 +9,20 @@ import numpy as np
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.clip import Clip
+from pratfall.model.recording import TICK
 from pratfall.motion.contacts import running
 from pratfall.motion.frames import FEATURE_COUNT, FEATURE_GROUPS, describe_clip, mirrored
 from pratfall.motion.search import KIND_BITS, Index, build_index
 
 # A frame's first tag bits are read off its motion, and its clip's styles take the rest.
-MEASURED_TAGS = ("left_down", "right_down", "run", "idle")
-LEFT_DOWN, RUN, IDLE = 0, 2, 3
+MEASURED_TAGS = ("left_down", "right_down", "run", "idle", "long_idle")
+LEFT_DOWN, RUN, IDLE, LONG_IDLE = 0, 2, 3, 4
 GAITS = ("idle", "walk", "run")
 FEATURE_WEIGHTS = (0.75, 1.0, 1.0, 1.0, 1.5)
 # The spread of each group of features over ordinary locomotion: m, m/s, m/s, m, none.
 FEATURE_SPREADS = (0.12, 0.75, 0.45, 0.45, 0.25)
 LAST_FRAMES = 20  # of a clip, which are played into but never jumped to
-IDLE_SPEED, IDLE_WAIT = 0.08, 0.8  # m/s; s until either foot lifts
+IDLE_SPEED, IDLE_WAITS = 0.15, (0.8, 4.0)  # m/s; s until either foot lifts or the clip ends
 
 
 class Motions(NamedTuple):
@@ -72,9 +73,10 @@ def build_database(clips: Sequence[Clip]) -> Database:
 def _tagged(frames: Records, clip: Clip, tags: Sequence[str]) -> Records:
     contacts = frames["contacts"] > 0
     slow = np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED
-    idle = contacts.all(1) & slow & (frames["until"].min(1) > IDLE_WAIT)
+    waits = np.minimum(frames["until"].min(1), frames["remaining"] * TICK)
+    idle = [contacts.all(1) & slow & (waits > least) for least in IDLE_WAITS]
     styles = [np.full(len(frames), tag in clip.tags) for tag in tags[len(MEASURED_TAGS) :]]
-    for bit, has in enumerate([*contacts.T, running(contacts), idle, *styles]):
+    for bit, has in enumerate([*contacts.T, running(contacts), *idle, *styles]):
         frames["tags"] |= has.astype(np.uint32) << np.uint32(bit)
     return frames
 
@@ -91,6 +93,5 @@ def _rest_frame(frames: Records, usable: Ints) -> int:
 def idle_frames(database: Database) -> Ints:
     """The frames on which a new actor may start, so that a crowd does not breathe in time."""
     frames = database.motions.frames
-    plain = frames["tags"] >> IDLE == 1
-    calm = (np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED / 4) & (frames["until"].min(1) > 3)
-    return np.append(np.flatnonzero(plain & calm & (frames["remaining"] > 120)), database.motions.rest_frame)
+    plain, calm = frames["tags"] >> LONG_IDLE == 1, np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED / 8
+    return np.append(np.flatnonzero(plain & calm), database.motions.rest_frame)

@@ -8,7 +8,7 @@ from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, vec, wrapped, yawed
 from pratfall.model.recording import TICK
-from pratfall.motion.database import LEFT_DOWN, Motions
+from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, Motions
 from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FUTURE_FRAMES
 from pratfall.motion.intent import heading_after, travel
 from pratfall.motion.playback import advance, jump
@@ -17,7 +17,10 @@ from pratfall.motion.search import nearest, price
 SEARCH_TICKS = 6
 INSIST = 1e3  # a wish that outweighs any distance
 ENDING_FRAMES = 4  # this near its end, a clip must be left
-SAME_PLACE_FRAMES = 12  # a jump this short would only stall the clip
+# Frames behind and ahead to which it may not jump. It would only stall, or go round a short loop.
+BARRED_BEHIND, BARRED_BEHIND_IDLE, BARRED_AHEAD = 36, 240, 12
+RESTING_SPEED, RESTING_TURN = 0.08, 0.2  # m/s, rad
+REST_WISH, LONG_REST_WISH = 3.0, 0.5  # the cost, when at rest, of stepping on and of a brief idle
 JUMP_SHARE = 0.85  # a jump must cut the cost to this share of it
 PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
 CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
@@ -44,6 +47,12 @@ def match(animation: Record, rig: Record, motions: Motions, jump_cost: float) ->
 def _search(animation: Record, rig: Record, motions: Motions, ending: bool, jump_cost: float) -> None:
     index = int(animation.frame)
     frame, query = motions.frames[index], np.empty(FEATURE_COUNT, np.float32)
+    resting = _means_to_rest(animation) and frame.contacts[0] > 0 and frame.contacts[1] > 0
+    animation.wishes[IDLE], animation.wishes[LONG_IDLE] = REST_WISH * resting, 0.0
+    if resting and price(frame.tags >> IDLE, animation.wishes[IDLE:]) == 0.0:
+        animation.pace = 1.0
+        return
+    animation.wishes[LONG_IDLE] = LONG_REST_WISH * resting
     _ask(animation, rig, motions.scales, query)
     for side in range(2):
         # A foot in the air must not be planted by a jump, nor a planted one lifted.
@@ -54,10 +63,20 @@ def _search(animation: Record, rig: Record, motions: Motions, ending: bool, jump
             query[feature] = frame.features[feature]
         cost += (query[feature] - frame.features[feature]) ** 2
     limit = math.inf if ending else cost * JUMP_SHARE - jump_cost + price(frame.tags, animation.wishes)
-    best, _ = nearest(motions.lookup, query, animation.wishes, limit)
-    if best >= 0 and (ending or abs(best - index) > SAME_PLACE_FRAMES):
+    barred = index - (BARRED_BEHIND_IDLE if resting else BARRED_BEHIND), index + BARRED_AHEAD
+    best, _ = nearest(motions.lookup, query, animation.wishes, limit, barred)
+    if best < 0 and ending:
+        best, _ = nearest(motions.lookup, query, animation.wishes, limit, (0, 0))
+    if best >= 0:
         jump(animation, rig, motions.frames, best)
     _set_pace(animation, query, motions.frames[int(animation.frame)].features, motions.scales[FIRST_PLACE])
+
+
+@kernel
+def _means_to_rest(animation: Record) -> bool:
+    intent = animation.intent
+    speed = max(length(vec(intent.wanted_velocity)), length(vec(intent.velocity)))
+    return speed < RESTING_SPEED and abs(wrapped(intent.wanted_heading - animation.heading)) < RESTING_TURN
 
 
 @kernel

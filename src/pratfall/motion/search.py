@@ -70,14 +70,19 @@ def _boxes(spans: list[tuple[int, int, int]], lows: Floats, highs: Floats) -> Re
 def price(kind: int, wishes: Floats) -> float:
     """A positive wish is the cost of lacking that bit, and a negative one the cost of having it."""
     total = 0.0
-    for bit in range(KIND_BITS):
+    for bit in range(len(wishes)):
         total += max(-wishes[bit] if kind >> bit & 1 else wishes[bit], 0.0)
     return total
 
 
 @kernel
-def nearest(index: Index, query: Floats, wishes: Floats, best_cost: float) -> tuple[int, float]:
-    """The frame with the least squared distance plus price, if that is under `best_cost`; otherwise -1."""
+def nearest(
+    index: Index, query: Floats, wishes: Floats, best_cost: float, barred: tuple[int, int]
+) -> tuple[int, float]:
+    """The frame with the least squared distance plus price, if that is under `best_cost`; otherwise -1.
+
+    The frames in the range `barred` are passed over.
+    """
     count, best = len(index.branches), -1
     bounds, prices = np.empty((len(index.trunks) + 1, FAN), np.float32), np.empty(count)
     costs, outer, inner = np.empty(BLOCK_FRAMES, np.float32), bounds.ravel(), bounds[-1]
@@ -99,6 +104,8 @@ def nearest(index: Index, query: Floats, wishes: Floats, best_cost: float) -> tu
                 break
             block = index.blocks[node.first + leaf]
             _measure(block, query, costs)
+            for lane in range(BLOCK_FRAMES):
+                costs[lane] = np.inf if barred[0] <= block.frames[lane] < barred[1] else costs[lane]
             lane = _least(costs, BLOCK_FRAMES, best_cost - prices[branch])
             if lane >= 0:
                 best, best_cost = block.frames[lane], costs[lane] + prices[branch]
