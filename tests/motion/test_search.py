@@ -14,6 +14,9 @@ def test_the_search_gives_brute_forces_answer(count):
     wishes[:2] = 3, -2
     for query in (random.choice(features, 20) + random.normal(size=(20, FEATURE_COUNT))).astype(np.float32):
         costs = ((features - query) ** 2).sum(1) + 3 * (kinds & 1 == 0) + 2 * (kinds & 2 > 0)
-        assert nearest(index, query, wishes, np.inf, (0, 0)) == (costs.argmin(), pytest.approx(costs.min(), rel=1e-4))
+        assert nearest(index, query, wishes, np.inf, (0, 0)) == (
+            costs.argmin(),
+            pytest.approx(costs.min(), rel=1e-4),
+        )
         assert nearest(index, query, wishes, 0.99 * float(costs.min()), (0, 0))[0] == -1
         assert nearest(index, query, wishes, np.inf, (1, count))[0] == 0

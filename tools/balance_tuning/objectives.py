@@ -40,13 +40,13 @@ def following_cost(gains: Record, seed: int) -> float:
     calm = [steady_walk(next(drawn), random, 5) for _ in range(2)]
     calm += [course(next(drawn), random, 9) for _ in range(5)]
     pushed = [walking_push(next(drawn), random, random.uniform(0.5, 1.0), way) for way in _ways(random, 8)]
-    helped = [course(next(drawn), random, 8)]
+    helped = [course(next(drawn), random, 8) for _ in range(2)]
     helped += [walking_push(next(drawn), random, random.uniform(0.9, 1.3), way) for way in _ways(random, 2)]
     alone, assisted = run_trials(calm + pushed, gains, 0.0, seed), run_trials(helped, gains, 1.0, seed)
     grace = _weighed(alone, GRACE)
     calm_cost = (1.5 * _weighed(alone, STAYING_UP) + grace)[: len(calm)].mean()
     pushed_cost = (0.5 * _weighed(alone, STAYING_UP) + 0.25 * grace)[len(calm) :].mean()
-    return float(calm_cost + pushed_cost + 0.25 * _weighed(assisted, STAYING_UP | GRACE).mean())
+    return float(calm_cost + pushed_cost + 0.5 * _weighed(assisted, STAYING_UP | GRACE).mean())
 
 
 def stepping_cost(gains: Record, seed: int) -> float:

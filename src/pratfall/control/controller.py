@@ -80,6 +80,8 @@ def _balance(control: Record, animation: Record, rig: Record, world: Surrounding
     bear_weight(control, rig, animation, pressure, legs)
     if control.touching[0] or control.touching[1]:
         lag = flat(vec(animation.velocity) - vec(control.velocity))
+        if control.mode == FOLLOW:
+            lag = lag * gains.follow.assist_speed - vec(control.stray) * gains.follow.assist_offset
         help_pelvis(control, rig, lag * (SPEED_GAIN / rig.slowness), world.assist)
     return float(legs.headroom)
 

@@ -20,6 +20,7 @@ from pratfall.maths.vectors import (
     put_vec,
     smoothstep,
     vec,
+    wrapped,
     yawed,
 )
 from pratfall.model.humanoid import PELVIS
@@ -34,6 +35,7 @@ from pratfall.motion.terrain import Terrain
 
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
 LONGEST_WAIT, WAITING_RATE, REACHING_SPEED = 0.2, 0.25, 0.5  # s; playback rate; m/s down, for a late foot
+SHARP_TURN = 1.6  # rad
 STANDING_WAIT = 0.7  # s: with no step this near, the body is standing
 
 
@@ -42,6 +44,7 @@ def follow(
     control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
 ) -> Vec:
     """Animate a tick and place the feet. Returns the wanted centre of pressure."""
+    _temper(control, animation, rig, gains)
     steer(
         animation.intent,
         vec(animation.position),
@@ -49,7 +52,7 @@ def follow(
         gains.half_life,
         gains.turn_half_life,
     )
-    match(animation, rig, motions, gains.jump_cost)
+    match(animation, rig, motions, gains.jump_cost, gains.most_turn)
     put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
     lag = yaw_of(quat(control.parts[PELVIS].rotation) * inverse(quat(control.parts[PELVIS].posed)))
     animation.heading += 0.2 * (lag - clamp(lag, -MOST_YAW_LAG, MOST_YAW_LAG))
@@ -58,6 +61,7 @@ def follow(
     drift = yawed(flat(vec(control.velocity) - vec(animation.velocity)), -animation.heading)
     error = (stray + drift * fall_time(rig)) / rig.size
     control.upset = length(error)
+    put_vec(control.stray, yawed(stray, animation.heading))
     for side in range(2):
         if not animation.feet[side].planted:
             _swing(control, animation, rig, terrain, side, stray, drift, gains)
@@ -76,6 +80,18 @@ def stillness(animation: Record) -> float:
     if not (left.planted and right.planted):
         return 0.0
     return smoothstep(min(left.until, right.until) / STANDING_WAIT * 2.0 - 1.0)
+
+
+@kernel
+def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> None:
+    """Slow down for a sharp turn. Go along with a shove, so that the matcher finds steps that suit it."""
+    intent = animation.intent
+    turning = smoothstep(abs(wrapped(intent.wanted_heading - animation.heading)) / SHARP_TURN)
+    caution = min(gains.turn_caution * turning + gains.alarm_caution * control.alarm, 1.0)
+    put_vec(intent.wanted_velocity, vec(intent.wanted_velocity) * (1.0 - caution))
+    drift = flat(vec(control.velocity) - vec(animation.velocity))
+    shove = drift - capped(drift, gains.yield_speed * rig.slowness)
+    put_vec(intent.velocity, vec(intent.velocity) + shove * (gains.yield_rate * TICK))
 
 
 @kernel
@@ -110,6 +126,11 @@ def _swing(
     foot, other, outwards = animation.feet[side], animation.feet[1 - side], 1 - 2 * side
     aside = gains.place_speed_aside * rig.slowness * drift.x + gains.place_offset_aside * stray.x
     ahead = gains.place_speed_ahead * rig.slowness * drift.z + gains.place_offset_ahead * stray.z
+    # The ankles deal with small errors, and the steps with what is left.
+    error = stray + drift * fall_time(rig)
+    excess = error - capped(error, gains.place_margin * rig.size)
+    aside += excess.x * (gains.place_outwards if excess.x * outwards > 0.0 else gains.place_inwards)
+    ahead += excess.z * (gains.place_forwards if excess.z > 0.0 else gains.place_backwards)
     shift = (
         Vec(aside, 0.0, ahead)
         + Vec(gains.place_bias_aside * outwards, 0.0, gains.place_bias_ahead) * rig.size

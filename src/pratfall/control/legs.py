@@ -15,7 +15,7 @@ from pratfall.maths.rotations import (
     turn_between,
     unrotate,
 )
-from pratfall.maths.vectors import Vec, capped, cross, dot, mix, put_vec, smoothstep, vec
+from pratfall.maths.vectors import Vec, at_height, capped, cross, dot, flat, mix, put_vec, smoothstep, vec
 from pratfall.model.humanoid import PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
 from pratfall.motion.legs import LONGEST_LEG, knee_axis, leg_angles
@@ -92,6 +92,10 @@ def _carry_foot(
     pelvis = control.parts[PELVIS]
     hip, knee, ankle = _leg(control, first)
     above, to_ankle = quat(pelvis.rotation), vec(foot.ankle) - vec(hip.position)
+    # A foot that cannot reach its place does better to come down short than to hang in the air.
+    drop = -to_ankle.y - gains.reach_allowance * rig.size
+    spread = math.sqrt(max((rig.thigh + rig.shin) ** 2 - drop**2, (0.2 * rig.size) ** 2))
+    to_ankle = mix(to_ankle, at_height(capped(flat(to_ankle), spread), to_ankle.y), gains.shorten)
     # The posed foot's spin in the world is close to the sum of the leg's, which all turn about one axis.
     foot_spin = vec(hip.posed_spin) + vec(knee.posed_spin) + vec(ankle.posed_spin)
     rotation = quat(foot.rotation)

@@ -52,6 +52,7 @@ CONTROL = record(
     footing=("f8", 2),  # 1 for a foot that grips the ground, falling to 0 as it slides or lifts
     load="f8",  # share of its weight that the ground is bearing
     upset="f8",  # m on the reference body: how far the capture point is from where it should be
+    stray=VECTOR,  # of the centre of mass from where the clip has it, over the feet
     alarm="f8",  # the fading peak of that
     stumbling="?",
     calm="f8",  # s since it was last upset, or since a fallen body last moved

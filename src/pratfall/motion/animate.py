@@ -14,7 +14,7 @@ from pratfall.motion.terrain import Terrain
 
 LEASH = 0.5  # m by which the intent may lead
 HALF_LIFE = 0.27  # s, with which the intent follows a command
-JUMP_COST = 0.12
+JUMP_COST, MOST_TURN = 0.12, 1.2  # see match
 LOCK_SLACK = 0.2  # m on the reference body: a locked foot is dragged beyond this
 DEEPEST = 0.3  # m by which the hips may drop to reach a foot
 LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
@@ -30,7 +30,7 @@ def play(animation: Record, rig: Record, motions: Motions) -> None:
 @kernel
 def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) -> None:
     steer(animation.intent, vec(animation.position), LEASH, HALF_LIFE, HALF_LIFE)
-    match(animation, rig, motions, JUMP_COST)
+    match(animation, rig, motions, JUMP_COST, MOST_TURN)
     play(animation, rig, motions)
     for side in range(2):
         foot = animation.feet[side]

@@ -93,5 +93,8 @@ def _rest_frame(frames: Records, usable: Ints) -> int:
 def idle_frames(database: Database) -> Ints:
     """The frames on which a new actor may start, so that a crowd does not breathe in time."""
     frames = database.motions.frames
-    plain, calm = frames["tags"] >> LONG_IDLE == 1, np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED / 8
+    plain, calm = (
+        frames["tags"] >> LONG_IDLE == 1,
+        np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED / 8,
+    )
     return np.append(np.flatnonzero(plain & calm), database.motions.rest_frame)

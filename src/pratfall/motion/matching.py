@@ -24,12 +24,15 @@ REST_WISH, LONG_REST_WISH = 3.0, 0.5  # the cost, when at rest, of stepping on a
 JUMP_SHARE = 0.85  # a jump must cut the cost to this share of it
 PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
 CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
-TURN_RATE, MOST_TURN = 4.0, 1.2  # 1/s; rad/s while a foot is in the air
+TURN_RATE = 4.0  # 1/s
 
 
 @kernel
-def match(animation: Record, rig: Record, motions: Motions, jump_cost: float) -> None:
-    """One tick: search if it is time to, then play on. A jump must gain more than `jump_cost`."""
+def match(animation: Record, rig: Record, motions: Motions, jump_cost: float, most_turn: float) -> None:
+    """One tick: search if it is time to, then play on.
+
+    A jump must gain more than `jump_cost`. While a foot is up, the clip is bent by up to `most_turn` rad/s.
+    """
     animation.search_in -= 1
     ending = motions.frames[int(animation.frame)].remaining <= ENDING_FRAMES
     if animation.search_in <= 0 or ending:
@@ -40,7 +43,7 @@ def match(animation: Record, rig: Record, motions: Motions, jump_cost: float) ->
     advance(animation, rig, motions.frames, nudge)
     if not (animation.feet[0].planted and animation.feet[1].planted):
         behind = wrapped(animation.intent.heading - animation.heading)
-        animation.heading += clamp(behind * TURN_RATE, -MOST_TURN, MOST_TURN) * TICK
+        animation.heading += clamp(behind * TURN_RATE, -most_turn, most_turn) * TICK
 
 
 @kernel
