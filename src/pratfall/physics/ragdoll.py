@@ -14,6 +14,7 @@ from pratfall.physics.binding import Handle, definition, ffi, finite, lib, nativ
 CONSTRAINT_HERTZ = 240.0
 # Without joint friction half of all limp bodies never settle.
 LIMP_FRICTION = 0.015  # share of each joint's strength
+LIMP_BEND = 0.1  # rad that a limp hinge keeps, since a hard landing drives it past its stop
 SLEEP_SPEED = 0.08  # m/s
 
 
@@ -33,6 +34,7 @@ class Ragdoll:
         made = [_add_body(world, *parts) for parts in zip(spec.bodies, poses, velocities, strict=True)]
         self.bodies = [body for body, _ in made]
         self._shapes = [shape for _, shape in made]
+        self._hinges: list[tuple[Handle, tuple[float, float]]] = []
         self.motors = [self._add_joint(world, joint) for joint in spec.joints]
         for first, second in spec.overlapping:
             pair = definition("FilterJoint")
@@ -66,11 +68,13 @@ class Ragdoll:
         """Its joints go with its bodies. The ids are dropped, since a stale one crashes the process."""
         for body in self.bodies:
             lib.b3DestroyBody(body)
-        self.bodies, self.motors, self._shapes = [], [], []
+        self.bodies, self.motors, self._shapes, self._hinges = [], [], [], []
 
     def _set_limp(self, limp: bool) -> None:
         for motor, joint in zip(self.motors, self.spec.joints, strict=True):
             lib.b3MotorJoint_SetMaxVelocityTorque(motor, joint.strength * LIMP_FRICTION * limp)
+        for hinge, (low, high) in self._hinges:
+            lib.b3RevoluteJoint_SetLimits(hinge, min(low + LIMP_BEND * limp, high), high)
         lib.b3Body_EnableSleep(self.bodies[0], limp)
         lib.b3Body_SetAwake(self.bodies[0], True)
 
@@ -81,7 +85,7 @@ class Ragdoll:
             hinge = self._joint_definition("Revolute", joint, frame, frame)
             hinge.enableLimit = True
             hinge.lowerAngle, hinge.upperAngle = joint.limits
-            lib.b3CreateRevoluteJoint(world, hinge)
+            self._hinges.append((lib.b3CreateRevoluteJoint(world, hinge), joint.limits))
         else:
             ball = self._joint_definition(
                 "Spherical", joint, quaternions.multiply(joint.centre, frame), frame
