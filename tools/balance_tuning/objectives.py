@@ -52,11 +52,13 @@ def following_cost(gains: Record, seed: int) -> float:
 def stepping_cost(gains: Record, seed: int) -> float:
     random = np.random.default_rng(seed)
     drawn = iter([cast()[place] for place in random.permutation(len(cast()))])
-    weights = STAYING_UP | POISE | {"stepping": 2.0, "upset": 2.0, "knee": 1.0}
-    alone = [standing_push(next(drawn), random.uniform(0.7, 1.4), way) for way in _ways(random, 18)]
-    helped = [standing_push(next(drawn), random.uniform(1.2, 1.8), way) for way in _ways(random, 5)]
+    weights = STAYING_UP | POISE | {"stepping": 3.0, "upset": 2.0, "knee": 1.0}
+    alone = [standing_push(next(drawn), random.uniform(0.7, 1.3), way) for way in _ways(random, 10)]
+    alone += [walking_push(next(drawn), random, random.uniform(0.6, 1.0), way) for way in _ways(random, 12)]
+    helped = [standing_push(next(drawn), random.uniform(1.2, 1.8), way) for way in _ways(random, 2)]
+    helped += [walking_push(next(drawn), random, random.uniform(0.9, 1.4), way) for way in _ways(random, 4)]
     cost = _weighed(run_trials(alone, gains, 0.0, seed), weights).mean()
-    return float(cost + 0.25 * _weighed(run_trials(helped, gains, 1.0, seed), weights).mean())
+    return float(cost + 0.4 * _weighed(run_trials(helped, gains, 1.0, seed), weights).mean())
 
 
 COSTS: dict[str, Callable[[Record, int], float]] = {"follow": following_cost, "step": stepping_cost}

@@ -46,7 +46,7 @@ def steady_walk(person: Character, random: np.random.Generator, seconds: float) 
 
 
 def walking_push(person: Character, random: np.random.Generator, strength: float, heading: float) -> Trial:
-    time = random.uniform(1.8, 2.9)
+    time = random.uniform(1.5, 2.6)
     return Trial(person, time + 3, [Move(0.1, random.uniform(0.9, 1.5), 0, 0)], time, (strength, heading))
 
 

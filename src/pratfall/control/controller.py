@@ -51,13 +51,13 @@ def control_body(
         brace_for_ground(control)
         review_fall(control)
     elif control.mode == RISE:
-        _get_up(control, animation, rig, world)
+        _get_up(control, animation, rig, world, gains)
     elif (
         control.mode == DOWN and control.clock > LYING_TIME and length(vec(control.velocity)) < RESTING_SPEED
     ):
         enter(control, RISE)
         begin_rising(control)
-        _get_up(control, animation, rig, world)
+        _get_up(control, animation, rig, world, gains)
     if control.tone > 0.0:
         aim_motors(control, rig, headroom, targets)
 
@@ -82,16 +82,18 @@ def _balance(control: Record, animation: Record, rig: Record, world: Surrounding
         lag = flat(vec(animation.velocity) - vec(control.velocity))
         if control.mode == FOLLOW:
             lag = lag * gains.follow.assist_speed - vec(control.stray) * gains.follow.assist_offset
+        elif control.stepping.swinging < 0:
+            lag = lag * gains.step.assist_speed - vec(control.stray) * gains.step.assist_offset
         help_pelvis(control, rig, lag * (SPEED_GAIN / rig.slowness), world.assist)
     return float(legs.headroom)
 
 
 @kernel
-def _get_up(control: Record, animation: Record, rig: Record, world: Surroundings) -> None:
+def _get_up(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
     outcome = rise(control, animation.pose, rig, world.get_ups, world.assist)
     if outcome == RISEN:
         heading = yaw_of(quat(control.parts[PELVIS].rotation))
-        begin_stepping(control, animation, rig, world.motions, world.terrain, heading)
+        begin_stepping(control, animation, rig, world.motions, world.terrain, heading, gains)
         control.events |= GOT_UP
     elif outcome == FAILED:
         enter(control, FALL)

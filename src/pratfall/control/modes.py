@@ -37,14 +37,14 @@ def enter(control: Record, mode: int) -> None:
 
 @kernel
 def begin_stepping(
-    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, heading: float
+    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, heading: float, gains: Record
 ) -> None:
     """Leave the clip for the idle pose, easing out of `animation.pose`."""
-    swinging = -1
+    swinging, share = -1, 1.0
     for side in range(2):
         foot, real = animation.feet[side], foot_part(control, side)
         if control.mode == FOLLOW and not foot.planted and not control.touching[side]:
-            swinging = side
+            swinging, share = side, 1.0 - gains.step.head_start * foot.progress
         set_down(foot, rig, terrain, vec(real.position), quat(real.rotation))
     floor = animation.rise[0] if control.mode == FOLLOW else control.floor
     rest(animation, motions, at_height(vec(control.centre), floor), heading)
@@ -52,7 +52,7 @@ def begin_stepping(
     enter(control, STEP)
     control.stepping.swinging, control.stepping.clock, control.stepping.settled = -1, 1.0, 0.0
     if swinging >= 0:
-        lift(control, swinging, 1.0)
+        lift(control, swinging, 1.0, share)
 
 
 @kernel
@@ -77,7 +77,7 @@ def review_balance(
             enter(control, FOLLOW)
             control.calm = CALM_TIME
     elif _must_step(control, animation, rig, gains):
-        begin_stepping(control, animation, rig, motions, terrain, animation.heading)
+        begin_stepping(control, animation, rig, motions, terrain, animation.heading, gains)
     elif control.stumbling and control.calm > CALM_TIME:
         control.stumbling = False
         control.events |= RECOVERED

@@ -6,18 +6,20 @@ from pratfall.maths.rotations import Quat, about_x, about_y, arc, blend, exp, pu
 from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, clamp, cross, flat, put_vec, smoothstep, unit, vec
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 
-LOOSE_ARMS, LOOSE_NECK = 0.3, 0.5  # firmness when alarmed
+LOOSE_ARMS, LOOSE_NECK, LOOSE_SPINE = 0.3, 0.4, 0.35  # firmness when alarmed
 FULL_ALARM, LEAST_ALARM = 0.3, 0.06  # m
 
 
 @kernel
 def throw_arms_out(control: Record) -> None:
-    """Alarmed arms go out to the sides and lag the trunk, as they do in a stagger."""
+    """The arms go out to the sides, and they, the trunk and the head give a little, as in a stagger."""
     alarm = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM))
     if alarm == 0.0:
         return
     travel = unrotate(quat(control.parts[CHEST].rotation), flat(vec(control.velocity)))
     control.parts[HEAD].firmness = 1.0 + (LOOSE_NECK - 1.0) * alarm
+    for index in (PELVIS + 1, CHEST):
+        control.parts[index].firmness = 1.0 + (LOOSE_SPINE - 1.0) * alarm
     for side in range(2):
         outwards = 1 - 2 * side
         # The arm away from the fall rises further, and both come forward.

@@ -29,6 +29,7 @@ STEPPING = record(
     lift_off=VECTOR,
     lift_rotation=ROTATION,
     urgency="f8",  # 0 for a step that tidies the stance, 1 for one that catches a fall
+    share="f8",  # of a whole step: less for one that the clip began
     way="f8",  # 1 if a crossing foot passes in front of the other, -1 if behind
     settled="f8",  # s at rest in a tidy stance
 )
@@ -52,7 +53,7 @@ CONTROL = record(
     footing=("f8", 2),  # 1 for a foot that grips the ground, falling to 0 as it slides or lifts
     load="f8",  # share of its weight that the ground is bearing
     upset="f8",  # m on the reference body: how far the capture point is from where it should be
-    stray=VECTOR,  # of the centre of mass from where the clip has it, over the feet
+    stray=VECTOR,  # of the body from where it should be, over the feet
     alarm="f8",  # the fading peak of that
     stumbling="?",
     calm="f8",  # s since it was last upset, or since a fallen body last moved

@@ -35,6 +35,7 @@ from pratfall.motion.terrain import Terrain
 # A stance is tidy within these of the idle clip's: m on the reference body, and rad.
 TIDY_AHEAD, TIDY_ASIDE, TIDY_TWIST = 0.11, 0.075, 0.45
 TIDY_HEIGHT, TIDY_SLOWNESS, TIDY_PAUSE = 0.04, 1.35, 0.08  # m; of a catch step's time; s
+TIDY_IMPATIENCE = 0.05  # m/s
 URGENT_STEP = 0.2  # m by which the capture point will have left the standing foot
 LATEST_LANDING = 0.12  # s after a step should have ended
 COMMITTING_TIME = 0.04  # s after which a crossing step keeps to the front or the back
@@ -59,6 +60,7 @@ def step(
     if memory.swinging >= 0:
         home = sole_centre(control, rig, 1 - memory.swinging)
     pressure: Vec = capture + (capture - home) * gains.capture_gain
+    put_vec(control.stray, capture - home if memory.swinging < 0 else ZERO)
     control.upset = max(length(capture - home) / rig.size - 0.1, 0.0)
     for side in range(2):
         foot = animation.feet[side]
@@ -78,9 +80,11 @@ def step(
 
 
 @kernel
-def lift(control: Record, side: int, urgency: float) -> None:
+def lift(control: Record, side: int, urgency: float, share: float) -> None:
+    """Begin a step that takes `share` of the usual time and height."""
     memory, real = control.stepping, foot_part(control, side)
     memory.swinging, memory.clock, memory.urgency, memory.settled = side, 0.0, urgency, 0.0
+    memory.share = share
     put_vec(memory.lift_off, vec(real.position))
     put_quat(memory.lift_rotation, quat(real.rotation))
 
@@ -106,7 +110,7 @@ def _face_with_the_body(control: Record, animation: Record) -> None:
 
 @kernel
 def _duration(memory: Record, gains: Record) -> float:
-    return float(gains.step_time * (TIDY_SLOWNESS + (1.0 - TIDY_SLOWNESS) * memory.urgency))
+    return float(gains.step_time * memory.share * (TIDY_SLOWNESS + (1.0 - TIDY_SLOWNESS) * memory.urgency))
 
 
 @kernel
@@ -120,14 +124,16 @@ def _rest_or_lift(control: Record, animation: Record, rig: Record, capture: Vec,
                 _cost(control, animation, rig, 0, capture, gains),
                 _cost(control, animation, rig, 1, capture, gains),
             )
-            lift(control, 0 if costs[0] < costs[1] else 1, 1.0)
+            lift(control, 0 if costs[0] < costs[1] else 1, 1.0, 1.0)
     elif not is_tidy(control, animation, rig):
         stays = 0 if length(capture - left) < length(capture - right) else 1
-        over = length(capture - onto_sole(control, rig, stays, capture, 0.8)) < 0.012 * rig.size
+        # The longer that the weight takes to shift, the less of the way it need go.
+        near = (gains.tidy_margin + TIDY_IMPATIENCE * memory.clock) * rig.size
+        over = length(capture - onto_sole(control, rig, stays, capture, 0.8)) < near
         if over and memory.clock > TIDY_PAUSE and length(vec(control.velocity)) < 0.45 * rig.slowness:
-            lift(control, 1 - stays, 0.0)
+            lift(control, 1 - stays, 0.0, 1.0)
         memory.settled = 0.0
-        return mix(right if stays else left, capture, 0.6)
+        return capture + capped((right if stays else left) - capture, gains.tidy_pull * rig.size)
     still = length(vec(control.velocity)) < SETTLED_SPEED * rig.slowness
     memory.settled = memory.settled + TICK if still else 0.0
     middle = (left + right) * 0.5 - yawed(Vec(0.0, 0.0, 0.01), animation.heading)
@@ -206,7 +212,7 @@ def _around(animation: Record, rig: Record, memory: Record, ankle: Vec, gains: R
 def _path(memory: Record, end: Vec, rig: Record, time: float, gains: Record) -> Vec:
     """Up first and then along, because a foot that drags trips the body."""
     start, progress = vec(memory.lift_off), max(time / _duration(memory, gains), 0.0)
-    height = TIDY_HEIGHT + (gains.step_height - TIDY_HEIGHT) * memory.urgency
+    height = (TIDY_HEIGHT + (gains.step_height - TIDY_HEIGHT) * memory.urgency) * memory.share**2
     # Past its time the foot goes on down, to find a floor that is lower than was thought.
     arch = math.sin(math.pi * progress**gains.snatch) if progress < 1.0 else 1.0 - progress
     along = smoothstep((progress - gains.drag_delay) / (gains.arrival - gains.drag_delay))

@@ -36,7 +36,8 @@ def needs_body(actor: Record, motions: Motions, terrain: Terrain) -> bool:
         ready = steady and _wants_to_run(actor) and speed > TAKE_OFF_SPEED
         return not (ready and _is_clear(actor, terrain, unit(velocity), 2.0))
     walking = not motions.frames[int(animation.frame)].tags >> RUN & 1 and speed < FASTEST_WALK
-    if walking and not _wants_to_run(actor):
+    steady = length(vec(animation.intent.velocity) - vec(animation.intent.wanted_velocity)) < TAKE_OFF_SPEED
+    if walking and steady and not _wants_to_run(actor):
         return True
     return not _is_clear(actor, terrain, unit(velocity), BODY_RADIUS + 0.1 * length(velocity))
 
