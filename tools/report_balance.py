@@ -24,7 +24,9 @@ def cases(cast: list[pf.Character], random: np.random.Generator) -> dict[str, li
         "Walking for 60 s, with turns, stops and side steps": [course(person, random, 60) for person in cast],
     }
     for strength in (0.9, 1.3):
-        table[f"Standing, pushed with {strength} N·s/kg"] = [standing_push(p, strength, way) for p, way in pairs]
+        table[f"Standing, pushed with {strength} N·s/kg"] = [
+            standing_push(p, strength, way) for p, way in pairs
+        ]
     for strength in (0.6, 0.9):
         pushes = [walking_push(person, random, strength, way) for person, way in pairs]
         table[f"Walking, pushed with {strength} N·s/kg"] = pushes

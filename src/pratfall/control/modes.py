@@ -37,7 +37,13 @@ def enter(control: Record, mode: int) -> None:
 
 @kernel
 def begin_stepping(
-    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, heading: float, gains: Record
+    control: Record,
+    animation: Record,
+    rig: Record,
+    motions: Motions,
+    terrain: Terrain,
+    heading: float,
+    gains: Record,
 ) -> None:
     """Leave the clip for the idle pose, easing out of `animation.pose`."""
     swinging, share = -1, 1.0

@@ -30,6 +30,7 @@ STEPPING = record(
     lift_rotation=ROTATION,
     urgency="f8",  # 0 for a step that tidies the stance, 1 for one that catches a fall
     share="f8",  # of a whole step: less for one that the clip began
+    load="f8",  # on the foot as it lifted, 0 to 1
     way="f8",  # 1 if a crossing foot passes in front of the other, -1 if behind
     settled="f8",  # s at rest in a tidy stance
 )

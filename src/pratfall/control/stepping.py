@@ -24,7 +24,7 @@ from pratfall.maths.vectors import (
     wrapped,
     yawed,
 )
-from pratfall.model.humanoid import PELVIS
+from pratfall.model.humanoid import PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import play
 from pratfall.motion.database import Motions
@@ -39,7 +39,6 @@ TIDY_IMPATIENCE = 0.05  # m/s
 URGENT_STEP = 0.2  # m by which the capture point will have left the standing foot
 LATEST_LANDING = 0.12  # s after a step should have ended
 COMMITTING_TIME = 0.04  # s after which a crossing step keeps to the front or the back
-PASSING_WIDTH = 0.12  # m between ankles that clear each other side by side
 SETTLED_SPEED = 0.14  # m/s
 
 
@@ -65,7 +64,9 @@ def step(
     for side in range(2):
         foot = animation.feet[side]
         foot.planted, foot.clock = side != memory.swinging, 1.0
-        foot.support = 1.0 if foot.planted else 1.0 - smoothstep(memory.clock / gains.unload_time)
+        foot.support = (
+            1.0 if foot.planted else 1.0 - smoothstep(memory.clock / (gains.unload_time * memory.load))
+        )
         foot.animated_reach = (rig.thigh + rig.shin) * math.cos(gains.knee_bend / 2.0)
         if foot.planted:
             plant(control, foot, rig, terrain, side)
@@ -84,7 +85,13 @@ def lift(control: Record, side: int, urgency: float, share: float) -> None:
     """Begin a step that takes `share` of the usual time and height."""
     memory, real = control.stepping, foot_part(control, side)
     memory.swinging, memory.clock, memory.urgency, memory.settled = side, 0.0, urgency, 0.0
-    memory.share = share
+    # The nearer foot bears more of the body, and takes longer to get out from under it.
+    own = length(flat(vec(real.position) - vec(control.centre)))
+    other = length(flat(vec(foot_part(control, 1 - side).position) - vec(control.centre)))
+    memory.share, memory.load = (
+        share,
+        max(smoothstep(2.0 * other / (own + other + 1e-9) - 0.3) * control.footing[side], 0.01),
+    )
     put_vec(memory.lift_off, vec(real.position))
     put_quat(memory.lift_rotation, quat(real.rotation))
 
@@ -185,8 +192,8 @@ def _swing(
     ankle = _path(memory, end, rig, memory.clock + gains.lead, gains)
     before = _path(memory, end, rig, memory.clock + gains.lead - TICK / rig.slowness, gains)
     ankle, before = (
-        _around(animation, rig, memory, ankle, gains),
-        _around(animation, rig, memory, before, gains),
+        _around(control, animation, rig, ankle, gains),
+        _around(control, animation, rig, before, gains),
     )
     share = smoothstep(2.0 * memory.clock / _duration(memory, gains))
     rotation = blend(quat(memory.lift_rotation), tilt_of(floor) * level, share)
@@ -198,14 +205,16 @@ def _swing(
 
 
 @kernel
-def _around(animation: Record, rig: Record, memory: Record, ankle: Vec, gains: Record) -> Vec:
-    """Bends a foot's path round the standing leg, where it would pass through it."""
-    apart = yawed(ankle - vec(animation.feet[1 - memory.swinging].ankle), -animation.heading) / rig.size
-    inside = 1.0 - (apart.x / PASSING_WIDTH) ** 2
-    if inside <= 0.0 or abs(apart.z) > gains.crossing_gap:
-        return ankle
-    short = max(gains.crossing_gap * math.sqrt(inside) - memory.way * apart.z, 0.0)
-    return ankle + yawed(Vec(0.0, 0.0, memory.way * short * rig.size), animation.heading)
+def _around(control: Record, animation: Record, rig: Record, ankle: Vec, gains: Record) -> Vec:
+    """Keeps a foot on its own side until it is clear of the standing shin, and only then lets it cross."""
+    memory = control.stepping
+    knee, outwards = THIGH + (1 - memory.swinging) * SEGMENTS_A_LIMB + 1, 1 - 2 * memory.swinging
+    shin = mix(vec(control.parts[knee + 1].position), vec(control.parts[knee].position), gains.passing_height)
+    apart = yawed(ankle - shin, -animation.heading) / rig.size
+    clear = smoothstep(memory.way * apart.z / gains.crossing_gap)
+    least = gains.passing_width - (gains.passing_width + gains.widest_crossing) * clear**2
+    short = max(least - outwards * apart.x, 0.0) * smoothstep(memory.clock / COMMITTING_TIME)
+    return ankle + yawed(Vec(outwards * short * rig.size, 0.0, 0.0), animation.heading)
 
 
 @kernel
