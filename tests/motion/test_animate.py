@@ -51,7 +51,7 @@ def test_a_foot_on_the_ground_stays_put_and_nothing_jumps(world, man):
     toes = np.array(toes)
     speeds = np.linalg.norm(np.diff(toes, axis=0), axis=1) * 60
     assert np.median(speeds[toes[1:, 1] < np.percentile(toes[:, 1], 10) + 0.003]) < 0.02
-    assert speeds.max() < 6
+    assert np.linalg.norm(np.diff(toes, 2, axis=0), axis=1).max() * 60 < 3  # m/s gained in a tick
 
 
 def test_feet_follow_a_ramp_on_to_a_box(world, man):
