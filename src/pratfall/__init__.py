@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from pratfall.export.picture import render_file as render_file
     from pratfall.inspection import inspect_file as inspect_file
     from pratfall.model.look import Look as Look
+    from pratfall.motion.capture.building import build_motion as build_motion
+    from pratfall.motion.capture.converting import convert_file as convert_file
+    from pratfall.motion.capture.fetching import fetch_motion as fetch_motion
     from pratfall.scenes.demo import demo as demo
     from pratfall.scenes.playing import SceneRun as SceneRun
     from pratfall.scenes.playing import run_scene as run_scene
@@ -33,7 +36,10 @@ _HOMES = {
     "SceneRun": "scenes.playing",
     "Take": "sim.take",
     "World": "sim.world",
+    "build_motion": "motion.capture.building",
+    "convert_file": "motion.capture.converting",
     "demo": "scenes.demo",
+    "fetch_motion": "motion.capture.fetching",
     "from_look": "character",
     "inspect_file": "inspection",
     "people": "character",

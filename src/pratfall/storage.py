@@ -41,15 +41,11 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 def read_bytes(path: PathLike) -> bytes:
+    """A gzipped file is unpacked."""
     try:
-        return Path(path).read_bytes()
+        data = Path(path).read_bytes()
     except OSError as error:
         raise PratfallError(f"{path}: cannot read: {error.strerror or error}") from error
-
-
-def read_text(path: PathLike) -> str:
-    """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends, gzipped or not."""
-    data = read_bytes(path)
     if data.startswith(b"\x1f\x8b"):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MOST_UNPACKED_BYTES + 1)
@@ -57,6 +53,17 @@ def read_text(path: PathLike) -> str:
             raise PratfallError(f"{path}: damaged gzip data: {error}") from None
         if len(data) > MOST_UNPACKED_BYTES:
             raise PratfallError(f"{path}: unpacks to more than {MOST_UNPACKED_BYTES} bytes")
+    return data
+
+
+def plain_name(path: PathLike) -> Path:
+    """The path without a last `.gz`."""
+    return Path(path).with_suffix("") if Path(path).suffix.lower() == ".gz" else Path(path)
+
+
+def read_text(path: PathLike) -> str:
+    """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    data = read_bytes(path)
     try:
         text = data.decode(
             "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"

@@ -22,7 +22,7 @@ def test_a_saved_database_opens_whole(database, path):
     opened = open_database(path)
     assert np.array_equal(opened.motions.frames, database.motions.frames)
     assert (opened.tags, opened.clips) == (database.tags, database.clips)
-    assert [clip["name"] for clip in pf.inspect_file(path)["clips"]] == ["stroll", "stroll (mirrored)"]
+    assert [clip["name"] for clip in pf.inspect_file(path)["clips"]] == ["stroll"]
 
 
 def test_a_world_moves_by_the_database_that_it_is_given(path, man):

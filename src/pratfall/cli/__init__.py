@@ -5,7 +5,7 @@ import sys
 import typer
 
 from pratfall import progress
-from pratfall.cli import demo, inspect, person, render, run
+from pratfall.cli import convert, demo, inspect, motion, person, render, run
 from pratfall.errors import PratfallError
 
 app = typer.Typer(
@@ -14,8 +14,9 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for _command in (demo.demo, run.run, person.person, inspect.inspect, render.render):
+for _command in (demo.demo, run.run, person.person, inspect.inspect, render.render, convert.convert):
     app.command()(_command)
+app.add_typer(motion.app, name="motion")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -3,11 +3,13 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+BoneMap = Annotated[Path | None, typer.Option("--map", help="A TOML file that names a rig's bones.")]
 
 
 def show(document: Mapping[str, Any], lines: Iterable[str], as_json: bool) -> None:
@@ -18,6 +20,10 @@ def show(document: Mapping[str, Any], lines: Iterable[str], as_json: bool) -> No
 
 def event_lines(report: Mapping[str, Any]) -> list[str]:
     return [f"{e['time']:6.2f} s  {e['actor']}: {e['kind'].replace('_', ' ')}" for e in report["events"]]
+
+
+def note_lines(report: Mapping[str, Any]) -> list[str]:
+    return [f"{clip['name']}: {'; '.join(clip['notes'])}" for clip in report["clips"] if clip["notes"]]
 
 
 def file_lines(paths: Iterable[object]) -> list[str]:

@@ -10,13 +10,11 @@ from pratfall.assets.tables import table
 from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.quaternions import (
     about,
-    between,
     continuous,
     forward_kinematics,
     identity,
     inverse,
     multiply,
-    normalised,
     rotate,
 )
 from pratfall.maths.records import VECTOR, record
@@ -24,6 +22,7 @@ from pratfall.model.clip import Clip
 from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SIDES
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.motion.frames import ANKLES, centre_of_mass, mirrored
+from pratfall.motion.limbs import two_bones
 from pratfall.motion.reference import reference_skeleton
 
 FRONT, BACK = 0, 2  # rows; the next row is the mirror image
@@ -105,7 +104,8 @@ def _solved(name: str, tracks: dict[str, Floats]) -> Clip:
         for limb, top, hinge in (("leg", "UpperLeg", X), ("arm", "UpperArm", -Y * outwards)):
             first, track = bone(side + top), tracks[f"{side}_{limb}"]
             aim, hint = track[:, :3] - places[:, first], track[:, 3:6] - places[:, first]
-            upper, bend = _two_bones(skeleton.translations[first + 1 : first + 3], hinge, aim, hint)
+            bones = skeleton.translations[first + 1 : first + 3]
+            upper, bend = two_bones(bones, hinge, aim, np.cross(hint, aim), LONGEST_LIMB)
             rotations[:, first] = multiply(inverse(turns[:, skeleton.parents[first]]), upper)
             rotations[:, first + 1] = bend
             if limb == "leg":
@@ -114,17 +114,6 @@ def _solved(name: str, tracks: dict[str, Floats]) -> Clip:
             else:
                 rotations[:, first + 2] = _wrist(np.radians(track[:, 6]), outwards)
     return Clip(name, skeleton, TICK_RATE, tracks["hips"], continuous(rotations))
-
-
-def _two_bones(bones: Floats, hinge: Floats, aim: Floats, hint: Floats) -> tuple[Floats, Floats]:
-    """The upper bone's rotation in the world, and the lower's from it."""
-    upper, lower = np.linalg.norm(bones, axis=1)
-    reach = np.linalg.norm(aim, axis=1).clip(0.3 * (upper + lower), LONGEST_LIMB * (upper + lower))
-    bend = about(hinge, np.arccos((reach**2 - upper**2 - lower**2) / (2 * upper * lower)))
-    swing = between(bones[0] + rotate(bend, bones[1]), aim)
-    along, now, wanted = normalised(aim), rotate(swing, hinge), np.cross(hint, aim)
-    twist = np.arctan2((np.cross(now, wanted) * along).sum(1), (now * wanted).sum(1))
-    return multiply(about(along, twist), swing), bend
 
 
 def _wrist(bend: Floats, outwards: int) -> Floats:

@@ -108,6 +108,6 @@ def _wanted_acceleration(control: Record, rig: Record, frame: Record, low: float
     heading = control.rising.heading
     feet = (vec(foot_part(control, 0).position) + vec(foot_part(control, 1).position)) * 0.5
     off = feet + yawed(vec(frame.over_feet), heading) * rig.size - vec(control.centre)
-    lag = yawed(vec(frame.velocity), heading) * (rate * rig.slowness) - vec(control.velocity)
+    lag: Vec = yawed(vec(frame.velocity), heading) * (rate * rig.slowness) - vec(control.velocity)
     pull: Vec = at_height(off * (PLACE_GAIN * frame.on_feet), max(low, 0.0) * HEIGHT_GAIN)
     return pull / float(rig.size) + lag * float(SPEED_GAIN / rig.slowness)

@@ -4,8 +4,8 @@ from pratfall.maths.records import ROTATION, VECTOR, record
 from pratfall.model.humanoid import BONE_COUNT, SEGMENT_COUNT
 
 FOLLOW, STEP, FALL, DOWN, RISE, LIMP = range(6)
-EVENT_KINDS = ("stumbled", "recovered", "fell", "got_up", "arrived")
-STUMBLED, RECOVERED, FELL, GOT_UP, ARRIVED = 1, 2, 4, 8, 16
+EVENT_KINDS = ("stumbled", "recovered", "fell", "got_up", "arrived", "finished")
+STUMBLED, RECOVERED, FELL, GOT_UP, ARRIVED, FINISHED = 1, 2, 4, 8, 16, 32
 
 PART = record(
     position=VECTOR,  # of its joint

@@ -1,8 +1,7 @@
 """Reading Biovision hierarchy (BVH) motion files."""
 
 import math
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import about, continuous, identity, multiply
 from pratfall.model.clip import Clip
 from pratfall.model.skeleton import Skeleton
-from pratfall.storage import PathLike, read_text
+from pratfall.storage import PathLike, plain_name, read_text
 
 _CHANNELS = ("Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation")
 _CHANNEL_INDEX = {name.lower(): index for index, name in enumerate(_CHANNELS)}
@@ -70,8 +69,7 @@ class _Lines:
 def read_bvh(path: PathLike, metres_per_unit: float = 1.0) -> Clip:
     """The file's motion on its own skeleton and axes. The file may be gzipped.
 
-    An end site becomes a bone named after its parent, with "_end" added. A clip moves only its root, so
-    position channels of other joints give their offsets, from the first frame.
+    An end site becomes a bone named after its parent, with "_end" added.
     """
     scale = checked_number("metres_per_unit", metres_per_unit, 1e-9)
     lines = _Lines(path)
@@ -81,8 +79,9 @@ def read_bvh(path: PathLike, metres_per_unit: float = 1.0) -> Clip:
     offsets = np.vstack([joints[0].offset, translations[0, 1:]])
     names, parents = tuple(j.name for j in joints), np.array([j.parent for j in joints])
     skeleton = Skeleton(names, parents, offsets * scale, identity(len(joints)), {})
-    name = Path(Path(path).name.removesuffix(".gz")).stem
-    return Clip(name, skeleton, rate, translations[:, 0] * scale, continuous(rotations))
+    clip = Clip(plain_name(path).stem, skeleton, rate, translations[:, 0] * scale, continuous(rotations))
+    sliding = np.ptp(translations[:, 1:], axis=0).any()
+    return replace(clip, translations=translations * scale) if sliding else clip
 
 
 def _read_hierarchy(lines: _Lines) -> list[_Joint]:

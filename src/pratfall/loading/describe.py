@@ -1,5 +1,6 @@
 """Says what is in a model or a take, as `pratfall inspect` prints it."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,8 @@ def _take(stage: Stage) -> dict[str, Any]:
         "actors": [_actor(skin, stage.seconds) for skin in stage.skins],
         "props": sum(node.scenery and node.shape is not None for node in stage.nodes),
         "anchor": list(stage.anchor or ()),
+        "credits": [asdict(credit) for credit in stage.credits],
+        "non_commercial": any(credit.non_commercial for credit in stage.credits),
     }
 
 

@@ -1,11 +1,12 @@
 """One piece of motion on one skeleton."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats
+from pratfall.maths.arrays import Bools, Floats
 from pratfall.maths.quaternions import forward_kinematics
+from pratfall.model.credit import Credit
 from pratfall.model.skeleton import Skeleton
 
 
@@ -18,9 +19,15 @@ class Clip:
     rotations: Floats  # (frame, bone, 4): each bone in its parent's frame, bone 0 in the world
     tags: frozenset[str] = frozenset()
     headings: Floats | None = None  # (frame,) rad about +Y, unwrapped: where the performer means to face
+    translations: Floats | None = None  # (frame, bone, 3), where more than the root moves
+    contacts: Bools | None = None  # (frame, side): whether each foot is on the ground, if that is known
+    styles: frozenset[str] = frozenset()  # those of its tags that keep it from being used unasked
+    credit: Credit = field(default_factory=Credit)
 
     def world_pose(self) -> tuple[Floats, Floats]:
         """Positions (frame, bone, 3) and rotations (frame, bone, 4) in the world."""
+        if self.translations is not None:
+            return forward_kinematics(self.skeleton.parents, self.translations, self.rotations)
         translations = np.tile(self.skeleton.translations.astype(float), (len(self.rotations), 1, 1))
         translations[:, 0] = self.root_positions
         return forward_kinematics(self.skeleton.parents, translations, self.rotations)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
 from pratfall.model.scenery import Ground, Prop
 
@@ -30,3 +31,4 @@ class Recording:
     performances: tuple[Performance, ...]
     ground: Ground | None = None
     props: tuple[Prop, ...] = ()
+    credits: tuple[Credit, ...] = ()  # for the motion

@@ -17,6 +17,13 @@ class Skeleton:
     rotations: Floats  # (bone, 4), in the parent's frame
     humanoid: Mapping[str, int]  # VRM 1.0 name to bone index
 
+    def line_to(self, bone: int) -> list[int]:
+        """The bones from the root down to this one."""
+        line = [bone]
+        while self.parents[line[-1]] >= 0:
+            line.append(int(self.parents[line[-1]]))
+        return line[::-1]
+
     def rest_positions(self) -> Floats:
         """Where each bone starts, in model space."""
         return forward_kinematics(self.parents, self.translations, self.rotations)[0]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.credit import Credit
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Box, Capsule, Rotation, Vector
 from pratfall.model.scenery import Ground
@@ -76,6 +77,7 @@ class Stage:
     animations: tuple[Animation, ...] = ()  # the first is the one that plays
     ground: Ground | None = None
     anchor: Vector | None = None  # world position of the origin; only a take has one
+    credits: tuple[Credit, ...] = ()  # for its motion
 
     @property
     def seconds(self) -> float:

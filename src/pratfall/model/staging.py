@@ -94,7 +94,8 @@ def stage_recording(recording: Recording) -> Stage:
         tracks.append(Track(len(builder.nodes), "translation", np.array([end]), np.zeros((1, 3))))
         builder.nodes.append(Node("clock"))
     animations = (Animation("take", tuple(tracks)),)
-    return replace(builder.stage(), animations=animations, ground=recording.ground, anchor=recording.anchor)
+    stage = replace(builder.stage(), animations=animations, credits=recording.credits)
+    return replace(stage, ground=recording.ground, anchor=recording.anchor)
 
 
 def _presence(performance: Performance, frames: int) -> tuple[float, float] | None:

@@ -1,21 +1,25 @@
 """One tick of an actor that no physics moves, and the start of any actor's animation."""
 
+import math
+
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, put_quat, quat
-from pratfall.maths.vectors import ZERO, Vec, flat, put_vec, vec
+from pratfall.maths.vectors import ZERO, Vec, capped, clamp, flat, length, put_vec, vec
 from pratfall.motion.database import Motions
 from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot
 from pratfall.motion.intent import halt, steer
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.matching import match
 from pratfall.motion.playback import sample
+from pratfall.motion.scripts import play_upper_body
 from pratfall.motion.terrain import Terrain
 
-LEASH = 0.5  # m by which the intent may lead
+LEASH = 0.15  # m from the intent, at most
+NIMBLE_SPEED = 1.6  # m/s: above this, the half-life grows with speed
 HALF_LIFE = 0.27  # s, with which the intent follows a command
-JUMP_COST, MOST_TURN = 0.12, 1.2  # see match
-LOCK_SLACK = 0.2  # m on the reference body: a locked foot is dragged beyond this
+JUMP_COST, MOST_TURN = 0.12, 2.0  # see match
+LOCK_SLACK = 0.3  # m on the reference body: a locked foot is dragged beyond this
 DEEPEST = 0.3  # m by which the hips may drop to reach a foot
 LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
 
@@ -24,13 +28,21 @@ LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
 def play(animation: Record, rig: Record, motions: Motions) -> None:
     """Sample the pose and find its feet."""
     sample(animation, rig, motions.frames)
+    if animation.upper.active or animation.upper.weight > 0.0:
+        play_upper_body(animation, rig, motions.frames)
     read_feet(animation, rig, motions.frames)
 
 
 @kernel
 def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) -> None:
-    steer(animation.intent, vec(animation.position), LEASH, HALF_LIFE, HALF_LIFE)
+    intent = animation.intent
+    speed = max(length(vec(intent.velocity)), length(vec(intent.wanted_velocity)))
+    half_life = HALF_LIFE * clamp(speed / NIMBLE_SPEED, 1.0, 2.5)
+    steer(intent, vec(animation.position), math.inf, half_life, half_life)
     match(animation, rig, motions, JUMP_COST, MOST_TURN)
+    # What the clips cannot do is made up by moving the root. The feet are locked, so it shows as stride.
+    lag = flat(vec(animation.position) - vec(intent.position))
+    put_vec(animation.position, vec(intent.position) + capped(lag, LEASH))
     play(animation, rig, motions)
     for side in range(2):
         foot = animation.feet[side]
@@ -60,6 +72,7 @@ def rest(animation: Record, motions: Motions, position: Vec, heading: float) -> 
         1.0,
         1.0,
     )
+    animation.whole.active = False
     animation.turn_rate_gap[0], animation.turn_rate_gap[1] = 0.0, 0.0
     animation.rise[0], animation.rise[1] = position.y, 0.0
 

@@ -9,21 +9,28 @@ from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.motion.reference import HEEL, reference_skeleton
 
-STILL_SPEED = 0.2  # m/s
-LOW_HEIGHT = 0.008  # m
+# A foot is down while heel or ball is slower (m/s, plus a share of the body's speed) and lower (m) than this.
+GENERATED_LIMITS, CAPTURED_LIMITS = (0.2, 0.0, 0.008), (0.25, 0.25, 0.04)
 SHORTEST_FRAMES = 4  # a briefer contact or lift is noise
 NEVER = 10**6  # frames
 
 
-def label_contacts(places: Floats, turns: Floats) -> Bools:
-    """(frame, side): whether the heel or the ball is low and still."""
+def label_contacts(places: Floats, turns: Floats, captured: bool = False) -> Bools:
+    """(frame, side): whether the heel or the ball is low and still. A `captured` one is never quite so."""
+    still, share, low = CAPTURED_LIMITS if captured else GENERATED_LIMITS
+    points = sole_points(places, turns)
+    speeds = np.linalg.norm(np.gradient(points, TICK, axis=1), axis=-1)
+    limits = still + share * np.linalg.norm(np.gradient(places[:, :1], TICK, axis=0), axis=-1)
+    down = ((speeds < limits) & (points[..., 1] < low)).any(0)
+    return np.asarray(ndimage.median_filter(down, (2 * SHORTEST_FRAMES - 1, 1), mode="nearest"))
+
+
+def sole_points(places: Floats, turns: Floats) -> Floats:
+    """(heel or ball, frame, side, 3)."""
     rest = reference_skeleton().rest_positions()[THIGH_BONE + 2 : THIGH_BONE + 4, 1]
     ankles = np.array([0, BONES_A_LIMB]) + THIGH_BONE + 2
     heels = places[:, ankles] + quaternions.rotate(turns[:, ankles], (0, -rest[0], HEEL))
-    points = np.stack([heels, places[:, ankles + 1] - (0, rest[1], 0)])
-    speeds = np.linalg.norm(np.gradient(points, TICK, axis=1), axis=-1)
-    down = ((speeds < STILL_SPEED) & (points[..., 1] < LOW_HEIGHT)).any(0)
-    return np.asarray(ndimage.median_filter(down, (2 * SHORTEST_FRAMES - 1, 1), mode="nearest"))
+    return np.stack([heels, places[:, ankles + 1] - (0, rest[1], 0)])
 
 
 def switch_frames(contacts: Bools) -> Ints:

@@ -1,7 +1,8 @@
 """A motion database: every frame of a set of clips and their mirror images, with a search index."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,16 @@ import numpy as np
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.clip import Clip
+from pratfall.model.credit import Credit
 from pratfall.model.recording import TICK
 from pratfall.motion.contacts import running
 from pratfall.motion.frames import FEATURE_COUNT, FEATURE_GROUPS, describe_clip, mirrored
-from pratfall.motion.search import KIND_BITS, Index, build_index
+from pratfall.motion.search import LABEL_SHIFT, Index, build_index
 
-# A frame's first tag bits are read off its motion, and its clip's styles take the rest.
-MEASURED_TAGS = ("left_down", "right_down", "run", "idle", "long_idle")
+# A frame's low tag bits are read off its motion. The rest number its clip's label: its set of tags.
 LEFT_DOWN, RUN, IDLE, LONG_IDLE = 0, 2, 3, 4
-GAITS = ("idle", "walk", "run")
+MIRRORED = "mirrored"  # the tag of a style's mirror image
+STYLE_COST = 100.0  # of a style that was not asked for
 FEATURE_WEIGHTS = (0.75, 1.0, 1.0, 1.0, 1.5)
 # The spread of each group of features over ordinary locomotion: m, m/s, m/s, m, none.
 FEATURE_SPREADS = (0.12, 0.75, 0.45, 0.45, 0.25)
@@ -32,6 +34,7 @@ class Motions(NamedTuple):
     scales: Floats  # (feature,) by which the features have been multiplied
     lookup: Index
     rest_frame: int  # where a new actor starts
+    prices: Floats  # (taste, label): what each label costs an actor of that taste; row 0 is the default
 
 
 @dataclass(frozen=True)
@@ -39,62 +42,98 @@ class ClipEntry:
     name: str
     first: int
     count: int
+    tags: tuple[str, ...]
+    styles: tuple[str, ...]  # those of its tags that keep it from being used unasked
+    credit: Credit
 
 
 @dataclass(frozen=True, eq=False)
 class Database:
     motions: Motions
-    tags: tuple[str, ...]  # in the order of their bits
     clips: tuple[ClipEntry, ...]
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        return frozenset(tag for clip in self.clips for tag in clip.tags)
+
+    @cached_property
+    def styles(self) -> frozenset[str]:
+        return frozenset(tag for clip in self.clips for tag in clip.styles)
+
+    @cached_property
+    def credits(self) -> tuple[Credit, ...]:
+        return tuple(sorted({clip.credit for clip in self.clips}))
+
+    def prices(self, biases: Mapping[str, float]) -> Floats:
+        return label_prices(self.clips, biases)
+
+
+def labels_of(clips: Sequence[ClipEntry]) -> dict[tuple[tuple[str, ...], tuple[str, ...]], int]:
+    return {label: number for number, label in enumerate(dict.fromkeys((c.tags, c.styles) for c in clips))}
+
+
+def label_prices(clips: Sequence[ClipEntry], biases: Mapping[str, float]) -> Floats:
+    """A positive bias is the cost of lacking that tag, and a negative one the cost of having it."""
+    prices = [
+        sum(max(-bias if tag in tags else bias, 0.0) for tag, bias in biases.items())
+        + STYLE_COST * sum(tag not in biases for tag in styles)
+        for tags, styles in labels_of(clips)
+    ]
+    return np.asarray(np.subtract(prices, min(prices)), np.float32)
 
 
 def build_database(clips: Sequence[Clip]) -> Database:
     """The clips must be on the reference skeleton at 60 frames a second."""
-    both = [each for clip in clips for each in (clip, mirrored(clip))]
-    tags = (*MEASURED_TAGS, *sorted({tag for clip in both for tag in clip.tags} - {*GAITS, *MEASURED_TAGS}))
-    if len(tags) > KIND_BITS:
-        raise PratfallError(f"a motion database holds at most {KIND_BITS - len(MEASURED_TAGS)} style tags")
-    parts = [_tagged(describe_clip(clip), clip, tags) for clip in both]
-    frames, firsts = np.concatenate(parts, dtype=parts[0].dtype), np.cumsum([0, *map(len, parts)]).tolist()
-    scales = np.empty(FEATURE_COUNT, np.float32)
+    both = [each for clip in clips for each in (clip, _mirror_of(clip))]
+    firsts = np.cumsum([0, *(len(clip.rotations) for clip in both)]).tolist()
+    entries = tuple(
+        ClipEntry(c.name, first, len(c.rotations), tuple(sorted(c.tags)), tuple(sorted(c.styles)), c.credit)
+        for c, first in zip(both, firsts, strict=False)
+    )
+    labels = labels_of(entries)
+    parts = [_tagged(describe_clip(c), labels[e.tags, e.styles]) for c, e in zip(both, entries, strict=True)]
+    frames, scales = np.concatenate(parts, dtype=parts[0].dtype), np.empty(FEATURE_COUNT, np.float32)
     for group, weight, spread in zip(FEATURE_GROUPS, FEATURE_WEIGHTS, FEATURE_SPREADS, strict=True):
         scales[group] = weight / spread
     frames["features"] *= scales
-    usable = np.flatnonzero(frames["remaining"] >= LAST_FRAMES)
+    usable, prices = np.flatnonzero(frames["remaining"] >= LAST_FRAMES), label_prices(entries, {})
     if not len(usable):
         raise PratfallError(f"a motion database needs a clip of more than {LAST_FRAMES} frames")
     index = build_index(np.ascontiguousarray(frames["features"]), usable, frames["tags"][usable])
-    entries = tuple(
-        ClipEntry(c.name, first, len(p)) for c, first, p in zip(both, firsts, parts, strict=False)
-    )
-    return Database(Motions(frames, scales, index, _rest_frame(frames, usable)), tags, entries)
-
-
-def _tagged(frames: Records, clip: Clip, tags: Sequence[str]) -> Records:
-    contacts = frames["contacts"] > 0
-    slow = np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED
-    waits = np.minimum(frames["until"].min(1), frames["remaining"] * TICK)
-    idle = [contacts.all(1) & slow & (waits > least) for least in IDLE_WAITS]
-    styles = [np.full(len(frames), tag in clip.tags) for tag in tags[len(MEASURED_TAGS) :]]
-    for bit, has in enumerate([*contacts.T, running(contacts), *idle, *styles]):
-        frames["tags"] |= has.astype(np.uint32) << np.uint32(bit)
-    return frames
-
-
-def _rest_frame(frames: Records, usable: Ints) -> int:
-    """The stillest frame with both feet down and no style, from which play goes on for long."""
-    rows = frames[usable]
-    unrest = np.linalg.norm(rows["velocity"], axis=1) + 1 / rows["remaining"] + 0.1 / rows["until"].min(1)
-    return int(
-        usable[np.argmin(unrest + ~rows["contacts"].all(1) + (rows["tags"] >> len(MEASURED_TAGS) > 0))]
+    return Database(
+        Motions(frames, scales, index, _rest_frame(frames, usable, prices), prices[None]), entries
     )
 
 
 def idle_frames(database: Database) -> Ints:
     """The frames on which a new actor may start, so that a crowd does not breathe in time."""
-    frames = database.motions.frames
-    plain, calm = (
-        frames["tags"] >> LONG_IDLE == 1,
-        np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED / 8,
+    frames, prices = database.motions.frames, database.motions.prices[0]
+    idle = np.flatnonzero(frames["tags"] >> LONG_IDLE & 1)
+    calm = np.linalg.norm(frames["velocity"][idle], axis=1) < IDLE_SPEED / 8
+    return np.append(
+        idle[calm & (prices[frames["tags"][idle] >> LABEL_SHIFT] == 0)], database.motions.rest_frame
     )
-    return np.append(np.flatnonzero(plain & calm), database.motions.rest_frame)
+
+
+def _mirror_of(clip: Clip) -> Clip:
+    """A style such as a limp must keep to one side, so its mirror image is a style of its own."""
+    twin, mark = mirrored(clip), {MIRRORED} if clip.styles else set()
+    return replace(twin, name=f"{clip.name} ({MIRRORED})", tags=twin.tags | mark, styles=twin.styles | mark)
+
+
+def _tagged(frames: Records, label: int) -> Records:
+    contacts = frames["contacts"] > 0
+    slow = np.linalg.norm(frames["velocity"], axis=1) < IDLE_SPEED
+    waits = np.minimum(frames["until"].min(1), frames["remaining"] * TICK)
+    idle = [contacts.all(1) & slow & (waits > least) for least in IDLE_WAITS]
+    frames["tags"] = label << LABEL_SHIFT
+    for bit, has in enumerate([*contacts.T, running(contacts), *idle]):
+        frames["tags"] |= has.astype(np.uint32) << np.uint32(bit)
+    return frames
+
+
+def _rest_frame(frames: Records, usable: Ints, prices: Floats) -> int:
+    """The stillest frame with both feet down and no style, from which play goes on for long."""
+    unrest = np.linalg.norm(frames["velocity"][usable], axis=1) + 1 / frames["remaining"][usable]
+    unrest += 0.1 / frames["until"][usable].min(1) + ~frames["contacts"][usable].all(1)
+    return int(usable[np.argmin(unrest + prices[frames["tags"][usable] >> LABEL_SHIFT])])

@@ -9,9 +9,9 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Records
-from pratfall.motion.database import ClipEntry, Database, Motions
+from pratfall.motion.database import ClipEntry, Database, Motions, label_prices
 from pratfall.motion.frames import FEATURE_COUNT, FRAME
-from pratfall.motion.search import BLOCK, BOXES, FAN, Index
+from pratfall.motion.search import BLOCK, BOXES, FAN, LABEL_SHIFT, Index
 from pratfall.storage import PathLike, replacing
 
 SIGNATURE, VERSION, ALIGNMENT = b"PRATMODB", 1, 64
@@ -20,7 +20,6 @@ LAYOUTS = (FRAME, np.dtype("f4"), BLOCK, BOXES, BOXES)
 
 
 class Header(msgspec.Struct):
-    tags: tuple[str, ...]
     clips: tuple[ClipEntry, ...]
     rest_frame: int
     counts: tuple[int, int, int, int, int]  # rows in each array
@@ -31,14 +30,20 @@ def save_database(database: Database, path: PathLike) -> None:
     motions = database.motions
     frames, scales, blocks, branches, trunks = arrays = (motions.frames, motions.scales, *motions.lookup)
     counts = len(frames), len(scales), len(blocks), len(branches), len(trunks)
-    header = msgspec.json.encode(
-        Header(database.tags, database.clips, motions.rest_frame, counts, _checksum(list(arrays)))
-    )
+    header = msgspec.json.encode(Header(database.clips, motions.rest_frame, counts, _checksum(list(arrays))))
     with replacing(path) as scratch, scratch.open("wb") as file:
         file.write(PREFIX.pack(SIGNATURE, VERSION, len(header)) + header)
         for array in arrays:
             file.write(bytes(-file.tell() % ALIGNMENT))
             file.write(array.view(np.uint8).data)
+
+
+def is_database(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(SIGNATURE)) == SIGNATURE
+    except OSError:
+        return False
 
 
 def open_database(path: PathLike) -> Database:
@@ -71,10 +76,11 @@ def _parsed(data: Records, length: int) -> Database:
         arrays.append(data[start:end].view(layout))
     if _checksum(arrays) != header.checksum:
         raise ValueError("its checksum is wrong")
-    motions = Motions(arrays[0], arrays[1], Index(*arrays[2:]), header.rest_frame)
-    if not _in_range(motions):
+    prices = label_prices(header.clips, {})[None]
+    motions = Motions(arrays[0], arrays[1], Index(*arrays[2:]), header.rest_frame, prices)
+    if not (_in_range(motions) and _tiles(header.clips, motions.frames)):
         raise ValueError("it refers to frames that it does not hold")
-    return Database(motions, header.tags, header.clips)
+    return Database(motions, header.clips)
 
 
 def _checksum(arrays: list[Records]) -> int:
@@ -82,6 +88,13 @@ def _checksum(arrays: list[Records]) -> int:
     for array in arrays:
         checksum = zlib.crc32(array.view(np.uint8).data, checksum)
     return checksum
+
+
+def _tiles(clips: tuple[ClipEntry, ...], frames: Records) -> bool:
+    """Whether the clips are the frames' own runs, in order."""
+    ends = (np.flatnonzero(frames["remaining"] == 0) + 1).tolist()
+    spans = [(clip.first, clip.first + clip.count) for clip in clips if clip.count > 2]
+    return spans == list(zip([0, *ends], ends, strict=False))
 
 
 def _in_range(motions: Motions) -> bool:
@@ -96,5 +109,6 @@ def _in_range(motions: Motions) -> bool:
         and remaining[-1] == remaining.min() == 0
         and playable[np.where(starts < 0, -1, np.minimum(starts, len(remaining)))].all()
         and ((firsts >= 0) & (counts <= FAN) & (firsts + counts <= len(blocks))).all()
+        and max(motions.frames["tags"].max(), branches["kind"].max()) >> LABEL_SHIFT < motions.prices.shape[1]
         and len(trunks) * FAN >= len(branches)
     )

@@ -2,16 +2,22 @@
 
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from importlib import resources
 
 from pratfall import progress
 from pratfall.errors import PratfallError
 from pratfall.maths.kernel import source_digest
+from pratfall.motion.capture.licences import credit_of
 from pratfall.motion.database import Database, build_database
 from pratfall.motion.database_file import open_database, save_database
 from pratfall.motion.gait.clips import gait_clips
 from pratfall.storage import cache_folder
+
+CREDIT = replace(
+    credit_of("cmu"), source="Pratfall's gait model, fitted to CMU capture", licence="Apache-2.0"
+)
 
 
 @cache
@@ -20,7 +26,7 @@ def default_database() -> Database:
     with suppress(PratfallError):  # absent or damaged
         return open_database(path)
     with progress.task("Generating the default motion (first run only)"):
-        database = build_database(gait_clips())
+        database = build_database([replace(c, styles=c.tags & {"limp"}, credit=CREDIT) for c in gait_clips()])
     with suppress(PratfallError):  # a read-only cache only costs time
         save_database(database, path)
     return database

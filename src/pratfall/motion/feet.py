@@ -8,6 +8,7 @@ from pratfall.maths.rotations import Quat, about_y, exp, inverse, put_quat, quat
 from pratfall.maths.vectors import (
     FORWARD,
     LEFT,
+    ZERO,
     Vec,
     at_height,
     capped,
@@ -18,6 +19,7 @@ from pratfall.maths.vectors import (
     mix,
     put_vec,
     smoothstep,
+    unit,
     vec,
     yawed,
 )
@@ -25,12 +27,14 @@ from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.playback import rate_of
 from pratfall.motion.reference import reference_skeleton
-from pratfall.motion.terrain import Terrain, surface
+from pratfall.motion.terrain import Terrain, obstacle_height, surface
 
 REFERENCE_OFFSETS = reference_skeleton().translations.copy()
 REFERENCE_ANKLE = float(reference_skeleton().rest_positions()[THIGH_BONE + 2, 1])
 HIGHEST_STEP = 0.42  # m on the reference body: anything higher is a wall
 MOST_TWIST = 0.6  # rad by which a planted foot may lag the clip's before it pivots
+FOOTHOLD_STEP, FOOTHOLD_TRIES, TOE_ROOM = 0.02, 21, 0.035  # m between places tried; m beyond the collider
+LOOK_AHEAD = 0.15  # s
 FLOOR_RATE = 0.6  # share of a change of floor that a foot follows in a tick
 
 
@@ -61,6 +65,7 @@ def read_feet(animation: Record, rig: Record, frames: Records) -> None:
 def time_foot(foot: Record, animation: Record, rig: Record, planted: bool) -> None:
     if planted != foot.planted:
         foot.planted, foot.clock, foot.progress = planted, 0.0, 0.0
+        put_vec(foot.foothold, ZERO)
         put_vec(foot.lift_offset, vec(foot.offset))
         put_vec(foot.lift_floor, vec(foot.floor))
     foot.clock += TICK / rig.slowness
@@ -104,6 +109,8 @@ def stand(
 @kernel
 def swing(foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height: float) -> None:
     """Carry a foot from where it lifted to `shift` from where the clip lands it."""
+    if len(terrain.tops):
+        shift = shift + _find_foothold(foot, rig, terrain, vec(foot.landing) + shift)
     offset = mix(vec(foot.lift_offset), shift, smoothstep(foot.progress))
     put_vec(foot.offset, offset + Vec(0.0, extra_height, 0.0))
     foot.twist *= 1.0 - 0.25 * smoothstep(2.0 * foot.progress)
@@ -113,7 +120,11 @@ def swing(foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height:
     share = foot.progress / 0.6 if end.y > start.y else (foot.progress - 0.3) / 0.7
     floor = mix(start, end, smoothstep(share))
     here = at_height(vec(foot.animated_ankle) + offset, floor.y + rig.sole.depth)
-    floor = at_height(floor, max(floor.y, floor_under(rig, terrain, here, rotation).y))
+    soon = here + flat(vec(foot.velocity)) * (LOOK_AHEAD * (1.0 - foot.progress))
+    below = max(
+        floor_under(rig, terrain, here, rotation).y, min(floor_under(rig, terrain, soon, rotation).y, end.y)
+    )
+    floor = at_height(floor, max(floor.y, below))
     put_vec(foot.floor, mix(vec(foot.floor), floor, FLOOR_RATE))
     sole = rotate(rotation, Vec(0.0, -rig.sole.depth, 0.0)).y + foot.animated_ankle[1] + offset.y
     pitch = rotate(rotation, FORWARD).y
@@ -140,6 +151,25 @@ def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Ve
 def tilt_of(floor: Vec) -> Quat:
     steepness = math.sqrt(floor.x * floor.x + floor.z * floor.z)
     return exp(Vec(-floor.z, 0.0, floor.x) * (math.atan(steepness) / steepness if steepness > 1e-6 else 0.0))
+
+
+@kernel
+def _find_foothold(foot: Record, rig: Record, terrain: Terrain, landing: Vec) -> Vec:
+    """The least move along the foot that puts all of its sole on one surface, and not across an edge."""
+    across = unit(flat(vec(foot.knee_axis)))
+    ahead, chosen = Vec(-across.z, 0.0, across.x), vec(foot.foothold)
+    above, span = foot.lift_floor[1] + HIGHEST_STEP * rig.size, rig.sole.edge + TOE_ROOM - 0.5 * rig.sole.heel
+    # Tried from the last choice outwards, so that the foot does not change its mind.
+    start = dot(chosen, ahead) * smoothstep(2.0 * foot.progress)
+    for attempt in range(FOOTHOLD_TRIES):
+        move = ahead * (start + (attempt + 1) // 2 * FOOTHOLD_STEP * (1 - 2 * (attempt % 2)))
+        heel = at_height(landing + move + ahead * (0.5 * rig.sole.heel), above)
+        back, front = surface(terrain, heel), obstacle_height(terrain, heel + ahead * span)
+        if abs(front - back.y - dot(flat(back), ahead) * span) < 0.03:
+            chosen = move
+            break
+    put_vec(foot.foothold, mix(vec(foot.foothold), chosen, 0.5))
+    return vec(foot.foothold)
 
 
 @kernel

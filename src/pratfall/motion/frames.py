@@ -33,7 +33,7 @@ FRAME = record(
     landings=("f4", (2, 3)),  # where each ankle stands now, or will next
     until=("f4", 2),  # s before each foot lifts or lands
     features=("f4", FEATURE_COUNT),
-    tags="u4",  # a bit for each of the database's tags
+    tags="u4",  # see database.py
     remaining="i4",  # frames after this one in its clip
     contacts=("u1", 2),
 )
@@ -43,10 +43,9 @@ def mirrored(clip: Clip) -> Clip:
     twins = [POSE_BONES.index(_twin(name)) for name in POSE_BONES]
     return replace(
         clip,
-        name=f"{clip.name} (mirrored)",
         root_positions=clip.root_positions * [-1, 1, 1],
         rotations=clip.rotations[:, twins] * [1, -1, -1, 1],
-        tags=frozenset(map(_twin, clip.tags)),
+        contacts=None if clip.contacts is None else clip.contacts[:, ::-1],
         headings=None if clip.headings is None else -clip.headings,
     )
 
@@ -57,7 +56,7 @@ def describe_clip(clip: Clip) -> Records:
     centre = centre_of_mass(places, turns)
     headings = clip.headings if clip.headings is not None else _headings(places)
     root, unturn = centre * [1, 0, 1], quaternions.about((0, 1, 0), -headings)
-    contacts = label_contacts(places, turns)
+    contacts = label_contacts(places, turns) if clip.contacts is None else clip.contacts
     velocity = np.gradient(centre, TICK, axis=0)
 
     frames = np.zeros(len(centre), FRAME)

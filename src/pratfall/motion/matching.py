@@ -12,7 +12,9 @@ from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, Motions
 from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FUTURE_FRAMES
 from pratfall.motion.intent import heading_after, travel
 from pratfall.motion.playback import advance, jump
-from pratfall.motion.search import nearest, price
+from pratfall.motion.scripts import play_whole
+from pratfall.motion.search import LABEL_SHIFT, nearest, price
+from pratfall.motion.state import BETTER_MATCH, CLIP_ENDED, CONTINUED, RESTING
 
 SEARCH_TICKS = 6
 INSIST = 1e3  # a wish that outweighs any distance
@@ -21,6 +23,7 @@ ENDING_FRAMES = 4  # this near its end, a clip must be left
 BARRED_BEHIND, BARRED_BEHIND_IDLE, BARRED_AHEAD = 36, 240, 12
 RESTING_SPEED, RESTING_TURN = 0.08, 0.2  # m/s, rad
 REST_WISH, LONG_REST_WISH = 3.0, 0.5  # the cost, when at rest, of stepping on and of a brief idle
+RESTING_TASTE = 0.025  # multiplies the price of a style then, since a style may have no way to stand
 JUMP_SHARE = 0.85  # a jump must cut the cost to this share of it
 PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
 CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
@@ -33,7 +36,11 @@ def match(animation: Record, rig: Record, motions: Motions, jump_cost: float, mo
 
     A jump must gain more than `jump_cost`. While a foot is up, the clip is bent by up to `most_turn` rad/s.
     """
+    if animation.whole.active:
+        play_whole(animation, rig, motions.frames)
+        return
     animation.search_in -= 1
+    animation.pick.reason = RESTING if animation.pick.reason == RESTING else CONTINUED
     ending = motions.frames[int(animation.frame)].remaining <= ENDING_FRAMES
     if animation.search_in <= 0 or ending:
         animation.search_in = SEARCH_TICKS
@@ -48,31 +55,41 @@ def match(animation: Record, rig: Record, motions: Motions, jump_cost: float, mo
 
 @kernel
 def _search(animation: Record, rig: Record, motions: Motions, ending: bool, jump_cost: float) -> None:
-    index = int(animation.frame)
-    frame, query = motions.frames[index], np.empty(FEATURE_COUNT, np.float32)
+    index, pick, wishes = int(animation.frame), animation.pick, animation.wishes
+    frame, prices = motions.frames[index], motions.prices[animation.taste]
     resting = _means_to_rest(animation) and frame.contacts[0] > 0 and frame.contacts[1] > 0
-    animation.wishes[IDLE], animation.wishes[LONG_IDLE] = REST_WISH * resting, 0.0
-    if resting and price(frame.tags >> IDLE, animation.wishes[IDLE:]) == 0.0:
-        animation.pace = 1.0
+    if resting and frame.tags >> IDLE & 1 and prices[frame.tags >> LABEL_SHIFT] == 0.0:
+        animation.pace, pick.reason = 1.0, RESTING
         return
-    animation.wishes[LONG_IDLE] = LONG_REST_WISH * resting
-    _ask(animation, rig, motions.scales, query)
+    if resting:
+        prices = prices * np.float32(RESTING_TASTE)
+    wishes[IDLE], wishes[LONG_IDLE] = REST_WISH * resting, LONG_REST_WISH * resting
     for side in range(2):
         # A foot in the air must not be planted by a jump, nor a planted one lifted.
-        animation.wishes[LEFT_DOWN + side] = INSIST if frame.contacts[side] else -INSIST
-    cost = 0.0
-    for feature in range(FEATURE_COUNT):
-        if feature < FIRST_PLACE:
-            query[feature] = frame.features[feature]
-        cost += (query[feature] - frame.features[feature]) ** 2
-    limit = math.inf if ending else cost * JUMP_SHARE - jump_cost + price(frame.tags, animation.wishes)
+        wishes[LEFT_DOWN + side] = INSIST if frame.contacts[side] else -INSIST
+    query = np.empty(FEATURE_COUNT, np.float32)
+    _ask(animation, rig, motions.scales, frame, query)
+    _note_costs(pick, query, frame, price(frame.tags, wishes, prices))
+    pick.reason, pick.staying_cost = CONTINUED, pick.future_cost + pick.tag_cost
+    limit = math.inf if ending else pick.future_cost * JUMP_SHARE - jump_cost + pick.tag_cost
     barred = index - (BARRED_BEHIND_IDLE if resting else BARRED_BEHIND), index + BARRED_AHEAD
-    best, _ = nearest(motions.lookup, query, animation.wishes, limit, barred)
+    best, _ = nearest(motions.lookup, query, wishes, prices, limit, barred)
     if best < 0 and ending:
-        best, _ = nearest(motions.lookup, query, animation.wishes, limit, (0, 0))
+        best, _ = nearest(motions.lookup, query, wishes, prices, limit, (0, 0))
     if best >= 0:
         jump(animation, rig, motions.frames, best)
-    _set_pace(animation, query, motions.frames[int(animation.frame)].features, motions.scales[FIRST_PLACE])
+        frame, pick.reason = motions.frames[best], CLIP_ENDED if ending else BETTER_MATCH
+        _note_costs(pick, query, frame, price(frame.tags, wishes, prices))
+    _set_pace(animation, query, frame.features, motions.scales[FIRST_PLACE])
+
+
+@kernel
+def _note_costs(pick: Record, query: Floats, frame: Record, tag_cost: float) -> None:
+    pick.pose_cost, pick.future_cost, pick.tag_cost = 0.0, 0.0, tag_cost
+    for feature in range(FIRST_PLACE):
+        pick.pose_cost += (query[feature] - frame.features[feature]) ** 2
+    for feature in range(FIRST_PLACE, FEATURE_COUNT):
+        pick.future_cost += (query[feature] - frame.features[feature]) ** 2
 
 
 @kernel
@@ -83,8 +100,10 @@ def _means_to_rest(animation: Record) -> bool:
 
 
 @kernel
-def _ask(animation: Record, rig: Record, scales: Floats, query: Floats) -> None:
-    """The future that the intent asks for, as the reference body would have it."""
+def _ask(animation: Record, rig: Record, scales: Floats, frame: Record, query: Floats) -> None:
+    """The present pose, and the future that the intent asks for as the reference body would have it."""
+    for feature in range(FIRST_PLACE):
+        query[feature] = frame.features[feature]
     intent = animation.intent
     lead = flat(vec(intent.position) - vec(animation.position))
     for step in range(3):

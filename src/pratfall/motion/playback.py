@@ -56,13 +56,12 @@ def sample(animation: Record, rig: Record, frames: Records) -> None:
     )
     for bone in range(BONE_COUNT):
         gap = decay(animation.turn_gaps[bone], omega, TICK, fade)
-        put_quat(pose.rotations[bone], exp(gap) * _rotation(now, soon, bone, share))
+        put_quat(pose.rotations[bone], exp(gap) * rotation_at(now, soon, bone, share))
     put_quat(pose.rotations[0], about_y(animation.heading) * quat(pose.rotations[0]))
     hips = mix(vec(now.hips), vec(soon.hips), share) + decay(animation.hips_gap, omega, TICK, fade)
     put_vec(pose.hips, flat(vec(animation.position)) + yawed(hips * rig.size, animation.heading))
-    for side in range(2):
-        arm = pose.rotations[UPPER_ARM_BONE + side * BONES_A_LIMB]
-        put_quat(arm, _spread(rig, side) * quat(arm))
+    for bone in (UPPER_ARM_BONE, UPPER_ARM_BONE + BONES_A_LIMB):
+        put_quat(pose.rotations[bone], spread_arms(rig, bone) * quat(pose.rotations[bone]))
 
 
 @kernel
@@ -73,7 +72,7 @@ def jump(animation: Record, rig: Record, frames: Records, target: int) -> None:
     share = animation.frame - index
     for bone in range(BONE_COUNT):
         gaps, start = animation.turn_gaps[bone], quat(new.rotations[bone])
-        put_vec(gaps[0], turn_between(start, exp(vec(gaps[0])) * _rotation(old, old_next, bone, share)))
+        put_vec(gaps[0], turn_between(start, exp(vec(gaps[0])) * rotation_at(old, old_next, bone, share)))
         spin = turn_between(quat(old.rotations[bone]), quat(old_next.rotations[bone]))
         put_vec(gaps[1], vec(gaps[1]) + (spin - turn_between(start, quat(new_next.rotations[bone]))) * speed)
     moving = vec(old_next.hips) - vec(old.hips) - vec(new_next.hips) + vec(new.hips)
@@ -93,10 +92,7 @@ def adopt(animation: Record, rig: Record, frames: Records, pose: Record, floor: 
     frame = frames[int(animation.frame)]
     for bone in range(BONE_COUNT):
         rotation = quat(pose.rotations[bone])
-        if bone == 0:
-            rotation = about_y(-animation.heading) * rotation
-        elif bone in (UPPER_ARM_BONE, UPPER_ARM_BONE + BONES_A_LIMB):
-            rotation = inverse(_spread(rig, (bone - UPPER_ARM_BONE) // BONES_A_LIMB)) * rotation
+        rotation = (inverse(spread_arms(rig, bone)) if bone else about_y(-animation.heading)) * rotation
         put_vec(animation.turn_gaps[bone, 0], turn_between(quat(frame.rotations[bone]), rotation))
         put_vec(animation.turn_gaps[bone, 1], ZERO)
     hips = yawed(vec(pose.hips) - at_height(vec(animation.position), floor), -animation.heading) / rig.size
@@ -106,13 +102,15 @@ def adopt(animation: Record, rig: Record, frames: Records, pose: Record, floor: 
 
 
 @kernel
-def _rotation(now: Record, soon: Record, bone: int, share: float) -> Quat:
+def rotation_at(now: Record, soon: Record, bone: int, share: float) -> Quat:
     return blend(quat(now.rotations[bone]), quat(soon.rotations[bone]), share)
 
 
 @kernel
-def _spread(rig: Record, side: int) -> Quat:
-    return exp(Vec(0.0, 0.0, rig.arm_spread * (1 - 2 * side)))
+def spread_arms(rig: Record, bone: int) -> Quat:
+    """What holds an upper arm clear of this body. It is no turn for any other bone."""
+    outwards = 1.0 * (bone == UPPER_ARM_BONE) - 1.0 * (bone == UPPER_ARM_BONE + BONES_A_LIMB)
+    return exp(Vec(0.0, 0.0, rig.arm_spread * outwards))
 
 
 @kernel

@@ -14,7 +14,7 @@ from pratfall.motion.frames import FEATURE_COUNT
 
 BLOCK_FRAMES, FAN = 64, 32
 FAR = 1e18  # the corner of an empty box: its square still fits a float32
-KIND_BITS = 32
+LABEL_SHIFT = 8  # a kind is this many bits that a query can wish for, under the number of a label
 
 BLOCK = record(features=("f4", (FEATURE_COUNT, BLOCK_FRAMES)), frames=("i4", BLOCK_FRAMES))
 BOXES = record(
@@ -29,7 +29,7 @@ class Index(NamedTuple):
 
 
 def build_index(features: Floats, frames: Ints, kinds: Ints) -> Index:
-    """Index the rows `frames` of `features`. A frame's kind is a set of bits that a query can price."""
+    """Index the rows `frames` of `features`. A query can put a price on each frame's kind."""
     members: list[Ints] = []
     branches = []
     for kind in np.unique(kinds):
@@ -67,17 +67,22 @@ def _boxes(spans: list[tuple[int, int, int]], lows: Floats, highs: Floats) -> Re
 
 
 @kernel
-def price(kind: int, wishes: Floats) -> float:
+def price(kind: int, wishes: Floats, label_prices: Floats) -> float:
     """A positive wish is the cost of lacking that bit, and a negative one the cost of having it."""
-    total = 0.0
-    for bit in range(len(wishes)):
+    total = float(label_prices[kind >> LABEL_SHIFT])
+    for bit in range(LABEL_SHIFT):
         total += max(-wishes[bit] if kind >> bit & 1 else wishes[bit], 0.0)
     return total
 
 
 @kernel
 def nearest(
-    index: Index, query: Floats, wishes: Floats, best_cost: float, barred: tuple[int, int]
+    index: Index,
+    query: Floats,
+    wishes: Floats,
+    label_prices: Floats,
+    best_cost: float,
+    barred: tuple[int, int],
 ) -> tuple[int, float]:
     """The frame with the least squared distance plus price, if that is under `best_cost`; otherwise -1.
 
@@ -90,7 +95,9 @@ def nearest(
         _bound(index.trunks[trunk], query, bounds[trunk])
     for branch in range(count):
         same = branch > 0 and index.branches[branch].kind == index.branches[branch - 1].kind
-        prices[branch] = prices[branch - 1] if same else price(index.branches[branch].kind, wishes)
+        prices[branch] = (
+            prices[branch - 1] if same else price(index.branches[branch].kind, wishes, label_prices)
+        )
         outer[branch] += prices[branch]
     for _ in range(count):
         branch = _take_least(outer, count, best_cost)

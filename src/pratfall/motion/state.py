@@ -1,8 +1,8 @@
 """What the motion matcher remembers about one actor. Vectors are in the world unless they say otherwise."""
 
 from pratfall.maths.records import ROTATION, VECTOR, record
-from pratfall.model.humanoid import BONE_COUNT
-from pratfall.motion.search import KIND_BITS
+from pratfall.model.humanoid import BONE_COUNT, THIGH_BONE
+from pratfall.motion.search import LABEL_SHIFT
 
 SPRING = ("f8", (2, 3))  # a gap and its rate
 SCALAR_SPRING = ("f8", 2)
@@ -39,6 +39,7 @@ FOOT = record(
     offset=VECTOR,  # from the clip's ankle, without the floor
     lift_offset=VECTOR,
     twist="f8",  # from the clip's heading for it
+    foothold=VECTOR,  # from where the clip lands it to where it fits on a step
     floor=VECTOR,  # height as y, gradient as x and z
     lift_floor=VECTOR,
     ankle=VECTOR,
@@ -46,9 +47,30 @@ FOOT = record(
     velocity=VECTOR,
 )
 
+REASONS = ("continued", "better match", "clip ended", "resting", "played")
+CONTINUED, BETTER_MATCH, CLIP_ENDED, RESTING, PLAYED = range(len(REASONS))
+PICK = record(reason="i8", pose_cost="f8", future_cost="f8", tag_cost="f8", staying_cost="f8")
+
+# A named clip that is being played. The last three are for the upper body.
+SCRIPT = record(
+    active="?",
+    begun="?",
+    loop="?",
+    first="i8",
+    last="i8",
+    frame="f8",
+    weight="f8",
+    shown=("f4", (THIGH_BONE, 4)),
+)
+
 ANIMATION = record(
     intent=INTENT,
-    wishes=("f4", KIND_BITS),  # see search.price
+    wishes=("f4", LABEL_SHIFT),  # see search.price
+    taste="i8",  # its row of the labels' prices
+    pick=PICK,
+    whole=SCRIPT,
+    upper=SCRIPT,
+    finished="?",  # one of those two has just ended
     frame="f8",
     search_in="i8",  # ticks
     pace="f8",  # playback rate that matches the wanted speed

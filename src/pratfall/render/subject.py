@@ -5,9 +5,11 @@ import threading
 from collections.abc import Collection
 
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from pratfall.errors import PratfallError, checked_integer, checked_number, unknown_name
 from pratfall.maths.arrays import Floats, Pixels
+from pratfall.model.credit import NON_COMMERCIAL
 from pratfall.model.posing import Poser, subjects
 from pratfall.model.recording import Recording
 from pratfall.model.scenery import Ground
@@ -64,7 +66,7 @@ class Subject:
             overlay = painter.paint(time, camera, sun_angle, shadow_reach)
             share = painter.coverage()[..., None] * opacity
             pixels = (pixels * (1 - share) + overlay * share + 0.5).astype(np.uint8)
-        return pixels
+        return _marked(pixels) if any(credit.non_commercial for credit in self.stage.credits) else pixels
 
     def points(self, time: float | None) -> Floats:
         """Every vertex that is not scenery."""
@@ -98,6 +100,15 @@ class Subject:
         seconds = self.stage.seconds
         start = min(checked_number("start", start, 0, round(seconds + 5e-4, 3)), seconds)
         return start, seconds if end is None else min(checked_number("end", end, start), seconds)
+
+
+def _marked(pixels: Pixels) -> Pixels:
+    picture = Image.fromarray(pixels)
+    font, corner = ImageFont.load_default(min(max(picture.width // 18, 6), 14)), (4, picture.height - 4)
+    ImageDraw.Draw(picture).text(
+        corner, NON_COMMERCIAL, "white", font, "lb", stroke_width=2, stroke_fill="black"
+    )
+    return np.asarray(picture)
 
 
 def _checked_size(size: tuple[int, int]) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from pratfall.render.shots import Shot
 from pratfall.render.video import save_video
 from pratfall.scenes.casting import set_scene
 from pratfall.scenes.reading import as_shot, read_scene
-from pratfall.scenes.schema import ActorEntry, AnyCue, GetUp, GoLimp, Move, Push, Scene
+from pratfall.scenes.schema import ActorEntry, AnyCue, GetUp, GoLimp, Move, Play, Push, Scene, SetStyle
 from pratfall.sim.actor import Actor
 from pratfall.sim.take import Take
 from pratfall.sim.world import World
@@ -55,6 +55,7 @@ def run_scene(path: PathLike, *, seed: int | None = None) -> SceneRun:
             "seconds": world.time,
             "actors": [_describe(actor, peak) for actor, peak in zip(actors.values(), helped, strict=True)],
             "events": events,
+            "non_commercial": any(credit.non_commercial for credit in world._database.credits),
             "state_hash": world.state_hash(),
             "timings": {
                 "people": round(ready - began, 3),
@@ -110,6 +111,10 @@ def _perform(actor: Actor, cue: AnyCue) -> None:
         case Move():
             facing = None if cue.facing_degrees is None else math.radians(cue.facing_degrees)
             actor.move(cue.velocity, facing=facing)
+        case Play():
+            actor.play(cue.clip, upper_body=cue.upper_body, loop=cue.loop)
+        case SetStyle():
+            actor.set_style(cue.style)
         case GoLimp():
             actor.go_limp()
         case GetUp():

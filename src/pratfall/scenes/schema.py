@@ -71,6 +71,16 @@ class Move(Cue, tag="move"):
     facing_degrees: float | None = None
 
 
+class Play(Cue, tag="play"):
+    clip: str | None = None
+    upper_body: bool = False
+    loop: bool = False
+
+
+class SetStyle(Cue, tag="set_style"):
+    style: str | dict[str, float] | None = None
+
+
 class GoLimp(Cue, tag="go_limp"):
     pass
 
@@ -79,7 +89,7 @@ class GetUp(Cue, tag="get_up"):
     pass
 
 
-AnyCue = Push | Move | GoLimp | GetUp
+AnyCue = Push | Move | Play | SetStyle | GoLimp | GetUp
 
 
 class ShotEntry(Struct):

@@ -1,7 +1,7 @@
 """The handle by which a program steers and reads one person in a world."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from pratfall.control.state import DOWN, FALL, FOLLOW, LIMP, RISE, STEP
 from pratfall.errors import PratfallError, checked_number, checked_vector, unknown_name
 from pratfall.maths.arrays import Floats, Record
 from pratfall.sim.posing import bone_position, segment_of
+from pratfall.sim.repertoire import Pick
 from pratfall.sim.scenery import near_anchor
 
 if TYPE_CHECKING:
@@ -77,6 +78,11 @@ class Actor:
         control = self._row()["control"]
         return Assist(control["assist_force"].copy(), control["assist_torque"].copy())
 
+    @property
+    def pick(self) -> Pick:
+        """Read it after each `step` for a trace of the matcher."""
+        return self._world._repertoire.pick(self._row()["animation"], self._world.anchor)
+
     def position(self, bone: str = "hips") -> Floats:
         """Where a bone, given by its VRM 1.0 name, starts: float64, in the world."""
         pose, skeleton = self._row()["pose"], self._character._figure.skeleton
@@ -103,6 +109,26 @@ class Actor:
         if len(points) < (2 if loop else 1):
             raise PratfallError("a looped path needs two points" if loop else "a path needs a point")
         self._world._crowd.set_route(self._slot, np.array(points) * (1, 0, 1), speed, bool(loop))
+
+    def set_style(self, style: str | Mapping[str, float] | None) -> None:
+        """Keep to the clips with a tag, such as "limp", or give several tags biases: see docs/motion.md."""
+        animation, crowd, repertoire = self._row()["animation"], self._world._crowd, self._world._repertoire
+        tastes = np.delete(crowd.rows["animation"]["taste"] * crowd.rows["live"], self._slot)
+        animation["taste"] = repertoire.taste(style, set(tastes.tolist()))
+        crowd.surroundings = crowd.surroundings._replace(motions=repertoire.motions)
+
+    def play(self, clip: str | None, *, upper_body: bool = False, loop: bool = False) -> None:
+        """Play a clip of the database from its start, on the whole body or above the hips. None stops it."""
+        script = self._row()["animation"]["upper" if upper_body else "whole"]
+        if clip is not None:
+            entry = self._world._repertoire.clip(clip)
+            script["first"], script["last"], script["frame"] = (
+                entry.first,
+                entry.first + entry.count - 1,
+                entry.first,
+            )
+            script["loop"], script["begun"] = bool(loop), script["begun"] and upper_body
+        script["active"] = clip is not None
 
     def push(self, impulse: Triple, at: str = "chest") -> None:
         """Apply an impulse (N·s) at a bone, over 0.1 s. An actor pinned as kinematic ignores it."""

@@ -13,8 +13,7 @@ from pratfall.model.figure import Figure
 from pratfall.model.humanoid import SEGMENT_COUNT, THIGH
 from pratfall.model.recording import TICK
 from pratfall.model.scenery import Ground
-from pratfall.motion.database import MEASURED_TAGS
-from pratfall.motion.matching import INSIST, SEARCH_TICKS
+from pratfall.motion.matching import SEARCH_TICKS
 from pratfall.physics.engine import Physics
 from pratfall.physics.ragdoll import Ragdoll
 from pratfall.rigging.rig import measure_rig
@@ -53,7 +52,6 @@ class Crowd:
         self.rows[slot] = np.zeros(1, ACTOR)[0]
         row = self.rows[slot]
         row["rig"], row["kinematic"], row["animation"]["search_in"] = rig, kinematic, 1 + slot % SEARCH_TICKS
-        row["animation"]["wishes"][len(MEASURED_TAGS) :] = -INSIST / 10  # no style unless it is asked for
         place(row, self.surroundings, at, facing, frame)
         if not kinematic:
             self._embody(slot, figure)

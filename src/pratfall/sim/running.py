@@ -1,27 +1,44 @@
-"""Running is kinematic. This decides when a near actor gives up its ragdoll, and when it needs it back."""
+"""How fast an actor may go. Running is kinematic, so this also says when a near actor needs its ragdoll."""
 
 from pratfall.control.state import FOLLOW
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import Vec, at_height, capped, flat, length, put_vec, unit, vec
+from pratfall.maths.vectors import (
+    UP,
+    Vec,
+    at_height,
+    capped,
+    flat,
+    length,
+    mix,
+    put_vec,
+    smoothstep,
+    unit,
+    vec,
+)
 from pratfall.motion.database import RUN, Motions
 from pratfall.motion.feet import HIGHEST_STEP
 from pratfall.motion.matching import INSIST
-from pratfall.motion.terrain import Terrain, obstacle_height
+from pratfall.motion.terrain import Terrain, obstacle_height, surface
 
 # On the reference body, m/s.
 FASTEST_WALK, SLOWEST_RUN, TAKE_OFF_SPEED = 1.8, 2.1, 0.3
 PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
+GRADE_SPAN, GRADE_PROBES = 1.2, 6  # m
+GENTLE, STEEP, STAIR_SPEED = 0.29, 0.42, 0.6  # rise over run; m/s at the second
 BODY_RADIUS = 0.25  # m
 
 
 @kernel
-def choose_gait(actor: Record) -> None:
+def choose_gait(actor: Record, terrain: Terrain) -> None:
     """Pass the command on to the animation, as far as this actor can obey it."""
     command, animation = vec(actor.command), actor.animation
     running = _wants_to_run(actor) and not actor.physical
     if not running:
         command = capped(command, (FASTEST_WALK if actor.physical else SLOWEST_RUN) * actor.rig.slowness)
+    if len(terrain.tops) and length(command) > STAIR_SPEED:
+        steepness = smoothstep((_grade(actor, terrain, unit(command)) - GENTLE) / (STEEP - GENTLE))
+        command = mix(command, capped(command, STAIR_SPEED * actor.rig.slowness), steepness)
     put_vec(animation.intent.wanted_velocity, command)
     animation.wishes[RUN] = -INSIST if actor.physical else 0.0
 
@@ -40,6 +57,23 @@ def needs_body(actor: Record, motions: Motions, terrain: Terrain) -> bool:
     if walking and steady and not _wants_to_run(actor):
         return True
     return not _is_clear(actor, terrain, unit(velocity), BODY_RADIUS + 0.1 * length(velocity))
+
+
+@kernel
+def _grade(actor: Record, terrain: Terrain, direction: Vec) -> float:
+    """The mean steepness from a little behind to a stride or two ahead. A wall or a drop ends the count."""
+    feet, step = actor.animation.feet, HIGHEST_STEP * actor.rig.size
+    point = (
+        at_height(vec(actor.animation.position), max(feet[0].floor[1], feet[1].floor[1])) - direction * 0.3
+    )
+    floor, climb = surface(terrain, point + UP * step).y, 0.0
+    for _ in range(GRADE_PROBES):
+        point = at_height(point + direction * (GRADE_SPAN / GRADE_PROBES), floor)
+        height = surface(terrain, point + UP * step).y
+        if floor - height > step:
+            break
+        floor, climb = height, climb + abs(height - floor)
+    return climb / GRADE_SPAN
 
 
 @kernel

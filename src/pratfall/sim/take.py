@@ -7,6 +7,7 @@ import numpy as np
 
 from pratfall.export.take import save_recording
 from pratfall.maths.arrays import Records
+from pratfall.model.credit import Credit
 from pratfall.model.recording import TICK, Performance, Recording
 from pratfall.model.scenery import Ground, Prop
 from pratfall.sim.actor import Actor
@@ -26,8 +27,10 @@ class _Run:
 class Take:
     """Made by `World.record`. It can be saved at any time, also after the world has closed."""
 
-    def __init__(self, anchor: tuple[float, float, float], ground: Ground) -> None:
-        self._anchor, self._ground = anchor, ground
+    def __init__(
+        self, anchor: tuple[float, float, float], ground: Ground, credits: tuple[Credit, ...]
+    ) -> None:
+        self._anchor, self._ground, self._credits = anchor, ground, credits
         self._props: tuple[Prop, ...] = ()
         self._runs: list[_Run] = []
         self._frames = 0
@@ -69,7 +72,9 @@ class Take:
         performances = [
             _performance(actor, first, np.concatenate(parts)) for actor, (first, parts) in tracks.items()
         ]
-        return Recording(self._frames, self._anchor, tuple(performances), self._ground, self._props)
+        return Recording(
+            self._frames, self._anchor, tuple(performances), self._ground, self._props, self._credits
+        )
 
 
 def _performance(actor: Actor, first_frame: int, poses: Records) -> Performance:

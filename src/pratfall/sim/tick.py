@@ -5,7 +5,7 @@ import math
 from pratfall.control.controller import Surroundings, control_body
 from pratfall.control.following import stillness
 from pratfall.control.sensing import sense
-from pratfall.control.state import ARRIVED, FOLLOW
+from pratfall.control.state import ARRIVED, FINISHED, FOLLOW
 from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat
@@ -31,7 +31,7 @@ def think(
             continue
         if actor.route.count:
             _keep_to_route(actor, waypoints)
-        choose_gait(actor)
+        choose_gait(actor, world.terrain)
         if actor.physical:
             control_body(
                 actor.control, actor.animation, actor.rig, world, gains, targets[actor.first_joint :]
@@ -71,6 +71,8 @@ def observe(actors: Records, world: Surroundings, poses: Floats, velocities: Flo
             actor.legs_should_pass = control.mode == FOLLOW and stillness(actor.animation) < 1.0
         else:
             show_animation(actor)
+        if actor.animation.finished:
+            control.events, actor.animation.finished = control.events | FINISHED, False
         actor.shaken -= TICK
         actor.needs_body = not actor.kinematic and needs_body(actor, world.motions, world.terrain)
         stale = actor.physical and (
@@ -112,6 +114,7 @@ def release(actor: Record, world: Surroundings) -> None:
     """Hand a physical actor back to its animation."""
     animation = actor.animation
     animation.hurry = 1.0
+    put_vec(animation.intent.position, vec(animation.position))
     put_vec(actor.control.assist_force, ZERO)
     put_vec(actor.control.assist_torque, ZERO)
     adopt(animation, actor.rig, world.motions.frames, actor.pose, animation.rise[0])

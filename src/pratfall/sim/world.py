@@ -30,6 +30,7 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.terrain import lay_terrain
 from pratfall.sim.actor import Actor, Triple
 from pratfall.sim.crowd import Crowd
+from pratfall.sim.repertoire import Repertoire
 from pratfall.sim.scenery import FURTHEST, checked_colour, checked_prop, near_anchor
 from pratfall.sim.take import Take
 from pratfall.storage import PathLike
@@ -42,7 +43,7 @@ GREY = (0.6, 0.6, 0.6)
 class Event:
     time: float  # s
     actor: Actor
-    kind: str  # "stumbled", "recovered", "fell", "got_up" or "arrived"
+    kind: str  # "stumbled", "recovered", "fell", "got_up", "arrived" or "finished"
 
 
 class World:
@@ -73,7 +74,7 @@ class World:
         self._database = (
             default_database() if motion is None else open_database(checked_path("motion", motion))
         )
-        self._idle_frames = idle_frames(self._database)
+        self._idle_frames, self._repertoire = idle_frames(self._database), Repertoire(self._database)
         terrain = lay_terrain(self._ground, ())
         self._crowd = Crowd(
             Surroundings(self._database.motions, get_up_clips(), terrain, assist), self._ground
@@ -167,7 +168,7 @@ class World:
     def record(self) -> Take:
         """Start a take at this moment. It grows until it is stopped or dropped."""
         self._check_open()
-        take = Take(self._anchor, self._ground)
+        take = Take(self._anchor, self._ground, self._database.credits)
         take._props = tuple(self._props)
         take._add_frame(self._actors, self._crowd.rows["pose"])
         self._takes.add(take)

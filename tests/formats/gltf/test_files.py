@@ -13,7 +13,8 @@ import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
 
 VALIDATOR = Path(__file__).parents[3] / "node_modules" / "gltf-validator"
-VALIDATE = """require(process.argv[1]).validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
+VALIDATE = """require(process.argv[1])
+    .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
     .then(report => console.log(JSON.stringify(report.issues)))"""
 
 

@@ -7,6 +7,7 @@ import msgspec
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf.schema import Index, Part, Three
 from pratfall.model import ragdoll, stage
+from pratfall.model.credit import Credit
 
 KEY = "pratfall"
 VERSION = 1
@@ -33,6 +34,7 @@ class BoxCollider(Part, tag="box", tag_field="shape"):
 
 class SceneExtras(Part):
     version: int
+    credits: tuple[Credit, ...] = ()
 
 
 class NodeExtras(Part):

@@ -41,7 +41,9 @@ def _stage(source: Source) -> Stage:
     nodes, ground = read_nodes(document, scene)
     skins = tuple(_skin(document, index, accessors) for index in range(len(document.skins)))
     animations = tuple(_animation(document, index, accessors) for index in range(len(document.animations)))
-    stage = Stage(nodes, read_shapes(source, accessors), skins, animations, ground, anchor)
+    ours = extras.ours(scene.extras, extras.SceneExtras, "scene") if scene else None
+    credits = ours.credits if ours else ()
+    stage = Stage(nodes, read_shapes(source, accessors), skins, animations, ground, anchor, credits)
     _check_joints(stage)
     return stage
 

@@ -25,6 +25,7 @@ class Part(Struct, rename="camel", omit_defaults=True):
 class Asset(Part):
     version: str
     generator: str | None = None
+    copyright: str | None = None
 
 
 class Buffer(Part):

@@ -11,6 +11,7 @@ from pratfall.formats.gltf import container, extras, schema
 from pratfall.formats.gltf.packing import Packer
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
+from pratfall.model.credit import notice
 from pratfall.model.mesh import Mesh
 from pratfall.model.posing import meshes_of
 from pratfall.model.scenery import Ground
@@ -34,7 +35,7 @@ def _encode(stage: Stage) -> bytes:
     stage = _without_empty_parts(stage)
     if stage.ground:
         stage = _with_ground_mesh(stage, stage.ground)
-    document = schema.Document(schema.Asset("2.0", "Pratfall"), scene=0)
+    document = schema.Document(schema.Asset("2.0", "Pratfall", notice(stage.credits) or None), scene=0)
     packer = Packer(document)
     packer.add_textures(mesh for shape in stage.shapes for mesh in shape)
     for shape in stage.shapes:
@@ -121,7 +122,7 @@ def _animation(animation: Animation, stage: Stage, packer: Packer) -> schema.Ani
 
 
 def _scene(stage: Stage) -> schema.Scene:
-    notes: dict[str, Any] = {extras.KEY: extras.SceneExtras(extras.VERSION)}
+    notes: dict[str, Any] = {extras.KEY: extras.SceneExtras(extras.VERSION, stage.credits)}
     if stage.anchor is not None:
         notes["anchor"] = stage.anchor
     return schema.Scene([index for index, node in enumerate(stage.nodes) if node.parent < 0], notes)

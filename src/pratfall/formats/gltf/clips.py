@@ -1,0 +1,70 @@
+"""The animations of a glTF file, as clips."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from pratfall.errors import PratfallError
+from pratfall.formats.gltf.reader import read_gltf
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.maths.quaternions import continuous, inverse, multiply, normalised, rotate
+from pratfall.model.clip import Clip
+from pratfall.model.credit import Credit
+from pratfall.model.posing import Poser, generations
+from pratfall.model.recording import TICK_RATE
+from pratfall.model.skeleton import Skeleton
+from pratfall.model.stage import Stage
+from pratfall.storage import PathLike, plain_name
+
+LONGEST = 3600.0  # s
+
+
+def read_gltf_clips(path: PathLike) -> list[Clip]:
+    """A clip for each animation, and in a take for each actor. Scale is folded into the bones' offsets."""
+    stage, stem = read_gltf(path).stage, plain_name(path).stem
+    if not stage.animations:
+        raise PratfallError(f"{path}: it has no animation")
+    if max(animation.seconds for animation in stage.animations) > LONGEST:
+        raise PratfallError(f"{path}: an animation is longer than {LONGEST:g} s")
+    if stage.anchor is not None:
+        parts = [(skin.name, stage, skin.joints) for skin in stage.skins]
+    else:
+        nodes = np.arange(len(stage.nodes))
+        parts = [(each.name, replace(stage, animations=(each,)), nodes) for each in stage.animations]
+    return [_clip(f"{stem}/{name}" if len(parts) > 1 else stem, played, kept) for name, played, kept in parts]
+
+
+def _clip(name: str, stage: Stage, nodes: Ints) -> Clip:
+    order = np.concatenate(generations(np.array([node.parent for node in stage.nodes])))
+    kept = order[np.isin(order, nodes)].tolist()
+    places = {node: place for place, node in enumerate(kept)}
+    parents = np.array([places.get(stage.nodes[node].parent, -1) for node in kept])
+    poser, times = Poser(stage), np.arange(round(stage.seconds * TICK_RATE) + 1) / TICK_RATE
+    translations, rotations = _local(
+        np.array([poser.matrices(time)[kept] for time in (None, *times)]), parents
+    )
+    roles = {role: place for node, place in places.items() if (role := stage.nodes[node].human_bone)}
+    names = tuple(stage.nodes[node].name for node in kept)
+    skeleton = Skeleton(names, parents, translations[0], rotations[0], roles)
+    clip = Clip(name, skeleton, TICK_RATE, translations[1:, 0], continuous(rotations[1:]))
+    return replace(clip, translations=translations[1:], credit=_joined(stage.credits))
+
+
+def _local(matrices: Floats, parents: Ints) -> tuple[Floats, Floats]:
+    axes = np.nan_to_num(normalised(matrices[..., :3, :3].swapaxes(-1, -2)).swapaxes(-1, -2))
+    volumes = np.linalg.det(axes)[..., None, None]
+    axes = np.where(np.abs(volumes) < 1e-3, np.eye(3), axes * np.sign(volumes))  # a hidden or mirrored node
+    turns = Rotation.from_matrix(axes.reshape(-1, 3, 3)).as_quat().reshape(*axes.shape[:2], 4)
+    places, rooted = matrices[..., :3, 3], parents[:, None] < 0
+    back = inverse(turns[:, parents])
+    translations = np.where(rooted, places, rotate(back, places - places[:, parents]))
+    return translations, np.where(rooted, turns, multiply(back, turns))
+
+
+def _joined(credits: tuple[Credit, ...]) -> Credit:
+    def part(name: str) -> str:
+        return "; ".join(dict.fromkeys(getattr(each, name) for each in credits))
+
+    marked = any(each.non_commercial for each in credits)
+    return Credit(part("source"), part("licence"), part("credit"), marked) if credits else Credit()

@@ -1,0 +1,1 @@
+"""From anyone's motion capture to a motion database."""

@@ -1,0 +1,50 @@
+"""Plays a named clip in place of the matcher's choice, or over it on the upper body."""
+
+from pratfall.maths.arrays import Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import blend, put_quat, quat
+from pratfall.maths.vectors import ZERO, clamp, flat, put_vec, smoothstep, vec
+from pratfall.model.humanoid import THIGH_BONE
+from pratfall.model.recording import TICK
+from pratfall.motion.intent import halt
+from pratfall.motion.playback import advance, jump, rotation_at, spread_arms
+from pratfall.motion.state import PLAYED
+
+FADE_TIME = 0.3  # s
+
+
+@kernel
+def play_whole(animation: Record, rig: Record, frames: Records) -> None:
+    """One tick of the clip, which carries the root and the intent with it."""
+    script, intent = animation.whole, animation.intent
+    if not script.begun or (script.loop and animation.frame >= script.last - 1):
+        jump(animation, rig, frames, script.first)
+    script.begun, animation.pace, animation.pick.reason = True, 1.0, PLAYED
+    before = animation.heading
+    advance(animation, rig, frames, ZERO)
+    halt(intent, vec(animation.position), animation.heading)
+    put_vec(intent.velocity, flat(vec(animation.velocity)))
+    if intent.wanted_velocity[0] == 0.0 and intent.wanted_velocity[2] == 0.0:
+        intent.wanted_heading += animation.heading - before  # or it would turn back afterwards
+    if animation.frame >= script.last - 1 and not script.loop:
+        script.active, animation.finished, animation.search_in = False, True, 0
+
+
+@kernel
+def play_upper_body(animation: Record, rig: Record, frames: Records) -> None:
+    """Blends the clip's spine, head and arms into the sampled pose."""
+    script, pose = animation.upper, animation.pose
+    if script.active:
+        script.frame += 1.0 / rig.slowness
+        if script.frame >= script.last - 1:
+            script.frame = script.first if script.loop else script.last - 1
+            script.active, animation.finished = script.loop, animation.finished or not script.loop
+    script.weight = clamp(script.weight + (1.0 if script.active else -1.0) * TICK / FADE_TIME, 0.0, 1.0)
+    now, soon, share = frames[int(script.frame)], frames[int(script.frame) + 1], script.frame % 1.0
+    for bone in range(1, THIGH_BONE):
+        # What is shown chases the clip, which hides the seam of a loop or of a change of clip.
+        wanted = spread_arms(rig, bone) * rotation_at(now, soon, bone, share)
+        shown = blend(quat(script.shown[bone]), wanted, 0.35) if script.begun else wanted
+        put_quat(script.shown[bone], shown)
+        put_quat(pose.rotations[bone], blend(quat(pose.rotations[bone]), shown, smoothstep(script.weight)))
+    script.begun = script.weight > 0.0

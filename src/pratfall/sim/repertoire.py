@@ -1,0 +1,82 @@
+"""A world's motion database as its actors ask of it: styles, named clips, and what the matcher picked."""
+
+import bisect
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from pratfall.errors import PratfallError, checked_number, unknown_name
+from pratfall.maths.arrays import Floats, Record
+from pratfall.model.ragdoll import Vector
+from pratfall.model.recording import TICK
+from pratfall.motion.database import MIRRORED, STYLE_COST, ClipEntry, Database, Motions
+from pratfall.motion.state import REASONS
+
+GREATEST_BIAS = 400.0  # under the matcher's insistence on the feet's contacts
+
+
+class Pick(NamedTuple):
+    """What the matcher played in the last tick, and why. The costs are those of its last search."""
+
+    clip: str
+    time: float  # s into the clip
+    reason: str
+    pose_cost: float  # of the frame that it chose
+    future_cost: float
+    tag_cost: float
+    staying_cost: float  # of the frame that it was on
+    rate: float  # of playback
+    position: Floats  # of the root, in the world
+    facing: float
+    wanted_position: Floats
+    wanted_velocity: Floats
+    wanted_facing: float
+
+
+class Repertoire:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.motions: Motions = database.motions
+        self._clips = {clip.name: clip for clip in database.clips}
+        self._firsts = [clip.first for clip in database.clips]
+
+    def clip(self, name: str) -> ClipEntry:
+        if not isinstance(name, str) or name not in self._clips:
+            raise PratfallError(unknown_name("clip", name, (n for n in self._clips if MIRRORED not in n)))
+        return self._clips[name]
+
+    def taste(self, style: object, in_use: set[int]) -> int:
+        """The row of `motions.prices` for a style. It reuses a row that is not `in_use`."""
+        biases = {style: STYLE_COST} if isinstance(style, str) else {} if style is None else style
+        if not isinstance(biases, Mapping):
+            raise PratfallError(f"style must be a tag, a dict from tags to biases, or None, not {style!r}")
+        for tag, bias in biases.items():
+            if tag not in self.database.tags:
+                raise PratfallError(unknown_name("tag", tag, sorted(self.database.tags)))
+            checked_number(f"the bias for {tag!r}", bias, -GREATEST_BIAS, GREATEST_BIAS)
+        prices, table = self.database.prices(biases), self.motions.prices
+        same, free = np.flatnonzero((table == prices).all(1)), set(range(1, len(table))) - in_use
+        row = int(same[0]) if len(same) else min(free, default=len(table))
+        self.motions = self.motions._replace(prices=np.vstack([table[:row], prices, table[row + 1 :]]))
+        return row
+
+    def pick(self, animation: Record, anchor: Vector) -> Pick:
+        clip = self.database.clips[bisect.bisect(self._firsts, animation["frame"]) - 1]
+        pick, intent = animation["pick"], animation["intent"]
+        floor = np.add(anchor, (0, animation["feet"]["floor"][:, 1].mean(), 0))
+        return Pick(
+            clip.name,
+            float(animation["frame"] - clip.first) * TICK,
+            REASONS[pick["reason"]],
+            float(pick["pose_cost"]),
+            float(pick["future_cost"]),
+            float(pick["tag_cost"]),
+            float(pick["staying_cost"]),
+            float(animation["pace"] * animation["hurry"]),
+            animation["position"] + floor,
+            float(animation["heading"]),
+            intent["position"] + floor,
+            intent["velocity"].copy(),
+            float(intent["heading"]),
+        )
