@@ -31,7 +31,7 @@ COURSE = [
 
 
 def skate(toes: np.ndarray, counted: np.ndarray) -> float:
-    """Level toe speed at 20 Hz, weighted from 1 on the floor to 0 at 2.5 cm above it. `toes` is (tick, side, 3)."""
+    """Level speed of `toes` (tick, side, 3) at 20 Hz, weighted from 1 on the floor to 0 at 2.5 cm up."""
     toes, counted = toes[::3], counted[::3][1:]
     heights = (toes[1:, :, 1] - np.percentile(toes[1:][counted][..., 1], 10, axis=0)).clip(0, 1)
     speeds = np.linalg.norm(np.diff(toes[..., ::2], axis=0), axis=-1) * 20

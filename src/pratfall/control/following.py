@@ -144,7 +144,7 @@ def _swing(
     shift, progress = yawed(shift, animation.heading), foot.progress
     lift = (gains.clearance + gains.alarm_clearance * control.alarm) * math.sin(math.pi * progress)
     lift -= gains.press * progress**4 + REACHING_SPEED * control.waited
-    swing(foot, rig, terrain, shift, lift * rig.size)
+    swing(foot, rig, terrain, shift, lift * rig.size, 0.0)
     # The shift follows the body's own jolts, which must not be fed back as speed.
     jolt = (shift - vec(control.shift)) * (smoothstep(progress) / TICK)
     put_vec(foot.velocity, vec(foot.velocity) - jolt)

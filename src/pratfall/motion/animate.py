@@ -6,6 +6,7 @@ from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, put_quat, quat
 from pratfall.maths.vectors import ZERO, Vec, capped, clamp, flat, length, put_vec, vec
+from pratfall.model.recording import TICK
 from pratfall.motion.database import Motions
 from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot
 from pratfall.motion.intent import halt, steer
@@ -16,9 +17,11 @@ from pratfall.motion.scripts import play_upper_body
 from pratfall.motion.terrain import Terrain
 
 LEASH = 0.15  # m from the intent, at most
+SWAY, PULL = 0.04, 3.0  # m from it that are left alone; 1/s at which the rest is taken up
 NIMBLE_SPEED = 1.6  # m/s: above this, the half-life grows with speed
 HALF_LIFE = 0.27  # s, with which the intent follows a command
 JUMP_COST, MOST_TURN = 0.12, 2.0  # see match
+CLEARANCE = 0.03  # m under a foot that moves fast, however low the clip has it
 LOCK_SLACK = 0.3  # m on the reference body: a locked foot is dragged beyond this
 DEEPEST = 0.3  # m by which the hips may drop to reach a foot
 LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
@@ -42,6 +45,8 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
     match(animation, rig, motions, JUMP_COST, MOST_TURN)
     # What the clips cannot do is made up by moving the root. The feet are locked, so it shows as stride.
     lag = flat(vec(animation.position) - vec(intent.position))
+    if not (animation.feet[0].planted and animation.feet[1].planted):
+        lag = lag - (lag - capped(lag, SWAY)) * (PULL * TICK)
     put_vec(animation.position, vec(intent.position) + capped(lag, LEASH))
     play(animation, rig, motions)
     for side in range(2):
@@ -52,7 +57,7 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
                 foot, rig, terrain, vec(foot.ankle), quat(foot.rotation), rig.sole.ball, LOCK_SLACK * rig.size
             )
         else:
-            swing(foot, rig, terrain, ZERO, 0.0)
+            swing(foot, rig, terrain, ZERO, 0.0, CLEARANCE)
     share_support(animation, LOAD_TIME, UNLOAD_TIME)
     fit_legs(animation, rig, 0.0, DEEPEST)
 

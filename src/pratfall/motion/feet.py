@@ -107,7 +107,9 @@ def stand(
 
 
 @kernel
-def swing(foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height: float) -> None:
+def swing(
+    foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height: float, clearance: float
+) -> None:
     """Carry a foot from where it lifted to `shift` from where the clip lands it."""
     if len(terrain.tops):
         shift = shift + _find_foothold(foot, rig, terrain, vec(foot.landing) + shift)
@@ -128,7 +130,8 @@ def swing(foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height:
     put_vec(foot.floor, mix(vec(foot.floor), floor, FLOOR_RATE))
     sole = rotate(rotation, Vec(0.0, -rig.sole.depth, 0.0)).y + foot.animated_ankle[1] + offset.y
     pitch = rotate(rotation, FORWARD).y
-    foot.offset[1] -= min(sole + min(pitch * rig.sole.heel, pitch * rig.sole.ball), 0.0)
+    clearance *= smoothstep(foot.progress / 0.12) * smoothstep((1.0 - foot.progress) / 0.12)
+    foot.offset[1] += max(clearance - sole - min(pitch * rig.sole.heel, pitch * rig.sole.ball), 0.0)
     _place(foot)
 
 

@@ -5,20 +5,15 @@ import math
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.springs import decayed, frequency, swept
-from pratfall.maths.vectors import ZERO, Vec, capped, flat, length, put_vec, smoothstep, vec, wrapped
+from pratfall.maths.vectors import ZERO, Vec, capped, flat, put_vec, vec, wrapped
 from pratfall.model.recording import TICK
-
-FORGETTING = 4.0  # 1/s: the rate at which a stopped walker gives up on the last few centimetres
 
 
 @kernel
 def steer(intent: Record, root: Vec, leash: float, half_life: float, turn_half_life: float) -> None:
     """Move the ideal walker on by a tick, keeping it within `leash` metres of the actor."""
     intent.eagerness, intent.turn_eagerness = frequency(half_life), frequency(turn_half_life)
-    omega, wanted = intent.eagerness, vec(intent.wanted_velocity)
-    lead = flat(vec(intent.position) - root)
-    stopped = 1.0 - smoothstep((length(wanted) + length(vec(intent.velocity))) / 0.15)
-    lead = capped(lead * (1.0 - FORGETTING * TICK * stopped), leash)
+    omega, lead = intent.eagerness, capped(flat(vec(intent.position) - root), leash)
     put_vec(intent.position, root + lead + travel(intent, TICK))
     for axis in (0, 2):
         gap, intent.acceleration[axis] = decayed(

@@ -105,7 +105,8 @@ def _ask(animation: Record, rig: Record, scales: Floats, frame: Record, query: F
     for feature in range(FIRST_PLACE):
         query[feature] = frame.features[feature]
     intent = animation.intent
-    lead = flat(vec(intent.position) - vec(animation.position))
+    # A walker who has stopped lets the last few centimetres go.
+    lead = flat(vec(intent.position) - vec(animation.position)) * (0.0 if _means_to_rest(animation) else 1.0)
     for step in range(3):
         time = FUTURE_FRAMES[step] * TICK * rig.slowness
         # The lead is made up over the whole horizon.

@@ -12,10 +12,10 @@ from pratfall.motion.capture.tracks import Tracks
 from pratfall.motion.frames import ANKLES
 
 JUMP_SPEED, JUMP_LENGTH = 6.0, 0.15  # m/s gained or lost between two frames, and m
-# Steps a minute, for the reference adult, that a walk of ordinary strides keeps within; and that none passes.
-DOUBTFUL_CADENCES, IMPOSSIBLE_CADENCE = (55, 150), 170
+# In steps a minute, for the reference adult. Only a sprint keeps up more than the last.
+USUAL_CADENCE, WALKING_CADENCES, SPRINT_CADENCE = 105, (55, 155), 190
+SPRINT_SPEED = 3.2  # m/s
 ORDINARY_STEP = 0.4  # m
-WALKING_KNEE = 0.45  # rad
 LEAST_STEPS = 3
 
 
@@ -27,27 +27,23 @@ def check_root(tracks: Tracks) -> None:
 
 
 def rate_warnings(clip: Clip, labelled: float) -> list[str]:
-    """From the cadence of a walk, on the reference skeleton. Raises if nobody could walk so."""
+    """From the cadence of its steps, on the reference skeleton. Raises if nobody could move so."""
     places, turns = clip.world_pose()
     lead = ((places[:, ANKLES[0]] - places[:, ANKLES[1]]) * rotate(turns[:, 0], (0, 0, 1))).sum(1)
     passings = np.flatnonzero((lead[1:] > 0) != (lead[:-1] > 0))
     lengths = np.array([np.abs(lead[start:end]).max() for start, end in pairwise(passings)])
-    # A walker passes over a nearly straight leg and a runner does not, at whatever speed they are played.
-    knees = 2 * np.arccos(np.abs(clip.rotations[passings][:, np.subtract(ANKLES, 1), 3]).clip(max=1)).min(1)
-    steps = np.diff(passings)[(lengths > ORDINARY_STEP) & (knees[1:] < WALKING_KNEE)]
-    if len(steps) < max(LEAST_STEPS, 0.6 * len(lengths)):
+    ordinary = lengths > ORDINARY_STEP
+    if ordinary.sum() < max(LEAST_STEPS, 0.6 * len(lengths)):
         return []
-    cadence = (
-        60
-        * TICK_RATE
-        / max(float(np.mean(np.sort(steps)[len(steps) // 4 : len(steps) - len(steps) // 4])), 1)
-    )
-    if DOUBTFUL_CADENCES[0] <= cadence <= DOUBTFUL_CADENCES[1]:
-        return []
-    likely = labelled / 2 ** round(np.log2(cadence / 105))
-    doubt = (
-        f"it walks at {cadence:.0f} steps a minute, so its frame rate may be {likely:g} and not {labelled:g}"
-    )
-    if cadence > IMPOSSIBLE_CADENCE:
+    starts, ends = passings[:-1][ordinary], passings[1:][ordinary]
+    root, steps = clip.root_positions, np.sort(ends - starts)
+    cadence = 60 * TICK_RATE / steps[len(steps) // 4 : len(steps) - len(steps) // 4].mean()
+    speed = np.linalg.norm(root[ends] - root[starts], axis=1).sum() * TICK_RATE / steps.sum()
+    # A walker is highest as the feet pass and a runner lowest, at whatever speed they are played.
+    walking = np.mean(root[starts, 1] + root[ends, 1] > 2 * root[(starts + ends) // 2, 1]) > 0.75
+    likely = labelled / 2 ** round(np.log2(cadence / USUAL_CADENCE))
+    doubt = f"{cadence:.0f} steps a minute at {speed:.1f} m/s suggests a rate of {likely:g}, not {labelled:g}"
+    if cadence > SPRINT_CADENCE and speed < SPRINT_SPEED and len(steps) >= 2 * LEAST_STEPS:
         raise PratfallError(f"a wrong frame rate: {doubt}. A clip table's `rate` column sets it.")
-    return [f"a doubtful frame rate: {doubt}"]
+    doubtful = cadence < WALKING_CADENCES[0] or (walking and cadence > WALKING_CADENCES[1])
+    return [f"a doubtful frame rate: {doubt}"] if doubtful else []
