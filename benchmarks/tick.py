@@ -1,8 +1,8 @@
-"""A walking active character's whole tick, beside a bare Box3D step of the same bodies.
+"""A walking character's whole tick, physical and kinematic, beside a bare Box3D step of the same bodies.
 
     python benchmarks/tick.py [ACTORS]
 
-Two equal worlds run turn about. One is timed whole; in its twin, only the engine's step is timed.
+Two equal physical worlds and a kinematic one run turn about. In the twin, only the engine's step is timed.
 """
 
 import sys
@@ -15,10 +15,10 @@ import pratfall as pf
 WARM_UP, TICKS = 3.0, 600  # s; ticks timed
 
 
-def walking_world(cast: list[pf.Character]) -> pf.World:
+def walking_world(cast: list[pf.Character], tier: str = "near") -> pf.World:
     world = pf.World()
     for place, person in enumerate(cast):
-        world.spawn(person, (3 * place, 0, 0)).move((0, 0, 1.0 + 0.5 * place / len(cast)))
+        world.spawn(person, (3 * place, 0, 0), tier=tier).move((0, 0, 1.0 + 0.5 * place / len(cast)))
     world.run(WARM_UP)
     return world
 
@@ -36,19 +36,21 @@ def time_engine(world: pf.World, times: list[float]) -> None:
 
 
 def main(count: int = 50) -> None:
-    cast, whole, bare = pf.people(count), [], []
-    with walking_world(cast) as world, walking_world(cast) as twin:
+    cast, whole, kinematic, bare = pf.people(count), [], [], []
+    with walking_world(cast) as world, walking_world(cast) as twin, walking_world(cast, "mid") as mid:
         time_engine(twin, bare)
         for _ in range(TICKS):
-            began = perf_counter()
-            world.step()
-            whole.append(perf_counter() - began)
+            for timed, times in ((world, whole), (mid, kinematic)):
+                began = perf_counter()
+                timed.step()
+                times.append(perf_counter() - began)
             twin.step()
         walking = sum(actor.state == "moving" for actor in world.actors)
         print(f"{walking} of {count} walking; state hashes {world.state_hash()} and {twin.state_hash()}")
-    print(f"whole tick      {np.mean(whole) / count * 1e6:6.1f} µs an actor")
-    print(f"bare Box3D step {np.mean(bare) / count * 1e6:6.1f} µs an actor")
-    print(f"ratio           {np.mean(whole) / np.mean(bare):6.2f}")
+    for name, times in (("bare Box3D step", bare), ("physical tick", whole), ("kinematic tick", kinematic)):
+        print(
+            f"{name:16} {np.mean(times) / count * 1e6:6.1f} µs an actor, ratio {np.mean(times) / np.mean(bare):.2f}"
+        )
 
 
 if __name__ == "__main__":

@@ -6,24 +6,28 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from pratfall.errors import PratfallError
-from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.maths.arrays import Bools, Floats, Ints, Records
 from pratfall.model.clip import Clip
 from pratfall.model.credit import Credit
+from pratfall.model.humanoid import POSE_BONES
 from pratfall.model.recording import TICK
 from pratfall.motion.contacts import running
 from pratfall.motion.frames import FEATURE_COUNT, FEATURE_GROUPS, describe_clip, mirrored
 from pratfall.motion.search import LABEL_SHIFT, Index, build_index
 
 # A frame's low tag bits are read off its motion. The rest number its clip's label: its set of tags.
-LEFT_DOWN, RUN, IDLE, LONG_IDLE = 0, 2, 3, 4
+LEFT_DOWN, RUN, IDLE, LONG_IDLE, ROUGH = 0, 2, 3, 4, 5
 MIRRORED = "mirrored"  # the tag of a style's mirror image
 STYLE_COST = 100.0  # of a style that was not asked for
 FEATURE_WEIGHTS = (0.75, 1.0, 1.0, 1.0, 1.5)
 # The spread of each group of features over ordinary locomotion: m, m/s, m/s, m, none.
 FEATURE_SPREADS = (0.12, 0.75, 0.45, 0.45, 0.25)
 LAST_FRAMES = 20  # of a clip, which are played into but never jumped to
+ROUGH_TURN, ROUGH_WARNING = 0.38, 12  # rad in a frame; frames, doubled, before it that the matcher avoids
+JUDGED_BONES = [bone for bone, name in enumerate(POSE_BONES) if not name.endswith(("Hand", "Foot", "Toes"))]
 IDLE_SPEED, IDLE_WAITS = 0.15, (0.8, 4.0)  # m/s; s until either foot lifts or the clip ends
 
 
@@ -127,9 +131,16 @@ def _tagged(frames: Records, label: int) -> Records:
     waits = np.minimum(frames["until"].min(1), frames["remaining"] * TICK)
     idle = [contacts.all(1) & slow & (waits > least) for least in IDLE_WAITS]
     frames["tags"] = label << LABEL_SHIFT
-    for bit, has in enumerate([*contacts.T, running(contacts), *idle]):
+    for bit, has in enumerate([*contacts.T, running(contacts), *idle, _rough(frames)]):
         frames["tags"] |= has.astype(np.uint32) << np.uint32(bit)
     return frames
+
+
+def _rough(frames: Records) -> Bools:
+    """Whether a limb is about to turn faster than limbs do, as it does where markers were lost."""
+    turns = frames["rotations"][:, JUDGED_BONES]
+    jerks = np.append((np.abs((turns[1:] * turns[:-1]).sum(-1)) < np.cos(ROUGH_TURN / 2)).any(1), False)
+    return np.asarray(ndimage.maximum_filter1d(jerks, 2 * ROUGH_WARNING + 1, origin=4 - ROUGH_WARNING))
 
 
 def _rest_frame(frames: Records, usable: Ints, prices: Floats) -> int:

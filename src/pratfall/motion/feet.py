@@ -33,7 +33,8 @@ REFERENCE_OFFSETS = reference_skeleton().translations.copy()
 REFERENCE_ANKLE = float(reference_skeleton().rest_positions()[THIGH_BONE + 2, 1])
 HIGHEST_STEP = 0.42  # m on the reference body: anything higher is a wall
 MOST_TWIST = 0.6  # rad by which a planted foot may lag the clip's before it pivots
-FOOTHOLD_STEP, FOOTHOLD_TRIES, TOE_ROOM = 0.02, 21, 0.035  # m between places tried; m beyond the collider
+FOOTHOLD_STEP, FOOTHOLD_TRIES = 0.015, 31  # m between the places tried
+HEEL_ROOM, TOE_ROOM, UNEVEN = 0.025, 0.045, 0.012  # m beyond the collider; m
 LOOK_AHEAD = 0.15  # s
 FLOOR_RATE = 0.6  # share of a change of floor that a foot follows in a tick
 
@@ -95,7 +96,8 @@ def stand(
 ) -> None:
     """Roll a planted foot, now at `ankle`, as the clip does: on its heel, or `toe` ahead of the ankle."""
     animated, animated_ankle = quat(foot.animated_rotation), vec(foot.animated_ankle)
-    floor = mix(vec(foot.floor), floor_under(rig, terrain, ankle, rotation), FLOOR_RATE)
+    floor = floor_under(rig, terrain, ankle, rotation)
+    floor = at_height(mix(vec(foot.floor), floor, FLOOR_RATE), floor.y)
     foot.twist = clamp(yaw_of(rotation * inverse(tilt_of(floor) * animated)), -MOST_TWIST, MOST_TWIST)
     level = about_y(foot.twist) * animated
     pivot = Vec(0.0, -rig.sole.depth, rig.sole.heel if rotate(level, FORWARD).y > 0.0 else toe)
@@ -158,21 +160,31 @@ def tilt_of(floor: Vec) -> Quat:
 
 @kernel
 def _find_foothold(foot: Record, rig: Record, terrain: Terrain, landing: Vec) -> Vec:
-    """The least move along the foot that puts all of its sole on one surface, and not across an edge."""
-    across = unit(flat(vec(foot.knee_axis)))
+    """The least move along the foot that sets it squarely on a step."""
+    across = unit(flat(rotate(quat(foot.animated_rotation), LEFT)))
     ahead, chosen = Vec(-across.z, 0.0, across.x), vec(foot.foothold)
-    above, span = foot.lift_floor[1] + HIGHEST_STEP * rig.size, rig.sole.edge + TOE_ROOM - 0.5 * rig.sole.heel
+    landing = at_height(landing, foot.lift_floor[1] + HIGHEST_STEP * rig.size)
     # Tried from the last choice outwards, so that the foot does not change its mind.
     start = dot(chosen, ahead) * smoothstep(2.0 * foot.progress)
     for attempt in range(FOOTHOLD_TRIES):
         move = ahead * (start + (attempt + 1) // 2 * FOOTHOLD_STEP * (1 - 2 * (attempt % 2)))
-        heel = at_height(landing + move + ahead * (0.5 * rig.sole.heel), above)
-        back, front = surface(terrain, heel), obstacle_height(terrain, heel + ahead * span)
-        if abs(front - back.y - dot(flat(back), ahead) * span) < 0.03:
+        if _fits(rig, terrain, landing + move, ahead):
             chosen = move
             break
     put_vec(foot.foothold, mix(vec(foot.foothold), chosen, 0.5))
     return vec(foot.foothold)
+
+
+@kernel
+def _fits(rig: Record, terrain: Terrain, above: Vec, ahead: Vec) -> bool:
+    """Whether the arch and the ball are on one surface. The heel and toes may hang over, but not meet a riser."""
+    floor = surface(terrain, above + ahead * (0.5 * rig.sole.ball))
+    for along in (rig.sole.heel - HEEL_ROOM, 0.0, rig.sole.ball, rig.sole.edge + TOE_ROOM):
+        level = floor.y + dot(flat(floor), ahead) * (along - 0.5 * rig.sole.ball)
+        rise = obstacle_height(terrain, above + ahead * along) - level
+        if rise > UNEVEN or (rise < -UNEVEN and 0.0 <= along <= rig.sole.ball):
+            return False
+    return True
 
 
 @kernel

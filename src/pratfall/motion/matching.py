@@ -8,7 +8,7 @@ from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, vec, wrapped, yawed
 from pratfall.model.recording import TICK
-from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, Motions
+from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, ROUGH, Motions
 from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FUTURE_FRAMES
 from pratfall.motion.intent import heading_after, travel
 from pratfall.motion.playback import advance, jump
@@ -24,6 +24,7 @@ BARRED_BEHIND, BARRED_BEHIND_IDLE, BARRED_AHEAD = 36, 240, 12
 RESTING_SPEED, RESTING_TURN = 0.08, 0.2  # m/s, rad
 REST_WISH, LONG_REST_WISH = 3.0, 0.5  # the cost, when at rest, of stepping on and of a brief idle
 RESTING_TASTE = 0.025  # multiplies the price of a style then, since a style may have no way to stand
+ROUGH_COST = 50.0
 JUMP_SHARE = 0.85  # a jump must cut the cost to this share of it
 PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
 CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
@@ -63,7 +64,11 @@ def _search(animation: Record, rig: Record, motions: Motions, ending: bool, jump
         return
     if resting:
         prices = prices * np.float32(RESTING_TASTE)
-    wishes[IDLE], wishes[LONG_IDLE] = REST_WISH * resting, LONG_REST_WISH * resting
+    wishes[IDLE], wishes[LONG_IDLE], wishes[ROUGH] = (
+        REST_WISH * resting,
+        LONG_REST_WISH * resting,
+        -ROUGH_COST,
+    )
     for side in range(2):
         # A foot in the air must not be planted by a jump, nor a planted one lifted.
         wishes[LEFT_DOWN + side] = INSIST if frame.contacts[side] else -INSIST
