@@ -39,7 +39,7 @@ def test_a_limp_body_stays_down_until_told_and_a_push_wakes_it(world, man):
     world.step()
     assert not actor.asleep
     actor.get_up()
-    world.run(9)
+    world.run(12)
     assert [event.kind for event in world.events] == ["got_up"]
     assert actor.state == "standing"
 

@@ -121,10 +121,12 @@ def test_a_world_that_is_not_recording_stays_the_same_size(world, man):
     actor.move((0, 0, 1))
     world.run(1)
     tracemalloc.start()
-    for _ in range(300):
-        actor.follow([(0, 0, 50), (1, 0, 60)])
-        world.run(1 / 30)
-    gc.collect()
-    grown = tracemalloc.get_traced_memory()[0]
+    sizes = []
+    for _ in range(2):
+        for _ in range(300):
+            actor.follow([(0, 0, 50), (1, 0, 60)])
+            world.run(1 / 30)
+        gc.collect()
+        sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert grown < 20_000
+    assert sizes[1] - sizes[0] < 10_000

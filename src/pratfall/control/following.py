@@ -15,6 +15,7 @@ from pratfall.maths.vectors import (
     Vec,
     capped,
     clamp,
+    dot,
     flat,
     length,
     put_vec,
@@ -35,6 +36,8 @@ from pratfall.motion.terrain import Terrain
 
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
 LONGEST_WAIT, WAITING_RATE, REACHING_SPEED = 0.2, 0.25, 0.5  # s; playback rate; m/s down, for a late foot
+FASTEST_WALK = 1.8  # m/s
+TRIM_RATE, MOST_TRIM = 0.5, 0.2  # 1/s; share of the speed
 SHARP_TURN = 1.6  # rad
 STANDING_WAIT = 0.7  # s: with no step this near, the body is standing
 
@@ -88,7 +91,12 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
     intent = animation.intent
     turning = smoothstep(abs(wrapped(intent.wanted_heading - animation.heading)) / SHARP_TURN)
     caution = min(gains.turn_caution * turning + gains.alarm_caution * control.alarm, 1.0)
-    put_vec(intent.wanted_velocity, vec(intent.wanted_velocity) * (1.0 - caution))
+    wanted = vec(intent.wanted_velocity)
+    # Each body falls short of the clip's speed by its own share, which it learns to ask for.
+    if length(wanted) > 0.3 and length(wanted * control.trim - vec(intent.velocity)) < 0.15:
+        shortfall = 1.0 - dot(vec(control.velocity), wanted) / dot(wanted, wanted)
+        control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1.0 - MOST_TRIM, 1.0 + MOST_TRIM)
+    put_vec(intent.wanted_velocity, capped(wanted * (control.trim * (1.0 - caution)), FASTEST_WALK * rig.slowness))
     drift = flat(vec(control.velocity) - vec(animation.velocity))
     shove = drift - capped(drift, gains.yield_speed * rig.slowness)
     put_vec(intent.velocity, vec(intent.velocity) + shove * (gains.yield_rate * TICK))

@@ -22,8 +22,8 @@ ALARM_FADE = 2.0  # 1/s
 SETTLED_TIME = 0.15  # s
 # A body is falling past any of these: the pelvis's share of its standing height, the cosine of the
 # chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
-LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.58, 0.35, 0.62, 3.4
-FALLING_TONE = 0.6
+LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.58, 0.5, 0.62, 3.4
+FALLING_TONE = 0.9
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
 
 

@@ -33,19 +33,19 @@ def brace_for_ground(control: Record) -> None:
     """The goals of a falling body: knees give, hands go out to meet the ground, and the head keeps off it."""
     chest = quat(control.parts[CHEST].rotation)
     toppling = flat(vec(control.parts[CHEST].centre) - vec(control.parts[THIGH + 1].centre))
-    ground = unrotate(chest, unit(unit(toppling + vec(control.velocity) * 0.2) * 0.7 - UP))
-    share, forwards = smoothstep(control.clock / 0.15), smoothstep(0.5 + ground.z * 2.0)
+    ground = unrotate(chest, unit(unit(toppling + vec(control.velocity) * 0.2) * 0.9 - UP))
+    share, forwards = smoothstep(control.clock / 0.08), smoothstep(0.5 + ground.z * 2.0)
     for index in range(1, SEGMENT_COUNT):
         put_vec(control.parts[index].goal_spin, Vec(0.0, 0.0, 0.0))
     for side in range(2):
         outwards, hip = 1 - 2 * side, THIGH + side * SEGMENTS_A_LIMB
-        direction = Vec(ground.x + 0.45 * outwards, ground.y * 0.6 - 0.1, max(ground.z, -0.35))
+        direction = Vec(ground.x + 0.45 * outwards, ground.y * 0.8, max(ground.z, -0.35))
         direction = Vec(
             outwards * max(direction.x * outwards, -0.1),
             direction.y,
             direction.z + max(-direction.x * outwards, 0.0),
         )
-        _aim_arm(control, side, direction, 0.55, share, 0.45)
+        _aim_arm(control, side, direction, 0.6, share, 1.0)
         # The legs bend unevenly, so that no two falls are mirror-still.
         _ease(
             control.parts[hip],

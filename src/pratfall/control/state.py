@@ -55,6 +55,7 @@ CONTROL = record(
     load="f8",  # share of its weight that the ground is bearing
     upset="f8",  # m on the reference body: how far the capture point is from where it should be
     stray=VECTOR,  # of the body from where it should be, over the feet
+    trim="f8",  # multiplies the wanted speed
     alarm="f8",  # the fading peak of that
     stumbling="?",
     calm="f8",  # s since it was last upset, or since a fallen body last moved

@@ -8,7 +8,7 @@ from pratfall.maths.rotations import Quat, put_quat, quat
 from pratfall.maths.vectors import ZERO, Vec, capped, clamp, flat, length, put_vec, vec
 from pratfall.model.recording import TICK
 from pratfall.motion.database import Motions
-from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot
+from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot, touch_down
 from pratfall.motion.intent import halt, steer
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.matching import match
@@ -56,6 +56,8 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
             stand(
                 foot, rig, terrain, vec(foot.ankle), quat(foot.rotation), rig.sole.ball, LOCK_SLACK * rig.size
             )
+            if len(terrain.tops):
+                touch_down(foot, rig, terrain)
         else:
             swing(foot, rig, terrain, ZERO, 0.0, CLEARANCE)
     share_support(animation, LOAD_TIME, UNLOAD_TIME)

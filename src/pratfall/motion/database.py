@@ -15,7 +15,7 @@ from pratfall.model.credit import Credit
 from pratfall.model.humanoid import POSE_BONES
 from pratfall.model.recording import TICK
 from pratfall.motion.contacts import running
-from pratfall.motion.frames import FEATURE_COUNT, FEATURE_GROUPS, describe_clip, mirrored
+from pratfall.motion.frames import FEATURE_COUNT, FEATURE_GROUPS, FIRST_HEADING, FIRST_PLACE, describe_clip, mirrored
 from pratfall.motion.search import LABEL_SHIFT, Index, build_index
 
 # A frame's low tag bits are read off its motion. The rest number its clip's label: its set of tags.
@@ -26,6 +26,7 @@ FEATURE_WEIGHTS = (0.75, 1.0, 1.0, 1.0, 1.5)
 # The spread of each group of features over ordinary locomotion: m, m/s, m/s, m, none.
 FEATURE_SPREADS = (0.12, 0.75, 0.45, 0.45, 0.25)
 LAST_FRAMES = 20  # of a clip, which are played into but never jumped to
+STRETCH, SLOWEST_TOP = 1.25, 0.3  # by which a clip can be sped up; m/s
 ROUGH_TURN, ROUGH_WARNING = 0.38, 12  # rad in a frame; frames, doubled, before it that the matcher avoids
 JUDGED_BONES = [bone for bone, name in enumerate(POSE_BONES) if not name.endswith(("Hand", "Foot", "Toes"))]
 IDLE_SPEED, IDLE_WAITS = 0.15, (0.8, 4.0)  # m/s; s until either foot lifts or the clip ends
@@ -70,6 +71,17 @@ class Database:
 
     def prices(self, biases: Mapping[str, float]) -> Floats:
         return label_prices(self.clips, biases)
+
+    def top_speeds(self, prices: Floats) -> tuple[float, float, float]:
+        """The fastest that the clips at those prices go forwards, backwards and aside, as far as they stretch."""
+        frames = self.motions.frames
+        offered = prices[frames["tags"] >> LABEL_SHIFT] < STYLE_COST / 2
+        # The last future place is a second on.
+        aside, ahead = frames["features"][offered, FIRST_HEADING - 2 : FIRST_HEADING].T / self.motions.scales[FIRST_PLACE]
+        straight = frames["features"][offered, -1] > 0.9 * self.motions.scales[-1]
+        speeds = np.percentile(np.array([ahead, -ahead, np.abs(aside)]) * straight, 99.8, axis=1) * STRETCH
+        forwards, backwards, sideways = speeds.clip(min=SLOWEST_TOP).tolist()
+        return forwards, backwards, sideways
 
 
 def labels_of(clips: Sequence[ClipEntry]) -> dict[tuple[tuple[str, ...], tuple[str, ...]], int]:

@@ -35,6 +35,7 @@ HIGHEST_STEP = 0.42  # m on the reference body: anything higher is a wall
 MOST_TWIST = 0.6  # rad by which a planted foot may lag the clip's before it pivots
 FOOTHOLD_STEP, FOOTHOLD_TRIES = 0.015, 31  # m between the places tried
 HEEL_ROOM, TOE_ROOM, UNEVEN = 0.025, 0.045, 0.012  # m beyond the collider; m
+SOLE_PARTS, EDGE_REACH = 8, 0.08  # m
 LOOK_AHEAD = 0.15  # s
 FLOOR_RATE = 0.6  # share of a change of floor that a foot follows in a tick
 
@@ -140,16 +141,27 @@ def swing(
 @kernel
 def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Vec:
     """The plane on which a foot there would rest: height under the ankle as y, gradient as x and z."""
-    across = flat(rotate(rotation, LEFT))
-    ahead = Vec(-across.z, 0.0, across.x) / max(length(across), 0.1)
     above = ankle + Vec(0.0, HIGHEST_STEP * rig.size - rig.sole.depth, 0.0)
-    heel, ball = (
-        surface(terrain, above + ahead * rig.sole.heel),
-        surface(terrain, above + ahead * rig.sole.ball),
-    )
+    to_heel, to_ball = _sole_point(rig, rotation, rig.sole.heel), _sole_point(rig, rotation, rig.sole.ball)
+    heel, ball = surface(terrain, above + flat(to_heel)), surface(terrain, above + flat(to_ball))
     gradient = flat(heel + ball) * 0.5
-    slope = dot(gradient, ahead)
-    return at_height(gradient, max(heel.y - slope * rig.sole.heel, ball.y - slope * rig.sole.ball))
+    return at_height(gradient, max(heel.y - dot(gradient, to_heel), ball.y - dot(gradient, to_ball)))
+
+
+@kernel
+def touch_down(foot: Record, rig: Record, terrain: Terrain) -> None:
+    """Lowers a planted foot that rolls over an edge or a crest, until some part of its sole touches."""
+    ankle, gap = vec(foot.ankle), EDGE_REACH
+    for part in range(SOLE_PARTS + 1):
+        along = rig.sole.heel + (rig.sole.ball - rig.sole.heel) * part / SOLE_PARTS
+        point = ankle + _sole_point(rig, quat(foot.rotation), along)
+        gap = min(gap, point.y - surface(terrain, point + Vec(0.0, EDGE_REACH, 0.0)).y)
+    foot.ankle[1] -= gap
+
+
+@kernel
+def _sole_point(rig: Record, rotation: Quat, along: float) -> Vec:
+    return rotate(rotation, Vec(0.0, -rig.sole.depth, along))
 
 
 @kernel
@@ -179,10 +191,10 @@ def _find_foothold(foot: Record, rig: Record, terrain: Terrain, landing: Vec) ->
 def _fits(rig: Record, terrain: Terrain, above: Vec, ahead: Vec) -> bool:
     """Whether the arch and the ball are on one surface. The heel and toes may hang over, but not meet a riser."""
     floor = surface(terrain, above + ahead * (0.5 * rig.sole.ball))
-    for along in (rig.sole.heel - HEEL_ROOM, 0.0, rig.sole.ball, rig.sole.edge + TOE_ROOM):
+    for along in (rig.sole.heel - HEEL_ROOM, 0.0, rig.sole.ball + HEEL_ROOM, rig.sole.edge + TOE_ROOM):
         level = floor.y + dot(flat(floor), ahead) * (along - 0.5 * rig.sole.ball)
         rise = obstacle_height(terrain, above + ahead * along) - level
-        if rise > UNEVEN or (rise < -UNEVEN and 0.0 <= along <= rig.sole.ball):
+        if rise > UNEVEN or (rise < -UNEVEN and 0.0 <= along < rig.sole.edge):
             return False
     return True
 

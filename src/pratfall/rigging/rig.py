@@ -29,8 +29,10 @@ SEGMENT = record(
     centre=VECTOR,  # of mass, from its joint
     inverse_inertia=VECTOR,
     anchor=VECTOR,  # its joint, from its parent's
+    middle=VECTOR,  # of its collider, which reaches along each half axis and then by the radius
+    half_axes=("f8", (3, 3)),
+    radius="f8",
     hinge=VECTOR,  # the axis, or zero for a ball
-    least_bend="f8",  # of a hinge, rad
     stiffness="f8",
     strength="f8",
     damping_time="f8",
@@ -82,11 +84,17 @@ def _measure_segments(segments: Record, spec: RagdollSpec) -> None:
     for segment, body in zip(segments, spec.bodies, strict=True):
         segment["mass"], segment["centre"] = body.mass, np.subtract(body.centre, body.origin)
         segment["inverse_inertia"] = np.reciprocal(body.inertia)
+        segment["middle"] = _bounds(body.shape).mean(0) - body.origin
+        if isinstance(body.shape, Box):
+            segment["half_axes"] = np.diag(body.shape.half_size)
+        else:
+            segment["half_axes"][0] = np.subtract(body.shape.end, body.shape.start) / 2
+            segment["radius"] = body.shape.radius
     for joint in spec.joints:
         segment = segments[joint.child]
         segment["anchor"] = np.subtract(spec.bodies[joint.child].origin, spec.bodies[joint.parent].origin)
         if joint.kind == "hinge":
-            segment["hinge"], segment["least_bend"] = joint.axis, joint.limits[0]
+            segment["hinge"] = joint.axis
         segment["stiffness"], segment["strength"] = joint.stiffness, joint.strength
         segment["damping_time"] = joint.damping / joint.stiffness
         segment["frequency_squared"] = joint.stiffness / spec.bending_inertia(joint)

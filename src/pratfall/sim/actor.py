@@ -115,6 +115,7 @@ class Actor:
         animation, crowd, repertoire = self._row()["animation"], self._world._crowd, self._world._repertoire
         tastes = np.delete(crowd.rows["animation"]["taste"] * crowd.rows["live"], self._slot)
         animation["taste"] = repertoire.taste(style, set(tastes.tolist()))
+        self._row()["top_speeds"] = repertoire.top_speeds[int(animation["taste"])]
         crowd.surroundings = crowd.surroundings._replace(motions=repertoire.motions)
 
     def play(self, clip: str | None, *, upper_body: bool = False, loop: bool = False) -> None:

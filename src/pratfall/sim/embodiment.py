@@ -66,8 +66,8 @@ def show_body(actor: Record, terrain: Terrain) -> None:
 def embody(actor: Record, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
     """Fill in the bodies that carry on the shown pose and its motion, and hand them to the controller."""
     before = np.empty_like(poses)
-    _place_bodies(actor.pose_before, actor.rig, before)
-    _place_bodies(actor.pose, actor.rig, poses)
+    place_bodies(actor.pose_before, actor.rig, before)
+    place_bodies(actor.pose, actor.rig, poses)
     for index in range(SEGMENT_COUNT):
         centre, now, then = vec(actor.rig.segments[index].centre), poses[index], before[index]
         moved = vec(now) + rotate(quat(now[3:]), centre) - vec(then) - rotate(quat(then[3:]), centre)
@@ -77,7 +77,7 @@ def embody(actor: Record, terrain: Terrain, poses: Floats, velocities: Floats) -
     sense(control, actor.rig, terrain, poses, velocities)
     take_pose(control, actor.animation.pose, False)
     enter(control, FOLLOW)
-    control.upset, control.alarm, control.waited = 0.0, 0.0, 0.0
+    control.upset, control.alarm, control.waited, control.trim = 0.0, 0.0, 0.0, 1.0
 
 
 @kernel
@@ -88,7 +88,7 @@ def _ease_loose(actor: Record, bone: int) -> None:
 
 
 @kernel
-def _place_bodies(pose: Record, rig: Record, poses: Floats) -> None:
+def place_bodies(pose: Record, rig: Record, poses: Floats) -> None:
     put_vec(poses[0], vec(pose.hips))
     put_quat(poses[0, 3:], quat(pose.rotations[0]))
     for index in range(1, SEGMENT_COUNT):

@@ -38,6 +38,7 @@ class Repertoire:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.motions: Motions = database.motions
+        self.top_speeds = {0: database.top_speeds(database.motions.prices[0])}  # by taste
         self._clips = {clip.name: clip for clip in database.clips}
         self._firsts = [clip.first for clip in database.clips]
 
@@ -57,7 +58,10 @@ class Repertoire:
             checked_number(f"the bias for {tag!r}", bias, -GREATEST_BIAS, GREATEST_BIAS)
         prices, table = self.database.prices(biases), self.motions.prices
         same, free = np.flatnonzero((table == prices).all(1)), set(range(1, len(table))) - in_use
-        row = int(same[0]) if len(same) else min(free, default=len(table))
+        if len(same):
+            return int(same[0])
+        row = min(free, default=len(table))
+        self.top_speeds[row] = self.database.top_speeds(prices)
         self.motions = self.motions._replace(prices=np.vstack([table[:row], prices, table[row + 1 :]]))
         return row
 

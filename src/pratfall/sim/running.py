@@ -1,5 +1,8 @@
 """How fast an actor may go. Running is kinematic, so this also says when a near actor needs its ragdoll."""
 
+import math
+
+from pratfall.control.following import FASTEST_WALK
 from pratfall.control.state import FOLLOW
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
@@ -15,6 +18,7 @@ from pratfall.maths.vectors import (
     smoothstep,
     unit,
     vec,
+    yawed,
 )
 from pratfall.motion.database import RUN, Motions
 from pratfall.motion.feet import HIGHEST_STEP
@@ -22,7 +26,7 @@ from pratfall.motion.matching import INSIST
 from pratfall.motion.terrain import Terrain, obstacle_height, surface
 
 # On the reference body, m/s.
-FASTEST_WALK, SLOWEST_RUN, TAKE_OFF_SPEED = 1.8, 2.1, 0.3
+SLOWEST_RUN, TAKE_OFF_SPEED = 2.1, 0.3
 PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
 GRADE_SPAN, GRADE_PROBES = 1.2, 6  # m
 GENTLE, STEEP, STAIR_SPEED = 0.29, 0.42, 0.6  # rise over run; m/s at the second
@@ -32,7 +36,7 @@ BODY_RADIUS = 0.25  # m
 @kernel
 def choose_gait(actor: Record, terrain: Terrain) -> None:
     """Pass the command on to the animation, as far as this actor can obey it."""
-    command, animation = vec(actor.command), actor.animation
+    command, animation = _within_clips(actor), actor.animation
     running = _wants_to_run(actor) and not actor.physical
     if not running:
         command = capped(command, (FASTEST_WALK if actor.physical else SLOWEST_RUN) * actor.rig.slowness)
@@ -60,6 +64,14 @@ def needs_body(actor: Record, motions: Motions, terrain: Terrain) -> bool:
 
 
 @kernel
+def _within_clips(actor: Record) -> Vec:
+    """The command, slowed if need be to what the clips can show without skating."""
+    own = yawed(vec(actor.command), -actor.animation.intent.wanted_heading) / actor.rig.slowness
+    demand = math.hypot(own.z / actor.top_speeds[0 if own.z > 0.0 else 1], own.x / actor.top_speeds[2])
+    return vec(actor.command) / max(demand, 1.0)
+
+
+@kernel
 def _grade(actor: Record, terrain: Terrain, direction: Vec) -> float:
     """The mean steepness from a little behind to a stride or two ahead. A wall or a drop ends the count."""
     feet, step = actor.animation.feet, HIGHEST_STEP * actor.rig.size
@@ -78,7 +90,7 @@ def _grade(actor: Record, terrain: Terrain, direction: Vec) -> float:
 
 @kernel
 def _wants_to_run(actor: Record) -> bool:
-    return bool(length(vec(actor.command)) > SLOWEST_RUN * actor.rig.slowness)
+    return bool(length(_within_clips(actor)) > SLOWEST_RUN * actor.rig.slowness)
 
 
 @kernel

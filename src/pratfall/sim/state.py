@@ -19,6 +19,7 @@ ACTOR = record(
     legs_should_pass="?",
     shaken="f8",  # s for which it stays physical whatever its speed
     command=VECTOR,  # the wanted velocity
+    top_speeds=VECTOR,  # of its clips on the reference body: forwards, backwards and aside
     route=ROUTE,
     rig=RIG,
     animation=ANIMATION,

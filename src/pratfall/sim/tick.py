@@ -18,6 +18,7 @@ from pratfall.motion.legs import fit_legs
 from pratfall.motion.playback import adopt
 from pratfall.motion.routes import pursue
 from pratfall.sim.embodiment import copy_pose, show_animation, show_body
+from pratfall.sim.landing import keep_above_ground
 from pratfall.sim.running import choose_gait, needs_body
 
 
@@ -68,6 +69,8 @@ def observe(actors: Records, world: Surroundings, poses: Floats, velocities: Flo
             first, last = actor.first_body, actor.first_body + SEGMENT_COUNT
             sense(control, actor.rig, world.terrain, poses[first:last], velocities[first:last])
             show_body(actor, world.terrain)
+            if control.mode != FOLLOW:
+                keep_above_ground(actor.pose, actor.rig, world.terrain, control)
             actor.legs_should_pass = control.mode == FOLLOW and stillness(actor.animation) < 1.0
         else:
             show_animation(actor)

@@ -150,6 +150,7 @@ class World:
         self._lay_terrain()
         frame = int(self._random.choice(self._idle_frames))
         slot = self._crowd.add(character._figure, point, heading, frame, kinematic=tier in ("mid", "far"))
+        self._crowd.rows[slot]["top_speeds"] = self._repertoire.top_speeds[0]
         actor = self._actors[slot] = Actor(self, slot, character, name, tier or "near")
         self._names.add(name)
         for take in self._recording_takes():
