@@ -127,6 +127,7 @@ def test_a_world_that_is_not_recording_stays_the_same_size(world, man):
             actor.follow([(0, 0, 50), (1, 0, 60)])
             world.run(1 / 30)
         gc.collect()
+        sys._clear_type_cache()  # which holds up to 4096 of the names that numba looks up
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[1] - sizes[0] < 10_000

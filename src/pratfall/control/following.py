@@ -51,7 +51,7 @@ def follow(
     steer(
         animation.intent,
         vec(animation.position),
-        gains.leash * rig.size,
+        0.0,
         gains.half_life,
         gains.turn_half_life,
     )
@@ -96,7 +96,9 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
     if length(wanted) > 0.3 and length(wanted * control.trim - vec(intent.velocity)) < 0.15:
         shortfall = 1.0 - dot(vec(control.velocity), wanted) / dot(wanted, wanted)
         control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1.0 - MOST_TRIM, 1.0 + MOST_TRIM)
-    put_vec(intent.wanted_velocity, capped(wanted * (control.trim * (1.0 - caution)), FASTEST_WALK * rig.slowness))
+    put_vec(
+        intent.wanted_velocity, capped(wanted * (control.trim * (1.0 - caution)), FASTEST_WALK * rig.slowness)
+    )
     drift = flat(vec(control.velocity) - vec(animation.velocity))
     shove = drift - capped(drift, gains.yield_speed * rig.slowness)
     put_vec(intent.velocity, vec(intent.velocity) + shove * (gains.yield_rate * TICK))

@@ -15,7 +15,14 @@ from pratfall.model.credit import Credit
 from pratfall.model.humanoid import POSE_BONES
 from pratfall.model.recording import TICK
 from pratfall.motion.contacts import running
-from pratfall.motion.frames import FEATURE_COUNT, FEATURE_GROUPS, FIRST_HEADING, FIRST_PLACE, describe_clip, mirrored
+from pratfall.motion.frames import (
+    FEATURE_COUNT,
+    FEATURE_GROUPS,
+    FIRST_HEADING,
+    FIRST_PLACE,
+    describe_clip,
+    mirrored,
+)
 from pratfall.motion.search import LABEL_SHIFT, Index, build_index
 
 # A frame's low tag bits are read off its motion. The rest number its clip's label: its set of tags.
@@ -77,7 +84,10 @@ class Database:
         frames = self.motions.frames
         offered = prices[frames["tags"] >> LABEL_SHIFT] < STYLE_COST / 2
         # The last future place is a second on.
-        aside, ahead = frames["features"][offered, FIRST_HEADING - 2 : FIRST_HEADING].T / self.motions.scales[FIRST_PLACE]
+        aside, ahead = (
+            frames["features"][offered, FIRST_HEADING - 2 : FIRST_HEADING].T
+            / self.motions.scales[FIRST_PLACE]
+        )
         straight = frames["features"][offered, -1] > 0.9 * self.motions.scales[-1]
         speeds = np.percentile(np.array([ahead, -ahead, np.abs(aside)]) * straight, 99.8, axis=1) * STRETCH
         forwards, backwards, sideways = speeds.clip(min=SLOWEST_TOP).tolist()

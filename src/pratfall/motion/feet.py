@@ -8,6 +8,7 @@ from pratfall.maths.rotations import Quat, about_y, exp, inverse, put_quat, quat
 from pratfall.maths.vectors import (
     FORWARD,
     LEFT,
+    UP,
     ZERO,
     Vec,
     at_height,
@@ -150,13 +151,21 @@ def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Ve
 
 @kernel
 def touch_down(foot: Record, rig: Record, terrain: Terrain) -> None:
-    """Lowers a planted foot that rolls over an edge or a crest, until some part of its sole touches."""
+    """Backs a planted foot off a riser. Lowers one that rolls over an edge, until part of its sole touches."""
     ankle, gap = vec(foot.ankle), EDGE_REACH
+    to_ball = _sole_point(rig, quat(foot.rotation), rig.sole.ball)
+    ahead = unit(flat(rotate(quat(foot.rotation), FORWARD))) * FOOTHOLD_STEP
+    for _ in range(3):
+        if (
+            obstacle_height(terrain, ankle + to_ball + ahead * 2.0 + UP * EDGE_REACH)
+            > (ankle + to_ball).y + EDGE_REACH
+        ):
+            ankle = ankle - ahead
     for part in range(SOLE_PARTS + 1):
         along = rig.sole.heel + (rig.sole.ball - rig.sole.heel) * part / SOLE_PARTS
         point = ankle + _sole_point(rig, quat(foot.rotation), along)
         gap = min(gap, point.y - surface(terrain, point + Vec(0.0, EDGE_REACH, 0.0)).y)
-    foot.ankle[1] -= gap
+    put_vec(foot.ankle, ankle - UP * gap)
 
 
 @kernel

@@ -78,10 +78,11 @@ def _limb(chain: list[int], places: Floats) -> list[int]:
     """From the start of the two long bones onwards, without the joints that only twist."""
     steps = normalised(np.diff(places[:, chain], axis=1))
     bends = np.arccos((steps[:, 1:] * steps[:, :-1]).sum(-1).clip(-1, 1)).max(0)
+    # The last two are kept, since a wrist that never bends is still a wrist.
     joints = [
         chain[0],
-        *(bone for bone, bend in zip(chain[1:], bends, strict=False) if bend > RIGID),
-        chain[-1],
+        *(bone for bone, bend in zip(chain[1:-2], bends, strict=False) if bend > RIGID),
+        *chain[-2:],
     ]
     lengths = np.linalg.norm(np.diff(places[0, joints], axis=0), axis=-1)
     return joints[int(np.minimum(lengths[1:], lengths[:-1]).argmax()) :] if len(joints) >= 3 else []

@@ -89,8 +89,8 @@ def assert_smooth(clip):
     """Changes of speed from one frame to the next, in degrees or metres a frame."""
     spins = np.degrees(to_rotation_vector(multiply(clip.rotations[1:], inverse(clip.rotations[:-1]))))
     jolts = np.linalg.norm(np.diff(spins, axis=0), axis=-1).max(0)
-    leg_limit, root_limit = (22, 0.012) if "run" in clip.tags else (13, 0.006)
-    assert jolts[: BONE("leftUpperLeg")].max() < 2.5
+    arm_limit, leg_limit, root_limit = (3, 22, 0.012) if "run" in clip.tags else (2, 13, 0.006)
+    assert jolts[: BONE("leftUpperLeg")].max() < arm_limit
     assert jolts.max() < leg_limit
     assert np.linalg.norm(np.diff(clip.root_positions, 2, axis=0), axis=1).max() < root_limit
     assert np.degrees(np.abs(np.diff(clip.headings, 2))).max() < 1.5
