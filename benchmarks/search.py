@@ -74,7 +74,8 @@ def compare(features: np.ndarray, queries: np.ndarray) -> str:
     norms = (wide**2).sum(1)
     least = [(norms - 2 * wide @ query).min() + query @ query for query in queries.astype(float)]
     right = np.isclose(costs, least, rtol=1e-4, atol=1e-5).sum()
-    times = f"{ours / len(queries) * 1e6:.0f} µs against {theirs / len(queries) * 1e6:.0f} µs, {theirs / ours:.1f} times"
+    each = 1e6 / len(queries)
+    times = f"{ours * each:.0f} µs against {theirs * each:.0f} µs, {theirs / ours:.1f} times"
     return f"{len(features):,} frames: {times}; {right} of {len(queries)} are brute force's answer"
 
 

@@ -48,9 +48,8 @@ def main(count: int = 50) -> None:
         walking = sum(actor.state == "moving" for actor in world.actors)
         print(f"{walking} of {count} walking; state hashes {world.state_hash()} and {twin.state_hash()}")
     for name, times in (("bare Box3D step", bare), ("physical tick", whole), ("kinematic tick", kinematic)):
-        print(
-            f"{name:16} {np.mean(times) / count * 1e6:6.1f} µs an actor, ratio {np.mean(times) / np.mean(bare):.2f}"
-        )
+        mean = np.mean(times)
+        print(f"{name:16} {mean / count * 1e6:6.1f} µs an actor, ratio {mean / np.mean(bare):.2f}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Styles, named clips and the matcher's trace."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -23,7 +25,7 @@ def test_the_trace_says_what_was_picked_and_why(world, man):
     assert jumps and all(
         pick.pose_cost + pick.future_cost + pick.tag_cost < pick.staying_cost for pick in jumps
     )
-    for before, pick in zip(picks, picks[1:], strict=False):
+    for before, pick in pairwise(picks):
         assert pick.reason != "continued" or (pick.clip == before.clip and 0 < pick.time - before.time < 0.03)
     assert picks[-1].position == pytest.approx(picks[-1].wanted_position, abs=0.1)
 

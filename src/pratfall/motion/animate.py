@@ -10,7 +10,7 @@ from pratfall.model.recording import TICK
 from pratfall.motion.database import Motions
 from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot, touch_down
 from pratfall.motion.intent import halt, steer
-from pratfall.motion.legs import fit_legs
+from pratfall.motion.legs import fit_legs, rise_on_toes
 from pratfall.motion.matching import match
 from pratfall.motion.playback import sample
 from pratfall.motion.scripts import play_upper_body
@@ -22,6 +22,7 @@ NIMBLE_SPEED = 1.6  # m/s: above this, the half-life grows with speed
 HALF_LIFE = 0.27  # s, with which the intent follows a command
 JUMP_COST, MOST_TURN = 0.12, 2.0  # see match
 CLEARANCE = 0.03  # m under a foot that moves fast, however low the clip has it
+TIPTOE_TIME = 0.5  # s before a foot lifts, from which it may rise on its toes to keep its place
 LOCK_SLACK = 0.3  # m on the reference body: a locked foot is dragged beyond this
 DEEPEST = 0.3  # m by which the hips may drop to reach a foot
 LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
@@ -56,6 +57,8 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
             stand(
                 foot, rig, terrain, vec(foot.ankle), quat(foot.rotation), rig.sole.ball, LOCK_SLACK * rig.size
             )
+            if foot.until < TIPTOE_TIME:
+                rise_on_toes(foot, animation, rig, side)
             if len(terrain.tops):
                 touch_down(foot, rig, terrain)
         else:

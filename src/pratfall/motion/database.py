@@ -80,7 +80,7 @@ class Database:
         return label_prices(self.clips, biases)
 
     def top_speeds(self, prices: Floats) -> tuple[float, float, float]:
-        """The fastest that the clips at those prices go forwards, backwards and aside, as far as they stretch."""
+        """How fast the clips at those prices can be stretched to go: forwards, backwards and aside."""
         frames = self.motions.frames
         offered = prices[frames["tags"] >> LABEL_SHIFT] < STYLE_COST / 2
         # The last future place is a second on.

@@ -151,16 +151,18 @@ def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Ve
 
 @kernel
 def touch_down(foot: Record, rig: Record, terrain: Terrain) -> None:
-    """Backs a planted foot off a riser. Lowers one that rolls over an edge, until part of its sole touches."""
+    """Backs the ball of a planted foot away from a riser or a drop, then sets its sole on the surface."""
     ankle, gap = vec(foot.ankle), EDGE_REACH
     to_ball = _sole_point(rig, quat(foot.rotation), rig.sole.ball)
     ahead = unit(flat(rotate(quat(foot.rotation), FORWARD))) * FOOTHOLD_STEP
-    for _ in range(3):
-        if (
-            obstacle_height(terrain, ankle + to_ball + ahead * 2.0 + UP * EDGE_REACH)
-            > (ankle + to_ball).y + EDGE_REACH
-        ):
-            ankle = ankle - ahead
+    for _ in range(FOOTHOLD_TRIES // 2):
+        beyond = at_height(ankle + to_ball + ahead * 2.0, foot.floor[1] + EDGE_REACH)
+        level = foot.floor[1] + dot(flat(vec(foot.floor)), beyond - ankle)
+        if abs(obstacle_height(terrain, beyond) - level) < EDGE_REACH:
+            break
+        ankle = ankle - ahead
+    else:
+        ankle = vec(foot.ankle)  # the step runs along the foot, so backing does not help
     for part in range(SOLE_PARTS + 1):
         along = rig.sole.heel + (rig.sole.ball - rig.sole.heel) * part / SOLE_PARTS
         point = ankle + _sole_point(rig, quat(foot.rotation), along)
@@ -198,7 +200,7 @@ def _find_foothold(foot: Record, rig: Record, terrain: Terrain, landing: Vec) ->
 
 @kernel
 def _fits(rig: Record, terrain: Terrain, above: Vec, ahead: Vec) -> bool:
-    """Whether the arch and the ball are on one surface. The heel and toes may hang over, but not meet a riser."""
+    """Whether arch and ball are on one surface. Heel and toes may hang over, but not meet a riser."""
     floor = surface(terrain, above + ahead * (0.5 * rig.sole.ball))
     for along in (rig.sole.heel - HEEL_ROOM, 0.0, rig.sole.ball + HEEL_ROOM, rig.sole.edge + TOE_ROOM):
         level = floor.y + dot(flat(floor), ahead) * (along - 0.5 * rig.sole.ball)

@@ -6,12 +6,28 @@ from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, about_x, arc, inverse, put_quat, quat, rotate
 from pratfall.maths.springs import decayed, frequency
-from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, clamp, cross, dot, flat, length, unit, vec, yawed
+from pratfall.maths.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Vec,
+    clamp,
+    cross,
+    dot,
+    flat,
+    length,
+    put_vec,
+    smoothstep,
+    unit,
+    vec,
+    yawed,
+)
 from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
 
 LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
 SHORTEST_LEG = 0.3
+EASY_DROP, STEEPEST_FOOT = 0.03, 1.0  # m by which the hips sink before a heel rises; rad
 RISE_HALF_LIFE = 0.05  # s
 HIGHEST_RISE = 0.05  # m on the reference body, from the clip's hips over the floor
 
@@ -44,6 +60,23 @@ def fit_legs(animation: Record, rig: Record, crouch: float, deepest: float) -> N
         put_quat(pose.rotations[bone], inverse(pelvis) * thigh)
         put_quat(pose.rotations[bone + 1], about_x(knee))
         put_quat(pose.rotations[bone + 2], inverse(thigh * about_x(knee)) * quat(foot.rotation))
+
+
+@kernel
+def rise_on_toes(foot: Record, animation: Record, rig: Record, side: int) -> None:
+    """Lifts the heel of a planted foot that has been left far behind, so that the hips need not sink."""
+    offset = rotate(quat(animation.pose.rotations[0]), vec(rig.offsets[THIGH_BONE + side * BONES_A_LIMB]))
+    hip = vec(animation.pose.hips) + offset + UP * max(animation.feet[0].floor[1], animation.feet[1].floor[1])
+    ankle, rotation = vec(foot.ankle), quat(foot.rotation)
+    ahead, to_ball = rotate(rotation, FORWARD), Vec(0.0, -rig.sole.depth, rig.sole.ball)
+    short = length(hip - ankle) - (rig.thigh + rig.shin) - EASY_DROP * rig.size
+    if short > 0.0 and dot(hip - ankle, flat(ahead)) > 0.0:
+        pitch = clamp(
+            short / rig.sole.ball, 0.0, max(STEEPEST_FOOT + math.asin(clamp(ahead.y, -1.0, 1.0)), 0.0)
+        )
+        raised = rotation * about_x(pitch * smoothstep(-ahead.y / 0.1 + 1.0))
+        put_vec(foot.ankle, ankle + rotate(rotation, to_ball) - rotate(raised, to_ball))
+        put_quat(foot.rotation, raised)
 
 
 @kernel

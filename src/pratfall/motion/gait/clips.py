@@ -24,7 +24,7 @@ from pratfall.motion.gait.upper_body import Carriage, upper_body
 from pratfall.motion.reference import reference_skeleton
 
 _LEAD_IN: Command = (1.0, 0.0)
-_RUN_OUT: Command = (3.8, 0.0)  # time to stop, stand, and give the matcher a second to look ahead
+_RUN_OUT: Command = (4.4, 0.0)  # time to stop, stand, and give the matcher a second to look ahead
 
 
 def gait_clips() -> list[Clip]:
