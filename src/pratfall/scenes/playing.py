@@ -34,9 +34,11 @@ class SceneRun:
     report: dict[str, Any]  # plain JSON values, listed in docs/scenes.md
     _shots: tuple[Shot, ...]
 
-    def save_video(self, path: PathLike) -> None:
+    def save_video(
+        self, path: PathLike, *, size: tuple[int, int] = (768, 432), rate: float = 25, quality: int = 75
+    ) -> None:
         """Draw the take through the scene's shots, as `.webp`, `.gif` or `.mp4`."""
-        save_video(path, self.take._recording(), shots=self._shots)
+        save_video(path, self.take._recording(), shots=self._shots, size=size, rate=rate, quality=quality)
 
 
 def run_scene(path: PathLike, *, seed: int | None = None) -> SceneRun:

@@ -9,26 +9,31 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import Quat, arc, exp, inverse, log, put_quat, quat, rotate
-from pratfall.maths.vectors import UP, Vec, clamp, dot, length, vec
+from pratfall.maths.rotations import Quat, arc, exp, inverse, log, put_quat, quat, rotate, turn_between
+from pratfall.maths.vectors import UP, Vec, capped, clamp, dot, length, vec
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_POSE_BONES, SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.motion.terrain import Terrain, surface
 from pratfall.sim.embodiment import place_bodies
 
 ALLOWED, MOST_LIFT = 0.006, 0.25  # m: the first is the engine's own slop
-MOST_BEND = 2.5  # rad
+MOST_BEND, MOST_TURN = 2.5, 0.28  # rad; rad in a tick
 
 
 @kernel
-def keep_above_ground(pose: Record, rig: Record, terrain: Terrain, real: Record) -> None:
-    """Bends a limb to lift its hand or foot, and lifts the whole body by what is still sunk."""
+def keep_above_ground(pose: Record, before: Record, rig: Record, terrain: Terrain, real: Record) -> None:
+    """Bends a limb to lift its hand or foot, with no snap, and lifts the body by what is still sunk."""
     bodies = np.empty((SEGMENT_COUNT, 7))
     place_bodies(pose, rig, bodies)
     for first in range(UPPER_ARM, SEGMENT_COUNT, SEGMENTS_A_LIMB):
         depth = _depth(rig, terrain, real, bodies, first + 2)
         if depth > 0.0:
             _lift_end(pose, rig, bodies, first, depth)
-            place_bodies(pose, rig, bodies)
+        for bone in (SEGMENT_POSE_BONES[first], SEGMENT_POSE_BONES[first + 1]):
+            start = quat(before.rotations[bone])
+            turn = turn_between(start, quat(pose.rotations[bone]))
+            if length(turn) > MOST_TURN:
+                put_quat(pose.rotations[bone], exp(capped(turn, MOST_TURN)) * start)
+    place_bodies(pose, rig, bodies)
     deepest = 0.0
     for index in range(SEGMENT_COUNT):
         deepest = max(deepest, _depth(rig, terrain, real, bodies, index))

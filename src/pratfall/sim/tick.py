@@ -70,7 +70,7 @@ def observe(actors: Records, world: Surroundings, poses: Floats, velocities: Flo
             sense(control, actor.rig, world.terrain, poses[first:last], velocities[first:last])
             show_body(actor, world.terrain)
             if control.mode != FOLLOW:
-                keep_above_ground(actor.pose, actor.rig, world.terrain, control)
+                keep_above_ground(actor.pose, actor.pose_before, actor.rig, world.terrain, control)
             actor.legs_should_pass = control.mode == FOLLOW and stillness(actor.animation) < 1.0
         else:
             show_animation(actor)
