@@ -82,3 +82,10 @@ def test_the_ragdoll_has_sixteen_bodies_and_hinged_knees_and_elbows(man):
 def test_bad_traits_are_named(traits, message):
     with pytest.raises(pf.PratfallError, match=message):
         pf.person(**traits)
+
+
+def test_every_one_of_many_people_can_be_spawned(world):
+    for place, person in enumerate(pf.people(60, seed=11)):
+        world.spawn(person, (2 * place, 0, 0))
+    world.run(0.5)
+    assert {actor.state for actor in world.actors} == {"standing"}

@@ -65,7 +65,7 @@ def _head(part: Part) -> Capsule:
     # The ends are the shortest for which a capsule wider by the allowance would hold every point.
     allowance = 1.3 * FLESH
     radius = float(off_axis.max()) - allowance
-    cap = np.sqrt(off_axis.max() ** 2 - off_axis**2)
+    cap = np.sqrt((off_axis.max() - off_axis) * (off_axis.max() + off_axis))
     bottom, top = (along + cap).min(), (along - cap).max()
     centre = middle * np.array([0, HEAD_AXIS[2], -HEAD_AXIS[1]])
     jaw, crown = (as_vector(centre + HEAD_AXIS * reach) for reach in (bottom, max(top, bottom + 0.01)))
