@@ -33,11 +33,28 @@ def cases(cast: list[pf.Character], random: np.random.Generator) -> dict[str, li
     return table
 
 
+def risen(cast: list[pf.Character], assist: float) -> float:
+    """Each person is pushed from four of the directions."""
+    with pf.World(assist=assist) as world:
+        for place, person in enumerate(cast * 4):
+            angle = math.tau * (place + 3 * (place // len(cast))) / DIRECTIONS
+            impulse = np.array([math.sin(angle), 0, math.cos(angle)]) * 4.5 * person.ragdoll.mass
+            world.spawn(person, (30 * place, 0, 0)).push(impulse)
+        world.run(10)
+        return len({event.actor for event in world.events if event.kind == "got_up"}) / len(world.actors)
+
+
 def main(seed: int = 0) -> None:
+    cast = pf.people(PEOPLE, seed)
     print("| Share who stay up | `assist=0` | Default assist |\n|---|---|---|")
-    for name, trials in cases(pf.people(PEOPLE, seed), np.random.default_rng(seed)).items():
+    for name, trials in cases(cast, np.random.default_rng(seed)).items():
         shares = [1 - run_trials(trials, default_gains(), assist, seed)["fell"].mean() for assist in ASSISTS]
         print(f"| {name} | {shares[0]:.0%} | {shares[1]:.0%} |", flush=True)
+    print(
+        "| Felled by 4.5 N·s/kg, and up again within 10 s | {:.0%} | {:.0%} |".format(
+            *(risen(cast, a) for a in ASSISTS)
+        )
+    )
 
 
 if __name__ == "__main__":

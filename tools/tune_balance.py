@@ -1,6 +1,6 @@
 """Tune one of the balance controllers by CMA-ES, starting from its present gains, and write them back.
 
-    python tools/tune_balance.py follow|step [--minutes 20] [--spread 0.12] [--workers 1] [--seed 0]
+    python tools/tune_balance.py follow|step|rise [--minutes 20] [--spread 0.12] [--workers 1] [--seed 0]
 
 The file is rewritten after every generation, so the search can be stopped at any time.
 """
@@ -23,7 +23,6 @@ from pratfall.storage import replacing
 
 GAINS = Path(__file__).resolve().parents[1] / "src/pratfall/control/gains.toml"
 RANGES = Path(__file__).parent / "balance_tuning/ranges.toml"
-POPULATION = 20
 AVERAGED = 6  # generations whose means are averaged, since each is fitted to one noisy draw
 
 Gain = tuple[str, str]  # its table and its key
@@ -31,7 +30,8 @@ Gain = tuple[str, str]  # its table and its key
 
 def read_ranges(controller: str) -> dict[Gain, list[float]]:
     ranges = tomllib.loads(RANGES.read_text("utf-8"))
-    tables = {controller: ranges[controller], f"{controller}.legs": ranges["legs"]}
+    tables = {controller: ranges[controller]}
+    tables |= {} if controller == "rise" else {f"{controller}.legs": ranges["legs"]}
     return {(table, key): span for table, keys in tables.items() for key, span in keys.items()}
 
 
@@ -63,7 +63,7 @@ def tune(controller: str, minutes: float, spread: float, workers: int, seed: int
 
     document = tomllib.loads(GAINS.read_text("utf-8"))
     start = (np.array([table_of(document, table)[key] for table, key in ranges]) - low) / (high - low)
-    options = {"bounds": [0, 1], "popsize": POPULATION, "seed": seed + 1, "verbose": -9}
+    options = {"bounds": [0, 1], "popsize": min(len(ranges), 20), "seed": seed + 1, "verbose": -9}
     search, means = cma.CMAEvolutionStrategy(start.clip(0.02, 0.98), spread, options), []
     deadline = time.monotonic() + 60 * minutes
     with Pool(workers) as pool:

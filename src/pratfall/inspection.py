@@ -40,7 +40,12 @@ def _clip(file: Path) -> dict[str, Any]:
     (result,) = import_file(file, ClipTables().row_for(file), {}, True)
     if isinstance(result, PratfallError):
         return facts | {"usable": False, "warnings": [str(result)]}
-    return facts | {"usable": True, **describe(result), "humanoid": result.humanoid, "warnings": []}
+    return facts | {
+        "usable": True,
+        **describe(result),
+        "humanoid": result.humanoid,
+        "warnings": result.doubts,
+    }
 
 
 def _database(file: Path) -> dict[str, Any]:

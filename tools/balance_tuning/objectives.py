@@ -1,14 +1,15 @@
 """What each controller is tuned for. A cost is taken over a fresh, seeded draw of trials."""
 
+import itertools
 import math
 from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
-from balance_tuning.scoring import Measures, run_trials
+from balance_tuning.scoring import Measures, rising_delays, run_trials
 from balance_tuning.trials import course, standing_push, steady_walk, walking_push
-from pratfall import Character, people
+from pratfall import Character, people, person
 from pratfall.maths.arrays import Record
 
 TUNING_SEED = 1001  # of the people who are tuned on; reports use others
@@ -61,7 +62,23 @@ def stepping_cost(gains: Record, seed: int) -> float:
     return float(cost + 0.4 * _weighed(run_trials(helped, gains, 1.0, seed), weights).mean())
 
 
-COSTS: dict[str, Callable[[Record, int], float]] = {"follow": following_cost, "step": stepping_cost}
+@cache
+def extremes() -> list[Character]:
+    """The helper's torque has one cap for everyone, so the largest people have the least of it."""
+    builds = itertools.product((1.45, 1.85, 2.05), (0.1, 0.6, 0.95), (0.2, 0.7))
+    return [person(n, height=h, weight=w, muscle=m) for n, (h, w, m) in enumerate(builds, TUNING_SEED)]
+
+
+def rising_cost(gains: Record, seed: int) -> float:
+    random = np.random.default_rng(seed)
+    return float(rising_delays(extremes(), gains, random).mean())
+
+
+COSTS: dict[str, Callable[[Record, int], float]] = {
+    "follow": following_cost,
+    "step": stepping_cost,
+    "rise": rising_cost,
+}
 
 
 def _ways(random: np.random.Generator, count: int) -> list[float]:

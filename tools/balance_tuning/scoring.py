@@ -7,14 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from balance_tuning.trials import Trial
-from pratfall import World
-from pratfall.control.state import FOLLOW, STEP
+from pratfall import Character, World
+from pratfall.control.state import FOLLOW, RISE, STEP
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.model.humanoid import CHEST, PELVIS, THIGH
 
 SPACING = 40.0  # m
 SAMPLE = 1 / 12  # s
+FAILURE = 3.0  # s
 SETTLING = 0.5  # s of calm that ends the trial of a push
 FEET, SHINS = [THIGH + 2, THIGH + 5], [THIGH + 1, THIGH + 4]
 
@@ -51,6 +52,28 @@ def run_trials(trials: Sequence[Trial], gains: Record, assist: float, seed: int)
     means = {name: total / np.maximum(lasted, SAMPLE) for name, total in sums.items()}
     means["stepping"] = sums["stepping"] / seconds
     return {"fell": 1.0 * ~upright, "lost": np.where(upright, 0, 1 - lasted / seconds), **means}
+
+
+def rising_delays(cast: Sequence[Character], gains: Record, random: np.random.Generator) -> Floats:
+    """Fells everyone. For each, the seconds lost in the first try at getting up; more for one that fails."""
+    costs, before = np.full(len(cast), FAILURE), np.zeros(len(cast), int)
+    with World() as world:
+        world._crowd.gains = gains
+        actors = [world.spawn(person, (SPACING * place, 0, 0)) for place, person in enumerate(cast)]
+        for actor in actors:
+            actor.push(
+                _along(random.uniform(0, math.tau)) * random.uniform(2.5, 4) * actor.character.ragdoll.mass
+            )
+        while world.actors and world.time < 11:
+            world.run(0.1)
+            control = world._crowd.rows["control"][: len(cast)]
+            for place in np.flatnonzero((before == RISE) & (control["mode"] != RISE)):
+                risen, rising = control["mode"][place] <= STEP, control["rising"][place]
+                unsteadiness = np.linalg.norm(control["velocity"][place])
+                costs[place] = rising["delay"] + unsteadiness if risen else FAILURE - rising["frame"] / 300
+                world.remove(actors[place])
+            before = control["mode"].copy()
+    return costs
 
 
 def _direct(actor, trial: Trial, time: float) -> None:

@@ -1,5 +1,6 @@
 """The command line. Each command is a file that wraps one public function, and loads it only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -21,6 +22,8 @@ app.add_typer(motion.app, name="motion")
 
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 for success, 1 for refused input and 2 for a wrong call."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names may hold letters that the terminal lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with progress.showing():
             app(arguments, prog_name="pratfall")

@@ -1,5 +1,6 @@
 """The helper force and torque on the pelvis: small, capped, reported, and absent at `assist=0`."""
 
+from pratfall.control.state import RISE
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, turn_between
@@ -20,4 +21,7 @@ def help_pelvis(control: Record, rig: Record, acceleration: Vec, scale: float) -
     turn = turn_between(quat(pelvis.rotation), quat(pelvis.posed))
     torque = (turn * STIFFNESS + (vec(pelvis.posed_spin) - vec(pelvis.spin)) * DAMPING) * heft
     put_vec(control.assist_force, capped(acceleration, FORCE_SHARE * GRAVITY) * (rig.mass * scale))
-    put_vec(control.assist_torque, capped(torque, TORQUE_CAP * min(heft, 1.0)) * scale)
+    put_vec(
+        control.assist_torque,
+        capped(torque, TORQUE_CAP * (1.0 if control.mode == RISE else min(heft, 1.0))) * scale,
+    )

@@ -90,7 +90,7 @@ def _balance(control: Record, animation: Record, rig: Record, world: Surrounding
 
 @kernel
 def _get_up(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
-    outcome = rise(control, animation.pose, rig, world.get_ups, world.assist)
+    outcome = rise(control, animation.pose, rig, world.get_ups, world.assist, gains.rise)
     if outcome == RISEN:
         heading = yaw_of(quat(control.parts[PELVIS].rotation))
         begin_stepping(control, animation, rig, world.motions, world.terrain, heading, gains)

@@ -12,11 +12,13 @@ from pratfall.maths.rotations import (
     IDENTITY,
     about_y,
     blend,
+    exp,
     inverse,
     put_quat,
     quat,
     rotate,
     turn_between,
+    unrotate,
     yaw_of,
 )
 from pratfall.maths.vectors import (
@@ -25,6 +27,9 @@ from pratfall.maths.vectors import (
     UP,
     Vec,
     at_height,
+    capped,
+    cross,
+    dot,
     flat,
     length,
     put_vec,
@@ -38,6 +43,7 @@ from pratfall.model.humanoid import (
     PELVIS,
     SEGMENT_COUNT,
     SEGMENT_POSE_BONES,
+    SEGMENTS_A_LIMB,
     THIGH,
     UPPER_ARM,
 )
@@ -47,12 +53,10 @@ RISING, RISEN, FAILED = range(3)
 
 BLEND_TIME = 0.75  # s from how the body lies to the clip's first pose
 OVERLAP = 0.2  # s before the end of that at which the clip starts to play
-ARM_FIRMNESS = 1.8  # the arms bear weight here
 YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is better than another
 # Playback slows between these two errors: m of height, plus rad of tilt times TILT_LENGTH.
 SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.1, 0.3, 0.3, 0.15
 PATIENCE = 1.2  # s of delay after which the attempt has failed
-HEIGHT_GAIN, PLACE_GAIN, SPEED_GAIN = 30.0, 25.0, 7.0  # 1/s², 1/s², 1/s
 
 
 @kernel
@@ -72,7 +76,7 @@ def begin_rising(control: Record) -> None:
 
 
 @kernel
-def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: float) -> int:
+def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: float, gains: Record) -> int:
     """One tick. Writes the wanted pose to `pose`."""
     memory, pelvis, time = control.rising, control.parts[PELVIS], control.clock / rig.slowness
     now, soon = get_ups[memory.clip, int(memory.frame)], get_ups[memory.clip, int(memory.frame) + 1]
@@ -86,7 +90,9 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
     put_vec(pose.hips, vec(pelvis.position) + UP * low)
     take_pose(control, pose, True)
     for index in range(UPPER_ARM, THIGH):
-        control.parts[index].firmness = ARM_FIRMNESS
+        control.parts[index].firmness = gains.arm_firmness
+    off = _off_balance(control, rig, now)
+    _right_the_body(control, rig, now, off, gains)
 
     memory.heading += (
         yaw_of(quat(pelvis.rotation) * inverse(quat(pelvis.posed))) * YAW_FOLLOWING * TICK * share
@@ -96,7 +102,10 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
     rate = 1.0 - (1.0 - SLOWEST) * smoothstep((error - SLOWING_ERROR) / (STALLING_ERROR - SLOWING_ERROR))
     memory.delay += (1.0 - rate) * TICK / rig.slowness
     rate *= smoothstep((time - BLEND_TIME + OVERLAP) / OVERLAP)
-    help_pelvis(control, rig, _wanted_acceleration(control, rig, now, low, rate), assist * RISING_FACTOR)
+    lag = yawed(vec(now.velocity), memory.heading) * (rate * rig.slowness) - vec(control.velocity)
+    pull = at_height(off * (-gains.help_place * now.on_feet), max(low, 0.0) * gains.help_height) / rig.size
+    help_pelvis(control, rig, pull + lag * (gains.help_speed / rig.slowness), assist * RISING_FACTOR)
+    rate *= 1.0 + (gains.kneeling_rate - 1.0) * now.on_feet
     memory.frame += min(rate / rig.slowness, now.remaining)
     if memory.delay > PATIENCE:
         return FAILED
@@ -104,10 +113,30 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
 
 
 @kernel
-def _wanted_acceleration(control: Record, rig: Record, frame: Record, low: float, rate: float) -> Vec:
-    heading = control.rising.heading
+def _off_balance(control: Record, rig: Record, frame: Record) -> Vec:
+    """How far the centre of mass is from where the clip has it, over the feet."""
     feet = (vec(foot_part(control, 0).position) + vec(foot_part(control, 1).position)) * 0.5
-    off = feet + yawed(vec(frame.over_feet), heading) * rig.size - vec(control.centre)
-    lag: Vec = yawed(vec(frame.velocity), heading) * (rate * rig.slowness) - vec(control.velocity)
-    pull: Vec = at_height(off * (PLACE_GAIN * frame.on_feet), max(low, 0.0) * HEIGHT_GAIN)
-    return pull / float(rig.size) + lag * float(SPEED_GAIN / rig.slowness)
+    return flat(vec(control.centre) - feet - yawed(vec(frame.over_feet), control.rising.heading) * rig.size)
+
+
+@kernel
+def _right_the_body(control: Record, rig: Record, frame: Record, off: Vec, gains: Record) -> None:
+    """The hips hold the pelvis up and the ankles push back. That grows with the body; the helper does not."""
+    pelvis, heading = control.parts[PELVIS], control.rising.heading
+    above = quat(pelvis.rotation)
+    tilt = flat(turn_between(quat(pelvis.posed), above))
+    lag = flat(vec(control.velocity)) - yawed(flat(vec(frame.velocity)), heading) * rig.slowness
+    toppling = cross(UP, off + lag * (gains.look_ahead * rig.slowness)) / rig.size
+    aside = yawed(FORWARD, heading) * dot(toppling, yawed(FORWARD, heading))
+    for side in range(2):
+        hip = THIGH + side * SEGMENTS_A_LIMB
+        turn = (
+            tilt * gains.hip_tilt + aside * gains.hip_aside + (toppling - aside) * gains.hip_ahead
+        ) * frame.on_feet
+        put_quat(
+            control.parts[hip].goal, exp(unrotate(above, capped(turn, 0.5))) * quat(control.parts[hip].goal)
+        )
+        ankle, shin = control.parts[hip + 2], quat(control.parts[hip + 1].rotation)
+        turn = capped(toppling * (gains.ankle_push * frame.on_feet), 0.4)
+        put_quat(ankle.goal, exp(unrotate(shin, turn)) * quat(ankle.goal))
+        ankle.firmness = gains.ankle_firmness

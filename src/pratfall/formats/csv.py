@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 
 from pratfall.errors import PratfallError
 from pratfall.storage import PathLike, read_text
@@ -12,7 +13,7 @@ def read_table(path: PathLike, key: str) -> list[tuple[int, dict[str, str]]]:
 
     Columns are named in lower case, cells are trimmed, and empty cells and rows are left out.
     """
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path))
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:

@@ -27,7 +27,7 @@ def read_toml(path: PathLike, layout: type[Document], version: int) -> Document:
             document = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise PratfallError(f"not valid TOML: {error}") from None
-        if document.get("version", 1) not in range(1, version + 1):
+        if isinstance(document.get("version"), int) and not 1 <= document["version"] <= version:
             raise PratfallError(
                 f"it is version {document['version']!r}, and this release reads up to {version}"
             )

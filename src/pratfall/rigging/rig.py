@@ -21,6 +21,7 @@ from pratfall.model.ragdoll import Box, Capsule, RagdollSpec
 
 REFERENCE_LEG = 0.845  # m from hip to ankle on the adult for whom motion and gains are given
 HAND_CLEARANCE = 0.035  # m between a hanging wrist and the hip
+ELBOW_CLEARANCE = 0.045  # m between an elbow and the waist
 ANIMATED_SPREAD = 0.09  # rad: motion already holds the arms this far out
 
 SOLE = record(depth="f8", heel="f8", ball="f8", edge="f8", middle="f8", half_width="f8")
@@ -76,8 +77,13 @@ def _bounds(shape: Capsule | Box) -> np.ndarray:
 
 def _arm_spread(spec: RagdollSpec) -> float:
     widest = max(_bounds(spec.bodies[part].shape)[1, 0] for part in (PELVIS, PELVIS + 1, THIGH))
-    shoulder, wrist = spec.bodies[UPPER_ARM].origin[0], spec.bodies[UPPER_ARM + 2].origin[0]
-    return max(math.atan2(widest + HAND_CLEARANCE - shoulder, wrist - shoulder) - ANIMATED_SPREAD, 0.0)
+    shoulder, elbow, wrist = (body.origin[0] for body in spec.bodies[UPPER_ARM : UPPER_ARM + 3])
+    belly = _bounds(spec.bodies[PELVIS + 1].shape)[1, 0] + ELBOW_CLEARANCE
+    angles = (
+        (widest + HAND_CLEARANCE - shoulder) / (wrist - shoulder),
+        (belly - shoulder) / (elbow - shoulder),
+    )
+    return max(math.atan(max(angles)) - ANIMATED_SPREAD, 0.0)
 
 
 def _measure_segments(segments: Record, spec: RagdollSpec) -> None:

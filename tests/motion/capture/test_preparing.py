@@ -128,7 +128,7 @@ def test_a_flipped_foot_is_bridged(walk, plain):
 
 
 def test_a_wrong_rate_is_doubted_or_refused(walk):
-    assert "doubtful frame rate" in prepare(replace(walk, rate=24), {}).notes[0]
+    assert "doubtful frame rate" in prepare(replace(walk, rate=24), {}).doubts[0]
     with pytest.raises(PratfallError, match=r"wrong frame rate.*a rate of 60, not 120"):
         prepare(replace(walk, rate=120), {})
 

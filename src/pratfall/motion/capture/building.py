@@ -54,7 +54,9 @@ def build_motion(
     with progress.task("Building the database"):
         database = build_database([replace(prepared.clip, name=name) for name, (_, prepared) in made.items()])
         save_database(database, out)
-    stands = (database.motions.frames["tags"] >> IDLE & 1).any()
+    warnings = [f"skipped {each['reason']}" for each in skipped]
+    warnings += [f"{file}: {doubt}" for file, prepared in made.values() for doubt in prepared.doubts]
+    warnings += [] if (database.motions.frames["tags"] >> IDLE & 1).any() else [NO_STANDING]
     return {
         "file": str(out),
         "frames": len(database.motions.frames),
@@ -63,7 +65,7 @@ def build_motion(
         ],
         "skipped": skipped,
         "non_commercial": any(credit.non_commercial for credit in database.credits),
-        "warnings": [f"skipped {each['reason']}" for each in skipped] + ([] if stands else [NO_STANDING]),
+        "warnings": warnings,
     }
 
 

@@ -29,7 +29,8 @@ def convert_file(source: PathLike, out: PathLike, *, bone_map: PathLike | None =
         path = target if len(results) == 1 else target.with_stem(f"{target.stem}-{number}")
         write_bvh(prepared.clip, path)
         clips.append({"name": prepared.clip.name, "file": str(path), **describe(prepared)})
+    doubts = [f"{file}: {doubt}" for prepared in usable for doubt in prepared.doubts]
     return {
         "clips": clips,
-        "warnings": [f"skipped {each}" for each in results if isinstance(each, PratfallError)],
+        "warnings": [f"skipped {each}" for each in results if isinstance(each, PratfallError)] + doubts,
     }

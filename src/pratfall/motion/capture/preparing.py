@@ -32,7 +32,8 @@ class Prepared:
     humanoid: dict[str, str]  # VRM name to the rig's own
     units: str
     up: str
-    notes: list[str]  # what was dropped, mended or doubted
+    notes: list[str]  # what was dropped or mended
+    doubts: list[str]
 
 
 def prepare(clip: Clip, own_map: Mapping[str, str], kept: slice = slice(None)) -> Prepared:
@@ -57,9 +58,10 @@ def prepare(clip: Clip, own_map: Mapping[str, str], kept: slice = slice(None)) -
         Clip(clip.name, reference_skeleton(), TICK_RATE, root, rotations, credit=clip.credit)
     )
     result = replace(result, contacts=label_contacts(*result.world_pose(), captured=True))
-    notes += checks.rate_warnings(result, clip.rate)
     humanoid = {name: clip.skeleton.names[bone] for name, bone in naming.bones.items()}
-    return Prepared(result, naming.family, humanoid, units, up, notes)
+    return Prepared(
+        result, naming.family, humanoid, units, up, notes, checks.rate_warnings(result, clip.rate)
+    )
 
 
 def _cleaned(whole: Tracks, t_poses: int, kept: slice) -> tuple[Tracks, list[str]]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -58,13 +59,15 @@ def _read_folder(folder: Path) -> dict[str, Row]:
 
 
 def _key(name: str) -> str:
+    # macOS spells accents in file names as separate characters.
+    name = unicodedata.normalize("NFC", name)
     return name.replace("\\", "/").lower().removeprefix("./").removesuffix(".gz")
 
 
 def _row(cells: dict[str, str]) -> Row:
     tags, styles = (frozenset(re.findall(r"[\w-]+", cells.get(key, "").lower())) for key in ("tags", "style"))
     start, end, rate = (_number(cells, key) for key in ("start", "end", "rate"))
-    if rate == 0 or any(frame is not None and frame % 1 for frame in (start, end)):
+    if rate == 0 or not all(re.fullmatch(r"\d+([.,]00?)?", cells.get(key, "0")) for key in ("start", "end")):
         raise PratfallError("start and end are whole frames, and rate is more than 0")
     cells = {"licence": cells["license"], **cells} if "license" in cells else cells
     stated: dict[str, str] = {key: cells[key] for key in ("source", "licence", "credit") if key in cells}
@@ -77,7 +80,7 @@ def _number(cells: dict[str, str], key: str) -> float | None:
     if key not in cells:
         return None
     # A comma before three digits could be a decimal point or could mark thousands.
-    if not re.fullmatch(r"\d+(\.\d*|,\d{1,2})?", cells[key]) or math.isinf(
+    if not re.fullmatch(r"\d+(\.\d*|,\d{1,2})?([eE][-+]?\d+)?", cells[key]) or math.isinf(
         value := float(cells[key].replace(",", "."))
     ):
         raise PratfallError(f"{key} must be a plain number, such as 1200 or 29.97, not {cells[key]!r}")
