@@ -10,6 +10,7 @@ import math
 import sys
 from dataclasses import replace
 from time import perf_counter
+from timeit import repeat
 
 import numpy as np
 from course import COURSE
@@ -80,10 +81,9 @@ def compare(features: np.ndarray, queries: np.ndarray) -> str:
 
 
 def building_time(copies: int) -> float:
+    """The best of three, so that loading kernels is not counted."""
     clips = [replace(clip, name=f"{clip.name} {copy}") for copy in range(copies) for clip in gait_clips()]
-    began = perf_counter()
-    build_database(clips)
-    return perf_counter() - began
+    return min(repeat(lambda: build_database(clips), number=1, repeat=3))
 
 
 if __name__ == "__main__":
