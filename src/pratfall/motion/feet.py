@@ -154,7 +154,7 @@ def touch_down(foot: Record, rig: Record, terrain: Terrain) -> None:
     """Backs the ball of a planted foot away from a riser or a drop, then sets its sole on the surface."""
     ankle, gap = vec(foot.ankle), EDGE_REACH
     to_ball = _sole_point(rig, quat(foot.rotation), rig.sole.ball)
-    ahead = unit(flat(rotate(quat(foot.rotation), FORWARD))) * FOOTHOLD_STEP
+    ahead = _toe_direction(quat(foot.rotation)) * FOOTHOLD_STEP
     for _ in range(FOOTHOLD_TRIES // 2):
         beyond = at_height(ankle + to_ball + ahead * 2.0, foot.floor[1] + EDGE_REACH)
         level = foot.floor[1] + dot(flat(vec(foot.floor)), beyond - ankle)
@@ -171,6 +171,13 @@ def touch_down(foot: Record, rig: Record, terrain: Terrain) -> None:
 
 
 @kernel
+def _toe_direction(rotation: Quat) -> Vec:
+    """Level, and taken from the ankle's hinge, since a foot on tiptoe points down."""
+    across = unit(flat(rotate(rotation, LEFT)))
+    return Vec(-across.z, 0.0, across.x)
+
+
+@kernel
 def _sole_point(rig: Record, rotation: Quat, along: float) -> Vec:
     return rotate(rotation, Vec(0.0, -rig.sole.depth, along))
 
@@ -184,8 +191,7 @@ def tilt_of(floor: Vec) -> Quat:
 @kernel
 def _find_foothold(foot: Record, rig: Record, terrain: Terrain, landing: Vec) -> Vec:
     """The least move along the foot that sets it squarely on a step."""
-    across = unit(flat(rotate(quat(foot.animated_rotation), LEFT)))
-    ahead, chosen = Vec(-across.z, 0.0, across.x), vec(foot.foothold)
+    ahead, chosen = _toe_direction(quat(foot.animated_rotation)), vec(foot.foothold)
     landing = at_height(landing, foot.lift_floor[1] + HIGHEST_STEP * rig.size)
     # Tried from the last choice outwards, so that the foot does not change its mind.
     start = dot(chosen, ahead) * smoothstep(2.0 * foot.progress)
