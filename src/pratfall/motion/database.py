@@ -20,6 +20,7 @@ from pratfall.motion.frames import (
     FEATURE_GROUPS,
     FIRST_HEADING,
     FIRST_PLACE,
+    FRAME,
     describe_clip,
     mirrored,
 )
@@ -117,8 +118,9 @@ def build_database(clips: Sequence[Clip]) -> Database:
         for c, first in zip(both, firsts, strict=False)
     )
     labels = labels_of(entries)
-    parts = [_tagged(describe_clip(c), labels[e.tags, e.styles]) for c, e in zip(both, entries, strict=True)]
-    frames, scales = np.concatenate(parts, dtype=parts[0].dtype), np.empty(FEATURE_COUNT, np.float32)
+    frames, scales = np.zeros(firsts[-1], FRAME), np.empty(FEATURE_COUNT, np.float32)
+    for clip, entry, first, end in zip(both, entries, firsts, firsts[1:], strict=False):
+        frames[first:end] = _tagged(describe_clip(clip), labels[entry.tags, entry.styles])
     for group, weight, spread in zip(FEATURE_GROUPS, FEATURE_WEIGHTS, FEATURE_SPREADS, strict=True):
         scales[group] = weight / spread
     frames["features"] *= scales
