@@ -27,7 +27,7 @@ from pratfall.model.recording import TICK
 
 LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
 SHORTEST_LEG = 0.3
-EASY_DROP, STEEPEST_FOOT = 0.03, 1.0  # m by which the hips sink before a heel rises; rad
+EASY_DROP, STEEPEST_FOOT = 0.03, 1.25  # m by which the hips sink before a heel rises; rad
 RISE_HALF_LIFE = 0.05  # s
 HIGHEST_RISE = 0.05  # m on the reference body, from the clip's hips over the floor
 
