@@ -33,6 +33,6 @@ SEGMENT_POSE_BONES = np.array([POSE_BONES.index(name) for name in SEGMENT_BONES]
 
 BONE_COUNT, SEGMENT_COUNT = len(POSE_BONES), len(SEGMENT_BONES)
 # Indices in POSE_BONES. A limb's bones follow one another, and its right twin is `side * BONES_A_LIMB` on.
-HIPS_BONE, HEAD_BONE, UPPER_ARM_BONE, THIGH_BONE, BONES_A_LIMB = 0, 5, 7, 14, 4
+HEAD_BONE, UPPER_ARM_BONE, THIGH_BONE, BONES_A_LIMB = 5, 7, 14, 4
 # The same in SEGMENT_BONES.
 PELVIS, CHEST, HEAD, UPPER_ARM, THIGH, SEGMENTS_A_LIMB = 0, 2, 3, 4, 10, 3

@@ -62,14 +62,10 @@ def stage_figure(
     skeleton: Skeleton,
     meshes: Sequence[Mesh],
     ragdoll: RagdollSpec | None = None,
-    rotations: Floats | None = None,
 ) -> Stage:
-    """One figure at the origin: at rest, or posed by `rotations` (bone, 4), each in its parent's frame."""
+    """One figure at rest at the origin."""
     builder = _Builder()
-    first = builder.add_figure(name, skeleton, meshes, ragdoll)
-    if rotations is not None:
-        for node, turn in enumerate(np.asarray(rotations).tolist(), first):
-            builder.nodes[node] = replace(builder.nodes[node], rotation=tuple(turn))
+    builder.add_figure(name, skeleton, meshes, ragdoll)
     return builder.stage()
 
 

@@ -9,12 +9,8 @@ from PIL import Image, ImageDraw, ImageFont
 from pratfall import progress
 from pratfall.errors import PratfallError, checked_integer, checked_number, unknown_name
 from pratfall.maths.arrays import Floats, Pixels
-from pratfall.model.mesh import Mesh
-from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.recording import Recording
-from pratfall.model.skeleton import Skeleton
 from pratfall.model.stage import Stage
-from pratfall.model.staging import stage_figure
 from pratfall.render import framing
 from pratfall.render.camera import Camera
 from pratfall.render.subject import Actor, Subject
@@ -26,35 +22,6 @@ SHEET_WIDTH = 2000  # pixels, beyond which panels start a new row
 FILMSTRIP_HEIGHT = 2.3  # m in view
 CLOSE_UP_PITCH = math.radians(4)
 HEAD_RISE = 0.03  # m from the head bone to the middle of a portrait
-
-
-def save_turntable(
-    path: PathLike,
-    skeleton: Skeleton,
-    meshes: Sequence[Mesh],
-    *,
-    rotations: Floats | None = None,
-    ragdoll: RagdollSpec | None = None,
-    overlays: Collection[str] = (),
-    close_up: str | None = None,
-    close_up_height: float = 0.42,
-    views: int | Sequence[float] = 4,
-    size: tuple[int, int] = (480, 600),
-) -> None:
-    """Draw a figure at rest, or posed by `rotations` (bone, 4), each in its parent's frame.
-
-    The "colliders" overlay shows `ragdoll`. The other options are those of `save_stage_turntable`.
-    """
-    stage = stage_figure("figure", skeleton, meshes, ragdoll, rotations)
-    save_stage_turntable(
-        path,
-        stage,
-        overlays=overlays,
-        close_up=close_up,
-        close_up_height=close_up_height,
-        views=views,
-        size=size,
-    )
 
 
 def save_stage_turntable(
