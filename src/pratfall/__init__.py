@@ -22,19 +22,23 @@ if TYPE_CHECKING:
     from pratfall.scenes.playing import SceneRun as SceneRun
     from pratfall.scenes.playing import run_scene as run_scene
     from pratfall.sim.actor import Actor as Actor
+    from pratfall.sim.events import Event as Event
+    from pratfall.sim.queries import Hit as Hit
     from pratfall.sim.take import Take as Take
-    from pratfall.sim.world import Event as Event
+    from pratfall.sim.vehicle import Vehicle as Vehicle
     from pratfall.sim.world import World as World
 
 # Loaded on first use, so that importing the package costs neither numba nor Box3D.
 _HOMES = {
     "Actor": "sim.actor",
     "Character": "character",
-    "Event": "sim.world",
+    "Event": "sim.events",
+    "Hit": "sim.queries",
     "Look": "model.look",
     "PratfallError": "errors",
     "SceneRun": "scenes.playing",
     "Take": "sim.take",
+    "Vehicle": "sim.vehicle",
     "World": "sim.world",
     "build_motion": "motion.capture.building",
     "convert_file": "motion.capture.converting",

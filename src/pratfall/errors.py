@@ -58,6 +58,24 @@ def checked_vector(name: str, value: Any, longest: float = math.inf) -> tuple[fl
     return vector
 
 
+def checked_rotation(name: str, value: Any) -> tuple[float, ...]:
+    """`value` as a unit quaternion."""
+    try:
+        x, y, z, w = value
+    except (TypeError, ValueError):
+        raise PratfallError(f"{name} must be a quaternion (x, y, z, w), not {value!r}") from None
+    parts = [checked_number(name, part, -1.01, 1.01) for part in (x, y, z, w)]
+    if abs(math.hypot(*parts) - 1) > 0.01:
+        raise PratfallError(f"{name} must have a length of 1, not {math.hypot(*parts):g}")
+    return tuple(part / math.hypot(*parts) for part in parts)
+
+
+def checked_flag(name: str, value: object) -> bool:
+    if type(value).__name__ != "bool":  # Python's or numpy's
+        raise PratfallError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def checked_path(name: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike):
         raise PratfallError(f"{name} must be a path, not {value!r}")

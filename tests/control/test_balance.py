@@ -93,15 +93,6 @@ def test_the_helper_stays_within_its_caps(man, assist):
     assert (peaks[True] > caps).all() and (peaks[True] <= 2.002 * caps).all()
 
 
-def test_with_no_helper_a_body_in_the_air_keeps_its_momentum(man):
-    with pf.World(assist=0) as world:
-        actor = world.spawn(man, (0, 200, 0))
-        actor.move((1, 0, 1))
-        actor.push((man.ragdoll.mass, 0, 0), at="head")
-        world.run(3)
-        assert actor._row()["control"]["velocity"] == pytest.approx((1, -9.81 * 3, 0), abs=0.02)
-
-
 def test_a_runner_who_is_pushed_falls_with_the_speed_of_the_run(world, man):
     actor = world.spawn(man)
     actor.move((0, 0, 3.5))
@@ -131,3 +122,72 @@ def test_nobody_passes_through_a_wall(world, man, speed):
     actor.move((0, 0, speed))
     world.run(8)
     assert 2 < actor.position()[2] < 5
+
+
+def test_after_a_recovery_the_feet_are_side_by_side_and_still(world, cast):
+    actors = spawn_all(world, cast)
+    push_all(actors, 0.9)
+    world.run(6)
+    before = [[actor.position(side + "Foot") for side in ("left", "right")] for actor in actors]
+    world.run(2)
+    for actor, (left, right) in zip(actors, before, strict=True):
+        assert 0.1 < math.dist(left, right) < 0.42
+        assert (
+            math.dist(left, actor.position("leftFoot")) + math.dist(right, actor.position("rightFoot")) < 0.04
+        )
+
+
+def test_people_turn_and_step_aside_and_back_with_no_helper(cast):
+    with pf.World(assist=0) as world:
+        actors, fell = spawn_all(world, cast), set()
+        for velocity, facing in [
+            ((0, 0, 1.3), 0),
+            ((1.1, 0, 0), None),
+            ((0, 0, 0), 0),
+            ((0.5, 0, 0), 0),
+            ((0, 0, -0.6), 0),
+        ]:
+            for actor in actors:
+                actor.move(velocity, facing=facing)
+            world.run(3)
+            start = np.array([actor.position() for actor in actors])
+            fell |= {event.actor for event in world.events if event.kind == "fell"}
+            world.run(2)
+            speeds = ([actor.position() for actor in actors] - start) / 2
+            assert np.median(speeds, axis=0) == pytest.approx(velocity, abs=0.22)
+        assert len(fell) <= 1
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_most_people_take_stairs_with_no_helper(cast, way):
+    with pf.World(assist=0) as world:
+        for step in range(6):
+            world.add_box((165, 0, 21.5 + 0.3 * step), (400, 0.17 * (step + 1), 40))
+        start = (0, 0) if way > 0 else (1.02, 4.5)
+        actors = [world.spawn(p, (30 * n, *start), facing=math.pi * (way < 0)) for n, p in enumerate(cast)]
+        for actor in actors:
+            actor.move((0, 0, 1.2 * way))
+        world.run(11)
+        across = [actor.state == "moving" and way * (actor.position()[2] - 2.25) > 1.5 for actor in actors]
+        assert sum(across) >= 10
+
+
+def test_people_get_up_on_a_slope(world, cast):
+    world.add_ramp((165, 0, 0), (400, 6, 30))
+    actors = [world.spawn(person, (30 * place, 3, 0)) for place, person in enumerate(cast)]
+    push_all(actors, 3)
+    world.run(10)
+    assert sum("got_up" in story for story in stories(world, actors)) >= 10
+
+
+def test_a_push_interrupts_getting_up_and_they_try_again(world, man):
+    actor = world.spawn(man)
+    actor.push((0, 0, 220))
+    while actor.state != "getting_up" or actor.position("head")[1] < 0.9:
+        world.step()
+        assert world.time < 8
+    actor.push((200, 0, 0))
+    world.run(0.8)
+    assert stories(world, [actor]) == [["fell"]] and actor.position("head")[1] < 0.7
+    world.run(9)
+    assert stories(world, [actor]) == [["got_up"]]

@@ -54,7 +54,8 @@ def test_a_knee_follows_its_motor_as_far_as_its_limit(physics, man, asked, reach
 
 
 def test_weak_motors_cannot_hold_a_body_up(physics, man):
-    add(physics, man.ragdoll).set_tone(0.02)
+    add(physics, man.ragdoll)
+    physics.strengths[:] = 0.02
     run(physics, 150)
     assert physics.poses[0, 1] < 0.4
 
@@ -63,8 +64,9 @@ def test_weak_motors_cannot_hold_a_body_up(physics, man):
 @pytest.mark.parametrize("place", range(6))
 def test_a_body_at_50_metres_a_second_does_not_cross_a_5_centimetre_wall(physics, cast, place, tone):
     wall = 3 + 0.14 * place  # the tick's travel is 0.83 m, so these meet it at every part of a tick
-    physics.add_prop(Prop("box", (0, 0, wall), (60, 30, 0.05)))
-    add(physics, cast[place].ragdoll, (0, 1, 0), (0, 0, 50), facing=1.1 * place).set_tone(tone)
+    physics.add_fixture(Prop("box", (0, 0, wall), (60, 30, 0.05)))
+    add(physics, cast[place].ragdoll, (0, 1, 0), (0, 0, 50), facing=1.1 * place).set_limp(not tone)
+    physics.strengths[:] = tone
     run(physics, 90)
     assert physics.poses[:, 2].max() < wall
 
@@ -80,7 +82,8 @@ def test_what_would_hang_the_engine_is_kept_from_it(physics, man, array, value):
 
 
 def test_the_ground_has_no_edge(physics, man):
-    add(physics, man.ragdoll, (5000, 0, -3000)).set_tone(0)
+    add(physics, man.ragdoll, (5000, 0, -3000))
+    physics.strengths[:] = 0
     run(physics, 120)
     assert physics.poses[:, 1].min() > -0.01
 
@@ -93,3 +96,14 @@ def test_too_many_open_worlds_is_an_error_and_closing_one_makes_room():
     for each in opened:
         each.close()
     Physics(None).close()
+
+
+def test_a_motor_with_no_strength_lets_go_of_its_torque(physics, man):
+    add(physics, man.ragdoll, (0, 200, 0))
+    physics.targets[KNEE] = quaternions.about((1, 0, 0), 2.0)
+    run(physics, 1)
+    physics.strengths[:] = 0
+    physics.step()
+    before = np.linalg.norm(physics.velocities[SHIN, 3:])
+    run(physics, 3)
+    assert np.linalg.norm(physics.velocities[SHIN, 3:]) < 1.2 * before

@@ -33,3 +33,18 @@ def test_the_take_passes_the_outside_judge(street, shared):
     judged = subprocess.run(command, capture_output=True, text=True, check=False)
     assert judged.returncode == 0, judged.stdout
     assert len(judged.stdout.splitlines()) == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("bus", {"holding on": "grabbed", "walking": "arrived", "no hands": "fell"}),
+        ("shot", {"leg": "hit", "head": "stunned"}),
+        ("car", {"crossing": "got_up"}),
+        ("stairs", {"climbs": "arrived", "descends": "arrived", "pushed": "fell", "trips": "tripped"}),
+    ],
+)
+def test_each_other_demo_tells_its_story(tmp_path, name, expected):
+    events = pf.demo(name, tmp_path, video=False)["events"]
+    assert set(expected.items()) <= {(event["actor"], event["kind"]) for event in events}
+    assert pf.inspect_file(tmp_path / f"{name}.glb")["kind"] == "take"

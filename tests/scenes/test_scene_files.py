@@ -80,3 +80,38 @@ def test_the_manuals_example_runs(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "scenes.md").read_text("utf-8")
     report = run(tmp_path, re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]).report
     assert "fell" in [event["kind"] for event in report["events"]]
+
+
+RIDE = """
+seconds = 2
+detach_limbs = true
+vehicles = [{ name = "van", kind = "van", at = [5, 0, 0], facing_degrees = 90 }]
+actors = [{ name = "rider", on = "van", at = [0, 0.5, -1], armour.chest = 1, reflexes.grab = false }]
+events = [
+    { time = 0, vehicle = "van", do = "drive", speed = 0.5 },
+    { time = 0.5, actor = "rider", do = "hit", damage = 1.25 },
+]
+"""
+
+
+def test_a_scene_puts_a_rider_on_a_vehicle_and_reports_their_wounds(tmp_path):
+    report = run(tmp_path, RIDE).report
+    assert report["actors"][0]["position"][::2] == pytest.approx([4.65, 0], abs=0.25)
+    hit = next(event for event in report["events"] if event["kind"] == "hit")
+    assert (hit["group"], hit["damage"], list(report["actors"][0]["wounds"])) == ("chest", 0.25, ["chest"])
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ('on = "van"', 'on = "vna"', "actors[0].on: unknown vehicle 'vna'. Did you mean 'van'?"),
+        ('vehicle = "van"', 'vehicle = "rider"', "events[0]: unknown vehicle 'rider'"),
+        ('vehicle = "van"', 'actor = "van"', "events[0]: unknown key 'actor'"),
+        ("grab", "grap", "actors[0]: unknown reflex 'grap'"),
+        ("chest", "torso", "actors[0]: unknown hit group 'torso'"),
+        ("speed = 0.5", "speed = 500", "events[0]: speed must be from"),
+    ],
+)
+def test_a_mistake_about_a_ride_is_named(tmp_path, right, wrong, message):
+    with pytest.raises(pf.PratfallError, match=re.escape(f"scene.toml: {message}")):
+        run(tmp_path, RIDE.replace(right, wrong))

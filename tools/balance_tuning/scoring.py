@@ -7,33 +7,47 @@ from collections.abc import Sequence
 import numpy as np
 
 from balance_tuning.trials import Trial
-from pratfall import Character, World
-from pratfall.control.state import FOLLOW, RISE, STEP
+from pratfall import World
+from pratfall.control.state import FOLLOW, STEP
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.model.humanoid import CHEST, PELVIS, THIGH
 
 SPACING = 40.0  # m
 SAMPLE = 1 / 12  # s
-FAILURE = 3.0  # s
 SETTLING = 0.5  # s of calm that ends the trial of a push
 FEET, SHINS = [THIGH + 2, THIGH + 5], [THIGH + 1, THIGH + 4]
 
 Measures = dict[str, Floats]  # a value for each trial
 
 
-def run_trials(trials: Sequence[Trial], gains: Record, assist: float, seed: int) -> Measures:
-    """`lost` is the share of a trial's time that a fall cut off. The rest are means over the time upright."""
+def run_trials(
+    trials: Sequence[Trial], gains: Record, assist: float, seed: int, train: float | None = None
+) -> Measures:
+    """`lost` is the share of a trial's time that a fall cut off. The rest are means over the time upright.
+
+    If `train` is a speed, they all take place on a deck that goes so fast.
+    """
     sums: Measures = defaultdict(lambda: np.zeros(len(trials)))
     upright, lasted = np.ones(len(trials), bool), np.zeros(len(trials))
     seconds = np.array([trial.seconds for trial in trials])
     push_times = np.array([trial.push_time for trial in trials])
     with World(seed, assist=assist) as world:
         world._crowd.gains = gains
-        actors = [
-            world.spawn(trial.person, (SPACING * (place % 6), 0, SPACING * (place // 6)))
-            for place, trial in enumerate(trials)
-        ]
+        origins = np.array([(place % 16, 0, place // 16) for place in range(len(trials))]) * SPACING
+        if train is not None:
+            world.add_vehicle(speed=train).add_box(
+                origins.max(0) / 2, origins.max(0) + np.array([100, 1, 100])
+            )
+            origins[:, 1] = 1
+        for trial, origin in zip(trials, origins, strict=True):
+            for prop in trial.props:
+                add = world.add_ramp if prop.shape == "ramp" else world.add_box
+                add(origin + prop.at, prop.size, facing=prop.facing, seen=prop.seen)
+        actors = [_spawn(world, trial, origin) for trial, origin in zip(trials, origins, strict=True)]
+        goals = origins[:, 2] + [trial.goal for trial in trials]
+        sums["bumps"] = np.zeros(len(trials))
+        solid = np.zeros(len(trials))
         playing = np.ones(len(trials), bool)
         while playing.any():
             for place in np.flatnonzero(playing):
@@ -41,51 +55,50 @@ def run_trials(trials: Sequence[Trial], gains: Record, assist: float, seed: int)
             world.run(SAMPLE)
             rows = world._crowd.rows[: len(trials)]
             upright &= rows["control"]["mode"] <= STEP
+            counted = playing & upright & rows["physical"]
             for name, values in _measure(rows).items():
-                sums[name] += values * (playing & upright) * SAMPLE
+                sums[name] += values * counted * SAMPLE
+            for event in world.events:
+                sums["bumps"][event.actor._slot] += (
+                    event.kind in ("hit", "tripped") and upright[event.actor._slot]
+                )
             lasted += (playing & upright) * SAMPLE
+            solid += counted * SAMPLE
             recovered = (push_times + SETTLING < world.time) & (rows["control"]["calm"] > SETTLING)
             recovered &= rows["control"]["mode"] == FOLLOW
+            recovered |= rows["shown"]["hips"][:, 2] > goals
             for place in np.flatnonzero(playing & (~upright | recovered | (seconds <= world.time))):
                 playing[place] = False
                 world.remove(actors[place])
-    means = {name: total / np.maximum(lasted, SAMPLE) for name, total in sums.items()}
+    means = {name: total / np.maximum(solid, SAMPLE) for name, total in sums.items()}
     means["stepping"] = sums["stepping"] / seconds
+    means["tripped"] = 1.0 * (sums["stumbling"] > 0)
     return {"fell": 1.0 * ~upright, "lost": np.where(upright, 0, 1 - lasted / seconds), **means}
 
 
-def rising_delays(cast: Sequence[Character], gains: Record, random: np.random.Generator) -> Floats:
-    """Fells everyone. For each, the seconds lost in the first try at getting up; more for one that fails."""
-    costs, before = np.full(len(cast), FAILURE), np.zeros(len(cast), int)
-    with World() as world:
-        world._crowd.gains = gains
-        actors = [world.spawn(person, (SPACING * place, 0, 0)) for place, person in enumerate(cast)]
-        for actor in actors:
-            actor.push(
-                _along(random.uniform(0, math.tau)) * random.uniform(2.5, 4) * actor.character.ragdoll.mass
-            )
-        while world.actors and world.time < 11:
-            world.run(0.1)
-            control = world._crowd.rows["control"][: len(cast)]
-            for place in np.flatnonzero((before == RISE) & (control["mode"] != RISE)):
-                risen, rising = control["mode"][place] <= STEP, control["rising"][place]
-                unsteadiness = np.linalg.norm(control["velocity"][place])
-                costs[place] = rising["delay"] + unsteadiness if risen else FAILURE - rising["frame"] / 300
-                world.remove(actors[place])
-            before = control["mode"].copy()
-    return costs
+def _spawn(world: World, trial: Trial, origin: Floats):
+    actor = world.spawn(trial.person, origin + np.array([0, trial.floor, 0]))
+    if trial.wound:
+        actor.hit((0, 0, 0), trial.wound[0], damage=trial.wound[1])
+    return actor
 
 
 def _direct(actor, trial: Trial, time: float) -> None:
     for move in trial.moves:
         if time <= move.time < time + SAMPLE:
-            actor.move(_along(move.heading) * move.speed, facing=move.facing)
+            actor.move(along(move.heading) * move.speed, facing=move.facing)
+            if trial.path:
+                actor.follow([actor.position() + np.array([x, 0, z]) for x, z in trial.path], move.speed)
+    if trial.wind and time > 1:
+        actor.push((trial.wind * SAMPLE * trial.person.ragdoll.mass, 0, 0), at="hips")
+    if time >= trial.solid_time:
+        actor._world._crowd.shake(actor._slot)
     if time <= trial.push_time < time + SAMPLE:
         strength, heading = trial.push
-        actor.push(_along(heading) * strength * trial.person.ragdoll.mass)
+        actor.push(along(heading) * strength * trial.person.ragdoll.mass)
 
 
-def _along(heading: float) -> Floats:
+def along(heading: float) -> Floats:
     return np.array([math.sin(heading), 0, math.cos(heading)])
 
 
@@ -101,19 +114,26 @@ def _measure(rows: Records) -> Measures:
     stray = np.linalg.norm(feet["offset"][..., [0, 2]], axis=-1)
     across = quaternions.rotate(parts["rotation"][:, PELVIS], (1, 0, 0))
     apart = ((parts["position"][:, SHINS[0]] - parts["position"][:, SHINS[1]]) * across).sum(1)
+    unturned = (animation["intent"]["wanted_heading"] - animation["heading"] + math.pi) % math.tau - math.pi
+    between_feet = np.linalg.norm(parts["centre"][:, FEET[0]] - parts["centre"][:, FEET[1]], axis=1)
     return {
         "stepping": 1.0 * ~following,
         "stumbling": 1.0 * control["stumbling"],
         "upset": control["upset"],
+        "peril": control["upset"].clip(0, 0.6) ** 2,
         "lag": np.linalg.norm(lag, axis=1),
+        "disobedience": np.linalg.norm((control["velocity"] - rows["command"])[:, [0, 2]], axis=1)
+        + 0.5 * np.abs(unturned),
         "knee": np.abs(knees - clip_knees).mean(1),
         "foot_turn": np.linalg.norm(quaternions.to_rotation_vector(turn), axis=-1).mean(1),
-        "lift": np.abs(parts["position"][:, FEET, 1] - feet["animated_ankle"][..., 1]).mean(1),
+        "lift": np.abs(parts["position"][:, FEET, 1] - (feet["animated_ankle"] + feet["floor"])[..., 1]).mean(
+            1
+        ),
         "stray": stray.mean(1) * following,
         "tilt": np.hypot(trunk[..., 0], trunk[..., 2]).mean(1),
         "wobble": np.linalg.norm(parts["spin"][:, PELVIS] - parts["posed_spin"][:, PELVIS], axis=1),
         "bounce": np.abs(control["velocity"][:, 1] - animation["velocity"][:, 1]),
         "rhythm": np.abs(animation["hurry"] - 1),
         "scuff": (control["touching"] * (np.abs(feet["progress"] - 0.5) < 0.3) * ~feet["planted"]).sum(1),
-        "crossing": np.maximum(0.09 * rig["size"] - apart, 0),
+        "crossing": np.maximum(0.09 * rig["size"] - apart, 0) + (0.1 * rig["size"] - between_feet).clip(0),
     }

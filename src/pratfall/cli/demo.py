@@ -10,7 +10,7 @@ from pratfall.cli.output import AsJson, event_lines, file_lines, show
 
 
 def demo(
-    name: Annotated[str, Argument(help="A bundled scene.")] = "street",
+    name: Annotated[str, Argument(help="A bundled scene: street, bus, shot, car or stairs.")] = "street",
     out: Annotated[Path, Option(help="The folder to write into.")] = Path("out"),
     seed: Annotated[int, Option(help="Picks the people.")] = 0,
     video: Annotated[bool, Option(help="Draw the moving picture.")] = True,

@@ -19,7 +19,15 @@ def show(document: Mapping[str, Any], lines: Iterable[str], as_json: bool) -> No
 
 
 def event_lines(report: Mapping[str, Any]) -> list[str]:
-    return [f"{e['time']:6.2f} s  {e['actor']}: {e['kind'].replace('_', ' ')}" for e in report["events"]]
+    """Harmless bumps are left to the report."""
+    lines = []
+    for event in report["events"]:
+        detail = f" on the {event['bone']}, damage {event['damage']:g}" if event["kind"] == "hit" else ""
+        if not detail or event["damage"]:
+            lines.append(
+                f"{event['time']:6.2f} s  {event['actor']}: {event['kind'].replace('_', ' ')}{detail}"
+            )
+    return lines
 
 
 def note_lines(report: Mapping[str, Any]) -> list[str]:

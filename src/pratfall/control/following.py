@@ -6,12 +6,16 @@ as a planted foot that is offset from the clip's.
 
 import math
 
+from pratfall.control.gaits import carriage, judge_gait
+from pratfall.control.passing import detour
 from pratfall.control.sensing import fall_time
+from pratfall.control.state import RUNNING
 from pratfall.control.support import plant
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import exp, inverse, put_quat, quat, yaw_of
 from pratfall.maths.vectors import (
+    ZERO,
     Vec,
     capped,
     clamp,
@@ -31,7 +35,7 @@ from pratfall.motion.database import Motions
 from pratfall.motion.feet import share_support, swing, time_foot
 from pratfall.motion.intent import steer
 from pratfall.motion.legs import fit_legs
-from pratfall.motion.matching import match
+from pratfall.motion.matching import Caution, match
 from pratfall.motion.terrain import Terrain
 
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
@@ -47,6 +51,8 @@ def follow(
     control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
 ) -> Vec:
     """Animate a tick and place the feet. Returns the wanted centre of pressure."""
+    control.gait = judge_gait(control, animation, rig, motions, stillness(animation) == 1.0)
+    commanded = animation.intent.wanted_heading
     _temper(control, animation, rig, gains)
     steer(
         animation.intent,
@@ -55,7 +61,13 @@ def follow(
         gains.half_life,
         gains.turn_half_life,
     )
-    match(animation, rig, motions, gains.jump_cost, gains.most_turn)
+    upset = yawed(vec(control.toppling), -animation.heading)
+    heeded = yawed(flat(vec(control.velocity) - vec(animation.velocity)), -animation.heading) * gains.heed
+    # Bending the clip at speed asks for a sideways pull that its footfalls do not give.
+    bend = gains.most_turn / (1.0 + (length(flat(vec(animation.velocity))) / gains.bend_speed) ** 2)
+    caution = Caution(gains.jump_cost, bend, gains.jump_upset, gains.jump_twist, upset, heeded / rig.slowness)
+    match(animation, rig, motions, caution)
+    animation.intent.wanted_heading = commanded
     put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
     lag = yaw_of(quat(control.parts[PELVIS].rotation) * inverse(quat(control.parts[PELVIS].posed)))
     animation.heading += 0.2 * (lag - clamp(lag, -MOST_YAW_LAG, MOST_YAW_LAG))
@@ -65,15 +77,20 @@ def follow(
     error = (stray + drift * fall_time(rig)) / rig.size
     control.upset = length(error)
     put_vec(control.stray, yawed(stray, animation.heading))
+    put_vec(control.toppling, yawed(error, animation.heading))
+    aim = ZERO
     for side in range(2):
         if not animation.feet[side].planted:
             _swing(control, animation, rig, terrain, side, stray, drift, gains)
-    animation.hurry = _hurry(control, animation, error, gains)
+            control.stepping.tidyings = 0
+            aim = _aim_for_foothold(animation, rig, side) * gains.foothold_aim
+    animation.hurry = _hurry(control, animation, error - aim / rig.size, gains)
     pelvis = animation.pose.rotations[0]
     lean = Vec(gains.lean + gains.lean_ahead * error.z, 0.0, -gains.lean_aside * error.x)
     put_quat(pelvis, exp(yawed(capped(lean, 0.4), animation.heading)) * quat(pelvis))
-    fit_legs(animation, rig, gains.crouch + gains.alarm_crouch * control.alarm, gains.deepest)
-    return _pressure(animation, rig, stray, drift, gains)
+    crouch = gains.crouch + gains.alarm_crouch * control.alarm
+    fit_legs(animation, rig, crouch, gains.deepest, carriage(animation, gains))
+    return _pressure(animation, rig, stray - aim, drift, gains) - yawed(aim, animation.heading)
 
 
 @kernel
@@ -91,14 +108,18 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
     intent = animation.intent
     turning = smoothstep(abs(wrapped(intent.wanted_heading - animation.heading)) / SHARP_TURN)
     caution = min(gains.turn_caution * turning + gains.alarm_caution * control.alarm, 1.0)
-    wanted = vec(intent.wanted_velocity)
+    # The faster it goes and the less steady it is, the less of a turn it takes on at a time.
+    turn, speed = wrapped(intent.wanted_heading - animation.heading), length(flat(vec(control.velocity)))
+    most = gains.turn_bite / (1.0 + gains.turn_speed * speed / rig.slowness + gains.turn_alarm * control.alarm)
+    deferred = turn - clamp(turn, -most, most)
+    intent.wanted_heading -= deferred
+    wanted = yawed(vec(intent.wanted_velocity), -deferred)
     # Each body falls short of the clip's speed by its own share, which it learns to ask for.
     if length(wanted) > 0.3 and length(wanted * control.trim - vec(intent.velocity)) < 0.15:
         shortfall = 1.0 - dot(vec(control.velocity), wanted) / dot(wanted, wanted)
         control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1.0 - MOST_TRIM, 1.0 + MOST_TRIM)
-    put_vec(
-        intent.wanted_velocity, capped(wanted * (control.trim * (1.0 - caution)), FASTEST_WALK * rig.slowness)
-    )
+    fastest = math.inf if control.gait == RUNNING else FASTEST_WALK * rig.slowness
+    put_vec(intent.wanted_velocity, capped(wanted * (control.trim * (1.0 - caution)), fastest))
     drift = flat(vec(control.velocity) - vec(animation.velocity))
     shove = drift - capped(drift, gains.yield_speed * rig.slowness)
     put_vec(intent.velocity, vec(intent.velocity) + shove * (gains.yield_rate * TICK))
@@ -149,6 +170,11 @@ def _swing(
         clip_step = yawed(flat(vec(foot.landing) - vec(other.ankle)), -animation.heading)
         step = clip_step + shift
         least = min(gains.least_width * rig.size, clip_step.x * outwards - stray.x * outwards)
+        # A long step may land across the other foot, when the body is going that way.
+        crossing = smoothstep(abs(step.z) / (0.5 * rig.size)) * max(
+            -error.x * outwards - gains.calm_error, 0.0
+        )
+        least -= gains.crossing * crossing
         step = Vec(outwards * max(outwards * step.x, least), 0.0, step.z)
         shift = capped(step, gains.longest_step * rig.size) - clip_step
     shift, progress = yawed(shift, animation.heading), foot.progress
@@ -157,8 +183,21 @@ def _swing(
     swing(foot, rig, terrain, shift, lift * rig.size, 0.0)
     # The shift follows the body's own jolts, which must not be fed back as speed.
     jolt = (shift - vec(control.shift)) * (smoothstep(progress) / TICK)
-    put_vec(foot.velocity, vec(foot.velocity) - jolt)
     put_vec(control.shift, shift)
+    way = math.copysign(1.0, yawed(vec(foot.ankle) - vec(other.ankle), -animation.heading).z)
+    round_leg = detour(control, rig, animation.heading, side, vec(foot.ankle), way, gains)
+    round_leg = round_leg * smoothstep(progress / 0.2)
+    put_vec(foot.ankle, vec(foot.ankle) + round_leg)
+    put_vec(foot.velocity, vec(foot.velocity) - jolt + round_leg / TICK)
+
+
+@kernel
+def _aim_for_foothold(animation: Record, rig: Record, side: int) -> Vec:
+    """The error now that will have grown, by the footfall, to suit a foot moved on to a step."""
+    foot = animation.feet[side]
+    return yawed(vec(foot.foothold), -animation.heading) * math.exp(
+        -foot.until * rig.slowness / fall_time(rig)
+    )
 
 
 @kernel

@@ -69,10 +69,13 @@ def _stand_on(control: Record, rig: Record, foot: Record, side: int, shared: flo
     # The knee makes up for a heel that is lower or higher than planned.
     low = foot.ankle[1] - ankle.position[1]
     low *= gains.knee_make_up if low > 0.0 else gains.knee_give * control.footing[side]
+    # On two feet, it is mostly the legs' lengths that decide which bears the weight.
+    low += gains.knee_burden * (2.0 * control.burden[side] - 1.0) * shared * rig.size
     bend = 2.0 * math.acos(min(abs(knee.posed[3]) + low / (rig.thigh + rig.shin), LONGEST_LEG))
     put_quat(knee.goal, about_x(max(bend, gains.least_bend)))
-    put_vec(knee.goal_spin, vec(knee.posed_spin) * gains.knee_feed)
-    knee.firmness = gains.knee_firmness
+    feed = gains.knee_feed + (gains.shared_knee_feed - gains.knee_feed) * shared
+    put_vec(knee.goal_spin, vec(knee.posed_spin) * feed)
+    knee.firmness = gains.knee_firmness * (1.0 + (gains.shared_knee - 1.0) * shared)
     track = turn_between(quat(ankle.local), quat(ankle.posed)) * gains.ankle_track
     raised = smoothstep((foot.ankle[1] - foot.floor[1] - rig.sole.depth) / (HEEL_UP * rig.size))
     raised *= 1.0 - shared * gains.shared_heel

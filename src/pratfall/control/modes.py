@@ -1,14 +1,31 @@
 """Which controller has the body, and when it passes to another."""
 
+import math
+
 from pratfall.control.following import stillness
+from pratfall.control.riding import is_braced
+from pratfall.control.rising import begin_rising
 from pratfall.control.sensing import capture_point, foot_part
-from pratfall.control.state import DOWN, FALL, FELL, FOLLOW, LIMP, RECOVERED, STEP, STUMBLED
+from pratfall.control.state import (
+    DOWN,
+    FALL,
+    FELL,
+    FOLLOW,
+    LIMP,
+    RECOVERED,
+    RISE,
+    RUNNING,
+    STEP,
+    STRAIGHT,
+    STUMBLED,
+)
 from pratfall.control.stepping import is_tidy, lift
 from pratfall.control.support import beyond_feet
+from pratfall.control.wounds import can_stand
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import UP, at_height, length, vec
+from pratfall.maths.vectors import UP, ZERO, at_height, length, vec, yawed
 from pratfall.model.humanoid import CHEST, PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import rest, set_down
@@ -23,16 +40,19 @@ SETTLED_TIME = 0.15  # s
 # A body is falling past any of these: the pelvis's share of its standing height, the cosine of the
 # chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
 LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.58, 0.5, 0.62, 3.4
-FALLING_TONE = 0.9
+FASTEST_AHEAD, FASTEST_BACK, FASTEST_ASIDE = 3.4, 2.2, 2.3  # m/s beyond which no steps can catch it
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
+RESTING_TIME, SHIFTED_SPEED = 0.6, 1.0  # s before it tries to get up; m/s at which it is falling again
 
 
 @kernel
 def enter(control: Record, mode: int) -> None:
     control.mode, control.clock, control.calm = mode, 0.0, 0.0
-    control.tone = 0.0 if mode in (DOWN, LIMP) else FALLING_TONE if mode == FALL else 1.0
+    if mode not in (FALL, DOWN):
+        control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
     if mode not in (FOLLOW, STEP):
         control.stumbling, control.upset, control.alarm = False, 0.0, 0.0
+    control.gait = STRAIGHT
 
 
 @kernel
@@ -67,57 +87,77 @@ def review_balance(
 ) -> None:
     """For a body that is on its feet."""
     control.alarm = max(
-        min(control.upset - gains.follow.calm_error, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK)
+        min(control.upset - gains.follow[control.gait].calm_error, 0.4),
+        control.alarm * (1.0 - ALARM_FADE * TICK),
     )
     control.calm = control.calm + TICK if control.upset < CALM_UPSET else 0.0
     catching = control.mode == STEP and control.stepping.swinging >= 0 and control.stepping.urgency == 1.0
-    if not control.stumbling and (catching or (control.mode == FOLLOW and control.upset > STUMBLE_UPSET)):
-        control.stumbling = True
-        control.events |= STUMBLED
-    if _is_falling(control, animation, rig):
+    if catching or (control.mode == FOLLOW and control.upset > STUMBLE_UPSET):
+        control.events |= STUMBLED * (not control.stumbling)
+        control.stumbling, control.calm = True, 0.0
+    if _is_falling(control, animation, rig) or not can_stand(control):
         enter(control, FALL)
         control.events |= FELL
     elif control.mode == STEP:
-        if control.stepping.settled > SETTLED_TIME:
+        if is_braced(control, animation):
+            _recover(control)
+        elif control.stepping.settled > SETTLED_TIME:
             halt(animation.intent, vec(animation.position), animation.heading)
             enter(control, FOLLOW)
             control.calm = CALM_TIME
     elif _must_step(control, animation, rig, gains):
         begin_stepping(control, animation, rig, motions, terrain, animation.heading, gains)
-    elif control.stumbling and control.calm > CALM_TIME:
+    else:
+        _recover(control)
+
+
+@kernel
+def _recover(control: Record) -> None:
+    if control.stumbling and control.calm > CALM_TIME:
         control.stumbling = False
         control.events |= RECOVERED
 
 
 @kernel
 def review_fall(control: Record) -> None:
-    slow = length(vec(control.velocity)) < LYING_SPEED
-    control.calm = control.calm + TICK if slow else 0.0
-    if control.calm > LYING_TIME:
-        enter(control, DOWN)
+    """For a body that is falling or down."""
+    speed = length(vec(control.velocity))
+    control.calm = control.calm + TICK if speed < LYING_SPEED else 0.0
+    if control.mode == FALL:
+        if control.calm > LYING_TIME:
+            enter(control, DOWN)
+    elif speed > SHIFTED_SPEED:
+        enter(control, FALL)
+    elif control.calm > RESTING_TIME and can_stand(control) and control.injuries.stun == 0.0:
+        enter(control, RISE)
+        begin_rising(control)
 
 
 @kernel
 def _must_step(control: Record, animation: Record, rig: Record, gains: Record) -> bool:
-    if control.upset > gains.follow.give_up:
+    if control.upset > gains.follow[control.gait].give_up:
         return True
     if stillness(animation) < 0.5:
         return False
+    if is_braced(control, animation):
+        return True
     if (
         control.upset > 0.04
         and beyond_feet(control, rig, capture_point(control, rig)) > gains.step.step_margin * rig.size
     ):
         return True
     waiting = length(vec(animation.intent.wanted_velocity)) == 0.0 and length(vec(control.velocity)) < 0.1
-    return bool(waiting and control.clock > 1.0 and not is_tidy(control, animation, rig))
+    return bool(waiting and control.clock > 1.0 and not is_tidy(control, animation, rig, ZERO))
 
 
 @kernel
 def _is_falling(control: Record, animation: Record, rig: Record) -> bool:
     floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
+    own = yawed(vec(control.velocity), -animation.heading) * ((control.gait != RUNNING) / rig.slowness)
     return bool(
         control.parts[PELVIS].position[1] - floor < LOWEST_PELVIS * rig.offsets[0, 1]
         or rotate(quat(control.parts[CHEST].rotation), UP).y < STEEPEST_CHEST
         or beyond_feet(control, rig, at_height(vec(control.centre), 0.0)) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
+        or math.hypot(own.x / FASTEST_ASIDE, own.z / (FASTEST_AHEAD if own.z > 0.0 else FASTEST_BACK)) > 1.0
     )

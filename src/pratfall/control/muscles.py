@@ -10,6 +10,9 @@ from pratfall.model.humanoid import POSE_PARENTS, SEGMENT_COUNT, SEGMENT_PARENTS
 from pratfall.model.recording import TICK
 
 FASTEST_SPIN = 14.0  # rad/s: anything faster is a jump in the pose
+HEADROOM = 1.5  # a motor may be asked for this many times its strength; the engine gives no more than 1
+SLACKENING = 0.9  # share of a weakness that is also a loss of stiffness
+STRENGTH_STEPS = 32  # each change costs a call to the engine
 
 
 @kernel
@@ -30,16 +33,21 @@ def take_pose(control: Record, pose: Record, continuing: bool) -> None:
 
 
 @kernel
-def aim_motors(control: Record, rig: Record, headroom: float, targets: Floats) -> None:
+def aim_motors(control: Record, rig: Record, targets: Floats, strengths: Floats) -> None:
     """Fold each goal, its spin and its torque into the one target of a damped, torque-limited spring."""
     for index in range(1, SEGMENT_COUNT):
         part, segment = control.parts[index], rig.segments[index]
+        vigour = control.tone * (1.0 - control.injuries.wounds[segment.group].weakness)
+        strengths[index - 1] = math.ceil(vigour * STRENGTH_STEPS) / STRENGTH_STEPS
+        if vigour == 0.0:
+            continue
         local, spin = quat(part.local), vec(part.local_spin)
         pull = turn_between(local, quat(part.goal)) + (vec(part.goal_spin) - spin) * segment.damping_time
-        pull = pull * part.firmness + _deflection(part, segment, rig.segments[SEGMENT_PARENTS[index]])
+        firmness = part.firmness * (1.0 - control.injuries.wounds[segment.group].weakness * SLACKENING)
+        pull = pull * firmness + _deflection(part, segment, rig.segments[SEGMENT_PARENTS[index]])
         # The spring damps towards rest, so its target runs ahead by what that would take away.
-        ahead = spin * (segment.damping_time + (1.0 - part.firmness) * TICK / 2.0)
-        offset = capped(pull, headroom * segment.strength / segment.stiffness) + ahead
+        ahead = spin * (segment.damping_time + (1.0 - firmness) * TICK / 2.0)
+        offset = capped(pull, HEADROOM * segment.strength / segment.stiffness) + ahead
         hinge = vec(segment.hinge)
         if dot(hinge, hinge) > 0.0:
             offset = hinge * dot(offset, hinge)

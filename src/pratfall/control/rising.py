@@ -10,6 +10,7 @@ from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import (
     IDENTITY,
+    about_x,
     about_y,
     blend,
     exp,
@@ -39,15 +40,19 @@ from pratfall.maths.vectors import (
 )
 from pratfall.model.humanoid import (
     BONE_COUNT,
+    BONES_A_LIMB,
     CHEST,
     PELVIS,
     SEGMENT_COUNT,
     SEGMENT_POSE_BONES,
     SEGMENTS_A_LIMB,
     THIGH,
+    THIGH_BONE,
     UPPER_ARM,
 )
 from pratfall.model.recording import TICK
+from pratfall.motion.feet import tilt_of
+from pratfall.motion.legs import leg_angles
 
 RISING, RISEN, FAILED = range(3)
 
@@ -81,13 +86,16 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
     memory, pelvis, time = control.rising, control.parts[PELVIS], control.clock / rig.slowness
     now, soon = get_ups[memory.clip, int(memory.frame)], get_ups[memory.clip, int(memory.frame) + 1]
     share = smoothstep(time / BLEND_TIME)
+    lie = tilt_of(vec(control.slope) * (1.0 - now.on_feet))
     for bone in range(BONE_COUNT):
         rotation = blend(quat(now.rotations[bone]), quat(soon.rotations[bone]), memory.frame % 1.0)
-        rotation = rotation if bone else about_y(memory.heading) * rotation
+        rotation = rotation if bone else lie * about_y(memory.heading) * rotation
         put_quat(pose.rotations[bone], blend(quat(memory.start[bone]), rotation, share))
     height = now.height + (soon.height - now.height) * (memory.frame % 1.0)
     low = (control.floor + height * rig.size - pelvis.position[1]) * share
     put_vec(pose.hips, vec(pelvis.position) + UP * low)
+    if length(vec(control.slope)) > 0.0:
+        _fit_legs_to_slope(pose, rig, vec(control.slope) * now.on_feet, gains.slope_share)
     take_pose(control, pose, True)
     for index in range(UPPER_ARM, THIGH):
         control.parts[index].firmness = gains.arm_firmness
@@ -110,6 +118,23 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
     if memory.delay > PATIENCE:
         return FAILED
     return RISEN if now.remaining == 0 and error < STALLING_ERROR else RISING
+
+
+@kernel
+def _fit_legs_to_slope(pose: Record, rig: Record, slope: Vec, share: float) -> None:
+    """With the hips upright, each foot goes up or down to where the slope has the ground."""
+    pelvis = quat(pose.rotations[0])
+    for side in range(2):
+        bone = THIGH_BONE + side * BONES_A_LIMB
+        thigh = pelvis * quat(pose.rotations[bone])
+        shin = thigh * quat(pose.rotations[bone + 1])
+        foot = tilt_of(slope) * shin * quat(pose.rotations[bone + 2])
+        to_ankle = rotate(thigh, UP * -rig.thigh) + rotate(shin, UP * -rig.shin)
+        climb = dot(slope, to_ankle + rotate(pelvis, vec(rig.offsets[bone]))) * share
+        thigh, knee = leg_angles(rig, to_ankle + UP * climb, rotate(thigh, LEFT))
+        put_quat(pose.rotations[bone], inverse(pelvis) * thigh)
+        put_quat(pose.rotations[bone + 1], about_x(knee))
+        put_quat(pose.rotations[bone + 2], inverse(thigh * about_x(knee)) * foot)
 
 
 @kernel

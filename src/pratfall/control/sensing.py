@@ -2,15 +2,32 @@
 
 import math
 
+from pratfall.control.state import RISE
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import IDENTITY, inverse, put_quat, quat, rotate, unrotate
-from pratfall.maths.vectors import ZERO, Vec, clamp, cross, flat, length, put_vec, smoothstep, vec
+from pratfall.maths.vectors import (
+    FORWARD,
+    LEFT,
+    ZERO,
+    Vec,
+    at_height,
+    clamp,
+    cross,
+    flat,
+    length,
+    mix,
+    put_vec,
+    smoothstep,
+    vec,
+)
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY, TICK
-from pratfall.motion.terrain import Terrain, surface
+from pratfall.motion.terrain import Terrain, is_unseen, surface
 
 TOUCH_HEIGHT, CLEAR_HEIGHT = 0.008, 0.02  # m
+WARY_TIME = 2.0  # s for which someone who has felt an unseen prop looks where they tread
+SPAN, STEEPEST = 0.45, 0.8  # m; a rise or a drop that is steeper over that span is an edge
 CREEP_SPEED, SLIP_SPEED = 0.15, 0.7  # m/s: a sole that slides this fast bears no weight
 
 
@@ -41,9 +58,14 @@ def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocit
     control.load += 0.5 * (clamp(borne, 0.0, 1.0) - control.load)
     put_vec(control.velocity, momentum / rig.mass)
     control.floor = surface(terrain, vec(control.parts[0].position)).y
+    if control.mode == RISE:
+        put_vec(control.slope, mix(vec(control.slope), _lie_of_ground(control, terrain), 0.1))
+    control.wary -= TICK
     for side in range(2):
         moving = vec(velocities[THIGH + side * SEGMENTS_A_LIMB + 2])
         gap, slip = _feel_ground(foot_part(control, side), moving, rig, terrain)
+        if is_unseen(terrain, vec(foot_part(control, side).position) + Vec(0.0, 0.03, 0.0)):
+            control.wary = max(control.wary, WARY_TIME)
         control.touching[side] = gap < TOUCH_HEIGHT
         grip = 1.0 - smoothstep((slip / rig.slowness - CREEP_SPEED) / SLIP_SPEED)
         control.footing[side] = grip * (1.0 - smoothstep((gap - TOUCH_HEIGHT) / CLEAR_HEIGHT))
@@ -67,11 +89,21 @@ def capture_point(control: Record, rig: Record) -> Vec:
 
 
 @kernel
+def _lie_of_ground(control: Record, terrain: Terrain) -> Vec:
+    """The gradient across the span of a lying body, so that stairs count as a slope."""
+    above, gradient = at_height(vec(control.parts[0].position), control.floor + STEEPEST * SPAN), ZERO
+    for way in (LEFT, -LEFT, FORWARD, -FORWARD):
+        rise = (surface(terrain, above + way * SPAN).y - control.floor) / SPAN
+        gradient = gradient + way * (0.5 * rise * (rise > -STEEPEST))
+    return gradient
+
+
+@kernel
 def _feel_ground(foot: Record, velocity: Vec, rig: Record, terrain: Terrain) -> tuple[float, float]:
-    """The sole's least height above the ground, and the least speed at which its heel or toe slides."""
+    """The sole's least height above the ground, and the least speed at which a part of it slides."""
     gap, slip, rotation = math.inf, math.inf, quat(foot.rotation)
     across = abs(rotate(rotation, Vec(rig.sole.half_width, 0.0, 0.0)).y)
-    for along in (rig.sole.heel, rig.sole.edge):
+    for along in (rig.sole.heel, 0.3 * rig.sole.edge, rig.sole.edge):
         point = vec(foot.position) + rotate(rotation, Vec(0.0, -rig.sole.depth, along))
         gap = min(gap, point.y - across - surface(terrain, point + Vec(0.0, 0.03, 0.0)).y)
         slip = min(slip, length(flat(velocity + cross(vec(foot.spin), point - vec(foot.centre)))))

@@ -2,6 +2,8 @@
 
 import math
 
+from pratfall.control.passing import detour
+from pratfall.control.riding import stance_of
 from pratfall.control.sensing import capture_point, fall_time, foot_part
 from pratfall.control.support import beyond_feet, onto_sole, plant, sole_centre
 from pratfall.maths.arrays import Record
@@ -20,11 +22,12 @@ from pratfall.maths.vectors import (
     mix,
     put_vec,
     smoothstep,
+    unit,
     vec,
     wrapped,
     yawed,
 )
-from pratfall.model.humanoid import PELVIS, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import play
 from pratfall.motion.database import Motions
@@ -35,16 +38,24 @@ from pratfall.motion.terrain import Terrain
 # A stance is tidy within these of the idle clip's: m on the reference body, and rad.
 TIDY_AHEAD, TIDY_ASIDE, TIDY_TWIST = 0.11, 0.075, 0.45
 TIDY_HEIGHT, TIDY_SLOWNESS, TIDY_PAUSE = 0.04, 1.35, 0.08  # m; of a catch step's time; s
+TIDY_RELENTING, UPSETTING = 0.5, 0.3  # share added to those by each further step; m of upset that ends it
 TIDY_IMPATIENCE = 0.05  # m/s
 URGENT_STEP = 0.2  # m by which the capture point will have left the standing foot
 LATEST_LANDING = 0.12  # s after a step should have ended
 COMMITTING_TIME = 0.04  # s after which a crossing step keeps to the front or the back
+EASY_STRETCH = 0.3  # m from under the body, within which one foot can bear it
 SETTLED_SPEED = 0.14  # m/s
 
 
 @kernel
 def step(
-    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
+    control: Record,
+    animation: Record,
+    rig: Record,
+    motions: Motions,
+    terrain: Terrain,
+    gains: Record,
+    ride: Record,
 ) -> Vec:
     """Place the feet for a tick, under the idle pose. Returns the wanted centre of pressure."""
     memory, capture = control.stepping, capture_point(control, rig)
@@ -55,12 +66,18 @@ def step(
     overdue = memory.clock - _duration(memory, gains)
     if memory.swinging >= 0 and overdue >= (0.0 if control.touching[memory.swinging] else LATEST_LANDING):
         memory.swinging, memory.clock = -1, 0.0
-    home = _rest_or_lift(control, animation, rig, capture, gains) if memory.swinging < 0 else ZERO
+    kind, stance = stance_of(control, animation, rig, ride)
+    memory.tidyings *= kind == memory.stance_kind and control.upset < UPSETTING
+    memory.stance_kind, margin = kind, gains.step_margin + ride.hold_margin * control.grip.holding
+    if memory.swinging < 0:
+        put_vec(memory.stance, stance)
+    home = _rest_or_lift(control, animation, rig, capture, margin, gains) if memory.swinging < 0 else ZERO
     if memory.swinging >= 0:
         home = sole_centre(control, rig, 1 - memory.swinging)
     pressure: Vec = capture + (capture - home) * gains.capture_gain
     put_vec(control.stray, capture - home if memory.swinging < 0 else ZERO)
     control.upset = max(length(capture - home) / rig.size - 0.1, 0.0)
+    put_vec(control.toppling, unit(capture - home) * control.upset)
     for side in range(2):
         foot = animation.feet[side]
         foot.planted, foot.clock = side != memory.swinging, 1.0
@@ -76,7 +93,9 @@ def step(
     lean = yawed(Vec(gains.lean, 0.0, 0.0), animation.heading) * smoothstep(control.alarm / 0.15)
     lean = lean + capped(cross(UP, vec(control.velocity)) * (gains.lean_into / rig.slowness), 0.4)
     put_quat(animation.pose.rotations[0], exp(lean) * quat(animation.pose.rotations[0]))
-    fit_legs(animation, rig, gains.crouch * control.alarm, gains.deepest)
+    fit_legs(
+        animation, rig, gains.crouch * control.alarm + ride.crouch * control.riding, gains.deepest, math.inf
+    )
     return pressure
 
 
@@ -97,13 +116,18 @@ def lift(control: Record, side: int, urgency: float, share: float) -> None:
 
 
 @kernel
-def is_tidy(control: Record, animation: Record, rig: Record) -> bool:
-    """Whether the feet stand much as the clip's do."""
+def is_tidy(control: Record, animation: Record, rig: Record, stance: Vec) -> bool:
+    """Whether the feet stand much as the clip's do, with the left moved by `stance`."""
     left, right = animation.feet[0], animation.feet[1]
     apart = vec(foot_part(control, 0).position) - vec(foot_part(control, 1).position)
     off = yawed(apart - vec(left.animated_ankle) + vec(right.animated_ankle), -animation.heading) / rig.size
+    # Each step that fails to tidy it makes the body less fussy, so that nobody marches on the spot.
+    fuss = 1.0 / (1.0 + TIDY_RELENTING * max(control.stepping.tidyings - 1, 0))
+    off = (off - stance) * fuss
     return bool(
-        abs(off.z) < TIDY_AHEAD and abs(off.x) < TIDY_ASIDE and abs(left.twist - right.twist) < TIDY_TWIST
+        abs(off.z) < TIDY_AHEAD
+        and abs(off.x) < TIDY_ASIDE
+        and abs(left.twist - right.twist) * fuss < TIDY_TWIST
     )
 
 
@@ -121,24 +145,27 @@ def _duration(memory: Record, gains: Record) -> float:
 
 
 @kernel
-def _rest_or_lift(control: Record, animation: Record, rig: Record, capture: Vec, gains: Record) -> Vec:
+def _rest_or_lift(
+    control: Record, animation: Record, rig: Record, capture: Vec, margin: float, gains: Record
+) -> Vec:
     """On both feet: lift one if need be. Returns the point over which the body should come to rest."""
     memory = control.stepping
     left, right = sole_centre(control, rig, 0), sole_centre(control, rig, 1)
-    if beyond_feet(control, rig, capture) > gains.step_margin * rig.size:
+    if beyond_feet(control, rig, capture) > margin * rig.size:
         if memory.clock > gains.double_stance:
             costs = (
                 _cost(control, animation, rig, 0, capture, gains),
                 _cost(control, animation, rig, 1, capture, gains),
             )
             lift(control, 0 if costs[0] < costs[1] else 1, 1.0, 1.0)
-    elif not is_tidy(control, animation, rig):
+    elif not is_tidy(control, animation, rig, vec(memory.stance)):
         stays = 0 if length(capture - left) < length(capture - right) else 1
         # The longer that the weight takes to shift, the less of the way it need go.
         near = (gains.tidy_margin + TIDY_IMPATIENCE * memory.clock) * rig.size
         over = length(capture - onto_sole(control, rig, stays, capture, 0.8)) < near
         if over and memory.clock > TIDY_PAUSE and length(vec(control.velocity)) < 0.45 * rig.slowness:
             lift(control, 1 - stays, 0.0, 1.0)
+            memory.tidyings += 1
         memory.settled = 0.0
         return capture + capped((right if stays else left) - capture, gains.tidy_pull * rig.size)
     still = length(vec(control.velocity)) < SETTLED_SPEED * rig.slowness
@@ -149,11 +176,13 @@ def _rest_or_lift(control: Record, animation: Record, rig: Record, capture: Vec,
 
 @kernel
 def _cost(control: Record, animation: Record, rig: Record, side: int, capture: Vec, gains: Record) -> float:
-    """Of catching the body with this leg: the step's length, and more if it would cross the other."""
+    """Of catching the body with this leg: the step's length, and more if it crosses or leaves a far foot."""
     pivot = onto_sole(control, rig, 1 - side, capture, gains.legs.sole_margin)
     landing = pivot + (capture - pivot) * math.exp(gains.step_time * rig.slowness / fall_time(rig))
     stride = yawed(landing - sole_centre(control, rig, 1 - side), -animation.heading) / rig.size
-    return float(length(stride) + gains.crossing_cost * max(0.05 - stride.x * (1 - 2 * side), 0.0))
+    crossing = max(0.05 - stride.x * (1 - 2 * side), 0.0)
+    stretch = max(length(pivot - flat(vec(control.centre))) / rig.size - EASY_STRETCH, 0.0)
+    return float(length(stride) + gains.crossing_cost * crossing + gains.stretch_cost * stretch)
 
 
 @kernel
@@ -185,16 +214,16 @@ def _swing(
     stride = yawed(capped(stride, gains.longest_step), animation.heading) * rig.size
     # Where the body is hardly falling, the foot goes where the idle clip has it.
     tidy = flat(vec(foot.animated_ankle) - vec(other.animated_ankle))
+    tidy = tidy + yawed(vec(memory.stance), animation.heading) * (outwards * rig.size)
     stride = mix(tidy, stride, smoothstep(length(escape) / (URGENT_STEP * rig.size)))
     end, level = vec(foot_part(control, 1 - side).position) + stride, quat(foot.animated_rotation)
     floor = floor_under(rig, terrain, end, level)
     end = at_height(end, floor.y + rig.sole.depth - gains.press * rig.size)
     ankle = _path(memory, end, rig, memory.clock + gains.lead, gains)
     before = _path(memory, end, rig, memory.clock + gains.lead - TICK / rig.slowness, gains)
-    ankle, before = (
-        _around(control, animation, rig, ankle, gains),
-        _around(control, animation, rig, before, gains),
-    )
+    committed = smoothstep(memory.clock / COMMITTING_TIME)
+    ankle = ankle + detour(control, rig, animation.heading, side, ankle, memory.way, gains) * committed
+    before = before + detour(control, rig, animation.heading, side, before, memory.way, gains) * committed
     share = smoothstep(2.0 * memory.clock / _duration(memory, gains))
     rotation = blend(quat(memory.lift_rotation), tilt_of(floor) * level, share)
     put_vec(foot.ankle, ankle)
@@ -202,19 +231,6 @@ def _swing(
     put_quat(foot.rotation, rotation)
     put_vec(foot.floor, mix(vec(foot.floor), floor, 0.2))
     foot.twist = clamp(yaw_of(rotation * inverse(level)), -1.0, 1.0)
-
-
-@kernel
-def _around(control: Record, animation: Record, rig: Record, ankle: Vec, gains: Record) -> Vec:
-    """Keeps a foot on its own side until it is clear of the standing shin, and only then lets it cross."""
-    memory = control.stepping
-    knee, outwards = THIGH + (1 - memory.swinging) * SEGMENTS_A_LIMB + 1, 1 - 2 * memory.swinging
-    shin = mix(vec(control.parts[knee + 1].position), vec(control.parts[knee].position), gains.passing_height)
-    apart = yawed(ankle - shin, -animation.heading) / rig.size
-    clear = smoothstep(memory.way * apart.z / gains.crossing_gap)
-    least = gains.passing_width - (gains.passing_width + gains.widest_crossing) * clear**2
-    short = max(least - outwards * apart.x, 0.0) * smoothstep(memory.clock / COMMITTING_TIME)
-    return ankle + yawed(Vec(outwards * short * rig.size, 0.0, 0.0), animation.heading)
 
 
 @kernel

@@ -82,13 +82,15 @@ def bear_weight(control: Record, rig: Record, animation: Record, pressure: Vec, 
     share, left, right = between_feet(
         control, rig, pressure, gains.sole_margin, min(1.0 - feet[1].support, most), most
     )
-    sinking = animation.velocity[1] - control.velocity[1]
+    sinking = animation.velocity[1] + animation.rise[1] * gains.rise_feed - control.velocity[1]
     thrust = animation.acceleration[1] * gains.thrust_feed + sinking * gains.thrust_damping / rig.slowness
-    weight_share = gains.weight_feed + clamp(thrust / GRAVITY, -0.5, 0.5)
+    thrust += (animation.pose.hips[1] - control.parts[0].position[1]) * gains.thrust_stiffness / rig.size
+    control.burden[0], control.burden[1] = share, 1.0 - share
+    weight_share = gains.weight_feed + clamp(thrust / GRAVITY, -gains.most_thrust, gains.most_thrust)
     for side in range(2):
         foot, hip = feet[side], THIGH + side * SEGMENTS_A_LIMB
         point = at_height(right if side else left, foot.floor[1])
-        load = (1.0 - share if side else share) * weight_share * control.footing[side] * foot.planted
+        load = control.burden[side] * max(weight_share, 0.0) * control.footing[side] * foot.planted
         force = (centre - point) * (load * rig.mass * GRAVITY / max(centre.y - point.y, 0.5 * rig.size))
         for joint in range(hip, hip + SEGMENTS_A_LIMB):
             at = vec(control.parts[joint].position)

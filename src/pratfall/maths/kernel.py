@@ -26,9 +26,15 @@ def kernel(function: Function) -> Function:
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder() / "kernels" / source_digest(function.__module__))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        return cast(Function, numba.njit(**options)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def inlined(function: Function) -> Function:
+    """For kernels' use only. numba cannot return a named tuple that holds a row, but it can paste one in."""
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 @cache

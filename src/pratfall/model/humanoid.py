@@ -31,6 +31,10 @@ SEGMENT_BONES = (
 SEGMENT_PARENTS = np.array([-1, 0, 1, 2, 2, 4, 5, 2, 7, 8, 0, 10, 11, 0, 13, 14])
 SEGMENT_POSE_BONES = np.array([POSE_BONES.index(name) for name in SEGMENT_BONES])
 
+# What a hit counts as. The limbs come last, in the order of their bones.
+HIT_GROUPS = ("pelvis", "stomach", "chest", "head", *_both_sides("Arm"), *_both_sides("Leg"))
+HEAD_GROUP, ARM_GROUP, LEG_GROUP, LIMB_COUNT = 3, 4, 6, 4
+
 BONE_COUNT, SEGMENT_COUNT = len(POSE_BONES), len(SEGMENT_BONES)
 # Indices in POSE_BONES. A limb's bones follow one another, and its right twin is `side * BONES_A_LIMB` on.
 HEAD_BONE, UPPER_ARM_BONE, THIGH_BONE, BONES_A_LIMB = 5, 7, 14, 4

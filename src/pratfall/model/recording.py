@@ -1,11 +1,12 @@
 """What a world's actors did over a stretch of time."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
-from pratfall.model.scenery import Ground, Prop
+from pratfall.model.scenery import Fixture, Ground
 
 TICK_RATE = 60  # Hz
 TICK = 1 / TICK_RATE
@@ -22,6 +23,17 @@ class Performance:
     hips_positions: Floats  # (frame, 3) relative to the anchor; the hips are the skeleton's root
     bones: Ints  # (moving,) indices in the skeleton; every other bone stays at rest
     rotations: Floats  # (frame, moving, 4), each in its parent's frame, the hips in the world
+    translations: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that came off
+
+
+@dataclass(frozen=True, eq=False)
+class Journey:
+    """One vehicle's poses, one per tick from `first_frame`."""
+
+    name: str
+    fixtures: tuple[Fixture, ...]
+    first_frame: int
+    poses: Floats  # (frame, 7): position relative to the anchor, then rotation
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,5 +42,6 @@ class Recording:
     anchor: tuple[float, float, float]  # float64 world position of the origin
     performances: tuple[Performance, ...]
     ground: Ground | None = None
-    props: tuple[Prop, ...] = ()
+    fixtures: tuple[Fixture, ...] = ()
     credits: tuple[Credit, ...] = ()  # for the motion
+    journeys: tuple[Journey, ...] = ()

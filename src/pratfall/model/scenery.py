@@ -1,4 +1,4 @@
-"""The still things in a world."""
+"""The solid things in a world that are not people."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,28 +7,53 @@ import numpy as np
 
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
+from pratfall.model.ragdoll import Vector
+
+WHEEL_SIDES = 16
 
 
 @dataclass(frozen=True)
 class Prop:
-    """A box, or a ramp: a wedge that rises from nothing at its -Z edge to full height at its +Z edge."""
+    """A box, a wheel on an axle along X, or a ramp: a wedge that rises from nothing at -Z to full at +Z."""
 
-    shape: Literal["box", "ramp"]
-    at: tuple[float, float, float]  # the middle of its base, relative to the anchor
-    size: tuple[float, float, float]  # width (x), height (y), length (z), m
+    shape: Literal["box", "ramp", "wheel"]
+    at: Vector  # the middle of its base, relative to the anchor or to its vehicle
+    size: Vector  # width (x), height (y), length (z), m
     facing: float = 0.0  # rad about +Y
-    colour: tuple[float, float, float] = (0.6, 0.6, 0.6)  # sRGB, 0 to 1
+    colour: Vector = (0.6, 0.6, 0.6)  # sRGB, 0 to 1
+    drawn: bool = True
+    seen: bool = True  # by walkers, before they strike it
 
     def local_corners(self) -> Floats:
         """The corners of its convex hull, before `facing` and `at`."""
-        unit = [(x, y, z) for x in (-0.5, 0.5) for y in (0.0, 1.0) for z in (-0.5, 0.5)]
-        kept = [corner for corner in unit if self.shape == "box" or corner[1] == 0 or corner[2] > 0]
+        if self.shape == "wheel":
+            angles = np.arange(WHEEL_SIDES) * 2 * np.pi / WHEEL_SIDES
+            unit = [(x, 0.5 + np.cos(a) / 2, np.sin(a) / 2) for x in (-0.5, 0.5) for a in angles]
+        else:
+            unit = [(x, y, z) for x in (-0.5, 0.5) for y in (0.0, 1.0) for z in (-0.5, 0.5)]
+        kept = [corner for corner in unit if self.shape != "ramp" or corner[1] == 0 or corner[2] > 0]
         return np.asarray(np.array(kept) * self.size)
 
     def corners(self) -> Floats:
-        """The corners of its convex hull, relative to the anchor."""
+        """The corners of its convex hull, after them."""
         turned = quaternions.rotate(quaternions.about((0, 1, 0), self.facing), self.local_corners())
         return np.asarray(turned + np.array(self.at))
+
+
+@dataclass(frozen=True)
+class Rail:
+    """A pole or a handrail, which a hand can hold."""
+
+    start: Vector
+    end: Vector
+    colour: Vector = (0.93, 0.75, 0.15)
+    radius: float = 0.019  # m
+
+    def corners(self) -> Floats:
+        return np.array([self.start, self.end])
+
+
+Fixture = Prop | Rail
 
 
 @dataclass(frozen=True)
@@ -36,4 +61,4 @@ class Ground:
     """A level floor without edges."""
 
     height: float = 0.0  # relative to the anchor
-    colour: tuple[float, float, float] = (0.62, 0.61, 0.59)  # sRGB, 0 to 1
+    colour: Vector = (0.62, 0.61, 0.59)  # sRGB, 0 to 1

@@ -8,12 +8,18 @@ from numpy.typing import ArrayLike
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Material, Mesh
-from pratfall.model.scenery import Prop
+from pratfall.model.scenery import WHEEL_SIDES, Prop, Rail
 
+_RIM = range(WHEEL_SIDES)
 # Faces as loops of `Prop.local_corners`, anticlockwise from outside.
 _FACES = {
     "box": ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)),
     "ramp": ((0, 1, 2), (3, 5, 4), (0, 3, 4, 1), (0, 2, 5, 3), (1, 4, 5, 2)),
+    "wheel": (
+        tuple(reversed(_RIM)),
+        tuple(n + WHEEL_SIDES for n in _RIM),
+        *((a, b, b + WHEEL_SIDES, a + WHEEL_SIDES) for a, b in itertools.pairwise([*_RIM, 0])),
+    ),
 }
 
 
@@ -53,6 +59,10 @@ def prop_mesh(prop: Prop) -> Mesh:
     """The prop before `facing` and `at`."""
     fans = [(face[0], b, c) for face in _FACES[prop.shape] for b, c in itertools.pairwise(face[1:])]
     return flat_mesh(prop.shape, prop.local_corners()[fans], plain_material(prop.shape, prop.colour))
+
+
+def rail_mesh(rail: Rail) -> Mesh:
+    return capsule_mesh(rail.start, rail.end, rail.radius, plain_material("rail", rail.colour), 8)
 
 
 def capsule_mesh(start: ArrayLike, end: ArrayLike, radius: float, material: Material, sides: int) -> Mesh:

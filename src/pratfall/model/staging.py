@@ -9,12 +9,13 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec
-from pratfall.model.recording import TICK, Performance, Recording
-from pratfall.model.scenery import Prop
+from pratfall.model.recording import TICK, Journey, Performance, Recording
+from pratfall.model.scenery import Fixture, Rail
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.solids import prop_mesh
+from pratfall.model.solids import prop_mesh, rail_mesh
 from pratfall.model.stage import Animation, Collider, Node, Skin, Stage, Track
 
+ABSENT = 1e-5  # the scale of a vehicle before it comes and after it goes, since glTF cannot hide a node
 STILL = 1e-6  # a quaternion whose parts change by less than this has not moved
 
 
@@ -48,10 +49,33 @@ class _Builder:
         self.skins.append(Skin(name, bones, _inverse_binds(skeleton), colliders, len(joints)))
         return first
 
-    def add_prop(self, prop: Prop) -> None:
-        turn = tuple(quaternions.about((0, 1, 0), prop.facing).tolist())
-        shape = self.shape([prop_mesh(prop)])
-        self.nodes.append(Node(prop.shape, -1, prop.at, turn, shape=shape, scenery=True))
+    def add_fixture(self, fixture: Fixture, parent: int = -1) -> None:
+        if isinstance(fixture, Rail):
+            self.nodes.append(Node("rail", parent, shape=self.shape([rail_mesh(fixture)]), scenery=True))
+        elif fixture.drawn:
+            turn = tuple(quaternions.about((0, 1, 0), fixture.facing).tolist())
+            shape = self.shape([prop_mesh(fixture)])
+            self.nodes.append(Node(fixture.shape, parent, fixture.at, turn, shape=shape, scenery=True))
+
+    def add_vehicle(self, journey: Journey, frames: int) -> list[Track]:
+        node, start = len(self.nodes), journey.poses[0].tolist()
+        self.nodes.append(Node(journey.name, -1, tuple(start[:3]), tuple(start[3:])))
+        for fixture in journey.fixtures:
+            self.add_fixture(fixture, node)
+        times = _times(journey.first_frame, len(journey.poses))
+        tracks = [
+            Track(node, "translation", times, journey.poses[:, :3]),
+            Track(node, "rotation", times, quaternions.continuous(journey.poses[:, 3:])),
+        ]
+        end = journey.first_frame + len(times)
+        sizes = {0: ABSENT, journey.first_frame: 1.0} | ({end: ABSENT} if end < frames else {})
+        if len(sizes) > 1:
+            keys = (
+                (np.array(list(sizes)) * TICK).astype(np.float32),
+                np.outer(list(sizes.values()), (1, 1, 1)),
+            )
+            tracks.append(Track(node, "scale", *keys, "STEP"))
+        return tracks
 
     def stage(self) -> Stage:
         return Stage(tuple(self.nodes), tuple(self.shapes), tuple(self.skins))
@@ -82,8 +106,10 @@ def stage_recording(recording: Recording) -> Stage:
             # Viewers that do not play the animation then show people apart, not in one heap.
             start = tuple(performance.hips_positions[0].tolist())
             builder.nodes[hips] = replace(builder.nodes[hips], translation=start)
-    for prop in recording.props:
-        builder.add_prop(prop)
+    for fixture in recording.fixtures:
+        builder.add_fixture(fixture)
+    for journey in recording.journeys:
+        tracks += builder.add_vehicle(journey, recording.frames)
     end = np.float32(max(recording.frames - 1, 0) * TICK)
     if not any(track.times[-1] >= end for track in tracks):
         # An animation is as long as its last key, so something must have a key at the end.
@@ -101,11 +127,18 @@ def _presence(performance: Performance, frames: int) -> tuple[float, float] | No
     return (first - 0.5) * TICK, (first + count - 0.5) * TICK
 
 
+def _times(first_frame: int, frames: int) -> Floats:
+    return ((first_frame + np.arange(frames)) * TICK).astype(np.float32)
+
+
 def _tracks(performance: Performance, hips: int) -> list[Track]:
-    times = ((performance.first_frame + np.arange(len(performance.hips_positions))) * TICK).astype(np.float32)
+    times = _times(performance.first_frame, len(performance.hips_positions))
     first_time = times[:1]
     turns = quaternions.continuous(quaternions.normalised(performance.rotations))
     tracks = [Track(hips, "translation", times, performance.hips_positions)]
+    tracks += [
+        Track(hips + bone, "translation", times, keys) for bone, keys in performance.translations.items()
+    ]
     for column, bone in enumerate(performance.bones.tolist()):
         keys = turns[:, column]
         if np.ptp(keys, axis=0).max() > STILL:

@@ -11,7 +11,8 @@ from pratfall.motion.database import Motions
 from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot, touch_down
 from pratfall.motion.intent import halt, steer
 from pratfall.motion.legs import fit_legs, rise_on_toes
-from pratfall.motion.matching import match
+from pratfall.motion.limping import limp
+from pratfall.motion.matching import Caution, match
 from pratfall.motion.playback import sample
 from pratfall.motion.scripts import play_upper_body
 from pratfall.motion.terrain import Terrain
@@ -20,7 +21,7 @@ LEASH = 0.15  # m from the intent, at most
 SWAY, PULL = 0.04, 3.0  # m from it that are left alone; 1/s at which the rest is taken up
 NIMBLE_SPEED = 1.6  # m/s: above this, the half-life grows with speed
 HALF_LIFE = 0.27  # s, with which the intent follows a command
-JUMP_COST, MOST_TURN = 0.12, 2.0  # see match
+JUMP_COST, MOST_TURN = 0.12, 2.0  # see Caution
 CLEARANCE = 0.03  # m under a foot that moves fast, however low the clip has it
 TIPTOE_TIME = 0.5  # s before a foot lifts, from which it may rise on its toes to keep its place
 LOCK_SLACK = 0.3  # m on the reference body: a locked foot is dragged beyond this
@@ -34,6 +35,7 @@ def play(animation: Record, rig: Record, motions: Motions) -> None:
     sample(animation, rig, motions.frames)
     if animation.upper.active or animation.upper.weight > 0.0:
         play_upper_body(animation, rig, motions.frames)
+    limp(animation)
     read_feet(animation, rig, motions.frames)
 
 
@@ -43,7 +45,7 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
     speed = max(length(vec(intent.velocity)), length(vec(intent.wanted_velocity)))
     half_life = HALF_LIFE * clamp(speed / NIMBLE_SPEED, 1.0, 2.5)
     steer(intent, vec(animation.position), math.inf, half_life, half_life)
-    match(animation, rig, motions, JUMP_COST, MOST_TURN)
+    match(animation, rig, motions, Caution(JUMP_COST, MOST_TURN, math.inf, math.inf, ZERO, ZERO))
     # What the clips cannot do is made up by moving the root. The feet are locked, so it shows as stride.
     lag = flat(vec(animation.position) - vec(intent.position))
     if not (animation.feet[0].planted and animation.feet[1].planted):
@@ -64,7 +66,7 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
         else:
             swing(foot, rig, terrain, ZERO, 0.0, CLEARANCE)
     share_support(animation, LOAD_TIME, UNLOAD_TIME)
-    fit_legs(animation, rig, 0.0, DEEPEST)
+    fit_legs(animation, rig, 0.0, DEEPEST, math.inf)
 
 
 @kernel

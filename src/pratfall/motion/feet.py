@@ -71,6 +71,7 @@ def time_foot(foot: Record, animation: Record, rig: Record, planted: bool) -> No
         put_vec(foot.foothold, ZERO)
         put_vec(foot.lift_offset, vec(foot.offset))
         put_vec(foot.lift_floor, vec(foot.floor))
+        foot.landing_floor = foot.floor[1]
     foot.clock += TICK / rig.slowness
     if not planted:
         # By the time that is left, so that a jump between clips bends the swing and does not break it.
@@ -122,6 +123,7 @@ def swing(
     foot.twist *= 1.0 - 0.25 * smoothstep(2.0 * foot.progress)
     start, rotation = vec(foot.lift_floor), quat(foot.animated_rotation)
     end = floor_under(rig, terrain, at_height(vec(foot.landing) + shift, start.y + rig.sole.depth), rotation)
+    foot.landing_floor = end.y
     # Rise early and come down late, to clear an edge between the two.
     share = foot.progress / 0.6 if end.y > start.y else (foot.progress - 0.3) / 0.7
     floor = mix(start, end, smoothstep(share))

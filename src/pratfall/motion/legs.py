@@ -48,11 +48,14 @@ def leg_angles(rig: Record, to_ankle: Vec, knee_axis: Vec) -> tuple[Quat, float]
 
 
 @kernel
-def fit_legs(animation: Record, rig: Record, crouch: float, deepest: float) -> None:
-    """Lower the hips, by up to `deepest`, until both feet are in reach. Then `crouch`, and solve the legs."""
+def fit_legs(animation: Record, rig: Record, crouch: float, deepest: float, carriage: float) -> None:
+    """Lower the hips, by up to `deepest`, until both feet are in reach. Then `crouch`, and solve the legs.
+
+    The hips ride over the higher foot's floor, or over the height `carriage` if that is lower.
+    """
     pose = animation.pose
     pelvis = quat(pose.rotations[0])
-    pose.hips[1] += _rise(animation, rig, pelvis, crouch * rig.size, deepest * rig.size)
+    pose.hips[1] += _rise(animation, rig, pelvis, crouch * rig.size, deepest * rig.size, carriage)
     for side in range(2):
         foot, bone = animation.feet[side], THIGH_BONE + side * BONES_A_LIMB
         hip = vec(pose.hips) + rotate(pelvis, vec(rig.offsets[bone]))
@@ -96,9 +99,11 @@ def toe_bend(rig: Record, ankle: Vec, rotation: Quat, floor: Vec) -> Quat:
 
 
 @kernel
-def _rise(animation: Record, rig: Record, pelvis: Quat, crouch: float, deepest: float) -> float:
-    floor = max(animation.feet[0].floor[1], animation.feet[1].floor[1])
-    lowest = min(animation.feet[0].floor[1], animation.feet[1].floor[1]) - deepest
+def _rise(
+    animation: Record, rig: Record, pelvis: Quat, crouch: float, deepest: float, carriage: float
+) -> float:
+    floor = min(max(animation.feet[0].floor[1], animation.feet[1].floor[1]), carriage)
+    lowest = min(animation.feet[0].floor[1], animation.feet[1].floor[1], floor) - deepest
     wanted, highest = floor + HIGHEST_RISE * rig.size, math.inf
     longest = LONGEST_LEG * (rig.thigh + rig.shin)
     for side in range(2):

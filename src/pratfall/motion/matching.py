@@ -1,22 +1,25 @@
 """Picks the frame that best continues the pose towards the intent, and bends its playback to fit."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import quat, yaw_of
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, vec, wrapped, yawed
+from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, ROUGH, Motions
-from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FUTURE_FRAMES
+from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FIRST_VELOCITY, FUTURE_FRAMES
 from pratfall.motion.intent import heading_after, travel
 from pratfall.motion.playback import advance, jump
 from pratfall.motion.scripts import play_whole
 from pratfall.motion.search import LABEL_SHIFT, nearest, price
 from pratfall.motion.state import BETTER_MATCH, CLIP_ENDED, CONTINUED, RESTING
 
-SEARCH_TICKS = 6
+SEARCH_TICKS, RETRY_TICKS = 6, 2  # the second, after balance has refused a jump
 INSIST = 1e3  # a wish that outweighs any distance
 ENDING_FRAMES = 4  # this near its end, a clip must be left
 # Frames behind and ahead to which it may not jump. It would only stall, or go round a short loop.
@@ -29,14 +32,24 @@ JUMP_SHARE = 0.85  # a jump must cut the cost to this share of it
 PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
 CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
 TURN_RATE = 4.0  # 1/s
+FALL_TIME = 0.31  # s: the reference body's time constant as an inverted pendulum
+COMPROMISES, COMPROMISE = 4, 0.55  # searches for a jump that balance allows; share of the change kept in each
+
+
+class Caution(NamedTuple):
+    """How freely the matcher may go. Lengths and speeds are the reference body's, in the heading's frame."""
+
+    jump_cost: float  # that a jump must gain
+    most_turn: float  # rad/s by which the clip is bent while a foot is up
+    most_upset: float  # m from the body's capture point, at which a jump may leave the clip's
+    most_twist: float  # rad by which a jump may turn a foot that is down
+    upset: Vec  # from the present frame's capture point to the body's
+    drift: Vec  # added to the velocity that is asked for
 
 
 @kernel
-def match(animation: Record, rig: Record, motions: Motions, jump_cost: float, most_turn: float) -> None:
-    """One tick: search if it is time to, then play on.
-
-    A jump must gain more than `jump_cost`. While a foot is up, the clip is bent by up to `most_turn` rad/s.
-    """
+def match(animation: Record, rig: Record, motions: Motions, caution: Caution) -> None:
+    """One tick: search if it is time to, then play on."""
     if animation.whole.active:
         play_whole(animation, rig, motions.frames)
         return
@@ -45,17 +58,17 @@ def match(animation: Record, rig: Record, motions: Motions, jump_cost: float, mo
     ending = motions.frames[int(animation.frame)].remaining <= ENDING_FRAMES
     if animation.search_in <= 0 or ending:
         animation.search_in = SEARCH_TICKS
-        _search(animation, rig, motions, ending, jump_cost)
+        _search(animation, rig, motions, ending, caution)
     lead = flat(vec(animation.intent.position) - vec(animation.position))
     nudge = capped(lead * CATCH_UP_RATE, CATCH_UP_SHARE * length(flat(vec(animation.velocity))))
     advance(animation, rig, motions.frames, nudge)
     if not (animation.feet[0].planted and animation.feet[1].planted):
         behind = wrapped(animation.intent.heading - animation.heading)
-        animation.heading += clamp(behind * TURN_RATE, -most_turn, most_turn) * TICK
+        animation.heading += clamp(behind * TURN_RATE, -caution.most_turn, caution.most_turn) * TICK
 
 
 @kernel
-def _search(animation: Record, rig: Record, motions: Motions, ending: bool, jump_cost: float) -> None:
+def _search(animation: Record, rig: Record, motions: Motions, ending: bool, caution: Caution) -> None:
     index, pick, wishes = int(animation.frame), animation.pick, animation.wishes
     frame, prices = motions.frames[index], motions.prices[animation.taste]
     resting = _means_to_rest(animation) and frame.contacts[0] > 0 and frame.contacts[1] > 0
@@ -74,18 +87,52 @@ def _search(animation: Record, rig: Record, motions: Motions, ending: bool, jump
         wishes[LEFT_DOWN + side] = INSIST if frame.contacts[side] else -INSIST
     query = np.empty(FEATURE_COUNT, np.float32)
     _ask(animation, rig, motions.scales, frame, query)
+    for axis in range(3):
+        query[FIRST_VELOCITY + axis] += caution.drift[axis] * motions.scales[FIRST_VELOCITY]
     _note_costs(pick, query, frame, price(frame.tags, wishes, prices))
     pick.reason, pick.staying_cost = CONTINUED, pick.future_cost + pick.tag_cost
-    limit = math.inf if ending else pick.future_cost * JUMP_SHARE - jump_cost + pick.tag_cost
     barred = index - (BARRED_BEHIND_IDLE if resting else BARRED_BEHIND), index + BARRED_AHEAD
-    best, _ = nearest(motions.lookup, query, wishes, prices, limit, barred)
-    if best < 0 and ending:
-        best, _ = nearest(motions.lookup, query, wishes, prices, limit, (0, 0))
+    asked, staying, best = query.copy(), pick.future_cost, -1
+    for attempt in range(COMPROMISES):
+        limit = (
+            math.inf if ending else staying * JUMP_SHARE - caution.jump_cost + pick.tag_cost + pick.pose_cost
+        )
+        best, _ = nearest(motions.lookup, asked, wishes, prices, limit, barred)
+        if best < 0 and ending:
+            best, _ = nearest(motions.lookup, asked, wishes, prices, limit, (0, 0))
+        if best < 0 or _keeps_balance(frame, motions.frames[best], caution):
+            break
+        animation.search_in = RETRY_TICKS
+        best = best if ending and attempt == COMPROMISES - 1 else -1
+        # Asking for less of the future leaves more weight on the pose.
+        staying *= COMPROMISE**2
+        for feature in range(FIRST_PLACE, FEATURE_COUNT):
+            asked[feature] += (frame.features[feature] - asked[feature]) * (1.0 - COMPROMISE)
     if best >= 0:
         jump(animation, rig, motions.frames, best)
         frame, pick.reason = motions.frames[best], CLIP_ENDED if ending else BETTER_MATCH
         _note_costs(pick, query, frame, price(frame.tags, wishes, prices))
     _set_pace(animation, query, frame.features, motions.scales[FIRST_PLACE])
+
+
+@kernel
+def _keeps_balance(frame: Record, other: Record, caution: Caution) -> bool:
+    """Whether a real body, moving as it is over the feet that are down, could go on as `other` does."""
+    upset = caution.upset + flat(vec(frame.velocity) - vec(other.velocity)) * FALL_TIME
+    down, twist = frame.contacts[0] + frame.contacts[1], 0.0
+    for side in range(2):
+        if frame.contacts[side]:
+            twist = max(twist, abs(wrapped(_foot_heading(frame, side) - _foot_heading(other, side))))
+            upset = upset - flat(vec(frame.landings[side]) - vec(other.landings[side])) / float(down)
+    return length(upset) <= max(caution.most_upset, length(caution.upset)) and twist <= caution.most_twist
+
+
+@kernel
+def _foot_heading(frame: Record, side: int) -> float:
+    rotation, first = quat(frame.rotations[0]), THIGH_BONE + side * BONES_A_LIMB
+    for bone in range(first, first + 3):
+        rotation = rotation * quat(frame.rotations[bone])
+    return yaw_of(rotation)
 
 
 @kernel

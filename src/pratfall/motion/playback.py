@@ -16,7 +16,7 @@ HALF_LIFE = 0.1  # s
 @kernel
 def rate_of(animation: Record, rig: Record) -> float:
     """Frames of the clip for each tick."""
-    return float(animation.pace * animation.hurry / rig.slowness)
+    return float(animation.pace * (animation.hurry + animation.haste) / rig.slowness)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import VECTOR, record
-from pratfall.maths.vectors import ZERO, Vec, clamp, dot, flat, length, put_vec, unit, vec
+from pratfall.maths.vectors import ZERO, Vec, clamp, dot, length, put_vec, unit, vec
 
 LOOK_AHEAD, LOOK_AHEAD_TIME = 0.35, 0.45  # m, and s at the wanted speed
 ARRIVED = 0.12  # m
@@ -16,18 +16,17 @@ ROUTE = record(
     start=VECTOR,  # of that leg
     speed="f8",
     loop="?",
+    vehicle="i8",  # in whose frame the waypoints are, or -1 for the world's
 )
 
 
 @kernel
-def pursue(route: Record, waypoints: Floats, intent: Record, position: Vec) -> Vec:
-    """The velocity to ask for. At the end of the route, its count becomes 0."""
+def pursue(route: Record, waypoints: Floats, here: Vec) -> Vec:
+    """The velocity to ask for, from `here`. At the end of the route, its count becomes 0."""
     points, reach = (
         waypoints[route.first : route.first + route.count],
         LOOK_AHEAD + LOOK_AHEAD_TIME * route.speed,
     )
-    # Where it would come to rest: steering from there allows for how slowly it responds.
-    here = flat(position) + vec(intent.velocity) * (2.0 / max(intent.eagerness, 1.0))
     left = _left_of_leg(route, points, here)
     for _ in range(route.count):
         if left > 0.3 * reach or (route.leg == route.count - 1 and not route.loop):

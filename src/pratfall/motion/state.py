@@ -1,13 +1,17 @@
-"""What the motion matcher remembers about one actor. Vectors are in the world unless they say otherwise."""
+"""What the motion matcher remembers about one actor. Vectors are in the actor's frame."""
 
 from pratfall.maths.records import ROTATION, VECTOR, record
-from pratfall.model.humanoid import BONE_COUNT, THIGH_BONE
+from pratfall.model.humanoid import BONE_COUNT, LIMB_COUNT, THIGH_BONE
 from pratfall.motion.search import LABEL_SHIFT
 
 SPRING = ("f8", (2, 3))  # a gap and its rate
 SCALAR_SPRING = ("f8", 2)
 
-POSE = record(hips=("f4", 3), rotations=("f4", (BONE_COUNT, 4)))  # the hips' rotation is in the world
+POSE = record(
+    hips=("f4", 3),
+    rotations=("f4", (BONE_COUNT, 4)),  # each in its parent's frame; the hips have none
+    loose=("f4", (LIMB_COUNT, 3)),  # how far each limb that has come off is from its joint, likewise
+)
 
 INTENT = record(
     wanted_velocity=VECTOR,
@@ -42,6 +46,7 @@ FOOT = record(
     foothold=VECTOR,  # from where the clip lands it to where it fits on a step
     floor=VECTOR,  # height as y, gradient as x and z
     lift_floor=VECTOR,
+    landing_floor="f8",  # the height at which it will land
     ankle=VECTOR,
     rotation=ROTATION,
     velocity=VECTOR,
@@ -75,6 +80,8 @@ ANIMATION = record(
     search_in="i8",  # ticks
     pace="f8",  # playback rate that matches the wanted speed
     hurry="f8",  # playback rate that the balance controller asks for
+    haste="f8",  # added to that by a limp
+    soreness=("f8", 2),  # of each leg, 0 to 1
     # The root, under the centre of mass.
     position=VECTOR,
     heading="f8",

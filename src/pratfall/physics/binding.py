@@ -8,11 +8,14 @@ from robox3d._ffi import ffi, lib, shim
 
 from pratfall.errors import PratfallError
 
-__all__ = ["Handle", "add_hull", "definition", "ffi", "finite", "lib", "native_rotation", "plain", "shim"]
+__all__ = ["Handle", "definition", "ffi", "finite", "lib", "native_rotation", "plain", "shim"]
 
 Handle = Any  # a cffi value: an id, a definition or a view of a buffer
 
 FRICTION = 0.9
+PARTS = 256  # a shape's label is its owner's tag times this, plus its part
+GROUND, SCENERY, FIRST_TAG = range(3)  # the owners that every world has
+SHAPE, RAIL = 1, 2  # collision categories
 
 
 def finite(what: str, values: ArrayLike) -> None:
@@ -38,16 +41,11 @@ def native_rotation(rotation: ArrayLike) -> tuple[list[float], float]:
 
 def definition(kind: str) -> Handle:
     """A pointer to a default `b3<kind>Def`."""
-    spec = ffi.new(f"b3{kind}Def*", getattr(lib, f"b3Default{kind}Def")())
-    if kind == "Shape":
-        spec.baseMaterial.friction = FRICTION
+    return ffi.new(f"b3{kind}Def*", getattr(lib, f"b3Default{kind}Def")())
+
+
+def shape_definition(tag: int, part: int = 0) -> Handle:
+    spec = definition("Shape")
+    spec.baseMaterial.friction, spec.baseMaterial.userMaterialId = FRICTION, tag * PARTS + part
+    spec.enableHitEvents, spec.filter.categoryBits = True, SHAPE
     return spec
-
-
-def add_hull(body: Handle, corners: ArrayLike) -> None:
-    points = plain(corners)
-    hull = lib.b3CreateHull(ffi.new("b3Vec3[]", points), len(points), len(points))
-    if hull == ffi.NULL:
-        raise PratfallError("a shape is too thin for its size to be a solid")
-    lib.b3CreateHullShape(body, definition("Shape"), hull)
-    lib.b3DestroyHull(hull)

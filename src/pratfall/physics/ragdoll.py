@@ -2,99 +2,147 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.model.ragdoll import Capsule, Joint, RagdollSpec, RigidBody
-from pratfall.physics.binding import Handle, definition, ffi, finite, lib, native_rotation, plain
+from pratfall.model.ragdoll import Capsule, Joint, RagdollSpec, RigidBody, Rotation, Vector
+from pratfall.physics.binding import (
+    SHAPE,
+    Handle,
+    definition,
+    ffi,
+    finite,
+    lib,
+    native_rotation,
+    plain,
+    shape_definition,
+)
+from pratfall.physics.solids import Solid
 
 CONSTRAINT_HERTZ = 240.0
 # Without joint friction half of all limp bodies never settle.
 LIMP_FRICTION = 0.015  # share of each joint's strength
 LIMP_BEND = 0.1  # rad that a limp hinge keeps, since a hard landing drives it past its stop
+# At a cap of exactly 0 the engine stops solving a motor, yet goes on applying its last torque.
+NO_TORQUE = 1e-6  # N·m
 SLEEP_SPEED = 0.08  # m/s
+GRIP_HERTZ, GRIP_DAMPING = 40.0, 4.0
 
 
 class Ragdoll:
     """Made by `Physics.add`. A body's frame is its bone's: at the joint, and unrotated at rest."""
 
-    def __init__(
-        self, world: Handle, spec: RagdollSpec, poses: Floats, velocities: Floats, group: int
-    ) -> None:
+    def __init__(self, world: Handle, spec: RagdollSpec, poses: Floats, velocities: Floats, tag: int) -> None:
         """`poses` is (body, 7) and `velocities` is (body, 6): of the centre of mass, then the spin."""
         _check(spec, poses, velocities)
-        self.spec = spec
+        self.spec, self.tag = spec, tag
         self.first_body = self.first_joint = -1  # its rows in the arrays of `Physics`
-        self.tone = 1.0
-        self._group = group
-        self._passing: frozenset[int] = frozenset()
-        made = [_add_body(world, *parts) for parts in zip(spec.bodies, poses, velocities, strict=True)]
-        self.bodies = [body for body, _ in made]
-        self._shapes = [shape for _, shape in made]
-        self._hinges: list[tuple[Handle, tuple[float, float]]] = []
-        self.motors = [self._add_joint(world, joint) for joint in spec.joints]
-        for first, second in spec.overlapping:
-            pair = definition("FilterJoint")
-            pair.base.bodyIdA, pair.base.bodyIdB = self.bodies[first], self.bodies[second]
-            lib.b3CreateFilterJoint(world, pair)
+        self.limp = False
+        self.held: Solid | None = None
+        self._grip: Handle = None
+        self._world, self._passing = world, dict[tuple[int, int], Handle]()
+        self.bodies = [
+            _add_body(world, part, poses[index], velocities[index], _shape_definition(tag, index, part))
+            for index, part in enumerate(spec.bodies)
+        ]
+        self._limits = [self._add_limits(world, joint) for joint in spec.joints]
+        self.motors = [self._add_motor(world, joint) for joint in spec.joints]  # None once cut
+        for pair in spec.overlapping:
+            self._never_collide(*pair)
         lib.b3Body_EnableSleep(self.bodies[0], False)
 
     @property
     def asleep(self) -> bool:
         return not lib.b3Body_IsAwake(self.bodies[0])
 
-    def set_tone(self, tone: float) -> None:
-        """Scale every motor's greatest torque. At 0 the body is limp, and only then may it sleep."""
-        finite("muscle tone", tone)
-        for motor, joint in zip(self.motors, self.spec.joints, strict=True):
-            lib.b3MotorJoint_SetMaxSpringTorque(motor, joint.strength * tone)
-        if (tone == 0) != (self.tone == 0):
-            self._set_limp(tone == 0)
-        self.tone = tone
+    def set_limp(self, limp: bool) -> None:
+        """A limp body's joints have a little friction, and only it may sleep."""
+        for index in range(len(self.motors)):
+            self._slacken(index, limp or self._hangs_from_cut(index))
+        lib.b3Body_EnableSleep(self.bodies[0], limp)
+        lib.b3Body_SetAwake(self.bodies[0], True)
+        self.limp = limp
 
-    def let_pass(self, bodies: Iterable[int]) -> None:
-        """Make just these bodies pass through one another."""
-        passing = frozenset(bodies)
-        for index in sorted(passing ^ self._passing):
-            rule = lib.b3DefaultFilter()
-            rule.groupIndex = -self._group if index in passing else 0
-            lib.b3Shape_SetFilter(self._shapes[index], rule, True)
-        self._passing = passing
+    def cut(self, index: int) -> None:
+        lib.b3DestroyJoint(self.motors[index], True)
+        lib.b3DestroyJoint(self._limits[index], True)
+        self.motors[index] = self._limits[index] = None
+        self._never_collide(self.spec.joints[index].parent, self.spec.joints[index].child)
+        self.set_limp(self.limp)
+
+    def hold(self, body: int, solid: Solid, point: Floats, force: float) -> None:
+        self.let_go()
+        spec, part = definition("MotorJoint"), self.spec.bodies[body]
+        spec.base.bodyIdA, spec.base.bodyIdB, spec.base.collideConnected = solid.body, self.bodies[body], True
+        spec.base.localFrameA.p, spec.base.localFrameB.p = (
+            plain(point),
+            plain(np.subtract(part.centre, part.origin)),
+        )
+        spec.linearHertz, spec.linearDampingRatio, spec.maxSpringForce = (
+            GRIP_HERTZ,
+            GRIP_DAMPING,
+            *plain([force]),
+        )
+        self._grip, self.held = lib.b3CreateMotorJoint(self._world, spec), solid
+
+    def let_go(self) -> None:
+        if self.held is not None:
+            lib.b3DestroyJoint(self._grip, True)
+        self._grip, self.held = None, None
+
+    def let_pass(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Make just these pairs of bodies pass through each other, beside those that always do."""
+        for pair in sorted(set(pairs) ^ set(self._passing)):
+            if pair in self._passing:
+                lib.b3DestroyJoint(self._passing.pop(pair), False)
+            else:
+                self._passing[pair] = self._never_collide(*pair)
 
     def destroy(self) -> None:
         """Its joints go with its bodies. The ids are dropped, since a stale one crashes the process."""
         for body in self.bodies:
             lib.b3DestroyBody(body)
-        self.bodies, self.motors, self._shapes, self._hinges = [], [], [], []
+        self.bodies, self.motors, self._limits, self._passing = [], [], [], {}
+        self._grip, self.held = None, None
 
-    def _set_limp(self, limp: bool) -> None:
-        for motor, joint in zip(self.motors, self.spec.joints, strict=True):
-            lib.b3MotorJoint_SetMaxVelocityTorque(motor, joint.strength * LIMP_FRICTION * limp)
-        for hinge, (low, high) in self._hinges:
-            lib.b3RevoluteJoint_SetLimits(hinge, min(low + LIMP_BEND * limp, high), high)
-        lib.b3Body_EnableSleep(self.bodies[0], limp)
-        lib.b3Body_SetAwake(self.bodies[0], True)
+    def _hangs_from_cut(self, index: int) -> bool:
+        joints = self.spec.joints
+        above = [other for other, joint in enumerate(joints) if joint.child == joints[index].parent]
+        return self.motors[index] is None or any(map(self._hangs_from_cut, above))
 
-    def _add_joint(self, world: Handle, joint: Joint) -> Handle:
-        """Adds the limits, and returns the motor that runs beside them."""
-        frame = _limit_frame(joint)
+    def _slacken(self, index: int, slack: bool) -> None:
+        joint, (low, high) = self.spec.joints[index], self.spec.joints[index].limits
+        if self.motors[index] is not None:
+            lib.b3MotorJoint_SetMaxVelocityTorque(
+                self.motors[index], joint.strength * LIMP_FRICTION if slack else NO_TORQUE
+            )
+            if joint.kind == "hinge":
+                lib.b3RevoluteJoint_SetLimits(self._limits[index], min(low + LIMP_BEND * slack, high), high)
+
+    def _never_collide(self, first: int, second: int) -> Handle:
+        pair = definition("FilterJoint")
+        pair.base.bodyIdA, pair.base.bodyIdB = self.bodies[first], self.bodies[second]
+        return lib.b3CreateFilterJoint(self._world, pair)
+
+    def _add_limits(self, world: Handle, joint: Joint) -> Handle:
+        centred, frame = _limit_frames(joint.axis, joint.centre)
         if joint.kind == "hinge":
             hinge = self._joint_definition("Revolute", joint, frame, frame)
             hinge.enableLimit = True
             hinge.lowerAngle, hinge.upperAngle = joint.limits
-            self._hinges.append((lib.b3CreateRevoluteJoint(world, hinge), joint.limits))
-        else:
-            ball = self._joint_definition(
-                "Spherical", joint, quaternions.multiply(joint.centre, frame), frame
-            )
-            ball.enableConeLimit = ball.enableTwistLimit = True
-            ball.coneAngle = joint.cone
-            ball.lowerTwistAngle, ball.upperTwistAngle = joint.limits
-            lib.b3CreateSphericalJoint(world, ball)
-        # The ball's own spring has no torque cap, hence a motor joint, whose gains are in hertz.
+            return lib.b3CreateRevoluteJoint(world, hinge)
+        ball = self._joint_definition("Spherical", joint, centred, frame)
+        ball.enableConeLimit = ball.enableTwistLimit = True
+        ball.coneAngle = joint.cone
+        ball.lowerTwistAngle, ball.upperTwistAngle = joint.limits
+        return lib.b3CreateSphericalJoint(world, ball)
+
+    def _add_motor(self, world: Handle, joint: Joint) -> Handle:
+        """The ball's own spring has no torque cap, hence a motor joint beside it. Its gains are in hertz."""
         motor = self._joint_definition("Motor", joint, quaternions.identity(), quaternions.identity())
         frequency = math.sqrt(joint.stiffness / self.spec.bending_inertia(joint))
         motor.angularHertz = frequency / (2 * math.pi)
@@ -116,9 +164,11 @@ def joint_anchor(spec: RagdollSpec, joint: Joint) -> Floats:
     return np.asarray(np.subtract(spec.bodies[joint.child].origin, spec.bodies[joint.parent].origin))
 
 
-def _limit_frame(joint: Joint) -> Floats:
-    """Box3D measures cones, twists and hinges about a frame's Z."""
-    return quaternions.between((0, 0, 1), joint.axis)
+@lru_cache(maxsize=256)
+def _limit_frames(axis: Vector, centre: Rotation) -> tuple[Floats, Floats]:
+    """In the parent and in the child. Box3D measures cones, twists and hinges about a frame's Z."""
+    frame = quaternions.between((0, 0, 1), axis)
+    return quaternions.multiply(centre, frame), frame
 
 
 def _check(spec: RagdollSpec, poses: Floats, velocities: Floats) -> None:
@@ -142,7 +192,14 @@ def _check(spec: RagdollSpec, poses: Floats, velocities: Floats) -> None:
         raise PratfallError(f"joint {spec.joints[agreement.argmin()].name} is folded 180° from its range")
 
 
-def _add_body(world: Handle, part: RigidBody, pose: Floats, velocity: Floats) -> tuple[Handle, Handle]:
+def _shape_definition(tag: int, index: int, part: RigidBody) -> Handle:
+    spec = shape_definition(tag, index)
+    if part.name.endswith("Hand"):
+        spec.filter.maskBits = SHAPE  # the collider has no fingers to open, so a rail passes into it
+    return spec
+
+
+def _add_body(world: Handle, part: RigidBody, pose: Floats, velocity: Floats, material: Handle) -> Handle:
     spec = definition("Body")
     spec.type, spec.sleepThreshold = lib.b3_dynamicBody, SLEEP_SPEED
     spec.position, spec.rotation = plain(pose[:3]), native_rotation(pose[3:])
@@ -150,14 +207,14 @@ def _add_body(world: Handle, part: RigidBody, pose: Floats, velocity: Floats) ->
     if isinstance(part.shape, Capsule):
         ends = plain(np.array([part.shape.start, part.shape.end]) - origin)
         capsule = ffi.new("b3Capsule*", (*ends, *plain([part.shape.radius])))
-        shape = lib.b3CreateCapsuleShape(body, definition("Shape"), capsule)
+        lib.b3CreateCapsuleShape(body, material, capsule)
     else:
         box = lib.b3MakeOffsetBoxHull(*plain(part.shape.half_size), plain(part.shape.centre - origin))
         hull = ffi.new("b3BoxHull*", box)
-        shape = lib.b3CreateHullShape(body, definition("Shape"), ffi.addressof(hull.base))
+        lib.b3CreateHullShape(body, material, ffi.addressof(hull.base))
     lib.b3Body_SetMassData(body, (part.mass, plain(part.centre - origin), plain(np.diag(part.inertia))))
     # Setting the mass leaves the world inertia stale until the transform is set.
     lib.b3Body_SetTransform(body, spec.position, spec.rotation)
     lib.b3Body_SetLinearVelocity(body, plain(velocity[:3]))
     lib.b3Body_SetAngularVelocity(body, plain(velocity[3:]))
-    return body, shape
+    return body

@@ -1,6 +1,7 @@
 """The measurements of one body that the tick reads, as a single row."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from pratfall.maths.records import VECTOR, record
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import (
     BONE_COUNT,
+    HIT_GROUPS,
     PELVIS,
     POSE_BONES,
     POSE_PARENTS,
@@ -38,6 +40,7 @@ SEGMENT = record(
     strength="f8",
     damping_time="f8",
     frequency_squared="f8",
+    group="i8",  # in HIT_GROUPS
 )
 RIG = record(
     size="f8",  # leg length over the reference's: lengths scale by this
@@ -52,8 +55,9 @@ RIG = record(
 )
 
 
+@lru_cache(maxsize=64)
 def measure_rig(figure: Figure) -> Record:
-    """The figure must be a normalised humanoid."""
+    """The figure must be a normalised humanoid. The row is shared, so leave it unchanged."""
     places = figure.skeleton.rest_positions()[[figure.skeleton.humanoid[name] for name in POSE_BONES]]
     hip, knee, ankle, toes = places[THIGH_BONE : THIGH_BONE + 4]
     rig = np.zeros(1, RIG)[0]
@@ -89,7 +93,10 @@ def _arm_spread(spec: RagdollSpec) -> float:
 def _measure_segments(segments: Record, spec: RagdollSpec) -> None:
     for segment, body in zip(segments, spec.bodies, strict=True):
         segment["mass"], segment["centre"] = body.mass, np.subtract(body.centre, body.origin)
-        segment["inverse_inertia"] = np.reciprocal(body.inertia)
+        segment["inverse_inertia"], segment["group"] = (
+            np.reciprocal(body.inertia),
+            HIT_GROUPS.index(body.hit_group),
+        )
         segment["middle"] = _bounds(body.shape).mean(0) - body.origin
         if isinstance(body.shape, Box):
             segment["half_axes"] = np.diag(body.shape.half_size)

@@ -1,7 +1,8 @@
-"""Sets a scene's props and actors in a world."""
+"""Sets a scene's props, vehicles and actors in a world."""
 
 import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
@@ -9,40 +10,73 @@ from msgspec.structs import asdict
 from pratfall import progress
 from pratfall.character import person
 from pratfall.formats.toml import blaming
-from pratfall.scenes.schema import ActorEntry, PropEntry, Scene
+from pratfall.maths.rotations import Quat, yaw_of
+from pratfall.scenes.schema import ActorEntry, PropEntry, Scene, VehicleEntry
 from pratfall.sim.actor import Actor
+from pratfall.sim.fitting import Fitting
+from pratfall.sim.vehicle import Vehicle
 from pratfall.sim.world import World
 
 
-def set_scene(world: World, scene: Scene, seed: int) -> dict[str, Actor]:
-    for index, prop in enumerate(scene.props):
-        with blaming(f"props[{index}]"):
-            _add_prop(world, prop)
-    actors = {}
+class Company(NamedTuple):
+    actors: dict[str, Actor]
+    vehicles: dict[str, Vehicle]
+
+
+def set_scene(world: World, scene: Scene, seed: int) -> Company:
+    company = Company({}, {})
+    _fit_out(world, scene)
+    for index, listed in enumerate(scene.vehicles):
+        with blaming(f"vehicles[{index}]"):
+            company.vehicles[listed.name] = _add_vehicle(world, listed)
     with progress.task("Making people", len(scene.actors)) as advance:
         for index, entry in enumerate(scene.actors):
             with blaming(f"actors[{index}]"):
-                actors[entry.name] = _add_actor(world, entry, _drawn_seed(seed, index))
+                vehicle = company.vehicles.get(entry.on or "")
+                company.actors[entry.name] = _add_actor(world, entry, vehicle, _drawn_seed(seed, index))
             advance(1)
-    return actors
+    return company
 
 
 def _drawn_seed(seed: int, index: int) -> int:
     return int(np.random.SeedSequence([seed, index]).generate_state(1)[0])
 
 
-def _add_prop(world: World, prop: PropEntry) -> None:
-    add = world.add_ramp if prop.shape == "ramp" else world.add_box
+def _fit_out(owner: Fitting, entry: Scene | VehicleEntry) -> None:
+    for index, prop in enumerate(entry.props):
+        with blaming(f"props[{index}]"):
+            _add_prop(owner, prop)
+    for index, rail in enumerate(entry.rails):
+        with blaming(f"rails[{index}]"):
+            owner.add_rail(rail.start, rail.end, colour=rail.colour)
+
+
+def _add_prop(owner: Fitting, prop: PropEntry) -> None:
+    add, facing = owner.add_ramp if prop.shape == "ramp" else owner.add_box, math.radians(prop.facing_degrees)
     rows = [np.outer(np.arange(repeat.count), repeat.step) for repeat in prop.repeat]
     for shifts in itertools.product(*rows):
         at = sum(shifts, np.array(prop.at))
-        add(at, prop.size, facing=math.radians(prop.facing_degrees), colour=prop.colour)
+        add(at, prop.size, facing=facing, colour=prop.colour if prop.drawn else None, seen=prop.seen)
 
 
-def _add_actor(world: World, entry: ActorEntry, drawn_seed: int) -> Actor:
+def _add_vehicle(world: World, entry: VehicleEntry) -> Vehicle:
+    facing = math.radians(entry.facing_degrees)
+    vehicle = world.add_vehicle(
+        entry.kind, entry.at, facing=facing, speed=entry.speed, colour=entry.colour, name=entry.name
+    )
+    _fit_out(vehicle, entry)
+    return vehicle
+
+
+def _add_actor(world: World, entry: ActorEntry, vehicle: Vehicle | None, drawn_seed: int) -> Actor:
     traits = {key: value for key, value in asdict(entry.person).items() if value is not None}
     character = person(**{"seed": drawn_seed, **traits})
     ways = [(x - entry.at[0], z - entry.at[2]) for x, z in entry.path]
     facing = next((math.atan2(*way) for way in ways if any(way)), 0.0)
     facing = facing if entry.facing_degrees is None else math.radians(entry.facing_degrees)
-    return world.spawn(character, entry.at, facing=facing, tier=entry.tier, name=entry.name)
+    facing += yaw_of(Quat(*vehicle.rotation.tolist())) if vehicle else 0.0
+    at = vehicle.position(entry.at) if vehicle else entry.at
+    actor = world.spawn(character, at, facing=facing, tier=entry.tier, name=entry.name)
+    actor.set_armour(entry.armour)
+    actor.set_reflexes(**entry.reflexes)
+    return actor

@@ -1,6 +1,5 @@
 """Plays a scene file from start to end."""
 
-import math
 import time
 from collections import defaultdict
 from dataclasses import dataclass
@@ -15,10 +14,12 @@ from pratfall.formats.toml import blaming
 from pratfall.model.recording import GRAVITY, TICK_RATE
 from pratfall.render.shots import Shot
 from pratfall.render.video import save_video
-from pratfall.scenes.casting import set_scene
+from pratfall.scenes.casting import Company, set_scene
+from pratfall.scenes.cues import perform, set_off
 from pratfall.scenes.reading import as_shot, read_scene
-from pratfall.scenes.schema import ActorEntry, AnyCue, GetUp, GoLimp, Move, Play, Push, Scene, SetStyle
+from pratfall.scenes.schema import ActorEntry, AnyCue, Push, Scene
 from pratfall.sim.actor import Actor
+from pratfall.sim.events import Event
 from pratfall.sim.take import Take
 from pratfall.sim.world import World
 from pratfall.storage import PathLike
@@ -47,15 +48,17 @@ def run_scene(path: PathLike, *, seed: int | None = None) -> SceneRun:
     scene = read_scene(file)
     seed = scene.seed if seed is None else checked_integer("seed", seed)
     with blaming(str(file)), _world_for(scene, file, seed) as world:
-        actors = set_scene(world, scene, seed)
+        company = set_scene(world, scene, seed)
         take, ready = world.record(), time.perf_counter()
-        events, helped = _play(world, scene, actors)
+        events, helped = _play(world, scene, company)
         report = {
             "version": REPORT_VERSION,
             "scene": file.stem,
             "seed": seed,
             "seconds": world.time,
-            "actors": [_describe(actor, peak) for actor, peak in zip(actors.values(), helped, strict=True)],
+            "actors": [
+                _describe(actor, peak) for actor, peak in zip(company.actors.values(), helped, strict=True)
+            ],
             "events": events,
             "non_commercial": any(credit.non_commercial for credit in world._database.credits),
             "state_hash": world.state_hash(),
@@ -75,10 +78,11 @@ def _world_for(scene: Scene, file: Path, seed: int) -> World:
         anchor=scene.anchor,
         ground=scene.ground.height,
         ground_colour=scene.ground.colour,
+        detach_limbs=scene.detach_limbs,
     )
 
 
-def _play(world: World, scene: Scene, actors: dict[str, Actor]) -> tuple[list[dict[str, Any]], list[Any]]:
+def _play(world: World, scene: Scene, company: Company) -> tuple[list[dict[str, Any]], list[Any]]:
     """Returns the events, and the greatest helper force and torque on each actor."""
     cues: dict[int, list[tuple[int, AnyCue]]] = defaultdict(list)
     setting_off: dict[int, list[tuple[int, ActorEntry]]] = defaultdict(list)
@@ -86,41 +90,29 @@ def _play(world: World, scene: Scene, actors: dict[str, Actor]) -> tuple[list[di
         cues[round(cue.time * TICK_RATE)].append((index, cue))
     for index, entry in enumerate(scene.actors):
         setting_off[round(entry.start * TICK_RATE)] += [(index, entry)] if entry.path else []
-    events, peaks, ticks = [], np.zeros((len(actors), 2)), round(scene.seconds * TICK_RATE)
+    events, peaks, ticks = [], np.zeros((len(company.actors), 2)), round(scene.seconds * TICK_RATE)
     with progress.task("Simulating", ticks) as advance:
         for tick in range(ticks):
             for index, entry in setting_off.get(tick, ()):
                 with blaming(f"actors[{index}]"):
-                    actors[entry.name].follow(
-                        [(x, entry.at[1], z) for x, z in entry.path], entry.speed, loop=entry.loop
-                    )
+                    set_off(company, entry)
             for index, cue in cues.get(tick, ()):
                 with blaming(f"events[{index}]"):
-                    _perform(actors[cue.actor], cue)
+                    perform(company, cue)
                 events += [_event(world.time, cue.actor, "pushed")] if isinstance(cue, Push) else []
             world.step()
-            events += [_event(event.time, event.actor.name, event.kind) for event in world.events]
-            peaks = np.maximum(peaks, world._crowd.assist_sizes()[: len(actors)])
+            events += map(_reported, world.events)
+            peaks = np.maximum(peaks, world._crowd.assist_sizes()[: len(peaks)])
             advance(1)
     return events, peaks.tolist()
 
 
-def _perform(actor: Actor, cue: AnyCue) -> None:
-    match cue:
-        case Push():
-            mass = actor.character.ragdoll.mass
-            actor.push(cue.impulse or [mass * part for part in cue.impulse_per_kg or ()], at=cue.at)
-        case Move():
-            facing = None if cue.facing_degrees is None else math.radians(cue.facing_degrees)
-            actor.move(cue.velocity, facing=facing)
-        case Play():
-            actor.play(cue.clip, upper_body=cue.upper_body, loop=cue.loop)
-        case SetStyle():
-            actor.set_style(cue.style)
-        case GoLimp():
-            actor.go_limp()
-        case GetUp():
-            actor.get_up()
+def _reported(event: Event) -> dict[str, Any]:
+    entry = _event(event.time, event.actor.name, event.kind)
+    if event.impulse is not None:
+        entry |= {"bone": event.bone, "group": event.group, "other": event.other and event.other.name}
+        entry |= {"impulse": np.round(event.impulse, 2).tolist(), "damage": round(event.damage, 3)}
+    return entry
 
 
 def _event(when: float, actor: str, kind: str) -> dict[str, Any]:
@@ -134,6 +126,7 @@ def _describe(actor: Actor, peak: list[float]) -> dict[str, Any]:
         "height": round(actor.character.height, 3),
         "mass": round(mass, 1),
         "state": actor.state,
+        "wounds": {group: round(damage, 3) for group, damage in actor.wounds.items()},
         "position": actor.position().round(3).tolist(),
         "peak_assist": {"weight_share": round(peak[0] / (mass * GRAVITY), 3), "torque": round(peak[1], 1)},
     }

@@ -1,11 +1,12 @@
 """Reads a scene file, and refuses before anything is run what can be seen to be wrong."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.toml import blaming, read_toml
 from pratfall.render.shots import Shot
-from pratfall.scenes.schema import VERSION, Push, Scene, ShotEntry
+from pratfall.scenes.schema import VERSION, AnyCue, Order, Push, Scene, ShotEntry
 from pratfall.storage import PathLike
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -20,19 +21,33 @@ def bundled_scene(name: str) -> Path:
 
 def read_scene(path: PathLike) -> Scene:
     scene = read_toml(path, Scene, VERSION)
-    names = dict.fromkeys(actor.name for actor in scene.actors)
+    actors, vehicles = (
+        dict.fromkeys(each.name for each in table) for table in (scene.actors, scene.vehicles)
+    )
+    for index, actor in enumerate(scene.actors):
+        if actor.on is not None and actor.on not in vehicles:
+            raise PratfallError(f"{path}: actors[{index}].on: {unknown_name('vehicle', actor.on, vehicles)}")
     for table, entries in (("events", scene.events), ("shots", scene.shots)):
         for index, entry in enumerate(entries):
             with blaming(f"{path}: {table}[{index}]"):
-                if entry.actor not in names:
-                    raise PratfallError(unknown_name("actor", entry.actor, names))
-                if entry.time > scene.seconds:
-                    raise PratfallError(f"time is {entry.time:g}, and the scene ends at {scene.seconds:g}")
-                if isinstance(entry, Push) and (entry.impulse is None) == (entry.impulse_per_kg is None):
-                    raise PratfallError("a push needs either 'impulse' or 'impulse_per_kg'")
-                if isinstance(entry, ShotEntry):
-                    as_shot(entry)
+                _check_entry(entry, scene, actors, vehicles)
     return scene
+
+
+def _check_entry(
+    entry: AnyCue | ShotEntry, scene: Scene, actors: Collection[str], vehicles: Collection[str]
+) -> None:
+    if isinstance(entry, Order):
+        if entry.vehicle not in vehicles:
+            raise PratfallError(unknown_name("vehicle", entry.vehicle, vehicles))
+    elif entry.actor not in actors:
+        raise PratfallError(unknown_name("actor", entry.actor, actors))
+    if entry.time > scene.seconds:
+        raise PratfallError(f"time is {entry.time:g}, and the scene ends at {scene.seconds:g}")
+    if isinstance(entry, Push) and (entry.impulse is None) == (entry.impulse_per_kg is None):
+        raise PratfallError("a push needs either 'impulse' or 'impulse_per_kg'")
+    if isinstance(entry, ShotEntry):
+        as_shot(entry)
 
 
 def as_shot(entry: ShotEntry) -> Shot:

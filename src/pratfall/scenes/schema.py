@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from pratfall.model.ragdoll import Vector
-from pratfall.model.scenery import Ground, Prop
+from pratfall.model.scenery import Ground, Prop, Rail
 
 VERSION = 1
 LONGEST_SCENE = 3600.0  # s
@@ -30,7 +30,26 @@ class PropEntry(Struct):
     shape: Literal["box", "ramp"] = "box"
     facing_degrees: float = 0.0
     colour: Vector = Prop.colour
+    drawn: bool = True
+    seen: bool = True
     repeat: Annotated[list[Repeat], Meta(max_length=2)] = []
+
+
+class RailEntry(Struct):
+    start: Vector
+    end: Vector
+    colour: Vector = Rail.colour
+
+
+class VehicleEntry(Struct):
+    name: str
+    kind: Literal["car", "van", "bus", "train", "boat"] | None = None
+    at: Vector = (0.0, 0.0, 0.0)
+    facing_degrees: float = 0.0
+    speed: float = 0.0
+    colour: Vector | None = None
+    props: list[PropEntry] = []
+    rails: list[RailEntry] = []
 
 
 class PersonEntry(Struct):
@@ -53,6 +72,9 @@ class ActorEntry(Struct):
     speed: Annotated[float, Meta(gt=0, le=10)] = 1.3
     loop: bool = False
     start: Seconds = 0.0
+    on: str | None = None
+    armour: dict[str, float] = {}
+    reflexes: dict[str, bool] = {}
 
 
 class Cue(Struct, tag_field="do"):
@@ -64,6 +86,12 @@ class Push(Cue, tag="push"):
     impulse: Vector | None = None
     impulse_per_kg: Vector | None = None
     at: str = "chest"
+
+
+class Hit(Cue, tag="hit"):
+    impulse: Vector = (0.0, 0.0, 0.0)
+    at: str = "chest"
+    damage: float = 0.0
 
 
 class Move(Cue, tag="move"):
@@ -89,7 +117,29 @@ class GetUp(Cue, tag="get_up"):
     pass
 
 
-AnyCue = Push | Move | Play | SetStyle | GoLimp | GetUp
+class Order(Struct, tag_field="do"):
+    time: Seconds
+    vehicle: str
+
+
+class Drive(Order, tag="drive"):
+    speed: float
+    acceleration: float = 1.0
+    ramp: float = 1.0
+
+
+class Turn(Order, tag="turn"):
+    rate_degrees: float
+    ramp: float = 1.0
+
+
+class Rock(Order, tag="rock"):
+    roll_degrees: float
+    period: float = 5.0
+    pitch_degrees: float = 0.0
+
+
+AnyCue = Push | Hit | Move | Play | SetStyle | GoLimp | GetUp | Drive | Turn | Rock
 
 
 class ShotEntry(Struct):
@@ -110,6 +160,9 @@ class Scene(Struct):
     motion: str | None = None
     anchor: Vector = (0.0, 0.0, 0.0)
     ground: GroundEntry = field(default_factory=GroundEntry)
+    detach_limbs: bool = False
     props: list[PropEntry] = []
+    rails: list[RailEntry] = []
+    vehicles: Annotated[list[VehicleEntry], Meta(max_length=1000)] = []
     events: list[AnyCue] = []
     shots: list[ShotEntry] = []

@@ -1,28 +1,34 @@
 """The handle by which a program steers and reads one person in a world."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from pratfall.character import Character
 from pratfall.control.modes import enter
-from pratfall.control.state import DOWN, FALL, FOLLOW, LIMP, RISE, STEP
-from pratfall.errors import PratfallError, checked_number, checked_vector, unknown_name
+from pratfall.control.state import DOWN, FALL, LIMP, REFLEXES, RISE, STEP
+from pratfall.errors import PratfallError, checked_flag, checked_number, checked_vector, unknown_name
+from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.vectors import Vec, yawed
+from pratfall.model.humanoid import HIT_GROUPS
+from pratfall.sim.fitting import Triple
+from pratfall.sim.hitboxes import point_struck
 from pratfall.sim.posing import bone_position, segment_of
 from pratfall.sim.repertoire import Pick
 from pratfall.sim.scenery import near_anchor
+from pratfall.sim.vehicle import Vehicle
 
 if TYPE_CHECKING:
     from pratfall.sim.world import World
 
 State = Literal["standing", "moving", "stumbling", "falling", "down", "getting_up", "limp"]
-Triple = Sequence[float] | Floats
 
 FASTEST_COMMAND = 100.0  # m/s
 HARDEST_PUSH = 1e5  # N·s
+WORST_DAMAGE = 1e6
 MOVING_SPEED = 0.15  # m/s
 _FALLEN: dict[int, State] = {FALL: "falling", DOWN: "down", RISE: "getting_up", LIMP: "limp"}
 
@@ -75,40 +81,81 @@ class Actor:
 
     @property
     def assist(self) -> Assist:
-        control = self._row()["control"]
-        return Assist(control["assist_force"].copy(), control["assist_torque"].copy())
+        control, frame = self._row()["control"], self._row()["outlook"]["in_world"]
+        return Assist(
+            *quaternions.rotate(frame["rotation"], [control["assist_force"], control["assist_torque"]])
+        )
+
+    @property
+    def vehicle(self) -> Vehicle | None:
+        """What it rides on."""
+        self._world._crowd.survey()
+        return self._world._vehicles.get(int(self._row()["ride"]["vehicle"]))
+
+    @property
+    def wounds(self) -> dict[str, float]:
+        """The damage, up to 1, of each hit group that has any."""
+        damage = self._row()["control"]["injuries"]["wounds"]["damage"].tolist()
+        return {group: amount for group, amount in zip(HIT_GROUPS, damage, strict=True) if amount}
+
+    @property
+    def stunned(self) -> bool:
+        return bool(self._row()["control"]["injuries"]["stun"])
+
+    @property
+    def reflexes(self) -> dict[str, bool]:
+        """Whether each is on, in rising priority."""
+        return dict(zip(REFLEXES, (~self._row()["control"]["reflexes"]["off"]).tolist(), strict=True))
+
+    @property
+    def reacting(self) -> dict[str, float]:
+        """The weight, up to 1, of each reflex that is at work."""
+        weights = self._row()["control"]["reflexes"]["weight"].tolist()
+        return {name: weight for name, weight in zip(REFLEXES, weights, strict=True) if weight}
 
     @property
     def pick(self) -> Pick:
         """Read it after each `step` for a trace of the matcher."""
-        return self._world._repertoire.pick(self._row()["animation"], self._world.anchor)
+        return self._world._repertoire.pick(self._row(), self._world.anchor)
 
     def position(self, bone: str = "hips") -> Floats:
         """Where a bone, given by its VRM 1.0 name, starts: float64, in the world."""
-        pose, skeleton = self._row()["pose"], self._character._figure.skeleton
+        pose, skeleton = self._row()["shown"], self._character._figure.skeleton
         return np.asarray(bone_position(skeleton, pose, self._bone(bone)) + self._world.anchor)
 
     def move(self, velocity: Triple, *, facing: float | None = None) -> None:
-        """Keep walking or running at this level velocity (m/s), facing along it or as given (rad)."""
+        """Keep walking or running at this level velocity (m/s), facing along it or as given (rad).
+
+        On a vehicle it is over the floor, and turns with the vehicle from now on.
+        """
         row, (x, _, z) = self._row(), checked_vector("velocity", velocity, FASTEST_COMMAND)
+        yaw, intent = float(row["ride"]["yaw"]), row["animation"]["intent"]
         if facing is not None:
-            row["animation"]["intent"]["wanted_heading"] = math.remainder(
-                checked_number("facing", facing), math.tau
-            )
+            intent["wanted_heading"] = math.remainder(checked_number("facing", facing) - yaw, math.tau)
         elif math.hypot(x, z) > 0.01:
-            row["animation"]["intent"]["wanted_heading"] = math.atan2(x, z)
-        row["command"], row["route"]["count"] = (x, 0.0, z), 0
+            intent["wanted_heading"] = math.remainder(math.atan2(x, z) - yaw, math.tau)
+        row["command"], row["route"]["count"] = yawed(Vec(x, 0.0, z), -yaw), 0
 
     def follow(self, path: Iterable[Triple], speed: float = 1.3, *, loop: bool = False) -> None:
-        """Go through these world points, whose heights are ignored, until the last or the next `move`."""
-        self._row()
+        """Go through these world points, whose heights are ignored, until the last or the next `move`.
+
+        On a vehicle, the points go with it from now on.
+        """
+        start, vehicle = self.pick.position, self.vehicle
         speed, anchor = checked_number("speed", speed, 0.05, FASTEST_COMMAND), self._world.anchor
         if not isinstance(path, Iterable):
             raise PratfallError(f"path must be a list of points, not {path!r}")
-        points = [near_anchor(f"path[{index}]", point, anchor) for index, point in enumerate(path)]
-        if len(points) < (2 if loop else 1):
+        given = [near_anchor(f"path[{index}]", point, anchor) for index, point in enumerate(path)]
+        if len(given) < (2 if loop else 1):
             raise PratfallError("a looped path needs two points" if loop else "a path needs a point")
-        self._world._crowd.set_route(self._slot, np.array(points) * (1, 0, 1), speed, bool(loop))
+        points = np.array([start - anchor, *given])
+        if vehicle:
+            points[:, 1] = points[0, 1]
+            points = quaternions.rotate(
+                quaternions.inverse(vehicle.rotation), points + anchor - vehicle.position()
+            )
+        points[:, 1] = 0
+        self._world._crowd.set_route(self._slot, points[1:], points[0], speed, bool(loop))
 
     def set_style(self, style: str | Mapping[str, float] | None) -> None:
         """Keep to the clips with a tag, such as "limp", or give several tags biases: see docs/motion.md."""
@@ -133,10 +180,49 @@ class Actor:
 
     def push(self, impulse: Triple, at: str = "chest") -> None:
         """Apply an impulse (N·s) at a bone, over 0.1 s. An actor pinned as kinematic ignores it."""
-        row, amount = self._row(), np.array(checked_vector("impulse", impulse, HARDEST_PUSH))
-        segment = segment_of(self._character._figure, self._bone("upperChest" if at == "chest" else at))
-        if not row["kinematic"] and amount.any():
-            self._world._crowd.push(self._slot, segment, amount)
+        row, amount = self._row(), Vec(*checked_vector("impulse", impulse, HARDEST_PUSH))
+        segment = self._segment(at)
+        if not row["kinematic"] and any(amount):
+            self._world._crowd.blows.push(self._slot, segment, amount)
+
+    def hit(
+        self, impulse: Triple, at: str = "chest", *, damage: float = 0.0, point: Triple | None = None
+    ) -> float:
+        """A blow (N·s) on a bone, at a world point on it if one is given. Returns the damage less the armour.
+
+        A damage of 1 is all that a part can take: see docs/hits.md.
+        """
+        row, amount = self._row(), Vec(*checked_vector("impulse", impulse, HARDEST_PUSH))
+        segment, damage = self._segment(at), checked_number("damage", damage, 0, WORST_DAMAGE)
+        place = (
+            point_struck(row, segment, amount)
+            if point is None
+            else near_anchor("point", point, self._world.anchor)
+        )
+        return self._world._crowd.blows.hit(self._slot, segment, Vec(*place), amount, damage)
+
+    def heal(self) -> None:
+        """End every wound and any stun. A limb that has come off stays off."""
+        injuries = self._row()["control"]["injuries"]
+        injuries["stun"] = injuries["wounds"]["damage"] = injuries["wounds"]["shock"] = injuries["wounds"][
+            "ache"
+        ] = 0
+
+    def set_armour(self, armour: Mapping[str, float]) -> None:
+        """The damage taken off each hit, by hit group. A group that is left out has none."""
+        wounds = self._row()["control"]["injuries"]["wounds"]
+        amounts = {
+            group: checked_number(f"the armour on {group!r}", amount, 0, WORST_DAMAGE)
+            for group, amount in _checked_keys("armour", armour, "hit group", HIT_GROUPS).items()
+        }
+        wounds["armour"] = [amounts.get(group, 0) for group in HIT_GROUPS]
+
+    def set_reflexes(self, /, **switches: bool) -> None:
+        """Turn reflexes on or off by name, as in `set_reflexes(windmill=False)`."""
+        wanted = self.reflexes | _checked_keys("switches", switches, "reflex", REFLEXES)
+        self._row()["control"]["reflexes"]["off"] = [
+            not checked_flag(name, wanted[name]) for name in REFLEXES
+        ]
 
     def go_limp(self) -> None:
         """Let every muscle go, until `get_up`."""
@@ -151,13 +237,16 @@ class Actor:
         """End `go_limp`: the body gets up once it has come to rest. Otherwise this does nothing."""
         if self._row()["control"]["mode"] == LIMP:
             self._enter(DOWN)
-            self._row()["control"]["clock"] = 0.6  # it has lain long enough
+            self._row()["control"]["calm"] = 0.4  # it has lain long enough
 
     def _enter(self, mode: int) -> None:
         row = self._row()
         enter(row["control"], mode)
-        row["legs_should_pass"] = mode == FOLLOW
-        self._world._crowd.update_muscles(self._slot)
+        row["control"]["reflexes"]["weight"], row["control"]["grip"]["holding"] = 0, False
+        self._world._crowd.tell_engine(self._slot)
+
+    def _segment(self, bone: str) -> int:
+        return segment_of(self._character._figure, self._bone("upperChest" if bone == "chest" else bone))
 
     def _bone(self, name: str) -> int:
         humanoid = self._character._figure.skeleton.humanoid
@@ -167,3 +256,12 @@ class Actor:
 
     def _row(self) -> Record:
         return self._world._row_of(self)
+
+
+def _checked_keys(name: str, given: object, what: str, valid: tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise PratfallError(f"{name} must be a dict with a {what} for each key, not {given!r}")
+    for key in given:
+        if key not in valid:
+            raise PratfallError(unknown_name(what, key, valid))
+    return dict(given)

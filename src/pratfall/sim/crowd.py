@@ -1,58 +1,60 @@
 """The array of actors and their ragdolls. It trusts its arguments: `World` and `Actor` check them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from pratfall.control.controller import Surroundings
 from pratfall.control.gains import default_gains
-from pratfall.control.state import EVENT_KINDS
+from pratfall.control.reflexes.reacting import draw_temperament
+from pratfall.control.state import EVENT_KINDS, STEP
+from pratfall.control.surroundings import Surroundings
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
-from pratfall.model.humanoid import SEGMENT_COUNT, THIGH
-from pratfall.model.recording import TICK
+from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.scenery import Ground
 from pratfall.motion.matching import SEARCH_TICKS
 from pratfall.physics.engine import Physics
 from pratfall.physics.ragdoll import Ragdoll
 from pratfall.rigging.rig import measure_rig
-from pratfall.sim.embodiment import embody
-from pratfall.sim.state import ACTOR
-from pratfall.sim.tick import observe, place, release, think
+from pratfall.sim.blows import Blows, Happening
+from pratfall.sim.fleet import Fleet
+from pratfall.sim.placing import embody, look_around, place, release
+from pratfall.sim.setting import Setting
+from pratfall.sim.state import ACTOR, NO_VEHICLE
+from pratfall.sim.tick import observe, think
 from pratfall.sim.waypoints import Waypoints
 
-PUSH_TICKS = 6
 SHAKEN_TIME = 1.0  # s for which a pushed runner stays physical
-
-
-@dataclass
-class Push:
-    slot: int
-    segment: int
-    force: Floats
-    ticks: int = PUSH_TICKS
+# On its feet, a body's thighs give as flesh does and its feet do not snag. Its shins still collide.
+_LEG_PARTS = ((0, 0), (0, 1), (1, 0), (1, 2), (2, 1), (2, 2))  # of the left leg and of the right
+PASSING = tuple((THIGH + left, THIGH + SEGMENTS_A_LIMB + right) for left, right in _LEG_PARTS)
+GRIP_SHARE = 7.5  # 1/m: the force that a hand can hold, over the elbow's greatest torque
 
 
 class Crowd:
-    def __init__(self, surroundings: Surroundings, ground: Ground) -> None:
+    def __init__(self, surroundings: Surroundings, ground: Ground, detach_limbs: bool) -> None:
         self.surroundings = surroundings
         self.gains = default_gains()
         self.physics = Physics(ground)
+        self.fleet = Fleet(self.physics)
+        self.setting = Setting(ground, self.physics, self.fleet)
+        self.blows = Blows(self, detach_limbs)
         self.rows = np.zeros(0, ACTOR)
         self.figures: dict[int, Figure] = {}  # by slot
         self.ragdolls: dict[int, Ragdoll] = {}
-        self.pushes: list[Push] = []
         self.waypoints = Waypoints()
         self._free: list[int] = []
         self._changed = np.zeros(0, np.int64)
 
-    def add(self, figure: Figure, at: Vec, facing: float, frame: int, kinematic: bool) -> int:
+    def add(
+        self, figure: Figure, at: Vec, facing: float, frame: int, kinematic: bool, random: np.random.Generator
+    ) -> int:
+        self.survey()
         rig, slot = measure_rig(figure), self._free_slot()
         self.rows[slot] = np.zeros(1, ACTOR)[0]
         row = self.rows[slot]
         row["rig"], row["kinematic"], row["animation"]["search_in"] = rig, kinematic, 1 + slot % SEARCH_TICKS
-        place(row, self.surroundings, at, facing, frame)
+        draw_temperament(row["control"], random)
+        place(row, self.surroundings, self.fleet.rows, at, facing, frame)
         if not kinematic:
             self._embody(slot, figure)
         row["live"], self.figures[slot] = True, figure
@@ -62,10 +64,24 @@ class Crowd:
     def remove(self, slot: int) -> None:
         if slot in self.ragdolls:
             self.physics.remove(self.ragdolls.pop(slot))
-        self.pushes = [push for push in self.pushes if push.slot != slot]
+        self.blows.forget(slot)
         self.rows[slot]["live"], self.rows[slot]["route"]["count"] = False, 0
         del self.figures[slot]
         self._free.append(slot)
+
+    def remove_vehicle(self, slot: int) -> None:
+        self.fleet.remove(slot)
+        routes = self.rows["route"]
+        ended = (routes["vehicle"] == slot) & (routes["count"] > 0)
+        routes["count"][ended], self.rows["command"][ended] = 0, 0
+        self.setting.change()
+        self.survey()
+
+    def survey(self) -> None:
+        """Bring the kernels' picture of the scenery up to date."""
+        if self.setting.stale:
+            self.surroundings = self.setting.laid_into(self.surroundings)
+            look_around(self.rows, self.surroundings, self.fleet.rows)
 
     def shake(self, slot: int) -> None:
         """Make sure that a near actor is physical, and stays so for a moment."""
@@ -73,65 +89,79 @@ class Crowd:
         if slot not in self.ragdolls:
             self._embody(slot, self.figures[slot])
 
-    def push(self, slot: int, segment: int, impulse: Floats) -> None:
-        self.shake(slot)
-        self.pushes.append(Push(slot, segment, impulse / (PUSH_TICKS * TICK)))
+    def detach(self, slot: int, limb: int) -> None:
+        row, first = self.rows[slot], UPPER_ARM + limb * SEGMENTS_A_LIMB
+        self.physics.cut(self.ragdolls[slot], first - 1)
+        row["control"]["injuries"]["lost"][limb] = True
+        # Balance counts only what is still attached.
+        masses = row["rig"]["segments"]["mass"]
+        masses[first : first + SEGMENTS_A_LIMB] = 0
+        row["rig"]["mass"] = masses.sum()
 
-    def set_route(self, slot: int, points: Floats, speed: float, loop: bool) -> None:
+    def set_route(self, slot: int, points: Floats, start: Floats, speed: float, loop: bool) -> None:
+        """The points are in the frame of what the actor stands on."""
         first, row = self.waypoints.add(points, self.rows["route"]), self.rows[slot]
-        row["route"] = first, len(points), 0, row["animation"]["position"], speed, loop
+        row["route"] = first, len(points), 0, start, speed, loop, row["ride"]["vehicle"]
 
     def assist_sizes(self) -> Floats:
         """(slot, 2): the helper's force and torque in the last tick."""
         control = self.rows["control"]
         return np.asarray(np.linalg.norm([control["assist_force"], control["assist_torque"]], axis=-1).T)
 
-    def step(self) -> list[tuple[int, str]]:
-        """One tick. Returns its events, each as a slot and a kind."""
-        self.prepare()
+    def step(self) -> list[Happening]:
+        """One tick."""
+        self._prepare()
         self.physics.step()
-        return self.conclude()
+        return self._conclude()
 
-    def prepare(self) -> None:
+    def tell_engine(self, slot: int) -> None:
+        row, ragdoll = self.rows[slot], self.ragdolls[slot]
+        control, grip = row["control"], row["control"]["grip"]
+        limp, upright = bool(control["tone"] == 0), control["mode"] <= STEP
+        row["told"] = limp, upright, grip["holding"]
+        if limp != ragdoll.limp:
+            ragdoll.set_limp(limp)
+        ragdoll.let_pass(PASSING if upright else ())
+        if not grip["holding"]:
+            ragdoll.let_go()
+        elif ragdoll.held is None:
+            hand = UPPER_ARM + int(grip["side"]) * SEGMENTS_A_LIMB + 2
+            vehicle = self.fleet.solid(int(row["ride"]["nearest"]) if grip["carried"] else NO_VEHICLE)
+            force = GRIP_SHARE * row["rig"]["segments"][hand - 1]["strength"]
+            self.physics.hold(ragdoll, hand, vehicle, grip["point"], force)
+
+    def _prepare(self) -> None:
         physics = self.physics
         if not physics.laid_out:
             physics.lay_out()
             for slot, ragdoll in self.ragdolls.items():
-                self.rows[slot]["first_body"], self.rows[slot]["first_joint"] = (
-                    ragdoll.first_body,
-                    ragdoll.first_joint,
-                )
-        think(self.rows, self.surroundings, self.gains, self.waypoints.points, physics.targets, physics.loads)
-        for push in self.pushes:
-            physics.loads[self.ragdolls[push.slot].first_body + push.segment, :3] += push.force
-            push.ticks -= 1
-        self.pushes = [push for push in self.pushes if push.ticks]
+                row = self.rows[slot]
+                row["first_body"], row["first_joint"] = ragdoll.first_body, ragdoll.first_joint
+        orders = physics.targets, physics.strengths, physics.loads
+        think(self.rows, self.surroundings, self.fleet.rows, self.gains, self.waypoints.points, *orders)
+        self.blows.apply()
+        self.fleet.steer()
 
-    def conclude(self) -> list[tuple[int, str]]:
-        count = observe(
-            self.rows, self.surroundings, self.physics.poses, self.physics.velocities, self._changed
-        )
-        events = []
+    def _conclude(self) -> list[Happening]:
+        self.fleet.read()
+        bodies = self.physics.poses, self.physics.velocities
+        count = observe(self.rows, self.surroundings, self.fleet.rows, self.gains, *bodies, self._changed)
+        happenings = self.blows.collect()
         for slot in self._changed[:count].tolist():
             control = self.rows[slot]["control"]
             if bits := int(control["events"]):
-                events += [(slot, kind) for bit, kind in enumerate(EVENT_KINDS) if bits >> bit & 1]
+                happenings += [
+                    Happening(slot, kind) for bit, kind in enumerate(EVENT_KINDS) if bits >> bit & 1
+                ]
                 control["events"] = 0
             self._update_body(slot, self.rows[slot])
-        return events
-
-    def update_muscles(self, slot: int) -> None:
-        row, ragdoll = self.rows[slot], self.ragdolls[slot]
-        row["tone"], row["legs_passing"] = row["control"]["tone"], row["legs_should_pass"]
-        if row["tone"] != ragdoll.tone:
-            ragdoll.set_tone(float(row["tone"]))
-        ragdoll.let_pass(range(THIGH, SEGMENT_COUNT) if row["legs_passing"] else ())
+        return happenings
 
     def _update_body(self, slot: int, row: Record) -> None:
         if row["needs_body"] and not row["physical"]:
             self._embody(slot, self.figures[slot])
-        elif row["needs_body"]:
-            self.update_muscles(slot)
+        elif row["physical"] and (row["needs_body"] or row["shaken"] > 0):
+            self.tell_engine(slot)
         elif row["physical"]:
             self.physics.remove(self.ragdolls.pop(slot))
             row["physical"] = False
@@ -139,10 +169,10 @@ class Crowd:
 
     def _embody(self, slot: int, figure: Figure) -> None:
         row, poses, velocities = self.rows[slot], *(np.zeros((SEGMENT_COUNT, n), np.float32) for n in (7, 6))
-        embody(row, self.surroundings.terrain, poses, velocities)
+        embody(row, self.surroundings, poses, velocities)
         self.ragdolls[slot] = self.physics.add(figure.ragdoll, poses, velocities)
-        row["physical"] = row["legs_should_pass"] = True
-        self.update_muscles(slot)
+        row["physical"] = True
+        self.tell_engine(slot)
 
     def _free_slot(self) -> int:
         if not self._free:

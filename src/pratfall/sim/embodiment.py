@@ -2,25 +2,27 @@
 
 import numpy as np
 
-from pratfall.control.modes import enter
-from pratfall.control.muscles import take_pose
-from pratfall.control.sensing import foot_part, sense
-from pratfall.control.state import FOLLOW, STEP
+from pratfall.control.sensing import foot_part
+from pratfall.control.state import STEP
+from pratfall.control.wounds import is_whole
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import IDENTITY, blend, inverse, put_quat, quat, rotate, turn_between
+from pratfall.maths.placements import outwards
+from pratfall.maths.rotations import IDENTITY, blend, inverse, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import Vec, put_vec, vec
 from pratfall.model.humanoid import (
     BONE_COUNT,
     BONES_A_LIMB,
     HEAD_BONE,
+    LIMB_COUNT,
     POSE_PARENTS,
     SEGMENT_COUNT,
     SEGMENT_PARENTS,
     SEGMENT_POSE_BONES,
+    SEGMENTS_A_LIMB,
     THIGH_BONE,
+    UPPER_ARM,
 )
-from pratfall.model.recording import TICK
 from pratfall.motion.legs import toe_bend
 from pratfall.motion.terrain import Terrain, surface
 
@@ -32,6 +34,8 @@ def copy_pose(source: Record, copy: Record) -> None:
     put_vec(copy.hips, vec(source.hips))
     for bone in range(BONE_COUNT):
         put_quat(copy.rotations[bone], quat(source.rotations[bone]))
+    for limb in range(LIMB_COUNT):
+        put_vec(copy.loose[limb], vec(source.loose[limb]))
 
 
 @kernel
@@ -63,27 +67,32 @@ def show_body(actor: Record, terrain: Terrain) -> None:
 
 
 @kernel
-def embody(actor: Record, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
-    """Fill in the bodies that carry on the shown pose and its motion, and hand them to the controller."""
-    before = np.empty_like(poses)
-    place_bodies(actor.pose_before, actor.rig, before)
-    place_bodies(actor.pose, actor.rig, poses)
-    for index in range(SEGMENT_COUNT):
-        centre, now, then = vec(actor.rig.segments[index].centre), poses[index], before[index]
-        moved = vec(now) + rotate(quat(now[3:]), centre) - vec(then) - rotate(quat(then[3:]), centre)
-        put_vec(velocities[index], moved / TICK)
-        put_vec(velocities[index, 3:], turn_between(quat(then[3:]), quat(now[3:])) / TICK)
-    control = actor.control
-    sense(control, actor.rig, terrain, poses, velocities)
-    take_pose(control, actor.animation.pose, False)
-    enter(control, FOLLOW)
-    control.upset, control.alarm, control.waited, control.trim = 0.0, 0.0, 0.0, 1.0
+def show_in_world(actor: Record) -> None:
+    copy_pose(actor.pose, actor.shown)
+    if actor.outlook.moved:
+        frame = actor.outlook.in_world
+        put_vec(actor.shown.hips, outwards(frame, vec(actor.pose.hips)))
+        put_quat(actor.shown.rotations[0], quat(frame.rotation) * quat(actor.pose.rotations[0]))
+
+
+@kernel
+def show_loose_limbs(actor: Record) -> None:
+    """Each stays where the engine has it, whatever has been done to the pose of the body."""
+    bodies = np.empty((SEGMENT_COUNT, 7))
+    place_bodies(actor.pose, actor.rig, bodies)
+    for limb in range(LIMB_COUNT):
+        first = UPPER_ARM + limb * SEGMENTS_A_LIMB
+        if actor.control.injuries.lost[limb]:
+            apart = vec(actor.control.parts[first].position) - vec(bodies[first])
+            apart = unrotate(quat(bodies[SEGMENT_PARENTS[first], 3:]), apart)
+            put_vec(actor.pose.loose[limb], vec(actor.pose.loose[limb]) + apart)
 
 
 @kernel
 def _ease_loose(actor: Record, bone: int) -> None:
     """A bone with no body is animated while upright. Else it straightens, to keep skin on colliders."""
-    goal = quat(actor.animation.pose.rotations[bone]) if actor.control.mode in (FOLLOW, STEP) else IDENTITY
+    animated = actor.control.mode <= STEP and is_whole(actor.control)
+    goal = quat(actor.animation.pose.rotations[bone]) if animated else IDENTITY
     put_quat(actor.pose.rotations[bone], blend(quat(actor.pose.rotations[bone]), goal, LOOSE_RATE))
 
 
@@ -96,5 +105,8 @@ def place_bodies(pose: Record, rig: Record, poses: Floats) -> None:
         above, rotation = quat(parent[3:]), quat(pose.rotations[bone])
         if POSE_PARENTS[bone] != SEGMENT_POSE_BONES[SEGMENT_PARENTS[index]]:
             rotation = quat(pose.rotations[POSE_PARENTS[bone]]) * rotation
-        put_vec(poses[index], vec(parent) + rotate(above, vec(rig.segments[index].anchor)))
+        anchor, (limb, part) = vec(rig.segments[index].anchor), divmod(index - UPPER_ARM, SEGMENTS_A_LIMB)
+        if limb >= 0 and part == 0:
+            anchor = anchor + vec(pose.loose[limb])
+        put_vec(poses[index], vec(parent) + rotate(above, anchor))
         put_quat(poses[index, 3:], above * rotation)

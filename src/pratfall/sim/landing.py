@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from pratfall.control.wounds import is_lost
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, arc, exp, inverse, log, put_quat, quat, rotate, turn_between
@@ -25,6 +26,8 @@ def keep_above_ground(pose: Record, before: Record, rig: Record, terrain: Terrai
     bodies = np.empty((SEGMENT_COUNT, 7))
     place_bodies(pose, rig, bodies)
     for first in range(UPPER_ARM, SEGMENT_COUNT, SEGMENTS_A_LIMB):
+        if is_lost(real, rig.segments[first].group):
+            continue
         depth = _depth(rig, terrain, real, bodies, first + 2)
         if depth > 0.0:
             _lift_end(pose, rig, bodies, first, depth)
@@ -36,7 +39,8 @@ def keep_above_ground(pose: Record, before: Record, rig: Record, terrain: Terrai
     place_bodies(pose, rig, bodies)
     deepest = 0.0
     for index in range(SEGMENT_COUNT):
-        deepest = max(deepest, _depth(rig, terrain, real, bodies, index))
+        if not is_lost(real, rig.segments[index].group):
+            deepest = max(deepest, _depth(rig, terrain, real, bodies, index))
     pose.hips[1] += deepest
 
 

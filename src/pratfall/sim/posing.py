@@ -10,7 +10,15 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import ZERO, Vec, vec
 from pratfall.model.figure import Figure
-from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SIDES
+from pratfall.model.humanoid import (
+    BONE_COUNT,
+    HEAD,
+    POSE_BONES,
+    SEGMENT_POSE_BONES,
+    SEGMENTS_A_LIMB,
+    SIDES,
+    UPPER_ARM,
+)
 from pratfall.model.skeleton import Skeleton
 
 # A relaxed hand: rad at each finger's three joints.
@@ -20,6 +28,7 @@ FINGER_CURLS = {
     "Ring": (0.35, 0.55, 0.3),
     "Little": (0.4, 0.6, 0.3),
 }
+LIMB_BONES = SEGMENT_POSE_BONES[UPPER_ARM::SEGMENTS_A_LIMB]
 FINGER_JOINTS = ("Proximal", "Intermediate", "Distal")
 
 
@@ -44,6 +53,7 @@ def bone_position(skeleton: Skeleton, pose: Record, bone: int) -> Floats:
     rotations = skeleton.rotations.astype(float)
     rotations[bones[:BONE_COUNT]], rotations[bones[BONE_COUNT:]] = pose["rotations"], curls
     parents, translations = skeleton.parents.astype(np.int64), skeleton.translations.astype(float)
+    translations[bones[LIMB_BONES]] += pose["loose"]
     return np.asarray(np.add(_from_root(parents, translations, rotations, bone), pose["hips"], dtype=float))
 
 
@@ -53,6 +63,12 @@ def segment_of(figure: Figure, bone: int) -> int:
     while bone not in carried:
         bone = int(figure.skeleton.parents[bone])
     return carried.index(bone)
+
+
+def part_names(figure: Figure, segment: int) -> tuple[str, str]:
+    """The bone and the hit group of one of the ragdoll's bodies. The neck's body is mostly the head."""
+    body = figure.ragdoll.bodies[segment]
+    return "head" if segment == HEAD else body.name, body.hit_group
 
 
 @kernel

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.errors import PratfallError, checked_number, unknown_name
+from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
 from pratfall.model.ragdoll import Vector
 from pratfall.model.recording import TICK
@@ -65,10 +66,13 @@ class Repertoire:
         self.motions = self.motions._replace(prices=np.vstack([table[:row], prices, table[row + 1 :]]))
         return row
 
-    def pick(self, animation: Record, anchor: Vector) -> Pick:
+    def pick(self, actor: Record, anchor: Vector) -> Pick:
+        animation, frame, yaw = actor["animation"], actor["outlook"]["in_world"], float(actor["ride"]["yaw"])
         clip = self.database.clips[bisect.bisect(self._firsts, animation["frame"]) - 1]
         pick, intent = animation["pick"], animation["intent"]
-        floor = np.add(anchor, (0, animation["feet"]["floor"][:, 1].mean(), 0))
+        floor = np.array([0, animation["feet"]["floor"][:, 1].mean(), 0])
+        own = [animation["position"] + floor, intent["position"] + floor, intent["velocity"]]
+        place, wanted_place, wanted_velocity = quaternions.rotate(frame["rotation"], own)
         return Pick(
             clip.name,
             float(animation["frame"] - clip.first) * TICK,
@@ -77,10 +81,10 @@ class Repertoire:
             float(pick["future_cost"]),
             float(pick["tag_cost"]),
             float(pick["staying_cost"]),
-            float(animation["pace"] * animation["hurry"]),
-            animation["position"] + floor,
-            float(animation["heading"]),
-            intent["position"] + floor,
-            intent["velocity"].copy(),
-            float(intent["heading"]),
+            float(animation["pace"] * (animation["hurry"] + animation["haste"])),
+            place + frame["origin"] + anchor,
+            float(animation["heading"]) + yaw,
+            wanted_place + frame["origin"] + anchor,
+            wanted_velocity,
+            float(intent["heading"]) + yaw,
         )

@@ -3,19 +3,21 @@
 import math
 
 from pratfall.control.following import FASTEST_WALK
-from pratfall.control.state import FOLLOW
-from pratfall.maths.arrays import Record
+from pratfall.control.riding import is_too_rough
+from pratfall.control.state import FOLLOW, RUNNING, STEP
+from pratfall.control.wounds import is_whole
+from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import (
-    UP,
+    ZERO,
     Vec,
     at_height,
     capped,
+    clamp,
+    dot,
     flat,
     length,
-    mix,
     put_vec,
-    smoothstep,
     unit,
     vec,
     yawed,
@@ -23,44 +25,51 @@ from pratfall.maths.vectors import (
 from pratfall.motion.database import RUN, Motions
 from pratfall.motion.feet import HIGHEST_STEP
 from pratfall.motion.matching import INSIST
-from pratfall.motion.terrain import Terrain, obstacle_height, surface
+from pratfall.motion.terrain import Terrain, is_unseen, obstacle_height
+from pratfall.sim.grades import slowed_for_grade
 
 # On the reference body, m/s.
 SLOWEST_RUN, TAKE_OFF_SPEED = 2.1, 0.3
 PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
-GRADE_SPAN, GRADE_PROBES = 1.2, 6  # m
-GENTLE, STEEP, STAIR_SPEED = 0.29, 0.42, 0.6  # rise over run; m/s at the second
-BODY_RADIUS = 0.25  # m
+BODY_RADIUS, CONTACT_TIME = 0.25, 0.1  # m; s before a touch at which a runner turns physical
+SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed lost to the worst
 
 
 @kernel
 def choose_gait(actor: Record, terrain: Terrain) -> None:
     """Pass the command on to the animation, as far as this actor can obey it."""
     command, animation = _within_clips(actor), actor.animation
-    running = _wants_to_run(actor) and not actor.physical
+    may_run = not actor.physical or actor.control.gait == RUNNING
+    running = may_run and _wants_to_run(actor)
+    if actor.control.injuries.any:
+        command = _slowed_by_wounds(actor, command)
+    if actor.physical and is_too_rough(actor.control):
+        command = ZERO
     if not running:
         command = capped(command, (FASTEST_WALK if actor.physical else SLOWEST_RUN) * actor.rig.slowness)
-    if len(terrain.tops) and length(command) > STAIR_SPEED:
-        steepness = smoothstep((_grade(actor, terrain, unit(command)) - GENTLE) / (STEEP - GENTLE))
-        command = mix(command, capped(command, STAIR_SPEED * actor.rig.slowness), steepness)
+    if len(terrain.tops) and length(command) > 0.0:
+        command = slowed_for_grade(actor, terrain, command)
     put_vec(animation.intent.wanted_velocity, command)
-    animation.wishes[RUN] = -INSIST if actor.physical else 0.0
+    animation.wishes[RUN] = 0.0 if may_run else -INSIST
 
 
 @kernel
-def needs_body(actor: Record, motions: Motions, terrain: Terrain) -> bool:
+def needs_body(actors: Records, index: int, motions: Motions, terrain: Terrain) -> bool:
+    actor = actors[index]
     animation, control = actor.animation, actor.control
     velocity = flat(vec(animation.velocity))
     speed = length(velocity) / actor.rig.slowness
     if actor.physical:
         steady = control.mode == FOLLOW and not control.stumbling and actor.shaken <= 0.0
         ready = steady and _wants_to_run(actor) and speed > TAKE_OFF_SPEED
-        return not (ready and _is_clear(actor, terrain, unit(velocity), 2.0))
+        return not (
+            ready and _is_clear(actor, terrain, unit(velocity), 2.0) and _is_alone(actors, index, 0.6)
+        )
     walking = not motions.frames[int(animation.frame)].tags >> RUN & 1 and speed < FASTEST_WALK
     steady = length(vec(animation.intent.velocity) - vec(animation.intent.wanted_velocity)) < TAKE_OFF_SPEED
-    if walking and steady and not _wants_to_run(actor):
+    if (walking and steady and not _wants_to_run(actor)) or not _is_alone(actors, index, CONTACT_TIME):
         return True
-    return not _is_clear(actor, terrain, unit(velocity), BODY_RADIUS + 0.1 * length(velocity))
+    return not _is_clear(actor, terrain, unit(velocity), BODY_RADIUS + CONTACT_TIME * length(velocity))
 
 
 @kernel
@@ -72,36 +81,57 @@ def _within_clips(actor: Record) -> Vec:
 
 
 @kernel
-def _grade(actor: Record, terrain: Terrain, direction: Vec) -> float:
-    """The mean steepness from a little behind to a stride or two ahead. A wall or a drop ends the count."""
-    feet, step = actor.animation.feet, HIGHEST_STEP * actor.rig.size
-    point = (
-        at_height(vec(actor.animation.position), max(feet[0].floor[1], feet[1].floor[1])) - direction * 0.3
-    )
-    floor, climb = surface(terrain, point + UP * step).y, 0.0
-    for _ in range(GRADE_PROBES):
-        point = at_height(point + direction * (GRADE_SPAN / GRADE_PROBES), floor)
-        height = surface(terrain, point + UP * step).y
-        if floor - height > step:
-            break
-        floor, climb = height, climb + abs(height - floor)
-    return climb / GRADE_SPAN
+def _wants_to_run(actor: Record) -> bool:
+    control = actor.control
+    fit = actor.animation.soreness.max() < SORE and control.injuries.stun == 0.0 and is_whole(control)
+    return bool(fit and length(_within_clips(actor)) > SLOWEST_RUN * actor.rig.slowness)
 
 
 @kernel
-def _wants_to_run(actor: Record) -> bool:
-    return bool(length(_within_clips(actor)) > SLOWEST_RUN * actor.rig.slowness)
+def _slowed_by_wounds(actor: Record, command: Vec) -> Vec:
+    soreness = actor.animation.soreness.max()
+    if actor.control.injuries.stun > 0.0 or actor.control.injuries.floored:
+        return ZERO
+    if soreness >= SORE:
+        command = capped(command, FASTEST_WALK * actor.rig.slowness)
+    return command * float(1.0 - LAME_SLOWING * soreness)
+
+
+@kernel
+def _is_alone(actors: Records, index: int, time: float) -> bool:
+    """Whether no vehicle, and nobody who has a body or could have one, will be touched within `time`."""
+    actor = actors[index]
+    if actor.control.startled > 0.0 or is_too_rough(actor.control):
+        return False
+    velocity = _world_velocity(actor)
+    if not actor.control.riding and actor.ride.gap < BODY_RADIUS + length(velocity) * time:
+        return False
+    for slot in range(len(actors)):
+        other = actors[slot]
+        apart = vec(other.shown.hips) - vec(actor.shown.hips)
+        if other.live and not other.kinematic and slot != index and abs(apart.y) < 1.5 * actor.rig.size:
+            closing, apart = flat(velocity - _world_velocity(other)), flat(apart)
+            when = clamp(dot(apart, closing) / (dot(closing, closing) + 1e-9), 0.0, time)
+            if length(apart - closing * when) < BODY_RADIUS * (2.0 if other.control.mode <= STEP else 3.0):
+                return False
+    return True
+
+
+@kernel
+def _world_velocity(actor: Record) -> Vec:
+    own = vec(actor.control.velocity if actor.physical else actor.animation.velocity)
+    return yawed(own, actor.ride.yaw) + vec(actor.ride.velocity)
 
 
 @kernel
 def _is_clear(actor: Record, terrain: Terrain, direction: Vec, distance: float) -> bool:
-    """Whether the way ahead has no wall and no drop."""
+    """Whether the way ahead has no wall, no drop and nothing to trip on."""
     step, feet = HIGHEST_STEP * actor.rig.size, actor.animation.feet
     floor, root = max(feet[0].floor[1], feet[1].floor[1]), vec(actor.animation.position)
     for probe in range(int(distance / PROBE_SPACING) + 1):
         point = at_height(root + direction * (probe * PROBE_SPACING), floor + 1.7 * actor.rig.size)
         height = obstacle_height(terrain, point)
-        if abs(height - floor) > step * (1.0 if probe else 2.0):
+        if abs(height - floor) > step * (1.0 if probe else 2.0) or is_unseen(terrain, point):
             return False
         floor = height
     return True

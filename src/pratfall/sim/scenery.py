@@ -1,14 +1,15 @@
-"""Checks the places and props that a program gives to a world."""
+"""Checks the places and fixtures that a program gives to a world."""
 
 import math
 from typing import Literal
 
-from pratfall.errors import PratfallError, checked_number, checked_vector
+from pratfall.errors import PratfallError, checked_flag, checked_number, checked_vector
 from pratfall.model.ragdoll import Vector
-from pratfall.model.scenery import Prop
+from pratfall.model.scenery import Prop, Rail
 
 FURTHEST = 10_000.0  # m from the anchor, where a float32 still resolves a millimetre
 THINNEST, LONGEST = 0.005, 2000.0  # m: a prop's sides
+SHORTEST_RAIL = 0.05  # m
 
 
 def near_anchor(name: str, point: object, anchor: Vector) -> Vector:
@@ -27,10 +28,25 @@ def checked_colour(name: str, colour: object) -> Vector:
 
 
 def checked_prop(
-    shape: Literal["box", "ramp"], anchor: Vector, at: object, size: object, facing: object, colour: object
+    shape: Literal["box", "ramp"],
+    anchor: Vector,
+    at: object,
+    size: object,
+    facing: object,
+    colour: object,
+    seen: object,
 ) -> Prop:
     width, height, length = (
         checked_number("size", side, THINNEST, LONGEST) for side in checked_vector("size", size)
     )
     place, heading = near_anchor("at", at, anchor), math.remainder(checked_number("facing", facing), math.tau)
-    return Prop(shape, place, (width, height, length), heading, checked_colour("colour", colour))
+    paint = Prop.colour if colour is None else checked_colour("colour", colour)
+    return Prop(
+        shape, place, (width, height, length), heading, paint, colour is not None, checked_flag("seen", seen)
+    )
+
+
+def checked_rail(anchor: Vector, start: object, end: object, colour: object) -> Rail:
+    ends = near_anchor("start", start, anchor), near_anchor("end", end, anchor)
+    checked_number("a rail's length", math.dist(*ends), SHORTEST_RAIL, LONGEST)
+    return Rail(*ends, checked_colour("colour", colour))

@@ -1,52 +1,51 @@
-"""The world: scenery and actors under one 60 Hz clock."""
+"""The world: scenery, vehicles and actors under one 60 Hz clock."""
 
 import hashlib
 import math
 import weakref
-from dataclasses import dataclass
 from types import TracebackType
 from typing import Literal, Self
 
 import numpy as np
 
 from pratfall.character import Character
-from pratfall.control.controller import Surroundings
 from pratfall.control.get_ups import get_up_clips
+from pratfall.control.surroundings import Surroundings
 from pratfall.errors import (
     PratfallError,
+    checked_flag,
     checked_integer,
     checked_number,
     checked_path,
     checked_vector,
     unknown_name,
 )
-from pratfall.maths.arrays import Record
+from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.maths.vectors import Vec
 from pratfall.model.recording import TICK_RATE
-from pratfall.model.scenery import Ground, Prop
+from pratfall.model.scenery import Fixture, Ground
 from pratfall.motion.database import idle_frames
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.motion.terrain import lay_terrain
-from pratfall.sim.actor import Actor, Triple
+from pratfall.sim.actor import Actor
+from pratfall.sim.blows import Happening
 from pratfall.sim.crowd import Crowd
+from pratfall.sim.events import Event
+from pratfall.sim.fitting import Fitting, Triple
+from pratfall.sim.models import model_parts
+from pratfall.sim.posing import part_names
+from pratfall.sim.queries import Hit, overlap, raycast
 from pratfall.sim.repertoire import Repertoire
-from pratfall.sim.scenery import FURTHEST, checked_colour, checked_prop, near_anchor
+from pratfall.sim.scenery import FURTHEST, checked_colour, near_anchor
 from pratfall.sim.take import Take
+from pratfall.sim.vehicle import FASTEST, Vehicle
 from pratfall.storage import PathLike
 
 TIERS = ("near", "mid", "far")
-GREY = (0.6, 0.6, 0.6)
 
 
-@dataclass(frozen=True)
-class Event:
-    time: float  # s
-    actor: Actor
-    kind: str  # "stumbled", "recovered", "fell", "got_up", "arrived" or "finished"
-
-
-class World:
+class World(Fitting):
     """Use it in a `with` block, or call `close`. It is not safe to use one world from two threads at once."""
 
     def __init__(
@@ -58,6 +57,7 @@ class World:
         anchor: Triple = (0.0, 0.0, 0.0),
         ground: float = 0.0,
         ground_colour: Triple = Ground.colour,
+        detach_limbs: bool = False,
     ) -> None:
         """`assist` scales the capped helper on the pelvis, from 0 to 1. `ground` is the floor's height."""
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
@@ -67,23 +67,20 @@ class World:
             raise PratfallError(
                 f"the ground must be within {FURTHEST:g} m of the anchor's height: set `ground`"
             )
-        self._ground, self._props = (
-            Ground(height, checked_colour("ground_colour", ground_colour)),
-            list[Prop](),
-        )
+        self._ground = Ground(height, checked_colour("ground_colour", ground_colour))
         self._database = (
             default_database() if motion is None else open_database(checked_path("motion", motion))
         )
         self._idle_frames, self._repertoire = idle_frames(self._database), Repertoire(self._database)
-        terrain = lay_terrain(self._ground, ())
-        self._crowd = Crowd(
-            Surroundings(self._database.motions, get_up_clips(), terrain, assist), self._ground
-        )
+        bare = lay_terrain(self._ground, ()), np.zeros((0, 2, 3)), 0
+        surroundings = Surroundings(self._database.motions, get_up_clips(), *bare, assist)
+        self._crowd = Crowd(surroundings, self._ground, checked_flag("detach_limbs", detach_limbs))
         self._actors: dict[int, Actor] = {}  # by slot
+        self._vehicles: dict[int, Vehicle] = {}
         self._names: set[str] = set()
         self._takes: weakref.WeakSet[Take] = weakref.WeakSet()
         self._events: list[Event] = []
-        self._ticks, self._owed, self._closed, self._terrain_stale = 0, 0.0, False, False
+        self._ticks, self._owed, self._closed = 0, 0.0, False
 
     def __enter__(self) -> Self:
         self._check_open()
@@ -114,17 +111,39 @@ class World:
         return list(self._actors.values())
 
     @property
+    def vehicles(self) -> list[Vehicle]:
+        return list(self._vehicles.values())
+
+    @property
     def events(self) -> list[Event]:
         """Every event of the last `step` or `run`."""
         return list(self._events)
 
-    def add_box(self, at: Triple, size: Triple, *, facing: float = 0.0, colour: Triple = GREY) -> None:
-        """A fixed box. `at` is the middle of its base, and `size` its width, height and length."""
-        self._add_prop(checked_prop("box", self._anchor, at, size, facing, colour))
-
-    def add_ramp(self, at: Triple, size: Triple, *, facing: float = 0.0, colour: Triple = GREY) -> None:
-        """Like `add_box`, but a wedge that rises along `facing` from nothing to its full height."""
-        self._add_prop(checked_prop("ramp", self._anchor, at, size, facing, colour))
+    def add_vehicle(
+        self,
+        kind: Literal["car", "van", "bus", "train", "boat"] | None = None,
+        at: Triple = (0.0, 0.0, 0.0),
+        *,
+        facing: float = 0.0,
+        speed: float = 0.0,
+        colour: Triple | None = None,
+        name: str | None = None,
+    ) -> Vehicle:
+        """With no kind it has no parts until you add them. It is already going at `speed` (m/s)."""
+        self._check_open()
+        paint = None if colour is None else checked_colour("colour", colour)
+        parts = [] if kind is None else model_parts(kind, paint)
+        name, heading = self._new_name(name, kind or "vehicle"), checked_number("facing", facing)
+        speed = checked_number("speed", speed, -FASTEST, FASTEST)
+        slot = self._crowd.fleet.add(
+            near_anchor("at", at, self._anchor), math.remainder(heading, math.tau), speed
+        )
+        vehicle = self._vehicles[slot] = Vehicle(self, slot, name)
+        self._crowd.setting.change()
+        for part in parts:
+            vehicle._add_fixture(part)
+        self._join(name)
+        return vehicle
 
     def spawn(
         self,
@@ -141,37 +160,55 @@ class World:
             raise PratfallError(f"spawn needs a Character, such as person() returns, not {character!r}")
         if tier is not None and tier not in TIERS:
             raise PratfallError(unknown_name("tier", tier, TIERS))
-        point, name = Vec(*near_anchor("at", at, self._anchor)), self._new_name(name, character)
+        point, name = Vec(*near_anchor("at", at, self._anchor)), self._new_name(name, character.name)
         if point.y < self._ground.height - 0.01:
             raise PratfallError(
                 f"at.y is below the ground, which is at {self._ground.height + self._anchor[1]:g}"
             )
         heading = math.remainder(checked_number("facing", facing), math.tau)
-        self._lay_terrain()
-        frame = int(self._random.choice(self._idle_frames))
-        slot = self._crowd.add(character._figure, point, heading, frame, kinematic=tier in ("mid", "far"))
+        frame, kinematic = int(self._random.choice(self._idle_frames)), tier in ("mid", "far")
+        slot = self._crowd.add(character._figure, point, heading, frame, kinematic, self._random)
         self._crowd.rows[slot]["top_speeds"] = self._repertoire.top_speeds[0]
         actor = self._actors[slot] = Actor(self, slot, character, name, tier or "near")
-        self._names.add(name)
-        for take in self._recording_takes():
-            take._show(self._actors, self._crowd.rows["pose"])
+        self._join(name)
         return actor
 
-    def remove(self, actor: Actor) -> None:
-        """Take an actor out of the world. What it did stays in the takes."""
-        if not isinstance(actor, Actor):
-            raise PratfallError(f"remove needs an Actor, not {actor!r}")
+    def remove(self, actor: Actor | Vehicle) -> None:
+        """Take an actor or a vehicle out of the world. What it did stays in the takes."""
+        if not isinstance(actor, Actor | Vehicle):
+            raise PratfallError(f"remove needs an Actor or a Vehicle, not {actor!r}")
         self._row_of(actor)
-        self._crowd.remove(actor._slot)
         self._names.remove(actor.name)
-        del self._actors[actor._slot]
+        if isinstance(actor, Actor):
+            self._crowd.remove(actor._slot)
+            del self._actors[actor._slot]
+        else:
+            self._crowd.remove_vehicle(actor._slot)
+            del self._vehicles[actor._slot]
+
+    def raycast(
+        self,
+        origin: Triple,
+        direction: Triple,
+        distance: float = 1000.0,
+        *,
+        radius: float = 0.0,
+        ignore: Actor | None = None,
+    ) -> Hit | None:
+        """The first thing along a ray, or that a ball of this radius meets on that way."""
+        self._check_open()
+        return raycast(self, origin, direction, distance, radius, ignore)
+
+    def overlap(self, centre: Triple, radius: float) -> list[Hit]:
+        """Each part of an actor that a ball touches, nearest first."""
+        self._check_open()
+        return overlap(self, centre, radius)
 
     def record(self) -> Take:
         """Start a take at this moment. It grows until it is stopped or dropped."""
         self._check_open()
-        take = Take(self._anchor, self._ground, self._database.credits)
-        take._props = tuple(self._props)
-        take._add_frame(self._actors, self._crowd.rows["pose"])
+        take = Take(self._anchor, self._ground, self._database.credits, self._crowd.setting.fixtures)
+        take._add_frame(*self._frame())
         self._takes.add(take)
         return take
 
@@ -191,55 +228,62 @@ class World:
         rows = self._crowd.rows[list(self._actors)]
         control, animation = rows["control"], rows["animation"]
         digest = hashlib.sha256(str(self._ticks).encode())
-        parts = rows["pose"]["hips"], rows["pose"]["rotations"], rows["command"], animation["frame"]
-        for part in (*parts, control["mode"], control["velocity"], control["parts"]["spin"]):
+        parts = rows["shown"]["hips"], rows["shown"]["rotations"], rows["command"], animation["frame"]
+        harm, traffic = control["injuries"]["wounds"]["damage"], self._frame()[2].values()
+        for part in (*parts, control["mode"], control["velocity"], control["parts"]["spin"], harm, *traffic):
             digest.update(np.ascontiguousarray(part).tobytes())
         return digest.hexdigest()[:32]
 
     def _run(self, ticks: int) -> None:
         self._check_open()
-        self._lay_terrain()
+        self._crowd.survey()
         self._events, takes = [], self._recording_takes()
         for _ in range(ticks):
-            events = self._crowd.step()
+            happenings = self._crowd.step()
             self._ticks += 1
-            self._events += [Event(self.time, self._actors[slot], kind) for slot, kind in events]
+            self._events += map(self._event, happenings)
             for take in takes:
-                take._add_frame(self._actors, self._crowd.rows["pose"])
+                take._add_frame(*self._frame())
+
+    def _event(self, happening: Happening) -> Event:
+        slot, kind, segment, impulse, damage, other_actor, other_vehicle = happening
+        actor = self._actors[slot]
+        if segment is None or impulse is None:
+            return Event(self.time, actor, kind)
+        other = self._actors.get(other_actor) or self._vehicles.get(other_vehicle)
+        bone, group = part_names(actor.character._figure, segment)
+        return Event(self.time, actor, kind, bone, group, (impulse.x, impulse.y, impulse.z), damage, other)
+
+    def _frame(self) -> tuple[dict[int, Actor], Records, dict[Vehicle, Floats]]:
+        traffic = {vehicle: self._crowd.fleet.pose(slot) for slot, vehicle in self._vehicles.items()}
+        return self._actors, self._crowd.rows["shown"], traffic
 
     def _recording_takes(self) -> list[Take]:
         return [take for take in self._takes if not take._stopped]
 
-    def _add_prop(self, prop: Prop) -> None:
+    def _add_fixture(self, fixture: Fixture) -> None:
         self._check_open()
-        self._crowd.physics.add_prop(prop)
-        self._props.append(prop)
-        self._terrain_stale = True
+        self._crowd.setting.add(fixture)
+
+    def _join(self, name: str) -> None:
+        self._names.add(name)
         for take in self._recording_takes():
-            take._props += (prop,)
+            take._show(*self._frame())
 
-    def _lay_terrain(self) -> None:
-        if self._terrain_stale:
-            terrain, self._terrain_stale = lay_terrain(self._ground, self._props), False
-            self._crowd.surroundings = self._crowd.surroundings._replace(terrain=terrain)
-
-    def _new_name(self, name: str | None, character: Character) -> str:
+    def _new_name(self, name: str | None, stem: str) -> str:
         if name is None:
-            numbered = (f"{character.name} {number}" for number in range(len(self._names) + 1, 10**9))
-            return (
-                next(n for n in numbered if n not in self._names)
-                if character.name in self._names
-                else character.name
-            )
+            numbered = (f"{stem} {number}" for number in range(len(self._names) + 1, 10**9))
+            return next(n for n in numbered if n not in self._names) if stem in self._names else stem
         if not isinstance(name, str) or not name or name in self._names:
-            raise PratfallError(f"name must be text that no other actor has, not {name!r}")
+            raise PratfallError(f"name must be text that no other actor or vehicle has, not {name!r}")
         return name
 
-    def _row_of(self, actor: Actor) -> Record:
+    def _row_of(self, member: Actor | Vehicle) -> Record:
         self._check_open()
-        if self._actors.get(actor._slot) is not actor:
-            raise PratfallError(f"{actor.name} is not in this world: it was removed, or is in another")
-        return self._crowd.rows[actor._slot]
+        is_actor = isinstance(member, Actor)
+        if (self._actors if is_actor else self._vehicles).get(member._slot) is not member:
+            raise PratfallError(f"{member.name} is not in this world: it was removed, or is in another")
+        return (self._crowd.rows if is_actor else self._crowd.fleet.rows)[member._slot]
 
     def _check_open(self) -> None:
         if self._closed:

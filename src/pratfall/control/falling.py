@@ -1,0 +1,67 @@
+"""A body that has lost its balance gives way by degrees: first the legs, and the rest once it has landed."""
+
+from pratfall.control.reflexes.gestures import ease, in_chest
+from pratfall.control.state import DOWN
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import about_x, exp, quat
+from pratfall.maths.vectors import UP, ZERO, Vec, clamp, flat, put_vec, smoothstep, unit, vec
+from pratfall.model.humanoid import CHEST, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.recording import TICK
+
+GIVING_TIME = 0.12  # s over which the legs stop standing
+LANDED_HEIGHT, LANDED_SPEED = 0.45, 1.5  # m of the chest over the floor, on the reference body; m/s
+# Muscle tone, and how fast it fades (1/s).
+LANDED_TONE, ACHING_TONE, LYING_TONE, FADING = 0.3, 0.3, 0.06, 1.2
+STILL_TIME = 3.0  # s after which someone who cannot get up goes slack
+
+
+@kernel
+def give_way(control: Record, rig: Record, gains: Record) -> None:
+    """The goals under the reflexes, for a body that is falling or down."""
+    lean = flat(vec(control.parts[CHEST].centre) - vec(control.parts[THIGH + 1].centre))
+    put_vec(control.toppling, unit(lean + flat(vec(control.velocity)) * 0.2))
+    low = control.parts[CHEST].centre[1] - control.floor < LANDED_HEIGHT * rig.size
+    landed = low and control.velocity[1] > -LANDED_SPEED and flat_speed(control) < LANDED_SPEED
+    control.landed = control.landed + TICK if landed else 0.0
+    control.tone += clamp(_wanted_tone(control) - control.tone, -FADING * TICK, 1.0)
+    # Once down, a joint stays where it is and only damps.
+    resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / 0.4)
+    share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
+    for index in (PELVIS + 1, CHEST):
+        control.parts[index].firmness = gains.spine_firmness
+    for side in range(2):
+        outwards, first = 1 - 2 * side, THIGH + side * SEGMENTS_A_LIMB
+        uneven = 0.2 * outwards * control.habit
+        hip = gains.hip_backwards + (gains.hip_forwards - gains.hip_backwards) * forwards
+        knee = gains.knee_backwards + (gains.knee_forwards - gains.knee_backwards) * forwards
+        ease(control.parts[first], exp(Vec(-hip - uneven, 0.0, 0.12 * outwards)), share, gains.hip_firmness)
+        ease(control.parts[first + 1], about_x(knee + uneven), share, gains.knee_firmness)
+        ease(control.parts[first + 2], about_x(0.3 * forwards), share, 0.05)
+    for index in range(1, SEGMENT_COUNT):
+        part = control.parts[index]
+        put_vec(part.goal_spin, ZERO)
+        ease(part, quat(part.local), resting, 0.1)
+
+
+@kernel
+def ground_way(control: Record) -> Vec:
+    """The side of the chest that will meet the ground, as a direction in its frame."""
+    return in_chest(control, unit(vec(control.toppling) * 0.9 - UP))
+
+
+@kernel
+def flat_speed(control: Record) -> float:
+    return float((control.velocity[0] ** 2 + control.velocity[2] ** 2) ** 0.5)
+
+
+@kernel
+def _wanted_tone(control: Record) -> float:
+    if control.injuries.senseless:
+        return 0.0
+    if control.mode != DOWN:
+        return LANDED_TONE if control.landed > 0.0 else 1.0
+    for group in range(len(control.injuries.wounds)):
+        if control.injuries.wounds[group].ache > 0.0:
+            return ACHING_TONE
+    return LYING_TONE if control.clock < STILL_TIME else 0.0

@@ -1,0 +1,31 @@
+"""Turns a reflex's urge into its weight, after a human delay, and gives each bout its own quirks."""
+
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import clamp
+from pratfall.model.recording import TICK
+
+ATTACK_TIME, RELEASE_TIME = 0.07, 0.35  # s for the weight to go from 0 to 1, and back
+
+
+@kernel
+def arouse(control: Record, index: int, urge: float) -> float:
+    """The weight of a reflex for this tick, from 0 to 1."""
+    reflex = control.reflexes[index]
+    urge = 0.0 if reflex.off or control.wits == 0.0 else urge
+    if urge == 0.0 and reflex.weight == 0.0:
+        reflex.clock = 0.0
+        return 0.0
+    if reflex.clock == 0.0:
+        reflex.quirks[0], reflex.quirks[1] = _roll(control), _roll(control)
+    reflex.clock += TICK
+    wanted = urge if reflex.clock * control.wits > reflex.delay else 0.0
+    reflex.weight += clamp(wanted - reflex.weight, -TICK / RELEASE_TIME, TICK / ATTACK_TIME)
+    return float(reflex.weight)
+
+
+@kernel
+def _roll(control: Record) -> float:
+    """From -1 to 1, by the minimal standard generator (Park and Miller)."""
+    control.dice = control.dice * 48271 % 2147483647
+    return float(control.dice / 1073741823.5 - 1.0)

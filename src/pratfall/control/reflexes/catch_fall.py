@@ -1,0 +1,44 @@
+"""The hands go out to where the ground will be, and the arms take the landing."""
+
+from pratfall.control.falling import ground_way
+from pratfall.control.reflexes.arousal import arouse
+from pratfall.control.reflexes.flail import is_far_from_ground
+from pratfall.control.reflexes.gestures import aim_arm, in_chest, shoulder_of
+from pratfall.control.state import CATCH_FALL, FALL, STEP
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import UP, Vec, smoothstep, unit, vec
+
+DOUBT, DOOM = 0.7, 0.95  # m of upset between which steps look less and less likely to save it
+HOLD_TIME = 0.35  # s after landing
+FURTHEST_BACK = -0.45  # of the upper arm's direction
+
+
+@kernel
+def peril(control: Record, rig: Record) -> float:
+    """From 0 to 1: how surely the ground is coming."""
+    if control.mode == STEP:
+        return smoothstep((control.upset - DOUBT) / (DOOM - DOUBT))
+    return 1.0 * (
+        control.mode == FALL and control.landed < HOLD_TIME and not is_far_from_ground(control, rig)
+    )
+
+
+@kernel
+def catch_fall(control: Record, rig: Record, gains: Record) -> None:
+    weight = arouse(control, CATCH_FALL, peril(control, rig))
+    if weight == 0.0:
+        return
+    sideways = abs(ground_way(control).x)
+    for side in range(2):
+        outwards, quirk = 1 - 2 * side, control.reflexes[CATCH_FALL].quirks[side]
+        lead = gains.lead + gains.early_lead * (shoulder_of(control, side).y - control.floor) / rig.size
+        way = in_chest(control, unit(unit(vec(control.toppling)) * (lead + 0.1 * quirk) - UP))
+        across = max(-way.x * outwards, 0.0)
+        # The far arm comes round in front of the chest, since it cannot go through it.
+        direction = Vec(
+            outwards * max(way.x * outwards + gains.spread, -gains.most_across),
+            way.y - gains.droop,
+            max(way.z, FURTHEST_BACK) + across + gains.side_ahead * sideways,
+        )
+        aim_arm(control, side, direction, gains.elbow + 0.1 * quirk, weight, gains.arm_firmness)

@@ -1,0 +1,65 @@
+"""A hand goes to the wound that aches most, and the body stoops over it."""
+
+from pratfall.control.reflexes.arousal import arouse
+from pratfall.control.reflexes.gestures import bend_trunk, reach
+from pratfall.control.state import CLUTCH, RISE
+from pratfall.control.wounds import can_use_arm, is_lost
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import Vec, vec
+from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, LEG_GROUP, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+
+STOOP, LEG_STOOP = 0.3, 0.22  # rad
+ELBOW_OUT, ELBOW_AHEAD = Vec(1.0, -0.2, -0.2), Vec(0.3, -0.6, 1.0)
+FIRMNESS = 0.55
+HAND_ROOM = 0.025  # m from the skin to the middle of the hand
+
+
+@kernel
+def clutch(control: Record, rig: Record) -> None:
+    wounds, group = control.injuries.wounds, 0
+    for other in range(len(wounds)):
+        group = other if wounds[other].ache > wounds[group].ache else group
+    reflex = control.reflexes[CLUTCH]
+    if wounds[group].ache > 0.0:
+        reflex.way = group
+    weight = arouse(control, CLUTCH, 1.0 * (wounds[group].ache > 0.0 and control.mode != RISE))
+    if weight == 0.0:
+        return
+    group = int(reflex.way)
+    segment, point = _place_to_hold(control, rig, group)
+    side = (group - ARM_GROUP + (group < LEG_GROUP)) % 2 if group >= ARM_GROUP else int(point.x < 0.03)
+    if group < ARM_GROUP and not can_use_arm(control, side):
+        side = 1 - side
+    if group != HEAD_GROUP:
+        bend_trunk(control, Vec((LEG_STOOP if group >= LEG_GROUP else STOOP) * weight, 0.0, 0.0))
+    if can_use_arm(control, side):
+        part = control.parts[segment]
+        target = vec(part.position) + rotate(quat(part.rotation), point)
+        reach(
+            control,
+            rig,
+            side,
+            target,
+            ELBOW_OUT if group < HEAD_GROUP or group >= LEG_GROUP else ELBOW_AHEAD,
+            weight,
+            FIRMNESS,
+        )
+
+
+@kernel
+def _place_to_hold(control: Record, rig: Record, group: int) -> tuple[int, Vec]:
+    """A segment and a point in its frame: the wound, or the nearest that a hand can get to it."""
+    hurt, side = control.injuries.wounds[group], (group - ARM_GROUP) % 2
+    point, segment = vec(hurt.point), rig.segments[hurt.segment]
+    if is_lost(control, group) and group < LEG_GROUP:
+        return 2, vec(rig.segments[UPPER_ARM + side * SEGMENTS_A_LIMB].anchor) + Vec(0.0, -0.05, 0.09)
+    if is_lost(control, group):
+        return 0, vec(rig.segments[THIGH + side * SEGMENTS_A_LIMB].anchor) + Vec(0.0, 0.0, 0.12)
+    if group >= LEG_GROUP:
+        thigh = THIGH + side * SEGMENTS_A_LIMB
+        height = point.y if hurt.segment == thigh else -rig.thigh
+        return thigh, Vec(0.03 * (1 - 2 * side), height, rig.segments[thigh].radius + HAND_ROOM)
+    front = segment.middle[2] + abs(point.z - segment.middle[2])
+    return int(hurt.segment), Vec(point.x, point.y, front + HAND_ROOM)

@@ -1,0 +1,130 @@
+"""The few movements from which reflexes are made. `share` is how far one replaces the present goals."""
+
+import math
+
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import (
+    Quat,
+    about_y,
+    arc,
+    blend,
+    exp,
+    put_quat,
+    quat,
+    rotate,
+    turn_between,
+    unrotate,
+)
+from pratfall.maths.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Vec,
+    capped,
+    clamp,
+    cross,
+    dot,
+    length,
+    put_vec,
+    unit,
+    vec,
+)
+from pratfall.model.humanoid import CHEST, PELVIS, SEGMENTS_A_LIMB, UPPER_ARM
+
+LEAST_BEND, MOST_BEND = 0.2, 2.45  # rad at the elbow
+HASTE, FASTEST = 12.0, 10.0  # 1/s and rad/s: a reflex throws an arm, where damping alone would let it drift
+ELBOW_DOWN = Vec(0.4, -1.0, -0.3)
+
+
+@kernel
+def ease(part: Record, goal: Quat, share: float, firmness: float) -> None:
+    put_quat(part.goal, blend(quat(part.goal), goal, share))
+    put_vec(part.goal_spin, vec(part.goal_spin) * (1.0 - share))
+    part.firmness += (firmness - part.firmness) * share
+
+
+@kernel
+def bend(part: Record, turn: Vec) -> None:
+    """Add to a goal. `turn` is in the parent's frame."""
+    put_quat(part.goal, exp(turn) * quat(part.goal))
+
+
+@kernel
+def bend_trunk(control: Record, turn: Vec) -> None:
+    for index in (PELVIS + 1, CHEST):
+        bend(control.parts[index], turn * 0.5)
+
+
+@kernel
+def in_chest(control: Record, direction: Vec) -> Vec:
+    return unrotate(quat(control.parts[CHEST].rotation), direction)
+
+
+@kernel
+def shoulder_of(control: Record, side: int) -> Vec:
+    return vec(control.parts[UPPER_ARM + side * SEGMENTS_A_LIMB].position)
+
+
+@kernel
+def arm_length(rig: Record) -> float:
+    """From the shoulder to the middle of the palm."""
+    upper, lower = _bones(rig)
+    return upper + lower
+
+
+@kernel
+def aim_arm(control: Record, side: int, direction: Vec, elbow: float, share: float, firmness: float) -> None:
+    """`direction` is the upper arm's, in the chest's frame. The elbow points down and back."""
+    outwards = 1.0 - 2 * side
+    _set_arm(control, side, _natural(outwards, direction), elbow, share, firmness)
+
+
+@kernel
+def reach(
+    control: Record, rig: Record, side: int, point: Vec, elbow: Vec, share: float, firmness: float
+) -> None:
+    """Put a palm at `point`, or as near as it goes. `elbow` is the way that a left elbow should point."""
+    outwards, (upper, lower) = 1.0 - 2 * side, _bones(rig)
+    aim = in_chest(control, point - shoulder_of(control, side))
+    cosine = (dot(aim, aim) - upper**2 - lower**2) / (2.0 * upper * lower)
+    angle = clamp(math.acos(clamp(cosine, -1.0, 1.0)), LEAST_BEND, MOST_BEND)
+    aim, palm = unit(aim), Vec(outwards * (upper + lower * math.cos(angle)), 0.0, lower * math.sin(angle))
+    shoulder = arc(palm, aim)
+    hinge, wanted = rotate(shoulder, UP * -outwards), cross(Vec(elbow.x * outwards, elbow.y, elbow.z), aim)
+    swivel = math.atan2(dot(cross(hinge, wanted), aim), dot(hinge, wanted))
+    _set_arm(control, side, exp(aim * swivel) * shoulder, angle, share, firmness)
+
+
+@kernel
+def palm_of(control: Record, rig: Record, side: int) -> Vec:
+    index = UPPER_ARM + side * SEGMENTS_A_LIMB + 2
+    hand = control.parts[index]
+    return vec(hand.position) + rotate(quat(hand.rotation), vec(rig.segments[index].centre))
+
+
+@kernel
+def _bones(rig: Record) -> tuple[float, float]:
+    elbow, wrist = rig.segments[UPPER_ARM + 1], rig.segments[UPPER_ARM + 2]
+    return length(vec(elbow.anchor)), length(vec(wrist.anchor)) + length(vec(wrist.centre))
+
+
+@kernel
+def _natural(outwards: float, direction: Vec) -> Quat:
+    """By way of the middle of the shoulder's range, from where no direction needs much twist."""
+    half_way = unit(LEFT * (0.6 * outwards) - UP * 0.7 + FORWARD * 0.3)
+    return arc(half_way, direction) * arc(LEFT * outwards, half_way)
+
+
+@kernel
+def _set_arm(control: Record, side: int, shoulder: Quat, elbow: float, share: float, firmness: float) -> None:
+    outwards, first = 1.0 - 2 * side, UPPER_ARM + side * SEGMENTS_A_LIMB
+    ease(control.parts[first], shoulder, share, firmness)
+    ease(control.parts[first + 1], about_y(-elbow * outwards), share, firmness)
+    ease(control.parts[first + 2], exp(Vec(0.0, 0.0, 0.3 * outwards)), share, firmness)
+    for index in (first, first + 1):
+        part = control.parts[index]
+        haste = capped(
+            turn_between(quat(part.local), quat(part.goal)) * (HASTE * min(firmness, 1.0)), FASTEST
+        )
+        put_vec(part.goal_spin, vec(part.goal_spin) + haste * share)

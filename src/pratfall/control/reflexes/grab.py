@@ -1,0 +1,77 @@
+"""A rider, or anyone who is losing their balance, takes hold of a rail in reach and pulls on it."""
+
+import math
+
+from pratfall.control.reflexes.arousal import arouse
+from pratfall.control.reflexes.gestures import ELBOW_DOWN, arm_length, in_chest, palm_of, reach, shoulder_of
+from pratfall.control.riding import is_braced
+from pratfall.control.state import FALL, GRAB, GRABBED, LOST_GRIP, STEP
+from pratfall.control.wounds import can_use_arm
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.placements import inwards, outwards
+from pratfall.maths.vectors import Vec, capped, clamp, dot, flat, length, put_vec, vec
+from pratfall.model.recording import TICK
+
+LEAST_ALARM = 0.1  # m
+CLOSING, SLIPPED = 0.07, 0.16  # m from the rail at which the hand closes on it, and has lost it
+REGRIP_TIME = 0.7  # s
+EASY_DROP, STRETCH = 0.12, 0.06  # m: from the shoulder to where a hand likes to hold; beyond the arm's length
+FURTHEST_BACK, FURTHEST_ACROSS = -0.2, -0.3  # m from the shoulder
+
+
+@kernel
+def grab(
+    control: Record, animation: Record, rig: Record, outlook: Record, rails: Floats, fixed: int, gains: Record
+) -> None:
+    """`rails` is (rail, 2, 3). The first `fixed` are in the world's frame, the rest in their vehicles'."""
+    grip, reflex = control.grip, control.reflexes[GRAB]
+    reflex.hold = max(reflex.hold - TICK, 0.0)
+    needy = control.mode == STEP and (control.alarm > LEAST_ALARM or is_braced(control, animation))
+    keen = (
+        (needy or (control.mode == FALL and control.landed == 0.0)) and reflex.hold == 0.0 and len(rails) > 0
+    )
+    if keen and not grip.holding:
+        keen = _choose(control, rig, outlook, rails, fixed)
+    weight = arouse(control, GRAB, 1.0 * (keen and can_use_arm(control, grip.side)))
+    if weight == 0.0:
+        grip.holding = False
+        return
+    point = inwards(outlook.on_deck if grip.carried else outlook.in_world, vec(grip.point))
+    gap = length(palm_of(control, rig, grip.side) - point)
+    if grip.holding and gap > SLIPPED:
+        control.events, reflex.hold = control.events | LOST_GRIP, REGRIP_TIME
+    elif not grip.holding and keen and weight == 1.0 and gap < CLOSING:
+        control.events |= GRABBED
+    grip.holding = keen and weight == 1.0 and gap < (SLIPPED if grip.holding else CLOSING)
+    # Aiming the held hand the way that the body is going pulls the body back.
+    pull = vec(control.stray) * gains.pull_offset + flat(vec(control.velocity)) * gains.pull_speed
+    pull = capped(pull, 0.45) * (1.0 * grip.holding * (control.mode == STEP))
+    reach(
+        control, rig, grip.side, point + pull, ELBOW_DOWN, weight, gains.arm_firmness if grip.holding else 1.0
+    )
+
+
+@kernel
+def _choose(control: Record, rig: Record, outlook: Record, rails: Floats, fixed: int) -> bool:
+    """Sets the grip's hand and point. A hand that is already on its way keeps its turn."""
+    grip, best = control.grip, math.inf
+    reaching, hand = control.reflexes[GRAB].weight > 0.0, grip.side
+    for count in range(fixed + grip.last_rail - grip.first_rail):
+        carried = count >= fixed
+        frame, rail = (
+            outlook.on_deck if carried else outlook.in_world,
+            rails[count + carried * (grip.first_rail - fixed)],
+        )
+        start, end = inwards(frame, vec(rail[0])), inwards(frame, vec(rail[1]))
+        for side in range(2):
+            shoulder, run = shoulder_of(control, side), end - start
+            easy = shoulder - Vec(0.0, EASY_DROP, 0.0)
+            point = start + run * clamp(dot(easy - start, run) / dot(run, run), 0.0, 1.0)
+            own = in_chest(control, point - shoulder)
+            within = own.z > FURTHEST_BACK and own.x * (1 - 2 * side) > FURTHEST_ACROSS
+            free = can_use_arm(control, side) and (side == hand or not reaching)
+            if within and free and length(own) < min(arm_length(rig) + STRETCH, best):
+                best, grip.side, grip.carried = length(own), side, carried
+                put_vec(grip.point, outwards(frame, point))
+    return best < math.inf

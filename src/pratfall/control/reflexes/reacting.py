@@ -1,0 +1,42 @@
+"""Runs the reflexes in rising priority, so that a later one takes a limb from an earlier one."""
+
+import numpy as np
+
+from pratfall.assets.tables import table
+from pratfall.control.reflexes.brace import brace
+from pratfall.control.reflexes.catch_fall import catch_fall
+from pratfall.control.reflexes.clutch import clutch
+from pratfall.control.reflexes.flail import flail
+from pratfall.control.reflexes.flinch import flinch
+from pratfall.control.reflexes.grab import grab
+from pratfall.control.reflexes.protect_head import protect_head
+from pratfall.control.reflexes.stagger import stagger
+from pratfall.control.reflexes.trip import trip
+from pratfall.control.reflexes.windmill import windmill
+from pratfall.control.state import REFLEXES
+from pratfall.control.surroundings import Surroundings
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+
+
+def draw_temperament(control: Record, random: np.random.Generator) -> None:
+    """Give an actor its own quickness, leading side and dice."""
+    delays = table("control.reflexes", "delays")
+    quickness = 1 + delays["spread"] * random.uniform(-1, 1)
+    control["reflexes"]["delay"] = [delays["seconds"][name] * quickness for name in REFLEXES]
+    control["habit"], control["dice"] = random.uniform(-1, 1), random.integers(1, 2**31 - 1)
+    control["wits"] = 1
+
+
+@kernel
+def react(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
+    stagger(control, gains.stagger)
+    trip(control, animation, rig, world.terrain, gains.trip)
+    windmill(control, rig)
+    flinch(control)
+    clutch(control, rig)
+    flail(control, rig)
+    catch_fall(control, rig, gains.fall)
+    protect_head(control, rig, gains.fall)
+    brace(control, animation, rig, world.terrain)
+    grab(control, animation, rig, world.terrain.outlook, world.rails, world.fixed_rails, gains.ride)

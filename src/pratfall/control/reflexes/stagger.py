@@ -1,0 +1,32 @@
+"""While the feet catch the body, the arms go out and the trunk bends and gives."""
+
+from pratfall.control.reflexes.arousal import arouse
+from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
+from pratfall.control.state import STAGGER, STEP
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import Vec, capped, clamp, smoothstep, vec
+from pratfall.model.humanoid import CHEST, HEAD, PELVIS
+
+LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
+LOOSE_NECK = 0.4
+
+
+@kernel
+def stagger(control: Record, gains: Record) -> None:
+    urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode <= STEP)
+    weight = arouse(control, STAGGER, urge)
+    if weight == 0.0:
+        return
+    toppling = capped(in_chest(control, vec(control.toppling)), 0.5)
+    control.parts[HEAD].firmness = 1.0 + (LOOSE_NECK - 1.0) * weight
+    for index in (PELVIS + 1, CHEST):
+        control.parts[index].firmness = 1.0 + (gains.spine_firmness - 1.0) * weight
+    bend_trunk(control, Vec(toppling.z * gains.bend_ahead, 0.0, -toppling.x * gains.bend_aside) * weight)
+    for side in range(2):
+        outwards, quirk = 1 - 2 * side, control.reflexes[STAGGER].quirks[side]
+        # The arm away from the fall rises further, and both come forward.
+        height = clamp(gains.arm_height - gains.arm_rise * toppling.x * outwards + 0.12 * quirk, -1.0, 0.4)
+        ahead = gains.arm_ahead + gains.arm_throw * toppling.z - 0.15 * quirk
+        direction = Vec(0.75 * outwards, height, max(ahead, -0.1))
+        aim_arm(control, side, direction, 0.75 + 0.25 * quirk, weight, gains.arm_firmness)

@@ -1,0 +1,50 @@
+"""A swinging foot that strikes something is snatched up over it, and the walker looks where they tread."""
+
+from pratfall.control.reflexes.arousal import arouse
+from pratfall.control.reflexes.gestures import bend
+from pratfall.control.sensing import WARY_TIME, foot_part
+from pratfall.control.state import STEP, TRIP, TRIPPED
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import UP, Vec, flat, length, unit, vec
+from pratfall.model.humanoid import SEGMENTS_A_LIMB, THIGH
+from pratfall.model.recording import TICK
+from pratfall.motion.terrain import Terrain, obstacle_height
+
+TOUCH, LEAST_LAG, LEAST_HEIGHT = 0.025, 0.07, 0.02  # m
+
+
+@kernel
+def trip(control: Record, animation: Record, rig: Record, terrain: Terrain, gains: Record) -> None:
+    reflex = control.reflexes[TRIP]
+    reflex.hold = max(reflex.hold - TICK, 0.0)
+    if control.mode <= STEP and len(terrain.tops):
+        for side in range(2):
+            if _is_caught(control, animation.feet[side], rig, terrain, side):
+                control.events |= TRIPPED * (reflex.clock == 0.0)
+                reflex.hold, reflex.way = gains.snatch_time, side
+    side = int(reflex.way)
+    weight = arouse(control, TRIP, 1.0 * (reflex.hold > 0.0))
+    if weight > 0.0:
+        control.wary = WARY_TIME
+        first, lift = THIGH + side * SEGMENTS_A_LIMB, weight * min(reflex.hold / gains.snatch_time * 2.0, 1.0)
+        for joint, angle in enumerate((-gains.hip_lift, gains.knee_lift, -gains.toe_lift)):
+            bend(
+                control.parts[first + joint], Vec(angle * lift * (not animation.feet[side].planted), 0.0, 0.0)
+            )
+
+
+@kernel
+def _is_caught(control: Record, foot: Record, rig: Record, terrain: Terrain, side: int) -> bool:
+    real = foot_part(control, side)
+    lag = flat(vec(foot.ankle) - vec(real.position))
+    if foot.planted or length(lag) < LEAST_LAG:
+        return False
+    unwary, terrain.outlook.unwary, caught = terrain.outlook.unwary, False, False
+    for along in (rig.sole.heel, rig.sole.edge):
+        tip = vec(real.position) + rotate(quat(real.rotation), Vec(0.0, -rig.sole.depth, along))
+        beyond = tip + unit(lag) * (TOUCH + rig.sole.depth * 0.5) + UP * LEAST_HEIGHT
+        caught |= obstacle_height(terrain, beyond) > beyond.y
+    terrain.outlook.unwary = unwary
+    return caught

@@ -1,0 +1,36 @@
+"""At the limit of balance the arms circle the way the body topples, which takes up some of its spin."""
+
+import math
+
+from pratfall.control.reflexes.arousal import arouse
+from pratfall.control.reflexes.gestures import aim_arm, in_chest
+from pratfall.control.state import STEP, WINDMILL
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import Vec, smoothstep, vec
+
+LEAST_TOPPLE, FULL_TOPPLE = 0.25, 0.4  # m by which the capture point is out, ahead or behind
+RATE = 12.0  # rad/s
+
+
+@kernel
+def windmill(control: Record, rig: Record) -> None:
+    reflex, toppling = control.reflexes[WINDMILL], in_chest(control, vec(control.toppling))
+    excess = abs(toppling.z) - 0.5 * abs(toppling.x) - LEAST_TOPPLE
+    urge = smoothstep(excess / (FULL_TOPPLE - LEAST_TOPPLE)) * (control.mode == STEP)
+    if reflex.weight == 0.0:
+        reflex.way = math.copysign(1.0, toppling.z)
+    # A bout lasts for a whole turn of the arms.
+    unfinished = control.mode == STEP and (reflex.clock - reflex.delay) * RATE < 2.0 * math.pi
+    weight = arouse(control, WINDMILL, max(urge, reflex.weight * unfinished))
+    if weight > 0.0:
+        for side in range(2):
+            phase = (reflex.clock - reflex.delay) * RATE / rig.slowness + 0.9 + 0.6 * reflex.quirks[side]
+            circle_arm(control, side, phase * reflex.way, weight, 0.8)
+
+
+@kernel
+def circle_arm(control: Record, side: int, phase: float, share: float, firmness: float) -> None:
+    """The arm is down at a phase of 0, and goes on backwards, over the top and forwards."""
+    direction = Vec(0.8 * (1 - 2 * side), -0.05 - 0.95 * math.cos(phase), 0.45 - 0.75 * math.sin(phase))
+    aim_arm(control, side, direction, 0.5, share, firmness)

@@ -1,0 +1,110 @@
+"""What hits have done to a body, and how it mends. A damage of 1 is all that a part can take."""
+
+from pratfall.control.state import STUNNED
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import Vec, capped, length, put_vec, unit
+from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, HIT_GROUPS, LEG_GROUP, LIMB_COUNT
+from pratfall.model.recording import TICK
+
+GROUP_COUNT = len(HIT_GROUPS)
+HEALING, SHOCK_FADE = 0.01, 0.7  # each second
+SHOCK, JOLT = 1.6, 0.25  # for a damage of 1, and for each N·s/kg
+# The share of its strength that a part loses to a full wound, and to full shock.
+LASTING_LOSS, TRUNK_LOSS, NECK_LOSS, ARM_LOSS, LEG_LOSS = 0.25, 0.65, 0.9, 0.95, 0.45
+LAME = 0.6  # damage at which a limp is at its worst
+DROPPING, BEARABLE, CRIPPLED_VIGOUR = (
+    0.8,
+    0.65,
+    0.12,
+)  # damage that fells someone, and that lets them up again
+LEAST_STUN, KNOCK_OUT = 0.05, 0.6  # damage to the head
+STUN_TIME, LONGER_STUN, DAZED_WITS = 1.0, 6.0, 0.4  # s, and more for a damage of 1
+LEAST_ACHE, ACHE_TIME, LONGER_ACHE = 0.1, 1.5, 8.0  # damage that draws a hand; s, likewise
+FLINCH_TIME = 0.3  # s
+
+
+@kernel
+def wound(control: Record, rig: Record, segment: int, point: Vec, impulse: Vec, damage: float) -> float:
+    """Returns the damage that got through. `point` is in the segment's frame, `impulse` in the actor's."""
+    injuries, group = control.injuries, rig.segments[segment].group
+    hurt = injuries.wounds[group]
+    taken, jolt = max(damage - hurt.armour, 0.0), length(impulse) / rig.mass
+    hurt.damage = min(hurt.damage + taken, 1.0)
+    hurt.shock = min(hurt.shock + SHOCK * taken + JOLT * jolt, 1.0)
+    if taken >= LEAST_ACHE:
+        hurt.ache, hurt.segment = ACHE_TIME + LONGER_ACHE * hurt.damage, segment
+        put_vec(hurt.point, point)
+    if group == HEAD_GROUP and taken >= LEAST_STUN:
+        control.events |= STUNNED * (injuries.stun == 0.0)
+        injuries.stun = max(injuries.stun, STUN_TIME + LONGER_STUN * min(taken, 1.0))
+        injuries.senseless |= taken >= KNOCK_OUT
+    startle(control, unit(impulse), 2.0 * jolt * (group < LEG_GROUP) + 3.0 * taken)
+    injuries.any = True
+    return float(taken)
+
+
+@kernel
+def startle(control: Record, direction: Vec, strength: float) -> None:
+    """From something that is going in `direction`."""
+    if control.startled <= 0.0 or strength >= control.fright:
+        control.startled, control.fright = FLINCH_TIME, min(strength, 1.0)
+        put_vec(control.blow, capped(direction, 1.0))
+
+
+@kernel
+def mend(control: Record, animation: Record) -> None:
+    """A tick of healing. It also works out what the wounds now allow."""
+    injuries = control.injuries
+    injuries.stun = max(injuries.stun - TICK, 0.0)
+    injuries.senseless &= injuries.stun > 0.0
+    control.wits = 0.0 if injuries.senseless else DAZED_WITS if injuries.stun > 0.0 else 1.0
+    injuries.any, worst = injuries.stun > 0.0, 0.0
+    for group in range(GROUP_COUNT):
+        hurt = injuries.wounds[group]
+        hurt.damage = 1.0 if is_lost(control, group) else max(hurt.damage - HEALING * TICK, 0.0)
+        hurt.shock, hurt.ache = max(hurt.shock - SHOCK_FADE * TICK, 0.0), max(hurt.ache - TICK, 0.0)
+        hurt.weakness = 1.0 - _vigour(control, group)
+        injuries.any |= hurt.damage + hurt.shock + hurt.ache > 0.0
+        if group < HEAD_GROUP or group >= LEG_GROUP:
+            worst = max(worst, hurt.damage)
+    injuries.floored = worst >= (BEARABLE if injuries.floored else DROPPING)
+    for side in range(2):
+        animation.soreness[side] = min(injuries.wounds[LEG_GROUP + side].damage / LAME, 1.0)
+
+
+@kernel
+def is_lost(control: Record, group: int) -> bool:
+    return bool(group >= ARM_GROUP and control.injuries.lost[group - ARM_GROUP])
+
+
+@kernel
+def is_whole(control: Record) -> bool:
+    return bool(control.injuries.lost[:LIMB_COUNT].sum() == 0)
+
+
+@kernel
+def can_stand(control: Record) -> bool:
+    return not (control.injuries.floored or control.injuries.senseless)
+
+
+@kernel
+def can_use_arm(control: Record, side: int) -> bool:
+    return bool(control.injuries.wounds[ARM_GROUP + side].weakness < 0.5)
+
+
+@kernel
+def _vigour(control: Record, group: int) -> float:
+    hurt, loss = control.injuries.wounds[group], TRUNK_LOSS
+    shock = hurt.shock
+    if is_lost(control, group):
+        return 0.0
+    if group >= LEG_GROUP:
+        if control.injuries.floored and hurt.damage >= BEARABLE:
+            return CRIPPLED_VIGOUR
+        loss = LEG_LOSS
+    elif group >= ARM_GROUP:
+        loss = ARM_LOSS
+    elif group == HEAD_GROUP:
+        loss, shock = NECK_LOSS, max(shock, min(control.injuries.stun, 1.0))
+    return float((1.0 - LASTING_LOSS * hurt.damage) * (1.0 - loss * shock))

@@ -1,0 +1,28 @@
+"""Makes any gait limp: it hurries off a sore leg, lingers on the sound one, and lurches."""
+
+import math
+
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import exp, put_quat, quat
+from pratfall.maths.vectors import Vec
+
+HASTE, LINGER = 0.6, 0.2  # change in the playback rate while on the sore leg alone, and on the other
+LURCH, STOOP = 0.13, 0.12  # rad of the trunk: over the sore leg as it bears weight, and forwards
+SPINE_BONE = 1
+
+
+@kernel
+def limp(animation: Record) -> None:
+    """Sets the rate for the next tick, and bends the sampled pose."""
+    feet, soreness = animation.feet, animation.soreness
+    animation.haste, aside = 0.0, 0.0
+    if soreness[0] == 0.0 and soreness[1] == 0.0:
+        return
+    for side in range(2):
+        if feet[side].planted and not feet[1 - side].planted:
+            worse = soreness[side] - soreness[1 - side]
+            animation.haste = worse * (HASTE if worse > 0.0 else LINGER)
+            aside = soreness[side] * (1 - 2 * side) * math.sin(math.pi * feet[1 - side].progress) ** 2
+    spine, turn = animation.pose.rotations[SPINE_BONE], Vec(STOOP * soreness.max(), 0.0, -LURCH * aside)
+    put_quat(spine, exp(turn) * quat(spine))

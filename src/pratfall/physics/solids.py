@@ -1,0 +1,59 @@
+"""Bodies that no force moves: the scenery, and vehicles."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pratfall.errors import PratfallError
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.model.scenery import Fixture, Prop
+from pratfall.physics.binding import (
+    RAIL,
+    Handle,
+    definition,
+    ffi,
+    lib,
+    native_rotation,
+    plain,
+    shape_definition,
+)
+
+
+class Solid:
+    """Made by `Physics`. One that is `moving` goes at the velocity that it was last given."""
+
+    def __init__(self, world: Handle, tag: int, at: ArrayLike, rotation: ArrayLike, moving: bool) -> None:
+        spec = definition("Body")
+        spec.position, spec.rotation = plain(at), native_rotation(rotation)
+        if moving:
+            spec.type, spec.allowFastRotation = lib.b3_kinematicBody, True
+            spec.sleepThreshold = 1e-6  # m/s: the slowest drift must still carry those who lie on it
+        self.tag, self.body = tag, lib.b3CreateBody(world, spec)
+
+    def add(self, fixture: Fixture) -> None:
+        spec = shape_definition(self.tag)
+        spec.updateBodyMass = False  # so that it turns about its origin
+        if isinstance(fixture, Prop):
+            points = plain(fixture.corners())
+            hull = lib.b3CreateHull(ffi.new("b3Vec3[]", points), len(points), len(points))
+            if hull == ffi.NULL:
+                raise PratfallError("a shape is too thin for its size to be a solid")
+            lib.b3CreateHullShape(self.body, spec, hull)
+            lib.b3DestroyHull(hull)
+        else:
+            spec.filter.categoryBits = RAIL
+            capsule = ffi.new("b3Capsule*", (*plain(fixture.corners()), fixture.radius))
+            lib.b3CreateCapsuleShape(self.body, spec, capsule)
+
+    def pose(self) -> tuple[Floats, Floats]:
+        now = lib.b3Body_GetTransform(self.body)
+        rotation = quaternions.normalised([now.q.v.x, now.q.v.y, now.q.v.z, now.q.s])
+        return np.array([now.p.x, now.p.y, now.p.z]), rotation
+
+    def set_velocity(self, velocity: Floats, spin: Floats) -> None:
+        lib.b3Body_SetLinearVelocity(self.body, plain(velocity))
+        lib.b3Body_SetAngularVelocity(self.body, plain(spin))
+
+    def destroy(self) -> None:
+        lib.b3DestroyBody(self.body)
+        self.body = None

@@ -1,0 +1,69 @@
+"""Carries out what a scene tells its actors and vehicles to do."""
+
+import math
+
+from pratfall.scenes.casting import Company
+from pratfall.scenes.schema import (
+    ActorEntry,
+    AnyCue,
+    Cue,
+    Drive,
+    GetUp,
+    GoLimp,
+    Hit,
+    Move,
+    Order,
+    Play,
+    Push,
+    Rock,
+    SetStyle,
+    Turn,
+)
+from pratfall.sim.actor import Actor
+from pratfall.sim.vehicle import Vehicle
+
+
+def set_off(company: Company, entry: ActorEntry) -> None:
+    path, vehicle = [(x, entry.at[1], z) for x, z in entry.path], company.vehicles.get(entry.on or "")
+    company.actors[entry.name].follow(
+        map(vehicle.position, path) if vehicle else path, entry.speed, loop=entry.loop
+    )
+
+
+def perform(company: Company, cue: AnyCue) -> None:
+    if isinstance(cue, Order):
+        _order(company.vehicles[cue.vehicle], cue)
+    else:
+        _direct(company.actors[cue.actor], cue)
+
+
+def _direct(actor: Actor, cue: Cue) -> None:
+    match cue:
+        case Push():
+            mass = actor.character.ragdoll.mass
+            actor.push(cue.impulse or [mass * part for part in cue.impulse_per_kg or ()], at=cue.at)
+        case Hit():
+            actor.hit(cue.impulse, cue.at, damage=cue.damage)
+        case Move():
+            facing = None if cue.facing_degrees is None else math.radians(cue.facing_degrees)
+            actor.move(cue.velocity, facing=facing)
+        case Play():
+            actor.play(cue.clip, upper_body=cue.upper_body, loop=cue.loop)
+        case SetStyle():
+            actor.set_style(cue.style)
+        case GoLimp():
+            actor.go_limp()
+        case GetUp():
+            actor.get_up()
+
+
+def _order(vehicle: Vehicle, order: Order) -> None:
+    match order:
+        case Drive():
+            vehicle.drive(order.speed, order.acceleration, ramp=order.ramp)
+        case Turn():
+            vehicle.turn(math.radians(order.rate_degrees), ramp=order.ramp)
+        case Rock():
+            vehicle.rock(
+                math.radians(order.roll_degrees), order.period, pitch=math.radians(order.pitch_degrees)
+            )

@@ -1,0 +1,118 @@
+"""Pushes, hits and collisions: the forces that they apply, and the harm that they do."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pratfall.control.wounds import wound
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.maths.rotations import Quat, unrotate
+from pratfall.maths.vectors import ZERO, Vec
+from pratfall.model.humanoid import ARM_GROUP, HEAD, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.model.recording import TICK
+from pratfall.physics.collisions import Collision
+from pratfall.sim.hitboxes import NO_ACTOR, onto_body
+from pratfall.sim.state import NO_VEHICLE
+
+if TYPE_CHECKING:
+    from pratfall.sim.crowd import Crowd
+
+PUSH_TICKS, HIT_TICKS = 6, 3
+DETACHING = 2.0  # damage in one hit, after armour
+# A collision does no damage below the first speed, and 1 more for each of the second (m/s).
+HARMLESS, HARM, HARMLESS_TO_HEAD, HARM_TO_HEAD = 4.0, 9.0, 3.0, 6.0
+LEAST_IMPULSE, SOLID_IMPULSE = 0.5, 25.0  # N·s: for a collision to count, and to do its full damage
+FEET, TREAD = (THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB), 0.6  # a sole pushed this nearly upwards is stepping
+
+
+class Happening(NamedTuple):
+    slot: int
+    kind: str
+    segment: int | None = None
+    impulse: Vec | None = None
+    damage: float = 0.0
+    other_actor: int = NO_ACTOR
+    other_vehicle: int = NO_VEHICLE
+
+
+@dataclass
+class Push:
+    slot: int
+    segment: int
+    force: Floats
+    ticks: int
+    arm: Floats | None = None  # from the body's centre, in its frame
+
+
+class Blows:
+    def __init__(self, crowd: "Crowd", detach_limbs: bool) -> None:
+        self._crowd, self._detach_limbs = crowd, detach_limbs
+        self._pushes: list[Push] = []
+        self._happenings: list[Happening] = []
+
+    def forget(self, slot: int) -> None:
+        self._pushes = [push for push in self._pushes if push.slot != slot]
+        self._happenings = [each for each in self._happenings if each.slot != slot]
+
+    def push(self, slot: int, segment: int, impulse: Vec) -> None:
+        self._crowd.shake(slot)
+        self._pushes.append(Push(slot, segment, np.divide(impulse, PUSH_TICKS * TICK), PUSH_TICKS))
+
+    def hit(self, slot: int, segment: int, point: Vec, impulse: Vec, damage: float) -> float:
+        """Returns the damage that got through."""
+        row = self._crowd.rows[slot]
+        if not row["kinematic"]:
+            self._crowd.shake(slot)
+            arm = np.subtract(onto_body(row, segment, point), row["rig"]["segments"][segment]["centre"])
+            self._pushes.append(Push(slot, segment, np.divide(impulse, HIT_TICKS * TICK), HIT_TICKS, arm))
+        return self._harm(Happening(slot, "hit", segment, impulse, damage), point)
+
+    def apply(self) -> None:
+        """Before the engine's step."""
+        physics = self._crowd.physics
+        for push in self._pushes:
+            body = self._crowd.ragdolls[push.slot].first_body + push.segment
+            physics.loads[body, :3] += push.force
+            if push.arm is not None:
+                physics.loads[body, 3:] += np.cross(
+                    quaternions.rotate(physics.poses[body, 3:], push.arm), push.force
+                )
+            push.ticks -= 1
+        self._pushes = [push for push in self._pushes if push.ticks]
+
+    def collect(self) -> list[Happening]:
+        """After it: deal out its collisions, and return all that has happened since the last call."""
+        if blows := [each for each in self._crowd.physics.collisions() if _is_blow(each)]:
+            actors = {ragdoll.tag: slot for slot, ragdoll in self._crowd.ragdolls.items()}
+            vehicles = {each.solid.tag: slot for slot, each in self._crowd.fleet.chassis.items()}
+            for blow in (each for each in blows if each.tag in actors):
+                others = actors.get(blow.other, NO_ACTOR), vehicles.get(blow.other, NO_VEHICLE)
+                harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
+                damage = max(blow.speed - harmless, 0) / harm * min(blow.impulse / SOLID_IMPULSE, 1)
+                effect = blow.normal * blow.impulse, damage
+                self._crowd.shake(actors[blow.tag])
+                self._harm(Happening(actors[blow.tag], "hit", blow.part, *effect, *others), blow.point)
+        happenings, self._happenings = self._happenings, []
+        return happenings
+
+    def _harm(self, hit: Happening, point: Vec) -> float:
+        row, segment = self._crowd.rows[hit.slot], hit.segment or 0
+        limb = int(row["rig"]["segments"][segment]["group"]) - ARM_GROUP
+        if limb >= 0 and row["control"]["injuries"]["lost"][limb]:
+            return 0.0
+        impulse = unrotate(Quat(*row["outlook"]["in_world"]["rotation"].tolist()), hit.impulse or ZERO)
+        taken = wound(
+            row["control"], row["rig"], segment, onto_body(row, segment, point), impulse, hit.damage
+        )
+        self._happenings.append(hit._replace(damage=taken))
+        if self._detach_limbs and limb >= 0 and taken >= DETACHING and row["physical"]:
+            self._crowd.detach(hit.slot, limb)
+            first = UPPER_ARM + limb * SEGMENTS_A_LIMB
+            self._happenings.append(hit._replace(kind="detached", segment=first, damage=taken))
+        return taken
+
+
+def _is_blow(collision: Collision) -> bool:
+    return collision.impulse >= LEAST_IMPULSE and not (collision.part in FEET and collision.normal.y > TREAD)

@@ -1,0 +1,49 @@
+"""The methods by which a world or a vehicle is given its boxes, ramps and rails."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from pratfall.maths.arrays import Floats
+from pratfall.model.ragdoll import Vector
+from pratfall.model.scenery import Fixture, Prop, Rail
+from pratfall.sim.scenery import checked_prop, checked_rail
+
+Triple = Sequence[float] | Floats
+
+
+class Fitting(ABC):
+    _anchor: Vector
+
+    def add_box(
+        self,
+        at: Triple,
+        size: Triple,
+        *,
+        facing: float = 0.0,
+        colour: Triple | None = Prop.colour,
+        seen: bool = True,
+    ) -> None:
+        """`at` is the middle of its base, and `size` its width, height and length.
+
+        With no colour it is not drawn, like glass. Walkers trip on one that is not `seen`.
+        """
+        self._add_fixture(checked_prop("box", self._anchor, at, size, facing, colour, seen))
+
+    def add_ramp(
+        self,
+        at: Triple,
+        size: Triple,
+        *,
+        facing: float = 0.0,
+        colour: Triple | None = Prop.colour,
+        seen: bool = True,
+    ) -> None:
+        """Like `add_box`, but a wedge that rises along `facing` from nothing to its full height."""
+        self._add_fixture(checked_prop("ramp", self._anchor, at, size, facing, colour, seen))
+
+    def add_rail(self, start: Triple, end: Triple, *, colour: Triple = Rail.colour) -> None:
+        """A pole or a handrail, which people grab."""
+        self._add_fixture(checked_rail(self._anchor, start, end, colour))
+
+    @abstractmethod
+    def _add_fixture(self, fixture: Fixture) -> None: ...

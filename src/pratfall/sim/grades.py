@@ -1,0 +1,50 @@
+"""Slows an actor for the slopes and steps ahead."""
+
+import numpy as np
+
+from pratfall.control.following import FASTEST_WALK
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import UP, Vec, at_height, capped, mix, smoothstep, unit, vec
+from pratfall.motion.feet import HIGHEST_STEP
+from pratfall.motion.terrain import Terrain, surface
+
+SPACING, BEHIND = 0.2, 0.3  # m between probes, and from the actor back to the first
+SPAN, SIGHT = 6, 10  # probes over which a grade is taken, and within which one may start
+# Grades are rise over run, and speeds are the reference body's, in m/s.
+GENTLE, STEEP, STAIR_SPEED = 0.29, 0.42, 0.6
+# A physical body must be slower, to put its feet where the steps are, and needs room to slow down.
+CAREFUL_GRADE, CAREFUL_SPEED = 0.38, 0.5
+READY_DISTANCE, BRAKING = 0.75, 1.0  # m; m/s more for each metre further off
+
+
+@kernel
+def slowed_for_grade(actor: Record, terrain: Terrain, command: Vec) -> Vec:
+    climbs = np.zeros(SPAN + SIGHT * actor.physical)
+    _survey(actor, terrain, unit(command), climbs)
+    if not actor.physical:
+        steepness = smoothstep((climbs.sum() / (SPAN * SPACING) - GENTLE) / (STEEP - GENTLE))
+        return mix(command, capped(command, STAIR_SPEED * actor.rig.slowness), steepness)
+    fastest = np.inf
+    for first in range(SIGHT):
+        if climbs[first] > 0.0:
+            care = min(climbs[first : first + SPAN].sum() / (SPAN * SPACING * CAREFUL_GRADE), 1.0) ** 0.5
+            room = max(first * SPACING - BEHIND - READY_DISTANCE, 0.0)
+            fastest = min(fastest, FASTEST_WALK + (CAREFUL_SPEED - FASTEST_WALK) * care + BRAKING * room)
+    return capped(command, fastest * actor.rig.slowness)
+
+
+@kernel
+def _survey(actor: Record, terrain: Terrain, direction: Vec, climbs: Floats) -> None:
+    """The climb or descent from each probe to the next. A drop ends the survey."""
+    feet, step = actor.animation.feet, HIGHEST_STEP * actor.rig.size
+    point = (
+        at_height(vec(actor.animation.position), max(feet[0].floor[1], feet[1].floor[1])) - direction * BEHIND
+    )
+    floor = surface(terrain, point + UP * step).y
+    for probe in range(len(climbs)):
+        point = at_height(point + direction * SPACING, floor)
+        height = surface(terrain, point + UP * step).y
+        if floor - height > step:
+            break
+        floor, climbs[probe] = height, abs(height - floor)

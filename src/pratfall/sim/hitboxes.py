@@ -1,0 +1,142 @@
+"""Casts and overlaps against the shown poses, so that they find kinematic actors too."""
+
+import math
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.convex import SOLID, cast_at, gap_to
+from pratfall.maths.kernel import kernel
+from pratfall.maths.placements import inwards, outwards, put_placement
+from pratfall.maths.records import VECTOR, record
+from pratfall.maths.rotations import arc, quat, rotate, unrotate
+from pratfall.maths.vectors import LEFT, UP, Vec, clamp, dot, length, put_vec, unit, vec
+from pratfall.model.humanoid import LIMB_COUNT, SEGMENT_COUNT
+from pratfall.sim.embodiment import place_bodies
+from pratfall.sim.state import NO_VEHICLE
+
+NO_ACTOR = -1
+TOUCH = record(distance="f8", actor="i8", segment="i8", vehicle="i8", point=VECTOR, normal=VECTOR)
+BODY_REACH = 1.5  # m from the hips on the reference body, within which all of it lies
+
+
+@kernel
+def cast_at_actors(
+    actors: Records, ignored: int, start: Vec, direction: Vec, radius: float, touch: Record
+) -> None:
+    """Updates `touch` with anything nearer than its distance."""
+    bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
+    for slot in range(len(actors)):
+        actor = actors[slot]
+        to_hips = vec(actor.shown.hips) - start
+        miss = length(to_hips - direction * clamp(dot(to_hips, direction), 0.0, touch.distance))
+        if actor.live and slot != ignored and miss < _extent(actor) + radius:
+            place_bodies(actor.shown, actor.rig, bodies)
+            for segment in range(SEGMENT_COUNT):
+                _shape(actor.rig, bodies, segment, solids[0])
+                if _is_nearer(solids[0], start, direction, radius, touch):
+                    touch.actor, touch.segment, touch.vehicle = slot, segment, NO_VEHICLE
+
+
+@kernel
+def cast_at_scenery(
+    obstacles: Records,
+    vehicles: Records,
+    ground: float,
+    start: Vec,
+    direction: Vec,
+    radius: float,
+    touch: Record,
+) -> None:
+    height = max(start.y - radius - ground, 0.0)
+    if direction.y < 0.0 and height <= -direction.y * touch.distance:
+        touch.distance = height / -direction.y
+        put_vec(touch.point, start + direction * touch.distance - UP * radius)
+        put_vec(touch.normal, UP)
+    for index in range(len(obstacles)):
+        obstacle = obstacles[index]
+        if obstacle.vehicle == NO_VEHICLE:
+            if _is_nearer(obstacle.solid, start, direction, radius, touch):
+                touch.vehicle = NO_VEHICLE
+            continue
+        frame = vehicles[obstacle.vehicle].now
+        rotation = quat(frame.rotation)
+        if _is_nearer(obstacle.solid, inwards(frame, start), unrotate(rotation, direction), radius, touch):
+            touch.vehicle = obstacle.vehicle
+            put_vec(touch.point, outwards(frame, vec(touch.point)))
+            put_vec(touch.normal, rotate(rotation, vec(touch.normal)))
+
+
+@kernel
+def overlap_actors(actors: Records, centre: Vec, radius: float, touches: Records) -> int:
+    """Fills in a row for each body that a ball touches, and returns how many."""
+    bodies, solids, count = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID), 0
+    for slot in range(len(actors)):
+        actor = actors[slot]
+        if actor.live and length(vec(actor.shown.hips) - centre) < _extent(actor) + radius:
+            place_bodies(actor.shown, actor.rig, bodies)
+            for segment in range(SEGMENT_COUNT):
+                _shape(actor.rig, bodies, segment, solids[0])
+                gap, normal = gap_to(solids[0], centre)
+                if gap <= radius:
+                    touch, count = touches[count], count + 1
+                    touch.distance, touch.actor, touch.segment, touch.vehicle = (
+                        max(gap, 0.0),
+                        slot,
+                        segment,
+                        NO_VEHICLE,
+                    )
+                    put_vec(touch.point, centre - normal * max(gap, 0.0))
+                    put_vec(touch.normal, normal)
+    return count
+
+
+@kernel
+def point_struck(actor: Record, segment: int, way: Vec) -> Vec:
+    """Where something going this way, at the middle of a body, meets its skin. With no way, its front."""
+    bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
+    place_bodies(actor.shown, actor.rig, bodies)
+    _shape(actor.rig, bodies, segment, solids[0])
+    way = unit(way) if length(way) > 0.0 else rotate(quat(bodies[segment, 3:]), Vec(0.0, 0.0, -1.0))
+    start: Vec = vec(solids[0].middle.origin) - way * (BODY_REACH * actor.rig.size)
+    return start + way * cast_at(solids[0], start, way, math.inf, 0.0)
+
+
+@kernel
+def onto_body(actor: Record, segment: int, point: Vec) -> Vec:
+    """The nearest point of a body to `point`, in that body's frame."""
+    bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
+    place_bodies(actor.shown, actor.rig, bodies)
+    _shape(actor.rig, bodies, segment, solids[0])
+    gap, normal = gap_to(solids[0], point)
+    return unrotate(quat(bodies[segment, 3:]), point - normal * max(gap, 0.0) - vec(bodies[segment]))
+
+
+@kernel
+def _extent(actor: Record) -> float:
+    extent: float = BODY_REACH * actor.rig.size
+    for limb in range(LIMB_COUNT):
+        extent += length(vec(actor.shown.loose[limb]))
+    return extent
+
+
+@kernel
+def _shape(rig: Record, bodies: Floats, index: int, solid: Record) -> None:
+    segment, rotation = rig.segments[index], quat(bodies[index, 3:])
+    middle = vec(bodies[index]) + rotate(rotation, vec(segment.middle))
+    put_placement(solid.middle, middle, rotation * arc(LEFT, vec(segment.half_axes[0])))
+    solid.radius = segment.radius
+    for axis in range(3):
+        solid.half_size[axis] = length(vec(segment.half_axes[axis]))
+
+
+@kernel
+def _is_nearer(solid: Record, start: Vec, direction: Vec, radius: float, touch: Record) -> bool:
+    distance = cast_at(solid, start, direction, touch.distance, radius)
+    if distance >= touch.distance:
+        return False
+    gap, normal = gap_to(solid, start + direction * distance)
+    touch.distance = distance
+    put_vec(touch.point, start + direction * distance - normal * max(gap, 0.0))
+    put_vec(touch.normal, normal if length(normal) > 0.5 else -direction)
+    return True

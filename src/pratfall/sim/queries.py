@@ -1,0 +1,71 @@
+"""What a ray or a ball touches in a world."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pratfall.errors import PratfallError, checked_number, checked_vector
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.vectors import Vec
+from pratfall.sim.actor import Actor
+from pratfall.sim.hitboxes import NO_ACTOR, TOUCH, cast_at_actors, cast_at_scenery, overlap_actors
+from pratfall.sim.posing import part_names
+from pratfall.sim.scenery import FURTHEST, near_anchor
+from pratfall.sim.state import NO_VEHICLE
+from pratfall.sim.vehicle import Vehicle
+
+if TYPE_CHECKING:
+    from pratfall.sim.world import World
+
+
+class Hit(NamedTuple):
+    """The first three are None for the ground, a prop or a vehicle."""
+
+    actor: Actor | None
+    bone: str | None
+    group: str | None
+    point: Floats
+    normal: Floats
+    distance: float  # m
+    vehicle: Vehicle | None
+
+
+def raycast(
+    world: "World", origin: object, direction: object, distance: object, radius: object, ignore: object
+) -> Hit | None:
+    start, way = (
+        Vec(*near_anchor("origin", origin, world.anchor)),
+        np.array(checked_vector("direction", direction, 1e100)),
+    )
+    if not np.linalg.norm(way):
+        raise PratfallError("direction must not be zero")
+    if ignore is not None and not isinstance(ignore, Actor):
+        raise PratfallError(f"ignore must be an Actor or None, not {ignore!r}")
+    if ignore is not None:
+        world._row_of(ignore)
+    touch, reach = np.zeros(1, TOUCH)[0], checked_number("distance", distance, 0, 2 * FURTHEST)
+    touch["distance"], touch["actor"], touch["vehicle"] = reach, NO_ACTOR, NO_VEHICLE
+    ray = (
+        start,
+        Vec(*(way / np.linalg.norm(way)).tolist()),
+        checked_number("radius", radius, 0, FURTHEST),
+        touch,
+    )
+    crowd = world._crowd
+    cast_at_scenery(crowd.setting.obstacles(), crowd.fleet.rows, float(crowd.setting.ground.height), *ray)
+    cast_at_actors(crowd.rows, NO_ACTOR if ignore is None else ignore._slot, *ray)
+    return _hit(world, touch) if touch["normal"].any() else None
+
+
+def overlap(world: "World", centre: object, radius: object) -> list[Hit]:
+    ball = Vec(*near_anchor("centre", centre, world.anchor)), checked_number("radius", radius, 0, FURTHEST)
+    touches = np.empty(world._crowd.rows["control"]["parts"].size, TOUCH)
+    found = touches[: overlap_actors(world._crowd.rows, *ball, touches)]
+    return [_hit(world, touch) for touch in found[found["distance"].argsort(kind="stable")]]
+
+
+def _hit(world: "World", touch: Record) -> Hit:
+    actor, vehicle = world._actors.get(int(touch["actor"])), world._vehicles.get(int(touch["vehicle"]))
+    bone, group = part_names(actor.character._figure, int(touch["segment"])) if actor else (None, None)
+    place = touch["point"] + world.anchor, touch["normal"].copy(), float(touch["distance"])
+    return Hit(actor, bone, group, *place, vehicle)

@@ -1,0 +1,98 @@
+"""The handle by which a program builds and drives one vehicle."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pratfall.errors import PratfallError, checked_number, checked_rotation
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Record
+from pratfall.model.recording import TICK, TICK_RATE
+from pratfall.model.scenery import Fixture
+from pratfall.sim.driving import Driver
+from pratfall.sim.fitting import Fitting, Triple
+from pratfall.sim.scenery import near_anchor
+
+if TYPE_CHECKING:
+    from pratfall.sim.world import World
+
+FASTEST, HARDEST, QUICKEST_TURN, STEEPEST_ROCK = 100.0, 1000.0, 10.0, 1.0  # m/s, m/s², rad/s, rad
+LONGEST = 1e6  # s
+
+
+class Vehicle(Fitting):
+    """Made by `World.add_vehicle`. Nothing stops or deflects it. Its parts are given in its own axes."""
+
+    def __init__(self, world: "World", slot: int, name: str) -> None:
+        self._world, self._slot, self._name = world, slot, name
+        self._anchor = (0.0, 0.0, 0.0)
+        self._fixtures = world._crowd.fleet.chassis[slot].fixtures
+
+    def __repr__(self) -> str:
+        return f"<Vehicle {self._name!r}>"
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def rotation(self) -> Floats:
+        return np.array(self._row()["now"]["rotation"])
+
+    @property
+    def velocity(self) -> Floats:
+        return np.array(self._row()["velocity"])
+
+    def position(self, point: Triple = (0.0, 0.0, 0.0)) -> Floats:
+        """Where a point given in its own axes is now: float64, in the world."""
+        now, own = self._row()["now"], near_anchor("point", point, self._anchor)
+        return np.asarray(now["origin"] + quaternions.rotate(now["rotation"], own) + self._world.anchor)
+
+    def drive(self, speed: float, acceleration: float = 1.0, *, ramp: float = 1.0) -> None:
+        """Go to this speed (m/s, negative to reverse). The acceleration builds and fades over `ramp` s."""
+        self._driver().drive(
+            checked_number("speed", speed, -FASTEST, FASTEST),
+            checked_number("acceleration", acceleration, 0.001, HARDEST),
+            checked_number("ramp", ramp, 0, LONGEST),
+        )
+
+    def turn(self, rate: float, *, ramp: float = 1.0) -> None:
+        """Come to this rate (rad/s, positive to its left) over `ramp` s. Riders feel it times the speed."""
+        driver, rate = self._driver(), checked_number("rate", rate, -QUICKEST_TURN, QUICKEST_TURN)
+        driver.turn_rate.aim(rate, checked_number("ramp", ramp, 0, LONGEST))
+        driver.glide = None
+
+    def rock(self, roll: float, period: float = 5.0, *, pitch: float = 0.0) -> None:
+        """Roll and pitch about its origin, by these angles each way. They build up over one period (s)."""
+        driver, period = self._driver(), checked_number("period", period, 0.5, LONGEST)
+        roll, pitch = (
+            checked_number("roll", roll, 0, STEEPEST_ROCK),
+            checked_number("pitch", pitch, 0, STEEPEST_ROCK),
+        )
+        driver.roll.aim(roll, period)
+        driver.pitch.aim(pitch, period)
+        driver.period, driver.glide = period, None
+
+    def move_to(self, at: Triple, rotation: Triple | None = None, *, seconds: float = TICK) -> None:
+        """Go steadily to this pose and stop there, in place of any other orders."""
+        driver, place = self._driver(), np.array(near_anchor("at", at, self._world.anchor))
+        turn = self.rotation if rotation is None else np.array(checked_rotation("rotation", rotation))
+        ticks = max(round(checked_number("seconds", seconds, 0, LONGEST) * TICK_RATE), 1)
+        speed = math.dist(place, self._row()["now"]["origin"]) * TICK_RATE / ticks
+        if speed > FASTEST:
+            raise PratfallError(
+                f"{self._name} would go at {speed:.0f} m/s to get there, and its limit is {FASTEST:g}"
+            )
+        driver.move_to(place, turn, ticks)
+
+    def _add_fixture(self, fixture: Fixture) -> None:
+        self._row()
+        self._world._crowd.setting.add(fixture, self._slot)
+
+    def _driver(self) -> Driver:
+        self._row()
+        return self._world._crowd.fleet.chassis[self._slot].driver
+
+    def _row(self) -> Record:
+        return self._world._row_of(self)

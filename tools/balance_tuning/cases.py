@@ -1,0 +1,220 @@
+"""The rows of the balance report. Each is measured on people and seeds that the tuning never sees."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from balance_tuning.falls import run_falls, stand_on_slope
+from balance_tuning.rides import Ride, run_ride
+from balance_tuning.scoring import along, run_trials
+from balance_tuning.trials import (
+    MANOEUVRES,
+    Trial,
+    course,
+    hillside,
+    manoeuvre,
+    physical_run,
+    route,
+    slope,
+    stairs,
+    standing_push,
+    unseen_kerb,
+    walking_push,
+)
+from pratfall import Character, World
+from pratfall.control.gains import default_gains
+from pratfall.maths.arrays import Floats
+
+DIRECTIONS = 12
+HEADINGS = [math.tau * way / DIRECTIONS for way in range(DIRECTIONS)]
+THROWN = 1.0  # m
+
+Cast = list[Character]
+Result = tuple[str, Floats | None]  # the figures, and the share who stay up in each direction
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    target: str
+    measure: Callable[[Cast, int], Result]  # takes a seed
+    plot: tuple[str, str] | None = None  # a panel, and a curve in it
+
+
+def _up(fell: Floats) -> Result:
+    return _share(1 - fell.mean()), 1 - fell.reshape(-1, DIRECTIONS).mean(0)
+
+
+def _share(share: float) -> str:
+    return f"{100 * share:.1f}%".replace(".0%", "%")
+
+
+def _staying(assist: float, make: Callable[..., Trial], cast: Cast, seed: int) -> Result:
+    random = np.random.default_rng(seed)
+    trials = [make(person, random, heading) for person in cast for heading in HEADINGS]
+    return _up(run_trials(trials, default_gains(), assist, seed)["fell"])
+
+
+def _lasting(walking: bool, cast: Cast, seed: int) -> Result:
+    random = np.random.default_rng(seed)
+    trials = (
+        [course(p, random, 60, aside=False) for p in cast * 3] if walking else [Trial(p, 60) for p in cast]
+    )
+    return f"{_share(1 - run_trials(trials, default_gains(), 0, seed)['fell'].mean())} of {len(trials)}", None
+
+
+def _felled(assist: float, cast: Cast, seed: int) -> Result:
+    with World(seed, assist=assist) as world:
+        for row, person in enumerate(cast):
+            for column, heading in enumerate(HEADINGS):
+                world.spawn(person, (30 * column, 0, 30 * row)).push(
+                    along(heading) * 4.5 * person.ragdoll.mass
+                )
+        world.run(10 if assist else 2)
+        fell, rose = (len({e.actor for e in world.events if e.kind == kind}) for kind in ("fell", "got_up"))
+        count = len(world.actors)
+    return f"{_share(fell / count)} fall" + (f"; {_share(rose / count)} are up" if assist else ""), None
+
+
+def _felled_on_slope(degrees: float, cast: Cast, seed: int) -> Result:
+    with World(seed) as world:
+        actors = stand_on_slope(world, cast * 4, degrees)
+        for place, actor in enumerate(actors):
+            actor.push(along(math.tau * place / len(actors)) * 3 * actor.character.ragdoll.mass)
+        world.run(10)
+        return _share(
+            len({event.actor for event in world.events if event.kind == "got_up"}) / len(actors)
+        ), None
+
+
+def _heads(ways: list[int], cast: Cast, seed: int) -> Result:
+    random = np.random.default_rng(seed)
+    shoves = [(person, random.uniform(2.5, 4.5), HEADINGS[way]) for person in cast for way in ways]
+    active, limp = (run_falls(shoves, default_gains(), seed, limp) for limp in (False, True))
+    fell = active["fell"] > 0
+    own, other = active["head"][fell].mean(), limp["head"][fell].mean()
+    return f"{own / other:.2f}: {own:.1f} against {other:.1f} m/s", None
+
+
+def _riding(ride: Ride, describe: str, cast: Cast, seed: int) -> Result:
+    run = run_ride(
+        ride, [(person, -heading) for person in cast for heading in HEADINGS], default_gains(), 0, seed
+    )
+    up, stepped = run["fell"] == 0, run["stepped"] > 0
+    outcomes = {"up": up, "down": ~up, "leant": up & ~stepped, "stepped": up & stepped}
+    outcomes["thrown"] = ~up & (run["thrown"] > THROWN)
+    return describe.format(**{name: _share(who.mean()) for name, who in outcomes.items()}), _up(run["fell"])[
+        1
+    ]
+
+
+def _on_a_train(cast: Cast, seed: int) -> Result:
+    random, figures = np.random.default_rng(seed), []
+    walks = [course(person, random, 20, aside=False) for person in cast]
+    pushes = [standing_push(person, 0.9, heading) for person in cast for heading in HEADINGS]
+    pushes = [replace(trial, push_time=2.5, seconds=6.5) for trial in pushes]
+    for name, trials in (("walking", walks), ("pushed with 0.9", pushes)):
+        moving, still = (run_trials(trials, default_gains(), 0, seed, speed)["fell"] for speed in (30, None))
+        figures.append(f"{name}, {_share(1 - moving.mean())} against {_share(1 - still.mean())}")
+    return "; ".join(figures), None
+
+
+def _limping(cast: Cast, seed: int) -> Result:
+    with World(seed, assist=0) as world:
+        actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast * 2)]
+        sore, places = np.arange(len(cast)) % 2, np.arange(len(cast))
+        for actor in actors:
+            actor.move((0, 0, 1.3))
+        world.run(2)
+        for actor, side in zip(actors, sore, strict=False):
+            actor.hit((0, 0, -5), ("left", "right")[side] + "UpperLeg", damage=0.5)
+        world.run(3)
+        start, down = np.array([actor.position()[2] for actor in actors]), np.zeros((len(cast), 2))
+        for _ in range(600):
+            world.step()
+            down += world._crowd.rows["control"]["touching"][: len(cast)]
+        hurt, sound = np.split((np.array([actor.position()[2] for actor in actors]) - start) / 10, 2)
+    shorter = 1 - down[places, sore] / down[places, 1 - sore]
+    stance = f"stance is {np.median(shorter):.0%} shorter (least {shorter.min():.0%})"
+    return f"{stance}; {hurt.mean():.2f} against {sound.mean():.2f} m/s", None
+
+
+def _crossing(make: Callable[..., Trial], cast: Cast, seed: int) -> Result:
+    random = np.random.default_rng(seed)
+    trials = [make(person, random, place) for person in cast for place in range(4)]
+    runs = [run_trials(trials, default_gains(), assist, seed) for assist in (0, 1)]
+    return " / ".join(f"{1 - run['fell'].mean():.0%} ({run['tripped'].mean():.0%})" for run in runs), None
+
+
+def _pushed(assist: float, walking: bool, strength: float, target: str) -> Case:
+    def standing(person: Character, _: object, heading: float) -> Trial:
+        return standing_push(person, strength, heading)
+
+    def moving(person: Character, random: np.random.Generator, heading: float) -> Trial:
+        return walking_push(person, random, strength, heading)
+
+    state, helper = "Walking" if walking else "Standing", ", default assist" if assist else ""
+    measure = partial(_staying, assist, moving if walking else standing)
+    return Case(
+        f"{state}, pushed with {strength} N·s/kg{helper}",
+        target,
+        measure,
+        (state, f"{strength} N·s/kg{helper}"),
+    )
+
+
+def _ride(name: str, target: str, ride: Ride, describe: str = "{up}") -> Case:
+    return Case(name, target, partial(_riding, ride, describe))
+
+
+def _ground(name: str, make: Callable[..., Trial]) -> Case:
+    return Case(name, "", partial(_crossing, make))
+
+
+CASES = (
+    Case("Standing for 60 s", "100%", partial(_lasting, False)),
+    Case("Walking for 60 s at 0.8 to 1.6 m/s, with turns, stops and starts", "95%", partial(_lasting, True)),
+    _pushed(0, False, 0.9, "95%"),
+    _pushed(0, False, 1.3, "60%"),
+    _pushed(0, True, 0.6, "90%"),
+    _pushed(0, True, 0.9, "60%"),
+    _pushed(1, True, 0.9, "95%"),
+    Case("Pushed with 4.5 N·s/kg", "all fall", partial(_felled, 0)),
+    Case("The same, default assist, after 10 s", "all fall; 95% are up", partial(_felled, 1)),
+    Case("Felled on a 15° slope, default assist: up within 10 s", "", partial(_felled_on_slope, 15)),
+    Case(
+        "Head's impact speed over a limp body's, falling forwards", "0.5 or less", partial(_heads, [11, 0, 1])
+    ),
+    Case("The same, sideways", "0.5 or less", partial(_heads, [2, 3, 4, 8, 9, 10])),
+    _ride("Floor speeds up at 0.7 m/s²", "90% lean with no step", Ride("pull away", 0.7), "{leant}"),
+    _ride("At 1.2 m/s²", "all stay up", Ride("pull away", 1.2)),
+    _ride("At 2.5 m/s²", "80% step and stay up", Ride("pull away", 2.5), "{stepped}; {up} stay up"),
+    _ride("Braking at 4 m/s², with a pole", "90%", Ride("brake", 4, 0.5, 2.5, pole=True)),
+    _ride("Braking at 8 m/s², with none", "90% are thrown forward", Ride("brake", 8, 0.5, 1.5), "{thrown}"),
+    _ride("A corner at 5 m/s², with none", "most are floored", Ride("corner", 5, 0.5), "{down}"),
+    Case("A train at 30 m/s, against still ground", "the same", _on_a_train),
+    _ride("A deck rolling ±8° every 5 s, for 15 s", "90%", Ride("roll", math.radians(8), 0, 14)),
+    Case("A leg wound of 0.5, asked for 1.3 m/s", "stance differs by 15%; slower", _limping),
+)
+GROUND_CASES = (
+    _ground(
+        "Turns of 25° to 180°, walking or on the spot",
+        lambda p, r, _: manoeuvre(p, r, r.choice(MANOEUVRES[:5])),
+    ),
+    _ground("A winding path, for 15 s", lambda p, r, _: route(p, r, 15)),
+    _ground("Side, back and slanting steps", lambda p, r, n: manoeuvre(p, r, MANOEUVRES[5 + n % 3])),
+    _ground(
+        "A physical run of 10 s, at 2.3 to 3.5 m/s", lambda p, r, n: physical_run(p, r, 2.3 + 0.4 * n, 10)
+    ),
+    _ground("Up a slope of 5° to 15°", lambda p, r, n: slope(p, r, 1, 5 + n * 10 / 3, 4)),
+    _ground("Down it", lambda p, r, n: slope(p, r, -1, 5 + n * 10 / 3, 4)),
+    _ground("Along the side of a slope of 3° to 12°", lambda p, r, n: hillside(p, r, 3 + 3 * n, 8)),
+    _ground("Up a kerb of 10 to 16 cm", lambda p, r, _: stairs(p, r, 1, 1)),
+    _ground("Down the kerb", lambda p, r, _: stairs(p, r, -1, 1)),
+    _ground("Into an unseen kerb of 6 to 13 cm", lambda p, r, _: unseen_kerb(p, r)),
+    _ground("Up ten stairs", lambda p, r, _: stairs(p, r, 1, 10)),
+    _ground("Down ten stairs", lambda p, r, _: stairs(p, r, -1, 10)),
+)
