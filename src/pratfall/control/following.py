@@ -110,7 +110,9 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
     caution = min(gains.turn_caution * turning + gains.alarm_caution * control.alarm, 1.0)
     # The faster it goes and the less steady it is, the less of a turn it takes on at a time.
     turn, speed = wrapped(intent.wanted_heading - animation.heading), length(flat(vec(control.velocity)))
-    most = gains.turn_bite / (1.0 + gains.turn_speed * speed / rig.slowness + gains.turn_alarm * control.alarm)
+    most = gains.turn_bite / (
+        1.0 + gains.turn_speed * speed / rig.slowness + gains.turn_alarm * control.alarm
+    )
     deferred = turn - clamp(turn, -most, most)
     intent.wanted_heading -= deferred
     wanted = yawed(vec(intent.wanted_velocity), -deferred)
