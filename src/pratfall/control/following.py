@@ -108,11 +108,9 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
     intent = animation.intent
     turning = smoothstep(abs(wrapped(intent.wanted_heading - animation.heading)) / SHARP_TURN)
     caution = min(gains.turn_caution * turning + gains.alarm_caution * control.alarm, 1.0)
-    # The faster it goes and the less steady it is, the less of a turn it takes on at a time.
+    # The faster it goes, the less of a turn it takes on at a time.
     turn, speed = wrapped(intent.wanted_heading - animation.heading), length(flat(vec(control.velocity)))
-    most = gains.turn_bite / (
-        1.0 + gains.turn_speed * speed / rig.slowness + gains.turn_alarm * control.alarm
-    )
+    most = gains.turn_bite / (1.0 + gains.turn_speed * speed / rig.slowness)
     deferred = turn - clamp(turn, -most, most)
     intent.wanted_heading -= deferred
     wanted = yawed(vec(intent.wanted_velocity), -deferred)
@@ -120,7 +118,10 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
     if length(wanted) > 0.3 and length(wanted * control.trim - vec(intent.velocity)) < 0.15:
         shortfall = 1.0 - dot(vec(control.velocity), wanted) / dot(wanted, wanted)
         control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1.0 - MOST_TRIM, 1.0 + MOST_TRIM)
-    fastest = math.inf if control.gait == RUNNING else FASTEST_WALK * rig.slowness
+    # A walker who speeds up all at once overruns the swinging foot, and trips on it.
+    gathered = length(vec(intent.velocity)) / rig.slowness + gains.speed_bite
+    fastest = min(max(gathered, gains.first_speed), FASTEST_WALK) * rig.slowness
+    fastest = math.inf if control.gait == RUNNING else fastest
     put_vec(intent.wanted_velocity, capped(wanted * (control.trim * (1.0 - caution)), fastest))
     drift = flat(vec(control.velocity) - vec(animation.velocity))
     shove = drift - capped(drift, gains.yield_speed * rig.slowness)
