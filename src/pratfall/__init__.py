@@ -7,6 +7,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pratfall.bake.items import build_item as build_item
+    from pratfall.bake.items import load_item as load_item
+    from pratfall.bake.items import save_dummy as save_dummy
     from pratfall.character import Character as Character
     from pratfall.character import from_look as from_look
     from pratfall.character import people as people
@@ -27,11 +30,14 @@ if TYPE_CHECKING:
     from pratfall.sim.take import Take as Take
     from pratfall.sim.vehicle import Vehicle as Vehicle
     from pratfall.sim.world import World as World
+    from pratfall.wardrobe.clothing import Clothing as Clothing
+    from pratfall.wardrobe.contents import wardrobe_contents as wardrobe_contents
 
 # Loaded on first use, so that importing the package costs neither numba nor Box3D.
 _HOMES = {
     "Actor": "sim.actor",
     "Character": "character",
+    "Clothing": "wardrobe.clothing",
     "Event": "sim.events",
     "Hit": "sim.queries",
     "Look": "model.look",
@@ -40,16 +46,20 @@ _HOMES = {
     "Take": "sim.take",
     "Vehicle": "sim.vehicle",
     "World": "sim.world",
+    "build_item": "bake.items",
     "build_motion": "motion.capture.building",
     "convert_file": "motion.capture.converting",
     "demo": "scenes.demo",
     "fetch_motion": "motion.capture.fetching",
     "from_look": "character",
     "inspect_file": "inspection",
+    "load_item": "bake.items",
     "people": "character",
     "person": "character",
     "render_file": "export.picture",
     "run_scene": "scenes.playing",
+    "save_dummy": "bake.items",
+    "wardrobe_contents": "wardrobe.contents",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,17 +1,21 @@
 """The public `Character`, and the functions that make people."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pratfall import progress
-from pratfall.bake.figure import bake
-from pratfall.errors import PratfallError, checked_integer
+from pratfall.bake.figure import bare_figure, checked_items, dressed_figure
+from pratfall.errors import PratfallError, checked_flag, checked_integer
 from pratfall.export.character import save_figure
 from pratfall.model.figure import Figure
 from pratfall.model.look import Look
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.storage import PathLike
-from pratfall.wardrobe.casting import Outfit, draw_look
+from pratfall.wardrobe.casting import draw_look
+from pratfall.wardrobe.catalogue import Item
+from pratfall.wardrobe.clothing import Clothing, summed
 from pratfall.wardrobe.dice import Dice
+from pratfall.wardrobe.outfits import Outfit, changed_outfit
 
 MOST_PEOPLE = 10_000
 
@@ -22,6 +26,8 @@ class Character:
 
     _figure: Figure
     look: Look | None = None  # what `from_look` rebuilds it from; only people have one
+    _items: tuple[Item, ...] = ()
+    _bare: Figure | None = None  # kept, so that a change of outfit need not build the body again
 
     @property
     def name(self) -> str:
@@ -36,9 +42,33 @@ class Character:
     def ragdoll(self) -> RagdollSpec:
         return self._figure.ragdoll
 
-    def save(self, path: PathLike) -> None:
-        """Write the character in its rest pose. The suffix picks the format."""
-        save_figure(self._figure, path)
+    @property
+    def clothing(self) -> Clothing:
+        """The summed numbers of what it wears."""
+        return summed([item.entry for item in self._items])
+
+    def wearing(self, outfit: Outfit) -> "Character":
+        """The same person in another outfit. They keep their hair unless it names some."""
+        look = self._own_look()
+        return _person(replace(look, outfit=changed_outfit(look, outfit)), self.name, self._bare)
+
+    def save(self, path: PathLike, *, lods: Sequence[int] = (0,), baked: bool = True) -> None:
+        """Write the character in its rest pose, at these levels of detail. The suffix picks the format.
+
+        Unless `baked`, each item is its own mesh and the shape traits are morphs.
+        """
+        figure = self._figure
+        if not checked_flag("baked", baked):
+            from pratfall.bake.morphing import unbaked
+
+            look = self._own_look()
+            figure = replace(figure, lods=lambda: (unbaked(look, self._items),))
+        save_figure(figure, path, lods)
+
+    def _own_look(self) -> Look:
+        if self.look is None:
+            raise PratfallError(f"{self.name} is not one of Pratfall's own people, so it has no outfit")
+        return self.look
 
     def __repr__(self) -> str:
         return f"<Character {self.name!r}: {self.height:.2f} m, {self.ragdoll.mass:.0f} kg>"
@@ -53,12 +83,13 @@ def person(
     muscle: float | None = None,
     proportions: float | None = None,
     outfit: Outfit | None = None,
+    theme: str = "street",
 ) -> Character:
     """One adult. Whatever is left unset is drawn from the seed.
 
     `height` runs from 1.4 to 2.1 m and the other traits from 0 to 1. `outfit` lists item ids, such as
     `["wear/tee", "wear/jeans"]`, or maps them to tints, such as `{"wear/tee": "red"}`. An empty one leaves
-    the base layer and the hair.
+    the base layer and the hair. With none, one is drawn for the `theme`: see docs/wardrobe.md.
     """
     dice = Dice(checked_integer("seed", seed))
     asked = {
@@ -69,16 +100,16 @@ def person(
         "proportions": proportions,
     }
     traits = {name: value for name, value in asked.items() if value is not None}
-    return _baked(draw_look(dice, traits, outfit), f"person-{dice.seed}")
+    return _person(draw_look(dice, traits, theme, outfit), f"person-{dice.seed}")
 
 
-def people(count: int, seed: int = 0) -> list[Character]:
+def people(count: int, seed: int = 0, *, theme: str = "street") -> list[Character]:
     """Varied, dressed adults. A longer list starts with the people of a shorter one."""
     count, seed = checked_integer("count", count, 0, MOST_PEOPLE), checked_integer("seed", seed)
     made = []
     with progress.task("Making people", count) as advance:
         for place in range(count):
-            made.append(_baked(draw_look(Dice(seed, place), {}), f"person-{seed}-{place}"))
+            made.append(_person(draw_look(Dice(seed, place), {}, theme), f"person-{seed}-{place}"))
             advance(1)
     return made
 
@@ -87,8 +118,9 @@ def from_look(look: Look) -> Character:
     """The person whose `look` this is."""
     if not isinstance(look, Look):
         raise PratfallError(f"look must be a Look, such as a person's `.look`, not {look!r}")
-    return _baked(look, "person")
+    return _person(look, "person")
 
 
-def _baked(look: Look, name: str) -> Character:
-    return Character(bake(look, name), look)
+def _person(look: Look, name: str, bare: Figure | None = None) -> Character:
+    items, bare = checked_items(look), bare or bare_figure(look.body)
+    return Character(dressed_figure(bare, look, items, name), look, items, bare)

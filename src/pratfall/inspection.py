@@ -6,6 +6,9 @@ from typing import Any
 
 from pratfall.errors import PratfallError, checked_path
 from pratfall.formats.clips import read_clips
+from pratfall.formats.garment_code import read_pattern
+from pratfall.formats.mhclo import read_mhclo
+from pratfall.formats.obj import read_obj
 from pratfall.loading.describe import describe_model
 from pratfall.model.recording import TICK
 from pratfall.motion.capture.building import describe
@@ -17,11 +20,14 @@ from pratfall.motion.database_file import is_database, open_database
 from pratfall.render.plots import save_heat_map
 from pratfall.scenes.reading import read_scene
 from pratfall.storage import PathLike, checked_suffix, plain_name
+from pratfall.wardrobe.contents import describe_entry
+from pratfall.wardrobe.garment import ENTRY, open_item
 
 
 def inspect_file(path: PathLike, *, plot: PathLike | None = None) -> dict[str, Any]:
     """Plain JSON values, listed in docs/commands.md. `plot` is a PNG to write of a database's coverage."""
     file = checked_path("path", path)
+    file = file / ENTRY if (file / ENTRY).is_file() else file
     suffix = ".pfmotion" if is_database(file) else checked_suffix(plain_name(file), "file", _DESCRIBERS)
     facts = _DESCRIBERS[suffix](file)
     if plot is not None:
@@ -67,6 +73,28 @@ def _database(file: Path) -> dict[str, Any]:
     }
 
 
+def _wear(file: Path) -> dict[str, Any]:
+    if file.name == ENTRY:
+        return {"kind": "item", **describe_entry(open_item(file.parent)[0])}
+    pattern = read_pattern(file)
+    return {
+        "kind": "pattern",
+        "panels": [panel.name for panel in pattern.panels],
+        "stitches": len(pattern.stitches),
+    }
+
+
+def _proxy(file: Path) -> dict[str, Any]:
+    proxy = read_mhclo(file)
+    return {"kind": "garment", "triangles": len(proxy.faces.vertices), "warnings": list(proxy.warnings)}
+
+
+def _mesh(file: Path) -> dict[str, Any]:
+    mesh = read_obj(file)
+    triangles = sum(len(group.vertices) for group in mesh.groups)
+    return {"kind": "garment", "triangles": triangles, "warnings": list(mesh.warnings)}
+
+
 def _scene(file: Path) -> dict[str, Any]:
     scene = read_scene(file)
     counts = {"props": len(scene.props), "events": len(scene.events), "shots": len(scene.shots)}
@@ -86,4 +114,7 @@ _DESCRIBERS = {
     ".amc": _clip,
     ".pfmotion": _database,
     ".toml": _scene,
+    ".json": _wear,
+    ".mhclo": _proxy,
+    ".obj": _mesh,
 }

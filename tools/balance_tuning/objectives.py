@@ -66,11 +66,11 @@ def level_cost(gains: Record, seed: int) -> float:
     calm += [course(next(drawn), random, 7) for _ in range(2)]
     pushed = [walking_push(next(drawn), random, random.uniform(0.55, 0.95), way) for way in _ways(random, 14)]
     pushed += [standing_push(next(drawn), random.uniform(1.0, 1.4), way) for way in _ways(random, 10)]
-    helped = [walking_push(next(drawn), random, random.uniform(0.9, 1.2), way) for way in _ways(random, 4)]
+    helped = [walking_push(next(drawn), random, random.uniform(0.9, 1.25), way) for way in _ways(random, 10)]
     alone, assisted = run_trials(calm + pushed, gains, 0.0, seed), run_trials(helped, gains, 1.0, seed)
     calm_cost = _weighed(alone, STAYING_UP | GRACE)[: len(calm)].mean()
     pushed_cost = _weighed(alone, RECOVERY)[len(calm) :].mean()
-    return float(0.7 * calm_cost + pushed_cost + 0.3 * _weighed(assisted, RECOVERY).mean())
+    return float(0.7 * calm_cost + pushed_cost + 0.7 * _weighed(assisted, RECOVERY).mean())
 
 
 def turning_cost(gains: Record, seed: int) -> float:

@@ -7,7 +7,7 @@ import io
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +38,20 @@ def cached_arrays(pin: Pin, label: str, parse: Callable[[Files], Arrays]) -> Arr
                 files = _read_archive(archive) or _fetch_archive(pin, archive)
                 with progress.task(f"Preparing the {pin.title} (first run only)"):
                     arrays = parse(files)
-                    _write_archive(path, {f"{name}.npy": _packed(array) for name, array in arrays.items()})
+                    _write_arrays(path, arrays)
     except OSError as error:
         raise PratfallError(
             f"{folder}: cannot write the cache: {error.strerror or error}. Set PRATFALL_CACHE to move it."
         ) from error
+    return arrays
+
+
+def remembered(path: Path, compute: Callable[[], Arrays]) -> Arrays:
+    """For what is quick enough to work out again if the cache cannot be written."""
+    if (arrays := _read_arrays(path)) is None:
+        arrays = compute()
+        with suppress(PratfallError):
+            _write_arrays(path, arrays)
     return arrays
 
 
@@ -107,6 +116,10 @@ def _read_arrays(path: Path) -> Arrays | None:
     if files is None:
         return None
     return {name.removesuffix(".npy"): np.load(io.BytesIO(content)) for name, content in files.items()}
+
+
+def _write_arrays(path: Path, arrays: Arrays) -> None:
+    _write_archive(path, {f"{name}.npy": _packed(array) for name, array in arrays.items()})
 
 
 def _packed(array: NDArray[Any]) -> bytes:

@@ -1,4 +1,4 @@
-"""A person's one texture: the skin in the data's own layout, and all else in the gaps that it leaves."""
+"""The skin's texture, in the data's own layout, with the eye in a gap that it leaves."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from pratfall.maths.arrays import Floats, Ints, Pixels
 
 SIZE = MASK_SIZE  # px
 FAINTEST = 0.004  # coverage that changes no byte
-SWATCH = 16  # px: wide enough to keep its colour in the first few mipmaps
 
 
 class Tile(NamedTuple):
@@ -32,8 +31,6 @@ class Tile(NamedTuple):
 
 
 EYE_TILE = Tile(0, 0, 112, 112)
-HAIR_TILE = Tile(688, 0, 336, 128)
-SWATCHES = Tile(0, 496, 96, 320)
 
 
 class Stencil(NamedTuple):
@@ -59,7 +56,6 @@ def rgb(colour: str) -> Floats:
 class Atlas:
     def __init__(self, ground: Floats) -> None:
         self._planes = np.repeat(_bytes(ground)[:, None], SIZE * SIZE, axis=1)  # (channel, texel)
-        self._swatches: dict[bytes, Floats] = {}
 
     def paint(self, where: Stencil, colour: Floats, opacity: float = 1.0) -> None:
         if opacity <= 0:
@@ -72,18 +68,9 @@ class Atlas:
     def fill(self, tile: Tile, colour: Floats) -> None:
         self._planes[:, tile.texels()] = _bytes(colour)[:, None]
 
-    def swatch(self, colour: Floats) -> Floats:
-        """The UV of a patch of this flat colour."""
-        key = _bytes(colour).tobytes()
-        if key not in self._swatches:
-            row, column = divmod(len(self._swatches), SWATCHES.width // SWATCH)
-            tile = Tile(SWATCHES.left + column * SWATCH, SWATCHES.top + row * SWATCH, SWATCH, SWATCH)
-            self.fill(tile, colour)
-            self._swatches[key] = tile.uvs((0.5, 0.5))
-        return self._swatches[key]
-
-    def pixels(self) -> Pixels:
-        return np.stack(list(self._planes), -1).reshape(SIZE, SIZE, 3)
+    def copy_into(self, pixels: Pixels) -> None:
+        for channel, plane in enumerate(self._planes):
+            pixels[..., channel] = plane.reshape(SIZE, SIZE)
 
 
 def _bytes(colour: Floats) -> Pixels:

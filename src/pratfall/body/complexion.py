@@ -35,12 +35,16 @@ def painted_skin(colouring: Colouring, feminine: float, hair: Floats) -> Atlas:
     for name, shades in tuning["shades"].items():
         atlas.paint(marks[name], skin * _along(shades, colouring.tone), opacities.get(name, 1))
     atlas.paint(marks["beard"], bristles, 0.8 * colouring.stubble)
-    atlas.paint(marks["masculine brows"], bristles, 1 - float(smoothstep(0.3, 0.8, feminine)))
-    atlas.paint(marks["feminine brows"], bristles, float(smoothstep(0.2, 0.7, feminine)))
+    atlas.paint(marks["heavy brows"], bristles, float(smoothstep(0.2, 0.7, colouring.brows)))
+    atlas.paint(marks["fine brows"], bristles, float(smoothstep(0.8, 0.3, colouring.brows)))
     atlas.paint(marks["lashes"], rgb(tuning["eye"]["lashes"]), 0.7 + 0.3 * feminine)
     for where, colour in _base_layer():
         atlas.paint(where, colour)
     return atlas
+
+
+def paint_scalp(atlas: Atlas, hair: Floats, opacity: float) -> None:
+    atlas.paint(features()["scalp"], 0.75 * hair, opacity)
 
 
 def base_layer_regions() -> list[Region]:

@@ -9,13 +9,12 @@ from pratfall.assets.tables import table
 from pratfall.body.atlas import EYE_TILE, Atlas, Stencil, rgb, stencil
 from pratfall.body.build import Body
 from pratfall.body.geometry import grid_triangles, smoothstep
-from pratfall.errors import PratfallError, unknown_name
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import SIDES
 from pratfall.model.mesh import Mesh
 
-RINGS = np.radians([0.5, 12, 24, 38, 54, 72, 95, 125])  # from the pupil; the back is never seen
-SPOKES = 14
+RINGS = np.radians([0.5, 14, 30, 48, 72, 105])  # from the pupil; the back is never seen
+SPOKES = 12
 PAINTED_RADIUS = 0.015  # m: the size of eyeball that the tile shows
 FIT = 0.95  # of the data's stand-in for an eyeball, which touches the lids
 
@@ -27,14 +26,13 @@ def eyeball(body: Body) -> tuple[Floats, float]:
     return centre, FIT * float(np.linalg.norm(points - centre, axis=1).mean())
 
 
-def eyes(body: Body, colour: str, atlas: Atlas) -> list[Mesh]:
-    _paint(colour, atlas)
-    polar, around = (
-        a.ravel() for a in np.meshgrid(RINGS, np.arange(SPOKES) * 2 * np.pi / SPOKES, indexing="ij")
-    )
+def eyes(body: Body, step: int) -> list[Mesh]:
+    """With every `step`th ring and spoke."""
+    rings, spokes = RINGS[::step], np.arange(0, SPOKES, step)
+    polar, around = (a.ravel() for a in np.meshgrid(rings, spokes * 2 * np.pi / SPOKES, indexing="ij"))
     normals = np.stack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), np.cos(polar)], -1)
     triangles, uvs = (
-        grid_triangles(len(RINGS), SPOKES, closed=True),
+        grid_triangles(len(rings), len(spokes), closed=True),
         EYE_TILE.uvs(0.5 + normals[:, :2] * (0.5, -0.5)),
     )
     weights, radius = np.tile([1.0, 0, 0, 0], (len(normals), 1)), eyeball(body)[1]
@@ -46,10 +44,8 @@ def eyes(body: Body, colour: str, atlas: Atlas) -> list[Mesh]:
     return meshes
 
 
-def _paint(colour: str, atlas: Atlas) -> None:
+def paint_eyes(colour: str, atlas: Atlas) -> None:
     tuning = table("body", "complexion")
-    if colour not in tuning["irises"]:
-        raise PratfallError(unknown_name("eye colour", colour, tuning["irises"]))
     iris, dark = rgb(tuning["irises"][colour]), rgb(tuning["eye"]["lashes"])
     atlas.fill(EYE_TILE, rgb(tuning["eye"]["white"]))
     for where, paint in zip(_stencils(), (0.45 * iris, iris, 0.4 * dark, dark, rgb("#fff")), strict=True):

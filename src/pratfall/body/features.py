@@ -9,6 +9,7 @@ from pratfall.body.atlas import Stencil
 from pratfall.body.chart import chart
 from pratfall.body.eyes import eyeball
 from pratfall.body.geometry import smoothstep
+from pratfall.body.skull import azimuths, hairline
 from pratfall.body.texels import skin_stencil, texel_mask, texel_places
 from pratfall.maths.arrays import Floats
 
@@ -30,8 +31,9 @@ def features() -> dict[str, Stencil]:
         "hollows": masks["inside-mouth"] + _spot(head, NOSTRIL, 0.005),
         "lashes": _lashes(head),
         "beard": _beard(head) * (1 - masks["lips"]) * (1 - masks["ears"]) * (0.65 + 0.35 * grain),
-        "masculine brows": _brows(head, "masculine") * (0.75 + 0.25 * grain),
-        "feminine brows": _brows(head, "feminine") * (0.8 + 0.2 * grain),
+        "scalp": _scalp(head, grain) * (1 - masks["ears"]),
+        "heavy brows": _brows(head, "heavy") * (0.75 + 0.25 * grain),
+        "fine brows": _brows(head, "fine") * (0.8 + 0.2 * grain),
     }
     return {name: skin_stencil(coverage, on_head) for name, coverage in face.items()} | {
         "palms": skin_stencil(_palms(places)),
@@ -66,6 +68,12 @@ def _beard(head: Floats) -> Floats:
     # The lower edge climbs from the throat to below the ear.
     over_throat = smoothstep(0, 0.018, y - np.interp(z, (0.03, 0.05, 0.075), (1.55, 1.495, 1.47)))
     return np.asarray(under_cheeks * over_throat * smoothstep(0.035, 0.05, z))
+
+
+def _scalp(head: Floats, grain: Floats) -> Floats:
+    # Averaging nearby azimuths softens the upright stretches of the hairline as well.
+    depths = [head[:, 1] - hairline(azimuths(head) + turn) for turn in (-2, -1, 0, 1, 2)]
+    return np.asarray(smoothstep(-0.005, 0.006, depths + 0.004 * (grain - 0.5)).mean(axis=0))
 
 
 def _palms(places: Floats) -> Floats:

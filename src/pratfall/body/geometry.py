@@ -36,12 +36,6 @@ def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
     return normalised(np.transpose(sums))
 
 
-def resampled(path: Floats, count: int) -> Floats:
-    """`count` points at even steps along a line of points, from its first to its last."""
-    along = np.concatenate([[0], np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()])
-    return np.stack([np.interp(np.linspace(0, along[-1], count), along, part) for part in path.T], -1)
-
-
 def compacted(triangles: Ints, count: int) -> tuple[Ints, Ints]:
     """Which of `count` vertices are used, and the triangles as indices into those."""
     used = np.zeros(count, bool)

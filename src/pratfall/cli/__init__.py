@@ -6,7 +6,7 @@ import sys
 import typer
 
 from pratfall import progress
-from pratfall.cli import convert, demo, inspect, motion, person, render, run
+from pratfall.cli import convert, demo, inspect, motion, person, render, run, wear
 from pratfall.errors import PratfallError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 for _command in (demo.demo, run.run, person.person, inspect.inspect, render.render, convert.convert):
     app.command()(_command)
 app.add_typer(motion.app, name="motion")
+app.add_typer(wear.app, name="wear")
 
 
 def main(arguments: list[str] | None = None) -> None:

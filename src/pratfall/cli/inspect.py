@@ -11,7 +11,7 @@ from pratfall.cli.output import AsJson, show
 
 
 def inspect(
-    file: Annotated[Path, Argument(help="A model, a take, a clip, a motion database or a scene.")],
+    file: Annotated[Path, Argument(help="A model, a take, a clip, a motion database, a scene or a garment.")],
     plot: Annotated[Path | None, Option(help="A PNG to write of a motion database's coverage.")] = None,
     as_json: AsJson = False,
 ) -> None:

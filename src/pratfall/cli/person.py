@@ -21,8 +21,18 @@ def person(
     muscle: Share = None,
     proportions: Share = None,
     outfit: Annotated[
-        list[str] | None, Option(help="An item, as wear/tee or wear/tee=red. Repeat it.")
+        list[str] | None,
+        Option(
+            help="An item or a built item's folder, as wear/tee or wear/tee=red,white:stripes. Repeat it."
+        ),
     ] = None,
+    theme: Annotated[str, Option(help="For an outfit that is drawn, such as winter or police.")] = "street",
+    lod: Annotated[
+        list[int] | None, Option(help="A level of detail to write, from 0 to 2. Repeat it.")
+    ] = None,
+    unbaked: Annotated[
+        bool, Option("--unbaked", help="A mesh for each item, with the traits as morphs.")
+    ] = False,
     count: Annotated[int, Option(min=1, max=10_000, help="People to make, from consecutive seeds.")] = 1,
     as_json: AsJson = False,
 ) -> None:
@@ -34,16 +44,15 @@ def person(
         "muscle": muscle,
         "proportions": proportions,
     }
-    items = [entry.partition("=") for entry in outfit or ()]
-    worn = {item: tints.split(",") if tints else [] for item, _, tints in items} or None
+    worn = dict(map(_wish, outfit or ())) or None
     made: list[dict[str, Any]] = []
     with progress.task("Making people", count) as advance:
         for place in range(count):
             file = (
                 out if count == 1 else out.parent / f"{out.stem}-{place + 1:0{len(str(count))}}{out.suffix}"
             )
-            character = pratfall.person(seed + place, outfit=worn, **traits)
-            character.save(file)
+            character = pratfall.person(seed + place, outfit=worn, theme=theme, **traits)
+            character.save(file, lods=lod or [0], baked=not unbaked)
             sizes = {"height": round(character.height, 3), "mass": round(character.ragdoll.mass, 1)}
             made.append({"file": str(file), "seed": seed + place, **sizes})
             advance(1)
@@ -52,3 +61,10 @@ def person(
         ["Wrote {file}: {height:.2f} m, {mass:.0f} kg".format(**each) for each in made],
         as_json,
     )
+
+
+def _wish(text: str) -> tuple[str, dict[str, Any]]:
+    item, _, how = text.partition("=")
+    tints, _, pattern = how.partition(":")
+    name = pratfall.load_item(item) if (Path(item) / "item.json").is_file() else item
+    return name, {"tints": tints.split(",") if tints else [], "pattern": pattern or "plain"}

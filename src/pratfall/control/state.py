@@ -8,10 +8,12 @@ GAITS = ("straight", "turning", "climbing", "descending", "sidling", "running") 
 STRAIGHT, TURNING, CLIMBING, DESCENDING, SIDLING, RUNNING = range(len(GAITS))
 # In rising priority: a later reflex overrides an earlier one.
 REFLEXES = (
-    *("stagger", "trip", "windmill", "flinch", "clutch"),
+    *("shiver", "stagger", "trip", "windmill", "flinch", "clutch"),
     *("flail", "catch_fall", "protect_head", "brace", "grab"),
 )
-STAGGER, TRIP, WINDMILL, FLINCH, CLUTCH, FLAIL, CATCH_FALL, PROTECT_HEAD, BRACE, GRAB = range(len(REFLEXES))
+SHIVER, STAGGER, TRIP, WINDMILL, FLINCH, CLUTCH, FLAIL, CATCH_FALL, PROTECT_HEAD, BRACE, GRAB = range(
+    len(REFLEXES)
+)
 EVENT_KINDS = (
     *("tripped", "stunned", "stumbled", "recovered", "fell"),
     *("got_up", "arrived", "finished", "grabbed", "lost_grip"),
@@ -128,6 +130,7 @@ CONTROL = record(
     habit="f8",  # from -1 to 1: which leg it leads with, and how markedly
     dice="i8",
     startled="f8",  # s left
+    chill="f8",  # 0 to 1
     fright="f8",  # 0 to 1
     blow=VECTOR,  # the way that what startled it was going
     wall=VECTOR,  # the way to the one that it braces against

@@ -21,21 +21,27 @@ _PLAIN_WORDS |= {"int": "a whole number", "bool": "true or false"}
 
 def read_toml(path: PathLike, layout: type[Document], version: int) -> Document:
     """`version` is the newest that `layout` covers. A file that gives none is version 1."""
-    text = read_text(path)
+    document = toml_document(path)
     with blaming(str(path)):
-        try:
-            document = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise PratfallError(f"not valid TOML: {error}") from None
-        if isinstance(document.get("version"), int) and not 1 <= document["version"] <= version:
-            raise PratfallError(
-                f"it is version {document['version']!r}, and this release reads up to {version}"
-            )
-        _check(document, types.type_info(layout), "")
-        try:
-            return msgspec.convert(document, layout)
-        except msgspec.ValidationError as error:
-            raise PratfallError(_reworded(str(error))) from None
+        return converted(document, layout, version)
+
+
+def toml_document(path: PathLike) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise PratfallError(f"{path}: not valid TOML: {error}") from None
+
+
+def converted(document: dict[str, Any], layout: type[Document], version: int) -> Document:
+    if isinstance(document.get("version"), int) and not 1 <= document["version"] <= version:
+        raise PratfallError(f"it is version {document['version']!r}, and this release reads up to {version}")
+    _check(document, types.type_info(layout), "")
+    try:
+        return msgspec.convert(document, layout)
+    except msgspec.ValidationError as error:
+        raise PratfallError(_reworded(str(error))) from None
 
 
 @contextmanager

@@ -1,10 +1,13 @@
 """What every source of characters is turned into."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.skeleton import Skeleton
+
+Lods = tuple[tuple[Mesh, ...], ...]  # the meshes of each level of detail, finest first
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +16,10 @@ class Figure:
 
     name: str
     skeleton: Skeleton
-    meshes: tuple[Mesh, ...]
+    lods: Callable[[], Lods]  # called only to draw or save, so a crowd that is just simulated has no meshes
     ragdoll: RagdollSpec
     height: float  # m
+
+    @property
+    def meshes(self) -> tuple[Mesh, ...]:
+        return self.lods()[0]

@@ -1,12 +1,15 @@
 """The small record from which a person is rebuilt: body, colouring and outfit."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from pratfall.errors import PratfallError, checked_number, unknown_name
 
 HEIGHTS = (1.40, 2.10)  # m
 SHAPE_TRAITS = ("feminine", "weight", "muscle", "proportions")
-SLOTS = ("hair", "hat", "face", "top_inner", "top_outer", "hands", "legs", "feet", "back")
+SLOTS = ("hair", "hat", "face", "top_inner", "top_outer", "hands", "legs", "feet", "back", "accessory")
+MOST_ACCESSORIES = 4
+SURFACE_STATES = ("wet", "dirt", "burnt")
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,10 @@ class Colouring:
     eyes: str = "brown"
     hair: str = "dark_brown"  # the natural colour, which the eyebrows have
     stubble: float = 0.0  # from 0 to 1
+    brows: float = 0.5  # from 0 (fine and arched) to 1 (heavy and level)
 
     def __post_init__(self) -> None:
-        _check_shares(self, "tone", "undertone", "stubble")
+        _check_shares(self, "tone", "undertone", "stubble", "brows")
         _check_kinds(self, eyes=str, hair=str)
 
 
@@ -51,9 +55,15 @@ class Worn:
     slot: str
     item: str  # such as "wear/tee"
     tints: tuple[str, ...]  # palette names, the main colour first
+    pattern: str = "plain"
+    # From 0 to 1.
+    wet: float = 0.0
+    dirt: float = 0.0
+    burnt: float = 0.0
 
     def __post_init__(self) -> None:
-        _check_kinds(self, slot=str, item=str)
+        _check_kinds(self, slot=str, item=str, pattern=str)
+        _check_shares(self, *SURFACE_STATES)
         if self.slot not in SLOTS:
             raise PratfallError(unknown_name("slot", self.slot, SLOTS))
         object.__setattr__(self, "tints", _checked_tuple("tints", self.tints, str))
@@ -70,12 +80,14 @@ class Look:
     def __post_init__(self) -> None:
         _check_kinds(self, body=BodyTraits, colouring=Colouring)
         object.__setattr__(self, "outfit", _checked_tuple("outfit", self.outfit, Worn))
-        slots = [worn.slot for worn in self.outfit]
-        if len(set(slots)) < len(slots):
-            raise PratfallError(f"an outfit has at most one item in each slot, not {', '.join(slots)}")
-        object.__setattr__(
-            self, "outfit", tuple(sorted(self.outfit, key=lambda worn: SLOTS.index(worn.slot)))
-        )
+        outfit = sorted(self.outfit, key=lambda worn: (SLOTS.index(worn.slot), worn.item))
+        for slot, group in groupby(outfit, lambda worn: worn.slot):
+            items, most = [worn.item for worn in group], MOST_ACCESSORIES if slot == "accessory" else 1
+            if len(items) > most or len(set(items)) < len(items):
+                raise PratfallError(
+                    f"the slot {slot} takes at most {most}, each once, not {', '.join(items)}"
+                )
+        object.__setattr__(self, "outfit", tuple(outfit))
 
 
 def _check_shares(record: object, *names: str) -> None:

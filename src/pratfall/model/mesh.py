@@ -1,6 +1,9 @@
 """Triangles and how they look."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints, Pixels
 
@@ -29,3 +32,11 @@ class Mesh:
     joints: Ints | None = None  # (vertex, 4) bone indices
     weights: Floats | None = None  # (vertex, 4), each row summing to 1
     material: Material = field(default_factory=Material)
+    morphs: Mapping[str, Floats] = field(default_factory=dict)  # (vertex, 3) m, added at a weight of 1
+
+
+def merged_influences(joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """glTF lets a vertex name a joint only once."""
+    first = (joints[:, :, None] == joints[:, None]).argmax(2)
+    merged = np.einsum("vs,vst->vt", weights, first[:, :, None] == np.arange(4)).astype(weights.dtype)
+    return np.where(merged > 0, joints, 0), merged

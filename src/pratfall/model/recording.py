@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
+from pratfall.model.mesh import Mesh
 from pratfall.model.scenery import Fixture, Ground
 
 TICK_RATE = 60  # Hz
@@ -19,11 +20,14 @@ class Performance:
 
     name: str
     figure: Figure
+    outfits: tuple[tuple[Mesh, ...], ...]  # the meshes of each, in the order in which they were worn
     first_frame: int
     hips_positions: Floats  # (frame, 3) relative to the anchor; the hips are the skeleton's root
     bones: Ints  # (moving,) indices in the skeleton; every other bone stays at rest
     rotations: Floats  # (frame, moving, 4), each in its parent's frame, the hips in the world
     translations: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that came off
+    scales: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that flattens cloth
+    changes: tuple[int, ...] = ()  # the frame of the take at which each outfit after the first went on
 
 
 @dataclass(frozen=True, eq=False)

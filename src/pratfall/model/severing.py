@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from pratfall.maths.arrays import Bools, Floats, Ints
-from pratfall.model.mesh import Mesh
+from pratfall.model.mesh import Mesh, merged_influences
 from pratfall.model.recording import Performance
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.solids import face_normals
@@ -31,10 +31,11 @@ def severed(performance: Performance, bone: int, shifts: Floats) -> Performance:
         np.vstack([skeleton.rotations, skeleton.rotations[bone]]),
         skeleton.humanoid,
     )
-    meshes = tuple(_parted(mesh, skeleton, bone, stump) for mesh in figure.meshes)
+    outfits = (tuple(_parted(mesh, skeleton, bone, stump) for mesh in worn) for worn in performance.outfits)
     return replace(
         performance,
-        figure=replace(figure, skeleton=with_stump, meshes=meshes),
+        figure=replace(figure, skeleton=with_stump),
+        outfits=tuple(outfits),
         bones=np.append(performance.bones, stump),
         rotations=np.concatenate([performance.rotations, held[:, None]], 1),
         translations={**performance.translations, bone: skeleton.translations[bone] + shifts},
@@ -63,7 +64,7 @@ def _parted(mesh: Mesh, skeleton: Skeleton, bone: int, stump: int) -> Mesh:
     source = np.concatenate([np.arange(count), going, rim])
     cap_joints = np.repeat([stump, bone], len(rim) // 2)[:, None].repeat(4, 1)
     joints = np.vstack([joints, np.where(in_limb[going], mesh.joints[going], bone), cap_joints])
-    joints, weights = _merged(joints, mesh.weights[source])
+    joints, weights = merged_influences(joints, mesh.weights[source])
     return replace(
         mesh,
         positions=np.vstack([mesh.positions, mesh.positions[going], caps.reshape(-1, 3)]),
@@ -82,10 +83,3 @@ def _cut_edges(mesh: Mesh, leaves: Bools) -> Ints:
     edges = np.stack([mesh.triangles, np.roll(mesh.triangles, -1, 1)], -1)
     keys = np.sort(welded[edges], -1) @ (len(welded), 1)
     return np.asarray(edges[leaves][np.isin(keys[leaves], keys[~leaves])])
-
-
-def _merged(joints: Ints, weights: Floats) -> tuple[Ints, Floats]:
-    """glTF lets a vertex name a joint only once."""
-    first = (joints[:, :, None] == joints[:, None]).argmax(2)
-    merged = np.einsum("vs,vst->vt", weights, first[:, :, None] == np.arange(4)).astype(weights.dtype)
-    return np.where(merged > 0, joints, 0), merged

@@ -11,6 +11,7 @@ from pratfall.model.scenery import Ground
 
 Property = Literal["translation", "rotation", "scale"]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
+Span = tuple[float, float]  # from the first time until the second, s
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Node:
     skin: int | None = None  # index in `Stage.skins`; the skin's joints then place the shape
     human_bone: str | None = None  # VRM 1.0 name
     scenery: bool = False  # a camera frames what is not scenery
+    lods: tuple[int, ...] = ()  # coarser shapes that another program may draw in its place
+    present: Span | None = None  # for an outfit that is worn for only part of a take
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,7 @@ class Skin:
     inverse_binds: Floats  # (joint, 4, 4), multiplying column vectors
     colliders: tuple[Collider, ...] = ()
     ragdoll_joints: int = 0
-    present: tuple[float, float] | None = None  # shown from the first time until the second, s; None: always
-
-    def is_present(self, time: float) -> bool:
-        return self.present is None or self.present[0] <= time < self.present[1]
+    present: Span | None = None  # None: always
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,3 +82,7 @@ class Stage:
     @property
     def seconds(self) -> float:
         return self.animations[0].seconds if self.animations else 0.0
+
+    def shows(self, node: Node, time: float) -> bool:
+        spans = node.present, None if node.skin is None else self.skins[node.skin].present
+        return all(span is None or span[0] <= time < span[1] for span in spans)

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
+from pratfall.model.figure import Lods
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.recording import TICK, Journey, Performance, Recording
 from pratfall.model.scenery import Fixture, Rail
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.solids import prop_mesh, rail_mesh
-from pratfall.model.stage import Animation, Collider, Node, Skin, Stage, Track
+from pratfall.model.stage import Animation, Collider, Node, Skin, Span, Stage, Track
 
 ABSENT = 1e-5  # the scale of a vehicle before it comes and after it goes, since glTF cannot hide a node
 STILL = 1e-6  # a quaternion whose parts change by less than this has not moved
@@ -28,10 +30,8 @@ class _Builder:
     def shape(self, meshes: Sequence[Mesh]) -> int:
         return self.shapes.setdefault(tuple(meshes), len(self.shapes))
 
-    def add_figure(
-        self, name: str, skeleton: Skeleton, meshes: Sequence[Mesh], ragdoll: RagdollSpec | None
-    ) -> int:
-        """Returns the node of bone 0; the other bones follow it."""
+    def add_figure(self, name: str, skeleton: Skeleton, ragdoll: RagdollSpec | None) -> int:
+        """Its bones and its skin. Returns the node of bone 0; the other bones follow it."""
         group, first = len(self.nodes), len(self.nodes) + 1
         human_bones = {bone: role for role, bone in skeleton.humanoid.items()}
         self.nodes.append(Node(name))
@@ -40,14 +40,17 @@ class _Builder:
             above = group if parent < 0 else first + parent
             node = Node(skeleton.names[bone], above, tuple(place), tuple(turn))
             self.nodes.append(replace(node, human_bone=human_bones.get(bone)))
-        if meshes:
-            shape = self.shape([_skinned(mesh) for mesh in meshes])
-            self.nodes.append(Node(f"{name} body", shape=shape, skin=len(self.skins)))
         bodies, joints = (ragdoll.bodies, ragdoll.joints) if ragdoll else ((), ())
         colliders = tuple(Collider(body.bone, body.shape, body.hit_group) for body in bodies)
         bones = first + np.arange(len(skeleton.names))
         self.skins.append(Skin(name, bones, _inverse_binds(skeleton), colliders, len(joints)))
         return first
+
+    def add_body(self, name: str, lods: Lods, present: Span | None = None) -> None:
+        """On the last figure."""
+        if shapes := [self.shape([_skinned(mesh) for mesh in meshes]) for meshes in lods if meshes]:
+            node = Node(f"{name} body", shape=shapes[0], skin=len(self.skins) - 1)
+            self.nodes.append(replace(node, lods=tuple(shapes[1:]), present=present))
 
     def add_fixture(self, fixture: Fixture, parent: int = -1) -> None:
         if isinstance(fixture, Rail):
@@ -81,15 +84,11 @@ class _Builder:
         return Stage(tuple(self.nodes), tuple(self.shapes), tuple(self.skins))
 
 
-def stage_figure(
-    name: str,
-    skeleton: Skeleton,
-    meshes: Sequence[Mesh],
-    ragdoll: RagdollSpec | None = None,
-) -> Stage:
+def stage_figure(name: str, skeleton: Skeleton, lods: Lods, ragdoll: RagdollSpec | None = None) -> Stage:
     """One figure at rest at the origin."""
     builder = _Builder()
-    builder.add_figure(name, skeleton, meshes, ragdoll)
+    builder.add_figure(name, skeleton, ragdoll)
+    builder.add_body(name, lods)
     return builder.stage()
 
 
@@ -99,7 +98,10 @@ def stage_recording(recording: Recording) -> Stage:
     tracks: list[Track] = []
     for performance in recording.performances:
         figure = performance.figure
-        hips = builder.add_figure(performance.name, figure.skeleton, figure.meshes, figure.ragdoll)
+        hips = builder.add_figure(performance.name, figure.skeleton, figure.ragdoll)
+        starts = [0.0, *((frame - 0.5) * TICK for frame in performance.changes), recording.frames * TICK]
+        for meshes, span in zip(performance.outfits, pairwise(starts), strict=True):
+            builder.add_body(performance.name, (meshes,), span if performance.changes else None)
         builder.skins[-1] = replace(builder.skins[-1], present=_presence(performance, recording.frames))
         if len(performance.hips_positions):
             tracks += _tracks(performance, hips)
@@ -139,6 +141,7 @@ def _tracks(performance: Performance, hips: int) -> list[Track]:
     tracks += [
         Track(hips + bone, "translation", times, keys) for bone, keys in performance.translations.items()
     ]
+    tracks += [Track(hips + bone, "scale", times, keys) for bone, keys in performance.scales.items()]
     for column, bone in enumerate(performance.bones.tolist()):
         keys = turns[:, column]
         if np.ptp(keys, axis=0).max() > STILL:

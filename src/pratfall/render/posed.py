@@ -36,8 +36,7 @@ class Posed:
         nodes, matrices = poser.stage.nodes, poser.matrices(time)
         for row in self._unsettled:
             piece = source.pieces[row]
-            skin = nodes[piece.node].skin
-            self._present[row] = skin is None or time is None or poser.stage.skins[skin].is_present(time)
+            self._present[row] = time is None or poser.stage.shows(nodes[piece.node], time)
             self._waiting[row] = palette = poser.palette(piece.node, matrices)[:, :3] * source.scale
             turns, shifts = palette[piece.joints, :, :3], palette[piece.joints, :, 3]
             middles = np.einsum("jab,jb->ja", turns, piece.boxes[:, 0]) + shifts

@@ -2,7 +2,6 @@
 
 import math
 import tomllib
-from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -28,15 +27,15 @@ _NEXT_JOINT = {"neck": "head", "UpperArm": "LowerArm", "LowerArm": "Hand"}
 _NEXT_JOINT |= {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "Foot": "Toes"}
 
 
-def fit_ragdoll(skeleton: Skeleton, surface: Mesh, dressed: Sequence[Mesh] = ()) -> RagdollSpec:
-    """`surface` is the closed skin, which gives the masses. The colliders also cover `dressed`."""
+def fit_ragdoll(skeleton: Skeleton, surface: Mesh) -> RagdollSpec:
+    """`surface` is the closed skin."""
     bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
-    segment_of_bone = _segment_of_each_bone(skeleton, bones)
-    shares = [_shares(mesh, segment_of_bone) for mesh in (surface, *dressed)]
-    triangle_owners = sum(shares[0][corner] for corner in surface.triangles.T)
+    shares = _shares(surface, _segment_of_each_bone(skeleton, bones))
+    triangle_owners = sum(shares[corner] for corner in surface.triangles.T)
     solids = split_volume(surface.positions, surface.triangles, np.argmax(triangle_owners, 1), len(bones))
-    points = np.concatenate([mesh.positions for mesh in (surface, *dressed)]).astype(float)
-    owners, joints_at = np.concatenate(shares).argmax(1), skeleton.rest_positions()
+    owners, joints_at = shares.argmax(1), skeleton.rest_positions()
+    ease = np.array([_table()[_split(name)[1]]["ease"] for name in SEGMENT_BONES])
+    points = surface.positions + surface.normals * ease[owners, None]
     heft = solids.volumes.sum() * DENSITY / REFERENCE_MASS
     size = np.ptp(surface.positions[:, 1]) / REFERENCE_HEIGHT
 

@@ -77,6 +77,6 @@ def _add_actor(world: World, entry: ActorEntry, vehicle: Vehicle | None, drawn_s
     facing += yaw_of(Quat(*vehicle.rotation.tolist())) if vehicle else 0.0
     at = vehicle.position(entry.at) if vehicle else entry.at
     actor = world.spawn(character, at, facing=facing, tier=entry.tier, name=entry.name)
-    actor.set_armour(entry.armour)
+    actor.set_armour({**character.clothing.armour, **entry.armour})
     actor.set_reflexes(**entry.reflexes)
     return actor

@@ -1,6 +1,6 @@
 """The keys of a scene file. docs/scenes.md explains them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -59,7 +59,8 @@ class PersonEntry(Struct):
     weight: float | None = None
     muscle: float | None = None
     proportions: float | None = None
-    outfit: list[str] | dict[str, str | list[str]] | None = None
+    outfit: list[str] | dict[str, str | list[str] | dict[str, Any]] | None = None
+    theme: str | None = None
 
 
 class ActorEntry(Struct):

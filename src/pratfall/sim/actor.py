@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ from pratfall.sim.posing import bone_position, segment_of
 from pratfall.sim.repertoire import Pick
 from pratfall.sim.scenery import near_anchor
 from pratfall.sim.vehicle import Vehicle
+from pratfall.wardrobe.outfits import Outfit
 
 if TYPE_CHECKING:
     from pratfall.sim.world import World
@@ -209,13 +212,41 @@ class Actor:
         ] = 0
 
     def set_armour(self, armour: Mapping[str, float]) -> None:
-        """The damage taken off each hit, by hit group. A group that is left out has none."""
+        """The damage taken off each hit, by hit group. It replaces the outfit's, in every group."""
         wounds = self._row()["control"]["injuries"]["wounds"]
         amounts = {
             group: checked_number(f"the armour on {group!r}", amount, 0, WORST_DAMAGE)
             for group, amount in _checked_keys("armour", armour, "hit group", HIT_GROUPS).items()
         }
         wounds["armour"] = [amounts.get(group, 0) for group in HIT_GROUPS]
+
+    def dress(self, outfit: Outfit) -> Future[Character]:
+        """Change outfit, as `Character.wearing` does. Its mass and armour count at once.
+
+        The meshes are baked on a worker: draw the new character when the future is done.
+        """
+        row, before, after = self._row(), self._character, self._character.wearing(outfit)
+        if after.look != before.look:
+            change = np.subtract(_armour_of(after), _armour_of(before))
+            wounds, self._character = row["control"]["injuries"]["wounds"], after
+            wounds["armour"] = np.maximum(wounds["armour"] + change, 0)
+            self._world._crowd.refit(self._slot, after._figure)
+        return self._world._baker.bake(self._slot, self._character)
+
+    def set_surface(
+        self, *, wet: float | None = None, dirt: float | None = None, burnt: float | None = None
+    ) -> Future[Character]:
+        """Set these, from 0 to 1, on all that it wears. Otherwise it is as `dress`."""
+        given = {
+            name: value
+            for name, value in (("wet", wet), ("dirt", dirt), ("burnt", burnt))
+            if value is not None
+        }
+        return self.dress([replace(worn, **given) for worn in self._character._own_look().outfit])  # type: ignore[arg-type]
+
+    def set_chill(self, chill: float) -> None:
+        """From 0 to 1: how hard a physical actor shivers."""
+        self._row()["control"]["chill"] = checked_number("chill", chill, 0, 1)
 
     def set_reflexes(self, /, **switches: bool) -> None:
         """Turn reflexes on or off by name, as in `set_reflexes(windmill=False)`."""
@@ -256,6 +287,11 @@ class Actor:
 
     def _row(self) -> Record:
         return self._world._row_of(self)
+
+
+def _armour_of(character: Character) -> list[float]:
+    armour = character.clothing.armour
+    return [armour.get(group, 0.0) for group in HIT_GROUPS]
 
 
 def _checked_keys(name: str, given: object, what: str, valid: tuple[str, ...]) -> dict[str, Any]:

@@ -98,6 +98,22 @@ class Crowd:
         masses[first : first + SEGMENTS_A_LIMB] = 0
         row["rig"]["mass"] = masses.sum()
 
+    def refit(self, slot: int, figure: Figure) -> None:
+        """The same person with other masses or colliders, who carries on moving as they were."""
+        row, before, self.figures[slot] = self.rows[slot], self.figures[slot], figure
+        if figure.ragdoll == before.ragdoll:
+            return
+        row["rig"] = measure_rig(figure)
+        if slot in self.ragdolls:
+            self._lay_out()
+            own = slice(row["first_body"], row["first_body"] + SEGMENT_COUNT)
+            poses, velocities = self.physics.poses[own].copy(), self.physics.velocities[own].copy()
+            self.physics.remove(self.ragdolls[slot])
+            self.ragdolls[slot] = self.physics.add(figure.ragdoll, poses, velocities)
+            for limb in np.flatnonzero(row["control"]["injuries"]["lost"]).tolist():
+                self.detach(slot, limb)
+            self.tell_engine(slot)
+
     def set_route(self, slot: int, points: Floats, start: Floats, speed: float, loop: bool) -> None:
         """The points are in the frame of what the actor stands on."""
         first, row = self.waypoints.add(points, self.rows["route"]), self.rows[slot]
@@ -130,13 +146,16 @@ class Crowd:
             force = GRIP_SHARE * row["rig"]["segments"][hand - 1]["strength"]
             self.physics.hold(ragdoll, hand, vehicle, grip["point"], force)
 
-    def _prepare(self) -> None:
-        physics = self.physics
-        if not physics.laid_out:
-            physics.lay_out()
+    def _lay_out(self) -> None:
+        if not self.physics.laid_out:
+            self.physics.lay_out()
             for slot, ragdoll in self.ragdolls.items():
                 row = self.rows[slot]
                 row["first_body"], row["first_joint"] = ragdoll.first_body, ragdoll.first_joint
+
+    def _prepare(self) -> None:
+        physics = self.physics
+        self._lay_out()
         orders = physics.targets, physics.strengths, physics.loads
         think(self.rows, self.surroundings, self.fleet.rows, self.gains, self.waypoints.points, *orders)
         self.blows.apply()

@@ -1,13 +1,17 @@
 """A recording of a world, which grows as the world runs."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from pratfall import progress
 from pratfall.export.take import save_recording
 from pratfall.maths.arrays import Floats, Records
 from pratfall.model.credit import Credit
+from pratfall.model.figure import Figure
+from pratfall.model.flattening import flattened
 from pratfall.model.recording import TICK, Journey, Performance, Recording
 from pratfall.model.scenery import Fixture, Ground
 from pratfall.model.severing import severed
@@ -19,10 +23,11 @@ from pratfall.storage import PathLike
 
 @dataclass
 class _Run:
-    """Consecutive frames with the same cast."""
+    """Consecutive frames with the same cast, in the same outfits."""
 
     first_frame: int
     cast: list[Actor]
+    figures: list[Figure]
     poses: list[Records] = field(default_factory=list)  # a row for each of the cast
 
 
@@ -68,22 +73,30 @@ class Take:
             first, journey = self._journeys.setdefault(vehicle, (self._frames - 1, []))
             journey[self._frames - 1 - first :] = [pose]
         actors = list(cast.values())
-        if not self._runs or self._runs[-1].cast != actors:
-            self._runs.append(_Run(self._frames - 1, actors))
+        figures = [actor._character._figure for actor in actors]
+        if not self._runs or (self._runs[-1].cast, self._runs[-1].figures) != (actors, figures):
+            self._runs.append(_Run(self._frames - 1, actors, figures))
         run = self._runs[-1]
         run.poses[self._frames - 1 - run.first_frame :] = [poses[list(cast)]]
 
     def _recording(self) -> Recording:
         tracks: dict[Actor, tuple[int, list[Records]]] = {}
+        outfits: dict[Actor, list[tuple[int, Figure]]] = defaultdict(list)  # each from a frame
         for run in self._runs:
             poses = np.stack(run.poses)
             for column, actor in enumerate(run.cast):
                 first, parts = tracks.setdefault(actor, (run.first_frame, []))
+                if not outfits[actor] or outfits[actor][-1][1] is not run.figures[column]:
+                    outfits[actor].append((run.first_frame, run.figures[column]))
                 # Runs share a frame when the cast changed between two ticks.
                 parts.append(poses[first + sum(map(len, parts)) - run.first_frame :, column])
-        performances = [
-            _performance(actor, first, np.concatenate(parts)) for actor, (first, parts) in tracks.items()
-        ]
+        performances = []
+        with progress.task("Dressing people", len(tracks)) as advance:
+            for actor, (_, parts) in tracks.items():
+                performances.append(
+                    _performance(actor.name, outfits[actor], np.concatenate(parts), self._ground)
+                )
+                advance(1)
         journeys = tuple(
             Journey(vehicle.name, tuple(vehicle._fixtures), first, np.array(poses))
             for vehicle, (first, poses) in self._journeys.items()
@@ -92,12 +105,16 @@ class Take:
         return Recording(self._frames, self._anchor, tuple(performances), *scenery, self._credits, journeys)
 
 
-def _performance(actor: Actor, first_frame: int, poses: Records) -> Performance:
-    figure = actor.character._figure
+def _performance(name: str, outfits: list[tuple[int, Figure]], poses: Records, ground: Ground) -> Performance:
+    (first_frame, *changes), figure = (frame for frame, _ in outfits), outfits[0][1]
     bones, curls = posed_bones(figure.skeleton)
     fingers = np.broadcast_to(curls.astype(np.float32), (len(poses), *curls.shape))
     rotations = np.concatenate([poses["rotations"], fingers], 1)
-    performance = Performance(actor.name, figure, first_frame, poses["hips"], bones, rotations)
+    meshes = tuple(each.meshes for _, each in outfits)
+    performance = Performance(
+        name, figure, meshes, first_frame, poses["hips"], bones, rotations, changes=tuple(changes)
+    )
+    performance = flattened(performance, ground.height)
     for limb in np.flatnonzero(poses["loose"].any((0, 2))):
         performance = severed(performance, int(bones[LIMB_BONES[limb]]), poses["loose"][:, limb])
     return performance

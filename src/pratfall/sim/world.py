@@ -31,6 +31,7 @@ from pratfall.motion.terrain import lay_terrain
 from pratfall.sim.actor import Actor
 from pratfall.sim.blows import Happening
 from pratfall.sim.crowd import Crowd
+from pratfall.sim.dressing import Baker
 from pratfall.sim.events import Event
 from pratfall.sim.fitting import Fitting, Triple
 from pratfall.sim.models import model_parts
@@ -75,6 +76,7 @@ class World(Fitting):
         bare = lay_terrain(self._ground, ()), np.zeros((0, 2, 3)), 0
         surroundings = Surroundings(self._database.motions, get_up_clips(), *bare, assist)
         self._crowd = Crowd(surroundings, self._ground, checked_flag("detach_limbs", detach_limbs))
+        self._baker = Baker()
         self._actors: dict[int, Actor] = {}  # by slot
         self._vehicles: dict[int, Vehicle] = {}
         self._names: set[str] = set()
@@ -94,6 +96,7 @@ class World(Fitting):
     def close(self) -> None:
         """Free the physics engine. Takes can still be saved."""
         self._closed = True
+        self._baker.close()
         self._crowd.physics.close()
 
     @property
@@ -170,6 +173,7 @@ class World(Fitting):
         slot = self._crowd.add(character._figure, point, heading, frame, kinematic, self._random)
         self._crowd.rows[slot]["top_speeds"] = self._repertoire.top_speeds[0]
         actor = self._actors[slot] = Actor(self, slot, character, name, tier or "near")
+        actor.set_armour(character.clothing.armour)
         self._join(name)
         return actor
 

@@ -1,1 +1,1 @@
-"""What people wear: the catalogue, its palettes, and fitting items to a body."""
+"""What people wear: items as data, and how they go on a body and over each other."""

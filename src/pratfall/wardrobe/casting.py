@@ -1,33 +1,30 @@
 """Draws a plausible look: a body, its colouring and what it wears."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
 from pratfall.assets.tables import table
 from pratfall.body.shape import face_slider_count
-from pratfall.errors import PratfallError
-from pratfall.model.look import SHAPE_TRAITS, BodyTraits, Colouring, Look, Worn
-from pratfall.wardrobe.catalogue import colour_range, find_item
+from pratfall.model.look import SHAPE_TRAITS, BodyTraits, Colouring, Look
 from pratfall.wardrobe.dice import Dice, odds_at
+from pratfall.wardrobe.outfits import Outfit, wishes_of
+from pratfall.wardrobe.styling import drawn_grooming, drawn_outfit, tinted
 
-# Item ids, alone or each with a tint or tints. Another look's outfit also serves.
-Outfit: TypeAlias = Sequence[str | Worn] | Mapping[str, str | Sequence[str]]
 
-
-def draw_look(dice: Dice, traits: Mapping[str, float], outfit: Outfit | None = None) -> Look:
+def draw_look(
+    dice: Dice, traits: Mapping[str, float], theme: str = "street", outfit: Outfit | None = None
+) -> Look:
     """`traits` and `outfit` are kept and the rest is drawn. An outfit without hair gets the drawn hair."""
-    street = table("wardrobe", "street")
-    tone = dice.spread("tone", street["colouring"]["tone"])
+    tone = dice.spread("tone", table("wardrobe", "street")["colouring"]["tone"])
     body = _body(dice, traits, tone)
-    colouring = _colouring(dice, body, tone)
-    drawn = {slot: _item(dice, slot, body.feminine, tone) for slot in street["outfit"]}
-    wishes = _wishes(list(drawn.values()) if outfit is None else outfit)
+    look = Look(body, _colouring(dice, body, tone))
+    (hair, *beard), clothes = drawn_grooming(dice, look), drawn_outfit(dice, body, theme)
+    wishes = [*beard, *clothes] if outfit is None else wishes_of(outfit)
     if all(wish.slot != "hair" for wish in wishes):
-        wishes += _wishes([drawn["hair"]])
-    return Look(body, colouring, tuple(_tinted(dice, wish, colouring) for wish in wishes))
+        wishes.append(hair)
+    return replace(look, outfit=tinted(dice, wishes, look.colouring))
 
 
 def _body(dice: Dice, traits: Mapping[str, float], tone: float) -> BodyTraits:
@@ -57,33 +54,6 @@ def _colouring(dice: Dice, body: BodyTraits, tone: float) -> Colouring:
         hair = dice.pick("grey", spreads["grey"])
     stubble = dice.spread("stubble", spreads["stubble"]) if body.feminine < 0.3 else 0.0
     eyes = dice.weighted("eyes", odds_at(street["eyes"], tone))
-    return Colouring(round(tone, 3), round(dice.share("undertone"), 3), eyes, hair, round(stubble, 3))
-
-
-def _item(dice: Dice, slot: str, feminine: float, tone: float) -> str:
-    street = table("wardrobe", "street")
-    odds, by_tone = odds_at(street["outfit"][slot], feminine), odds_at(street["hair_by_tone"], tone)
-    return dice.weighted(slot, {name: odd * by_tone.get(name, 1) for name, odd in odds.items()})
-
-
-def _wishes(outfit: Outfit) -> list[Worn]:
-    """What was asked for, with only the tints that were named."""
-    if isinstance(outfit, Mapping):
-        return [_worn(name, (tints,) if isinstance(tints, str) else tints) for name, tints in outfit.items()]
-    if not isinstance(outfit, list | tuple):
-        raise PratfallError(f"outfit must be a list of item ids, or a dict from id to tints, not {outfit!r}")
-    return [entry if isinstance(entry, Worn) else _worn(entry, ()) for entry in outfit]
-
-
-def _worn(name: str, tints: Sequence[str]) -> Worn:
-    if not isinstance(tints, list | tuple):
-        raise PratfallError(f"the tints of {name} must be a colour's name or a list of them, not {tints!r}")
-    return Worn(find_item(name).slot, name, tuple(tints))
-
-
-def _tinted(dice: Dice, wish: Worn, colouring: Colouring) -> Worn:
-    drawn = [
-        colouring.hair if name == "hair" else dice.pick(f"{wish.slot} tint {index}", colour_range(name))
-        for index, name in enumerate(find_item(wish.item).tints)
-    ]
-    return replace(wish, tints=(*wish.tints, *drawn[len(wish.tints) :]))
+    brows = float(np.clip(dice.normal("brows", 0.9 - 0.75 * body.feminine, 0.13), 0, 1))
+    undertone = dice.share("undertone")
+    return Colouring(round(tone, 3), round(undertone, 3), eyes, hair, round(stubble, 3), round(brows, 3))

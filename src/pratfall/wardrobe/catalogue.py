@@ -1,4 +1,4 @@
-"""The items that can be worn, and the palette that tints them."""
+"""The items that can be worn: our own, and those that a program has added."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,20 +8,37 @@ from typing import Any
 from pratfall.assets.tables import table
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.model.look import Worn
+from pratfall.wardrobe.entry import Entry, entry_from
+from pratfall.wardrobe.garment import Garment
+from pratfall.wardrobe.palette import colour_range, find_colour
+from pratfall.wardrobe.prints import check_print
+
+DESIGN_FILES = ("tops", "outerwear", "legs", "feet", "hair", "headwear", "extras")
+OUR_PROVENANCE = {"source": "Pratfall's catalogue", "author": "Pratfall", "licence": "Apache-2.0"}
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    id: str
-    slot: str
-    tints: tuple[str, ...]  # for each of its colours, the palette's range that suits it
-    design: Mapping[str, Any]  # the rest of its entry, which its maker reads
+    entry: Entry
+    source: Garment | Mapping[str, Any]  # one of ours has a design, from which it is built when first drawn
 
 
 @cache
 def catalogue() -> dict[str, Item]:
-    entries = table("wardrobe", "clothes")["items"] | table("wardrobe", "hair")["items"]
-    return {name: Item(name, entry["slot"], tuple(entry["tints"]), entry) for name, entry in entries.items()}
+    items = {}
+    for file in DESIGN_FILES:
+        for name, fields in table("wardrobe.designs", file).items():
+            entry = {key: value for key, value in fields.items() if key != "design"}
+            entry |= {"id": f"wear/{name}", "provenance": OUR_PROVENANCE}
+            items[entry["id"]] = Item(entry_from(entry), fields["design"])
+    return items
+
+
+def add_to_catalogue(item: Item) -> None:
+    """It replaces any earlier one of that id, for people who are made from now on."""
+    if ":" not in item.entry.id:
+        raise PratfallError(f"the id {item.entry.id!r} needs a prefix, as in 'my_mod:{item.entry.id}'")
+    catalogue()[item.entry.id] = item
 
 
 def find_item(name: object) -> Item:
@@ -30,24 +47,21 @@ def find_item(name: object) -> Item:
     return catalogue()[name]
 
 
-def find_colour(name: str, what: str = "tint") -> str:
-    """A palette colour as sRGB in hex."""
-    colours: dict[str, str] = table("wardrobe", "palette")["colours"]
-    if name not in colours:
-        raise PratfallError(unknown_name(what, name, colours))
-    return colours[name]
-
-
-def colour_range(name: str) -> list[str]:
-    return list(table("wardrobe", "palette")["ranges"][name])
-
-
-def resolved(worn: Worn) -> tuple[Item, list[str]]:
-    """The item and all its colours in hex. Tints that were left out take the item's defaults."""
+def checked_item(worn: Worn) -> Item:
+    """The item, if it can be worn like this."""
     item = find_item(worn.item)
-    if worn.slot != item.slot:
-        raise PratfallError(f"{item.id} goes in the slot {item.slot}, not {worn.slot}")
-    if len(worn.tints) > len(item.tints):
-        raise PratfallError(f"{item.id} takes at most {len(item.tints)} tints, not {len(worn.tints)}")
-    defaults = [colour_range(name)[0] for name in item.tints[len(worn.tints) :]]
-    return item, [find_colour(name, f"{item.id} tint") for name in (*worn.tints, *defaults)]
+    if worn.slot != item.entry.slot:
+        raise PratfallError(f"{worn.item} goes in the slot {item.entry.slot}, not {worn.slot}")
+    if len(worn.tints) > len(item.entry.tints):
+        raise PratfallError(f"{worn.item} takes at most {len(item.entry.tints)} tints, not {len(worn.tints)}")
+    check_print(worn.pattern)
+    if worn.pattern != "plain" and not item.entry.patterned:
+        raise PratfallError(f"{worn.item} takes no pattern")
+    colours_of(worn, item.entry)
+    return item
+
+
+def colours_of(worn: Worn, entry: Entry) -> list[str]:
+    """All three, in hex. Tints that were left out take the item's defaults."""
+    defaults = [colour_range(name)[0] for name in entry.tints[len(worn.tints) :]]
+    return [find_colour(name, f"{entry.id} tint") for name in (*worn.tints, *defaults)]

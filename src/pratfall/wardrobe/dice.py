@@ -13,6 +13,7 @@ STRIDES = {
     "feminine": 2**0.5,
     "tone": (5**0.5 - 1) / 2,
     "top_inner": 3**0.5,
+    "style": 13**0.5,
     "hair": 7**0.5,
     "weight": 11**0.5,
 }

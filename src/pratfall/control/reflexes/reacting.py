@@ -10,6 +10,7 @@ from pratfall.control.reflexes.flail import flail
 from pratfall.control.reflexes.flinch import flinch
 from pratfall.control.reflexes.grab import grab
 from pratfall.control.reflexes.protect_head import protect_head
+from pratfall.control.reflexes.shiver import shiver
 from pratfall.control.reflexes.stagger import stagger
 from pratfall.control.reflexes.trip import trip
 from pratfall.control.reflexes.windmill import windmill
@@ -30,6 +31,7 @@ def draw_temperament(control: Record, random: np.random.Generator) -> None:
 
 @kernel
 def react(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
+    shiver(control, rig)
     stagger(control, gains.stagger)
     trip(control, animation, rig, world.terrain, gains.trip)
     windmill(control, rig)

@@ -38,8 +38,9 @@ class SceneExtras(Part):
 
 
 class NodeExtras(Part):
-    role: Literal["ground", "prop"]
+    role: Literal["ground", "prop", "outfit"]
     colour: tuple[Share, Share, Share] | None = None  # sRGB, of the ground
+    present: tuple[float, float] | None = None  # of an outfit
 
 
 class SkinExtras(Part):

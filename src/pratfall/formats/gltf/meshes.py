@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pratfall.errors import PratfallError
-from pratfall.formats.gltf import schema
+from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.accessors import Accessors
 from pratfall.formats.gltf.materials import Materials, placed
 from pratfall.formats.gltf.source import Source
@@ -14,12 +14,12 @@ from pratfall.model.mesh import Mesh
 from pratfall.model.solids import face_normals
 
 
-def read_shapes(source: Source, accessors: Accessors) -> tuple[tuple[Mesh, ...], ...]:
+def read_shapes(source: Source, accessors: Accessors, morphs: bool) -> tuple[tuple[Mesh, ...], ...]:
     materials, shapes = Materials(source), []
     for index, stored in enumerate(source.document.meshes):
         meshes = []
         for place, primitive in enumerate(stored.primitives):
-            if primitive.targets:
+            if primitive.targets and not morphs:
                 source.warn("morph targets are left out")
             if "JOINTS_1" in primitive.attributes:
                 source.warn("only the first four joints of each vertex are used")
@@ -27,7 +27,8 @@ def read_shapes(source: Source, accessors: Accessors) -> tuple[tuple[Mesh, ...],
                 source.warn("primitives without triangles, such as points and lines, are left out")
                 continue
             where = f"meshes[{index}].primitives[{place}]"
-            meshes.append(_mesh(stored.name or f"mesh {index}", primitive, where, accessors, materials))
+            mesh = _mesh(stored.name or f"mesh {index}", primitive, where, accessors, materials)
+            meshes.append(_with_morphs(mesh, stored, primitive, where, accessors) if morphs else mesh)
         shapes.append(tuple(mesh for mesh in meshes if len(mesh.triangles)))
     return tuple(shapes)
 
@@ -62,6 +63,19 @@ def _mesh(
         material if uvs is not None else replace(material, texture=None),
     )
     return _faceted(mesh) if normals is None else mesh
+
+
+def _with_morphs(
+    mesh: Mesh, stored: schema.Mesh, primitive: schema.Primitive, where: str, accessors: Accessors
+) -> Mesh:
+    names, morphs = extras.field(stored.extras, "targetNames"), {}
+    for index, target in enumerate(primitive.targets):
+        if "POSITION" in target:
+            offsets = accessors.floats(target["POSITION"], f"{where}.targets[{index}]", "VEC3")
+            if offsets.shape != mesh.positions.shape:
+                raise PratfallError(f"{where}.targets[{index}] does not have a value for each vertex")
+            morphs[str(names[index] if isinstance(names, list) and index < len(names) else index)] = offsets
+    return replace(mesh, morphs=morphs)
 
 
 def _triangles(primitive: schema.Primitive, vertices: int, where: str, accessors: Accessors) -> Ints:

@@ -1,6 +1,7 @@
 """Reads a file's tree of nodes, and which of them are humanoid bones."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,8 +39,17 @@ def read_nodes(
         role = extras.field(stored.extras, "humanBone")
         role = role if isinstance(role, str) else roles.get(index)
         name = stored.name or f"node {index}"
-        nodes.append(Node(name, int(parents[index]), *transform, shape, stored.skin, role, ours is not None))
+        node = Node(name, int(parents[index]), *transform, shape, stored.skin, role, ours is not None)
+        if ours and ours.role == "outfit":
+            node = replace(node, shape=stored.mesh, scenery=False, present=ours.present)
+        nodes.append(replace(node, lods=_lods(document, stored, where)))
     return tuple(nodes), ground
+
+
+def _lods(document: schema.Document, node: schema.Node, where: str) -> tuple[int, ...]:
+    ids = node.extensions.lods.ids if node.extensions and node.extensions.lods else []
+    others = [item(document.nodes, index, f"a level of detail of {where}") for index in ids]
+    return tuple(other.mesh for other in others if other.mesh is not None)
 
 
 def _parents(document: schema.Document) -> Ints:

@@ -59,7 +59,12 @@ class Packer:
             what = f"{name} of mesh {mesh.name!r}"
             attributes[name] = self.floats(values, what, schema.VERTEX_DATA, bounds=name == "POSITION")
         indices = self._accessor(_narrowest(mesh.triangles.ravel(), "<u2", "<u4"), schema.INDEX_DATA)
-        return schema.Primitive(attributes, indices, self._material(mesh.material, mesh.uvs is not None))
+        targets = [
+            {"POSITION": self.floats(offsets, f"the morph {name!r}", schema.VERTEX_DATA, bounds=True)}
+            for name, offsets in mesh.morphs.items()
+        ]
+        material = self._material(mesh.material, mesh.uvs is not None)
+        return schema.Primitive(attributes, indices, material, targets=targets)
 
     def _material(self, material: Material, has_uvs: bool) -> int:
         red, green, blue, roughness = np.clip([*material.colour, material.roughness], 0, 1).tolist()

@@ -24,17 +24,17 @@ class GltfFile:
     warnings: tuple[str, ...]  # what was left out or approximated
 
 
-def read_gltf(path: PathLike) -> GltfFile:
+def read_gltf(path: PathLike, morphs: bool = False) -> GltfFile:
     """The content, not the suffix, tells GLB from JSON."""
     data = read_bytes(path)
     try:
         source = Source(data, Path(path).parent)
-        return GltfFile(_stage(source), tuple(source.warnings))
+        return GltfFile(_stage(source, morphs), tuple(source.warnings))
     except PratfallError as error:
         raise PratfallError(f"{path}: {error}") from None
 
 
-def _stage(source: Source) -> Stage:
+def _stage(source: Source, morphs: bool) -> Stage:
     document, accessors = source.document, Accessors(source)
     scene = item(document.scenes, document.scene or 0, "scene") if document.scenes else None
     anchor = _anchor(scene) if scene else None
@@ -43,7 +43,7 @@ def _stage(source: Source) -> Stage:
     animations = tuple(_animation(document, index, accessors) for index in range(len(document.animations)))
     ours = extras.ours(scene.extras, extras.SceneExtras, "scene") if scene else None
     credits = ours.credits if ours else ()
-    stage = Stage(nodes, read_shapes(source, accessors), skins, animations, ground, anchor, credits)
+    stage = Stage(nodes, read_shapes(source, accessors, morphs), skins, animations, ground, anchor, credits)
     _check_joints(stage)
     return stage
 

@@ -115,12 +115,21 @@ class Primitive(Part):
     indices: Index | None = None
     material: Index | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = TRIANGLES
-    targets: list[Any] = []
+    targets: list[dict[str, Index]] = []
 
 
 class Mesh(Part):
     primitives: list[Primitive]
     name: str = ""
+    extras: Any = None
+
+
+class Lods(Part):
+    ids: list[Index] = []  # nodes
+
+
+class NodeExtensions(Struct, rename={"lods": "MSFT_lod"}):
+    lods: Lods | None = None
 
 
 class Node(Part):
@@ -132,6 +141,7 @@ class Node(Part):
     scale: Three | None = None
     mesh: Index | None = None
     skin: Index | None = None
+    extensions: NodeExtensions | None = None
     extras: Any = None
 
 
@@ -183,5 +193,6 @@ class Document(Part):
     accessors: list[Accessor] = []
     buffer_views: list[BufferView] = []
     buffers: list[Buffer] = []
+    extensions_used: list[str] = []
     extensions_required: list[str] = []
     extensions: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""A stage as a GLB with no extension, sparse accessor or compression."""
+"""A stage as a GLB with no required extension, sparse accessor or compression."""
 
 from dataclasses import replace
 from typing import Any
@@ -39,8 +39,10 @@ def _encode(stage: Stage) -> bytes:
     packer = Packer(document)
     packer.add_textures(mesh for shape in stage.shapes for mesh in shape)
     for shape in stage.shapes:
-        document.meshes.append(schema.Mesh([packer.primitive(mesh) for mesh in shape], shape[0].name))
+        names = {"targetNames": list(shape[0].morphs)} if shape[0].morphs else None
+        document.meshes.append(schema.Mesh([packer.primitive(mesh) for mesh in shape], shape[0].name, names))
     document.nodes = _nodes(stage)
+    _add_lods(stage, document)
     document.skins = [_skin(skin, packer) for skin in stage.skins]
     document.animations = [_animation(animation, stage, packer) for animation in stage.animations]
     document.scenes = [_scene(stage)]
@@ -54,10 +56,12 @@ def _without_empty_parts(stage: Stage) -> Stage:
     shapes: dict[tuple[Mesh, ...], int] = {}
     nodes = []
     for node in stage.nodes:
-        if meshes := tuple(mesh for mesh in meshes_of(stage, node) if len(mesh.triangles)):
-            nodes.append(replace(node, shape=shapes.setdefault(meshes, len(shapes))))
+        indices = () if node.shape is None else (node.shape, *node.lods)
+        levels = [tuple(mesh for mesh in stage.shapes[index] if len(mesh.triangles)) for index in indices]
+        if kept := [shapes.setdefault(meshes, len(shapes)) for meshes in levels if meshes]:
+            nodes.append(replace(node, shape=kept[0], lods=tuple(kept[1:])))
         else:
-            nodes.append(replace(node, shape=None, skin=None, scenery=False))
+            nodes.append(replace(node, shape=None, skin=None, scenery=False, lods=()))
     animations = tuple(animation for animation in stage.animations if animation.tracks)
     return replace(stage, nodes=tuple(nodes), shapes=tuple(shapes), animations=animations)
 
@@ -89,6 +93,18 @@ def _nodes(stage: Stage) -> list[schema.Node]:
     return stored
 
 
+def _add_lods(stage: Stage, document: schema.Document) -> None:
+    """As nodes outside the scene, so a program that lacks the extension draws only the finest."""
+    for node, stored in zip(stage.nodes, list(document.nodes), strict=True):
+        if node.lods:
+            first = len(document.nodes)
+            document.nodes += [
+                schema.Node(stage.shapes[k][0].name, mesh=k, skin=node.skin) for k in node.lods
+            ]
+            stored.extensions = schema.NodeExtensions(schema.Lods(list(range(first, len(document.nodes)))))
+            document.extensions_used = ["MSFT_lod"]
+
+
 def _node(node: Node) -> schema.Node:
     stored, plain = schema.Node(node.name, mesh=node.shape, skin=node.skin), Node("")
     if tuple(node.translation) != plain.translation:
@@ -101,6 +117,8 @@ def _node(node: Node) -> schema.Node:
         stored.extras = {"humanBone": node.human_bone}
     if node.scenery:
         stored.extras = {extras.KEY: extras.NodeExtras("prop")}
+    if node.present:
+        stored.extras = {extras.KEY: extras.NodeExtras("outfit", present=node.present)}
     return stored
 
 
@@ -125,4 +143,6 @@ def _scene(stage: Stage) -> schema.Scene:
     notes: dict[str, Any] = {extras.KEY: extras.SceneExtras(extras.VERSION, stage.credits)}
     if stage.anchor is not None:
         notes["anchor"] = stage.anchor
-    return schema.Scene([index for index, node in enumerate(stage.nodes) if node.parent < 0], notes)
+    # glTF cannot hide a skinned mesh, so other programs are shown only each actor's first outfit.
+    later = [node.present is not None and node.present[0] > 0 for node in stage.nodes]
+    return schema.Scene([k for k, node in enumerate(stage.nodes) if node.parent < 0 and not later[k]], notes)

@@ -1,4 +1,4 @@
-"""Stretches cloth over the trunk and limbs: it rests on what stands out and bridges the hollows."""
+"""The shape of the base layer: the skin, pulled taut where the vest and shorts are painted on it."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,19 +9,20 @@ from scipy.spatial import ConvexHull
 
 from pratfall.body.build import Body
 from pratfall.body.chart import Region, chart
+from pratfall.body.complexion import base_layer_regions
 from pratfall.body.geometry import compacted, smoothstep, vertex_normals
 from pratfall.body.template import template
 from pratfall.maths.arrays import Floats, Ints
 
-CLOTHED = Region(x=(-np.inf, 0.70), y=(0.045, 1.515))  # all that cloth may cover
-CHIN = Region(y=(1.475, np.inf), z=(0.06, np.inf))
+CLOTHED = Region(x=(-np.inf, 0.26), y=(0.66, 1.47))  # a little more than the base layer
+HANG, TAUTNESS = 0.5, 20  # share of the way to the chest's hull; rounds of smoothing
 BLUR = 0.021  # m: the size of the detail on the front of the trunk that no cloth shows
 STEP = 0.8  # of the way to its neighbours' mean that a vertex moves in a round; a full step would ring
 
 
 @dataclass(frozen=True, eq=False)
 class Zone:
-    """The part of the skin that cloth may cover. Layers of cloth are positions for these vertices."""
+    """The part of the skin that is reshaped."""
 
     vertices: Ints  # in the skin
     triangles: Ints  # in `vertices`
@@ -31,47 +32,59 @@ class Zone:
 @cache
 def zone() -> Zone:
     places, triangles = chart().surface.positions, template().triangles
-    inside = (CLOTHED.depth(places) > 0) & (CHIN.depth(places) < 0)
+    inside = CLOTHED.depth(places) > 0
     vertices, kept = compacted(triangles[inside[triangles].all(axis=1)], len(places))
     return Zone(vertices, kept, places[vertices])
 
 
-def plain(body: Body) -> Floats:
+def base_layer(body: Body) -> tuple[Floats, Floats]:
+    """The skin in the T-pose, and how much further forward cloth is when it hangs straight from the chest."""
+    shared, vertices, layer = template(), zone().vertices, _plain(body)
+    front, hollows = _front()[0], _hollows(layer)
+    layer[front, 2] += HANG * hollows
+    positions, hang = body.surface.positions.copy(), np.zeros(shared.skin_count)
+    skinning = zone().triangles, shared.joints[vertices], shared.weights[vertices]
+    positions[vertices], hang[vertices[front]] = (
+        body.binding.bound(_taut(layer), *skinning)[0],
+        (1 - HANG) * hollows,
+    )
+    return positions, hang
+
+
+def _plain(body: Body) -> Floats:
     """The zone in the data's pose, with its nipples and navel smoothed away."""
     positions = body.modelled[zone().vertices]
     positions[_front()[0]] = _blur() @ positions[_front()[0]]
     return positions
 
 
-def hung(layer: Floats, share: float) -> Floats:
-    """Cloth hangs across and down from the chest: the front moves this share of the way to its hull."""
+def _hollows(layer: Floats) -> Floats:
+    """How far each vertex of the front is behind its hull."""
     vertices, freedom = _front()
     x, y, z = layer[vertices].T.astype(np.float32)
     planes = ConvexHull(layer[vertices]).equations
     planes = planes[planes[:, 2] > 0.3]
     a, b, _, d = (planes / -planes[:, 2:3]).T.astype(np.float32)
     hull = (x[:, None] * a + y[:, None] * b + d).min(axis=1)
-    layer = layer.copy()
-    layer[vertices, 2] += share * freedom * (hull - z)
-    return layer
+    return np.asarray(freedom * (hull - z))
 
 
-def draped(under: Floats, ease: Floats, freedom: Floats, rounds: int) -> Floats:
-    """A layer at least `ease` metres outside `under`. Where `freedom` is 0 it does not pull taut."""
-    normals = vertex_normals(under, zone().triangles)
+def _taut(under: Floats) -> Floats:
+    """It rests on what stands out, and bridges the hollows."""
+    normals, freedom = vertex_normals(under, zone().triangles), _freedom()
     for _ in range(3):  # or the two sides of a crease would be pushed through each other
         normals = _tension() @ normals
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     moving = np.flatnonzero(freedom > 0)
     # One row for each axis, which numpy works through several times faster than one for each vertex.
-    cloth = np.ascontiguousarray((under + normals * ease[:, None]).T, np.float32)
+    cloth = np.ascontiguousarray(under.T, np.float32)
     outward, pull = (
         np.ascontiguousarray(normals[moving].T, np.float32),
         (STEP * freedom[moving]).astype(np.float32),
     )
     tension, loose = _tension()[moving], cloth.take(moving, axis=1)
     least = (loose * outward).sum(axis=0)
-    for _ in range(rounds):
+    for _ in range(TAUTNESS):
         for axis, whole in zip(loose, cloth, strict=True):
             whole[moving] = axis
             axis += pull * (tension @ whole - axis)
@@ -80,19 +93,17 @@ def draped(under: Floats, ease: Floats, freedom: Floats, rounds: int) -> Floats:
     return cloth.T.astype(float, order="C")
 
 
-def at_rest(body: Body, layer: Floats) -> tuple[Floats, Floats]:
-    """A layer's positions and normals in the T-pose, for all the skin's vertices."""
-    shared, vertices = template(), zone().vertices
-    positions, normals = body.surface.positions.copy(), body.surface.normals.copy()
-    bound = body.binding.bound(layer, zone().triangles, shared.joints[vertices], shared.weights[vertices])
-    positions[vertices], normals[vertices] = bound
-    return positions, normals
+@cache
+def _freedom() -> Floats:
+    return smoothstep(
+        0, 0.015, np.max([region.depth(zone().places) for region in base_layer_regions()], axis=0)
+    )
 
 
 @cache
 def _tension() -> sparse.csr_array:
     """Averages each vertex's neighbours. Mean value weights (Floater, 2003) keep hems from creeping."""
-    triangles, positions = zone().triangles, plain(chart())
+    triangles, positions = zone().triangles, _plain(chart())
     here, after, before = (np.roll(triangles, -turn, axis=1).ravel() for turn in range(3))
     spokes = positions[[after, before]] - positions[here]
     lengths = np.linalg.norm(spokes, axis=-1)

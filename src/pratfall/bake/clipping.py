@@ -1,0 +1,144 @@
+"""Measures how much of what should be under a garment shows through it, by drawing a person in poses.
+
+A pixel counts if it shows skin or an inner layer that the garment covers at rest, and either the garment's
+outside is just behind it there, or it is well inside the garment and has come out beyond its outline.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from pratfall.assets.tables import table
+from pratfall.bake.meshing import BUDGETS, at_rest, visible_levels, within
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Bools, Floats, Ints
+from pratfall.maths.rasters import NOTHING, rasterised
+from pratfall.model.humanoid import SIDES
+from pratfall.model.look import SHAPE_TRAITS, BodyTraits
+from pratfall.model.skeleton import Skeleton
+from pratfall.wardrobe.cover import cover
+from pratfall.wardrobe.form import Form
+from pratfall.wardrobe.layer import Cloth
+from pratfall.wardrobe.layering import Dressed
+
+LIMIT = 0.005  # of the garments' pixels
+PIXEL, JUST_BEHIND, WELL_INSIDE = 0.006, 0.15, 0.02  # m
+VIEWS = ((20, 15), (110, -10), (200, 15), (290, -10))  # degrees round, and above
+ENCLOSING = ("top_inner", "top_outer", "hands", "legs", "feet", "hat")
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    pose: str
+    garments: Bools  # (row, column)
+    through: Bools
+    depths: Floats
+    shown: Ints  # the layer in each pixel
+
+
+def corners(traits: BodyTraits) -> list[BodyTraits]:
+    """This person at each corner of the trait cube."""
+    ends = itertools.product((0.0, 1.0), repeat=len(SHAPE_TRAITS))
+    return [replace(traits, **dict(zip(SHAPE_TRAITS, values, strict=True))) for values in ends]  # type: ignore[arg-type]
+
+
+def share_through(form: Form, layers: Sequence[Dressed]) -> float:
+    """Over all the poses and views."""
+    counts = np.sum([(view.through.sum(), view.garments.sum()) for view in views(form, layers)], axis=0)
+    return float(counts[0] / max(counts[1], 1))
+
+
+def views(form: Form, layers: Sequence[Dressed]) -> Iterator[View]:
+    """Of the finest level of detail, as a bake has it."""
+    meshes, levels = (
+        [at_rest(form, each) for each in layers],
+        within(BUDGETS[0], layers, [*map(visible_levels, layers)]),
+    )
+    firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
+    triangles = np.concatenate([level + first for level, first in zip(levels, firsts, strict=False)])
+    owners = np.append(np.arange(len(layers)).repeat([len(level) for level in levels]), NOTHING)
+    rest, joints, weights = (
+        np.concatenate([getattr(m, key) for m in meshes]) for key in ("positions", "joints", "weights")
+    )
+    outers = [_outer(layers, levels, index, int(firsts[index])) for index in range(1, len(layers))]
+    for name in table("bake", "poses"):
+        palette = np.einsum("vk,vkij->vij", weights, _palette(form.body.skeleton, name)[joints])
+        posed = np.einsum("vij,vj->vi", palette[..., :3], rest) + palette[..., 3]
+        for axes in _cameras():
+            points = posed @ axes
+            points -= points.min(axis=0) * (1, 1, 0)
+            size = int(points[:, 1].max()) + 1, int(points[:, 0].max()) + 1
+            nearest, depths = rasterised(points, triangles, *size)
+            through = np.zeros(size, bool)
+            for outer in outers:
+                through |= outer.pierced(points, nearest, depths)
+            yield View(name, (owners[nearest] > 0) | through, through, depths, owners[nearest])
+
+
+@dataclass(frozen=True, eq=False)
+class _Outer:
+    triangles: Ints  # all of it, culled or not
+    outside: Bools  # (triangle,)
+    depths: Floats  # for each triangle that is drawn, and then for none: how far under this garment it is
+    enclosing: bool
+
+    def pierced(self, points: Floats, nearest: Ints, depths: Floats) -> Bools:
+        under = self.depths[nearest]
+        if not under.any():
+            return np.zeros(nearest.shape, bool)
+        own, own_depths = rasterised(points, self.triangles, *nearest.shape)
+        first, second, third = points[self.triangles.T, :2] @ (1, 1j)
+        faces_us = np.append(self.outside & (((second - first).conj() * (third - first)).imag < 0), False)
+        crossed = (under > 0) & faces_us[own] & (own_depths < depths + JUST_BEHIND)
+        return np.asarray(crossed | (self.enclosing & (under > WELL_INSIDE) & (own == NOTHING)))
+
+
+def _outer(layers: Sequence[Dressed], levels: Sequence[Ints], index: int, first: int) -> _Outer:
+    cloth, depths = layers[index].layer, []
+    assert isinstance(cloth, Cloth)
+    for inner, (each, level) in enumerate(zip(layers, levels, strict=True)):
+        found = cover(each.layer, cloth) if inner < index else None
+        depths.append(found.depths[each.layer.point_of[level]].min(axis=1) if found else np.zeros(len(level)))
+    a, b, c = cloth.places[cloth.triangles.T]
+    outside = (np.cross(b - a, c - a) * cloth.outward[cloth.triangles[:, 0]]).sum(axis=1) > 0
+    return _Outer(
+        cloth.levels[0].triangles + first,
+        outside,
+        np.concatenate([*depths, [0]]),
+        cloth.entry.slot in ENCLOSING,
+    )
+
+
+def rotations_in(skeleton: Skeleton, pose: str) -> Floats:
+    turns, rotations = dict(table("bake", "poses")[pose]), quaternions.identity(len(skeleton.names))
+    lowered = np.radians(turns.pop("arms"))
+    for side, sign in zip(SIDES, (-1, 1), strict=True):
+        rotations[skeleton.humanoid[f"{side}UpperArm"]] = quaternions.about((0, 0, sign), lowered)
+    for name, degrees in turns.items():
+        bone = skeleton.humanoid[name]
+        rotations[bone] = quaternions.multiply(
+            quaternions.from_rotation_vector(np.radians(degrees)), rotations[bone]
+        )
+    return rotations
+
+
+def _palette(skeleton: Skeleton, pose: str) -> Floats:
+    """(bone, 3, 4)."""
+    places, turns = quaternions.forward_kinematics(
+        skeleton.parents, skeleton.translations, rotations_in(skeleton, pose)
+    )
+    shifts = places - quaternions.rotate(turns, skeleton.rest_positions())
+    return np.concatenate([quaternions.to_matrix(turns), shifts[..., None]], -1)
+
+
+@cache
+def _cameras() -> list[Floats]:
+    """Each takes a point to a column, a row and a depth."""
+    turns = [
+        quaternions.multiply(quaternions.about((0, 1, 0), around), quaternions.about((1, 0, 0), -above))
+        for around, above in np.radians(VIEWS)
+    ]
+    return [quaternions.to_matrix(turn) * (1 / PIXEL, -1 / PIXEL, -1) for turn in turns]

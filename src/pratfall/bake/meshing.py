@@ -1,0 +1,112 @@
+"""From a look to skinned meshes with one material: one mesh for each level of detail."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+
+import numpy as np
+
+from pratfall.bake.texturing import Sheet, sheet_for
+from pratfall.body.eyes import eyes
+from pratfall.body.geometry import compacted
+from pratfall.body.template import template
+from pratfall.maths.arrays import Ints
+from pratfall.model.figure import Lods
+from pratfall.model.humanoid import SIDES
+from pratfall.model.look import Look
+from pratfall.model.mesh import Material, Mesh, merged_influences
+from pratfall.tailoring.stock import cloth_of
+from pratfall.wardrobe.catalogue import Item
+from pratfall.wardrobe.form import Form, form_of
+from pratfall.wardrobe.layer import Cloth
+from pratfall.wardrobe.layering import Dressed, dress, inside_out
+
+BUDGETS = (15_000, 5_000, 1_500)  # triangles
+EYE_STEPS = (1, 2, 3)
+KEPT_BAKES = 16  # of about 8 MB each
+
+
+@lru_cache(maxsize=KEPT_BAKES)
+def baked(look: Look, items: tuple[Item, ...]) -> Lods:
+    """`items` are those of the look's outfit."""
+    form, clothes = form_of(look.body), clothes_of(items)
+    layers, sheet = dress(form, clothes), sheet_for(look, clothes)
+    parts, showing = placed(form, layers, sheet), [visible_levels(each) for each in layers]
+    lods = []
+    for lod, (budget, step) in enumerate(zip(BUDGETS, EYE_STEPS, strict=True)):
+        pair = eyes_on(form, step, sheet)
+        levels = within(budget - sum(len(eye.triangles) for eye in pair), layers, showing)
+        shown = [replace(part, triangles=triangles) for part, triangles in zip(parts, levels, strict=True)]
+        mesh = joined(f"LOD{lod}", [*shown, *pair], sheet.material)
+        lods.append((_without_fingers(mesh) if lod else mesh,))
+    return tuple(lods)
+
+
+def clothes_of(items: Sequence[Item]) -> list[Cloth]:
+    return inside_out([cloth_of(item) for item in items])
+
+
+def at_rest(form: Form, dressed: Dressed) -> Mesh:
+    """The whole of a layer, in the T-pose."""
+    layer = dressed.layer
+    stance = form.stance.blended(layer.joints, layer.weights)
+    positions, normals = stance.rested(dressed.points[layer.point_of]), layer.normals(form, dressed.points)
+    positions[:, 1] = np.maximum(positions[:, 1], 0)
+    shape = positions, layer.levels[0].triangles, stance.turned(normals, -1)
+    return Mesh(layer.name, *shape, layer.uvs, None, layer.joints, layer.weights)
+
+
+def placed(form: Form, layers: Sequence[Dressed], sheet: Sheet) -> list[Mesh]:
+    """With their texture coordinates on the sheet."""
+    return [sheet.holding(at_rest(form, each), tile) for each, tile in zip(layers, sheet.tiles, strict=True)]
+
+
+def eyes_on(form: Form, step: int, sheet: Sheet) -> list[Mesh]:
+    return [sheet.holding(eye, sheet.tiles[0]) for eye in eyes(form.body, step)]
+
+
+def visible_levels(dressed: Dressed) -> list[Ints]:
+    hidden = dressed.hidden[dressed.layer.point_of]
+    return [each.triangles[~np.logical_and.reduce(hidden[each.triangles.T])] for each in dressed.layer.levels]
+
+
+def within(budget: int, layers: Sequence[Dressed], showing: Sequence[Sequence[Ints]]) -> list[Ints]:
+    """The triangles of a level of each layer. Whichever loses least by it is coarsened, until they fit."""
+    steps = [(level.error, owner) for owner, each in enumerate(layers) for level in each.layer.levels[1:]]
+    chosen = [0] * len(layers)
+    for _, owner in sorted(steps):
+        if sum(len(levels[index]) for levels, index in zip(showing, chosen, strict=True)) <= budget:
+            break
+        chosen[owner] += 1
+    return [levels[index] for levels, index in zip(showing, chosen, strict=True)]
+
+
+def joined(name: str, parts: Sequence[Mesh], material: Material) -> Mesh:
+    """Without unused vertices, and in the compact types that files and renderers take."""
+    firsts = np.cumsum([0, *(len(part.positions) for part in parts)])
+    triangles = np.concatenate([part.triangles + first for part, first in zip(parts, firsts, strict=False)])
+    used, triangles = compacted(triangles, firsts[-1])
+    kinds = dict.fromkeys(("positions", "normals", "uvs", "weights"), "float32") | {"joints": "int32"}
+    columns = {
+        field: np.concatenate([getattr(part, field) for part in parts], dtype=kind).take(used, axis=0)
+        for field, kind in kinds.items()
+    }
+    morphs = {key: np.concatenate([part.morphs[key] for part in parts])[used] for key in parts[0].morphs}
+    return Mesh(name, triangles=triangles.astype(np.int32), material=material, morphs=morphs, **columns)
+
+
+def _without_fingers(mesh: Mesh) -> Mesh:
+    assert mesh.joints is not None and mesh.weights is not None
+    joints, weights = merged_influences(_fingers_to_hands()[mesh.joints], mesh.weights)
+    return replace(mesh, joints=joints, weights=weights)
+
+
+@cache
+def _fingers_to_hands() -> Ints:
+    shared = template()
+    bones = np.arange(len(shared.bones), dtype=np.int32)
+    for side in SIDES:
+        bones[[shared.bones[name] for name in shared.descendants(f"{side}Hand")]] = shared.bones[
+            f"{side}Hand"
+        ]
+    return bones

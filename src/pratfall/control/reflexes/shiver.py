@@ -1,0 +1,42 @@
+"""Someone who is cold hunches, hugs their ribs and trembles in bursts."""
+
+import math
+
+from pratfall.control.reflexes.arousal import arouse
+from pratfall.control.reflexes.gestures import bend, bend_trunk, reach
+from pratfall.control.state import SHIVER, STEP
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import Vec, put_vec, smoothstep, vec
+from pratfall.model.humanoid import CHEST, HEAD, SEGMENTS_A_LIMB, UPPER_ARM
+
+RATE, BURST_RATE = 50.0, 3.5  # rad/s: people shiver at about 8 Hz
+TREMOR, HUNCH = 1.3, 0.14  # rad/s; rad
+ELBOW_OUT, HAND_ROOM = Vec(0.7, -1.0, 0.1), 0.05  # m ahead of the chest
+
+
+@kernel
+def shiver(control: Record, rig: Record) -> None:
+    weight = arouse(control, SHIVER, smoothstep(3.0 * control.chill) * (control.mode <= STEP))
+    if weight == 0.0:
+        return
+    reflex, chest, ribs = control.reflexes[SHIVER], control.parts[CHEST], rig.segments[CHEST]
+    bend_trunk(control, Vec(HUNCH * weight, 0.0, 0.0))
+    bend(control.parts[HEAD], Vec(HUNCH * weight, 0.0, 0.0))
+    for side in range(2):
+        front = ribs.middle[2] + ribs.half_axes[2, 2] + HAND_ROOM
+        hold = Vec(0.05 * (2 * side - 1), ribs.middle[1] * (1.1 - 0.75 * side), front)
+        reach(
+            control,
+            rig,
+            side,
+            vec(chest.position) + rotate(quat(chest.rotation), hold),
+            ELBOW_OUT,
+            weight,
+            0.5,
+        )
+    burst = 0.65 + 0.35 * math.sin(reflex.clock * BURST_RATE * (1.0 + 0.2 * reflex.quirks[0]))
+    tremor = Vec(0.3, 1.0, 0.3) * (TREMOR * weight * control.chill * burst * math.sin(reflex.clock * RATE))
+    for index in (CHEST, HEAD, UPPER_ARM, UPPER_ARM + SEGMENTS_A_LIMB):
+        put_vec(control.parts[index].goal_spin, vec(control.parts[index].goal_spin) + tremor)

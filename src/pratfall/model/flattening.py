@@ -1,0 +1,150 @@
+"""Flattens what a fallen person lies on, such as a backpack, so that it stays out of the ground.
+
+Clothes have no colliders. What stands well off the body passes part of its weight to an extra bone, which
+shrinks towards the limb for as long as that is needed.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.figure import Figure
+from pratfall.model.mesh import Mesh
+from pratfall.model.ragdoll import Box, Capsule
+from pratfall.model.recording import Performance
+from pratfall.model.skeleton import Skeleton
+
+SNUG, SUNK = 0.018, 0.028  # m off the colliders that is left alone; m under the ground that is allowed
+LOW = 0.8  # share of the hips' standing height under which the ground is near
+OVERSHOOT, FLATTEST, EASING = 1.6, 0.02, 7  # of the slack; the least scale; frames
+
+
+@dataclass(frozen=True, eq=False)
+class _Slack:
+    vertices: Ints
+    hosts: Ints  # the bone that each mostly follows
+    shares: Floats  # of its weight that goes to that bone's shrinking twin
+    offsets: Floats  # which it loses when the twin has shrunk to nothing
+
+
+def flattened(performance: Performance, ground: float) -> Performance:
+    figure, skeleton = performance.figure, performance.figure.skeleton
+    frames = np.flatnonzero(performance.hips_positions[:, 1] - ground < LOW * skeleton.translations[0, 1])
+    if not len(frames):
+        return performance
+    centres, axes = _pivots(figure)
+    slacks = [_slack(mesh, figure, centres, axes) for worn in performance.outfits for mesh in worn]
+    heights, shrinking = (
+        _heights(performance, frames),
+        np.zeros((len(performance.rotations), len(skeleton.names))),
+    )
+    for mesh, slack in zip((mesh for worn in performance.outfits for mesh in worn), slacks, strict=True):
+        shrinking[frames] = np.maximum(
+            shrinking[frames], _needed(mesh, slack, heights - np.array([0, 0, 0, ground]))
+        )
+    shrinking = ndimage.uniform_filter1d(ndimage.maximum_filter1d(shrinking, EASING, axis=0), EASING, axis=0)
+    hosts = np.flatnonzero(shrinking.max(axis=0) > 1e-6)
+    if not len(hosts):
+        return performance
+    twins = np.full(len(skeleton.names), -1)
+    twins[hosts] = len(skeleton.names) + np.arange(len(hosts))
+    with_twins = Skeleton(
+        (*skeleton.names, *(f"{skeleton.names[host]} slack" for host in hosts)),
+        np.append(skeleton.parents, hosts),
+        np.vstack([skeleton.translations, (centres - skeleton.rest_positions())[hosts]]),
+        np.vstack([skeleton.rotations, quaternions.identity(len(hosts))]),
+        skeleton.humanoid,
+    )
+    waiting = iter(slacks)
+    return replace(
+        performance,
+        figure=replace(figure, skeleton=with_twins),
+        outfits=tuple(
+            tuple(_shared(mesh, next(waiting), twins) for mesh in worn) for worn in performance.outfits
+        ),
+        scales={int(twins[host]): 1 - np.outer(shrinking[:, host], axes[host]) for host in hosts},
+    )
+
+
+def _pivots(figure: Figure) -> tuple[Floats, Floats]:
+    """For each bone: the middle of its collider, and 1 on the axes that lie across that part."""
+    bodies, centres, axes = {body.bone: body for body in figure.ragdoll.bodies}, [], []
+    for bone in range(len(figure.skeleton.names)):
+        body = next(bodies[each] for each in figure.skeleton.line_to(bone)[::-1] if each in bodies)
+        shape = body.shape
+        centres.append(shape.centre if isinstance(shape, Box) else np.add(shape.start, shape.end) / 2)
+        axes.append(
+            (1, 1, 1) if body.hit_group == "head" else (0, 1, 1) if "Arm" in body.hit_group else (1, 0, 1)
+        )
+    return np.array(centres), np.array(axes, float)
+
+
+def _slack(mesh: Mesh, figure: Figure, centres: Floats, axes: Floats) -> _Slack:
+    if mesh.joints is None or mesh.weights is None:
+        return _Slack(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros((0, 3)))
+    hosts = mesh.joints[np.arange(len(mesh.joints)), mesh.weights.argmax(axis=1)]
+    slack = np.min([_outside(body.shape, mesh.positions) for body in figure.ragdoll.bodies], axis=0) - SNUG
+    loose = np.flatnonzero(slack > 0)
+    offsets = (mesh.positions - centres[hosts])[loose] * axes[hosts[loose]]
+    shares = np.minimum(
+        OVERSHOOT * slack[loose] / (np.linalg.norm(offsets, axis=1) + 1e-9), mesh.weights[loose].max(axis=1)
+    )
+    return _Slack(loose, hosts[loose], shares, offsets * shares[:, None])
+
+
+def _outside(shape: Capsule | Box, points: Floats) -> Floats:
+    if isinstance(shape, Box):
+        return np.asarray(np.linalg.norm((np.abs(points - shape.centre) - shape.half_size).clip(0), axis=1))
+    run, offsets = np.subtract(shape.end, shape.start), points - shape.start
+    return np.asarray(
+        np.linalg.norm(offsets - np.outer((offsets @ run / (run @ run)).clip(0, 1), run), axis=1)
+        - shape.radius
+    )
+
+
+def _heights(performance: Performance, frames: Ints) -> Floats:
+    """(frame, bone, 4): the row of each bone's skinning matrix that gives a height."""
+    skeleton = performance.figure.skeleton
+    rotations, translations = (
+        np.tile(each, (len(frames), 1, 1)) for each in (skeleton.rotations, skeleton.translations)
+    )
+    rotations[:, performance.bones], translations[:, 0] = (
+        performance.rotations[frames],
+        performance.hips_positions[frames],
+    )
+    places, turns = quaternions.forward_kinematics(skeleton.parents, translations, rotations)
+    ups = quaternions.to_matrix(turns)[..., 1, :]
+    return np.concatenate(
+        [ups, places[..., 1:2] - (ups * skeleton.rest_positions()).sum(-1, keepdims=True)], -1
+    )
+
+
+def _needed(mesh: Mesh, slack: _Slack, heights: Floats) -> Floats:
+    """(frame, bone): how far each twin must shrink."""
+    needed = np.zeros(heights.shape[:2])
+    for host in np.unique(slack.hosts):
+        assert mesh.joints is not None and mesh.weights is not None
+        own = slack.vertices[slack.hosts == host]
+        weights = np.einsum("vk,vkb->vb", mesh.weights[own], np.eye(heights.shape[1])[mesh.joints[own]])
+        terms = weights[..., None] * np.column_stack([mesh.positions[own], np.ones(len(own))])[:, None]
+        depths = -SUNK - heights.reshape(len(heights), -1) @ terms.reshape(len(own), -1).T
+        rises = -heights[:, host, :3] @ slack.offsets[slack.hosts == host].T
+        needed[:, host] = (
+            (depths / np.maximum(rises, 1e-3) * (rises > 1e-3)).max(axis=1).clip(0, 1 - FLATTEST)
+        )
+    return needed
+
+
+def _shared(mesh: Mesh, slack: _Slack, twins: Ints) -> Mesh:
+    """The twin takes the place of each vertex's least influence, which goes to its greatest."""
+    if mesh.joints is None or mesh.weights is None:
+        return mesh
+    joints, weights, wanted = mesh.joints.copy(), mesh.weights.copy(), twins[slack.hosts] >= 0
+    rows = slack.vertices[wanted]
+    most, least = weights[rows].argmax(axis=1), 3 - weights[rows, ::-1].argmin(axis=1)
+    weights[rows, most] += weights[rows, least] - slack.shares[wanted]
+    joints[rows, least], weights[rows, least] = twins[slack.hosts[wanted]], slack.shares[wanted]
+    return replace(mesh, joints=joints, weights=weights)

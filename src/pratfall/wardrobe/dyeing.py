@@ -1,0 +1,96 @@
+"""Colours an item's texture: its tints, its pattern, and what has happened to it."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from PIL import Image
+
+from pratfall.maths.arrays import Floats, Pixels
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import Vec, mix, smoothstep, vec
+from pratfall.model.look import Worn
+from pratfall.wardrobe.garment import Garment
+from pratfall.wardrobe.prints import blotches, repeat_of
+
+UNSHADED = 204.0  # the texel that shows a tint as it is
+MUD, SCORCH, CHAR = Vec(98.0, 80.0, 58.0), Vec(84.0, 52.0, 28.0), Vec(24.0, 21.0, 20.0)
+STAINS, STAIN_WIDTH = 256, 0.8  # px and m across their noise
+
+
+def dyed(garment: Garment, worn: Worn, colours: Floats, side: int) -> Pixels:
+    """RGBA, `side` texels square. `colours` is (3, 3) sRGB."""
+    density, out = side / garment.cloth_width, np.empty((side, side, 4), np.uint8)
+    state = Vec(worn.wet, worn.dirt, worn.burnt)
+    stain_step = STAINS / STAIN_WIDTH / density
+    _dye(
+        *_textures(garment, side),
+        colours,
+        repeat_of(worn.pattern, density),
+        state,
+        _stains(),
+        stain_step,
+        out,
+    )
+    return out
+
+
+@lru_cache(maxsize=128)
+def _textures(garment: Garment, side: int) -> tuple[Pixels, Pixels]:
+    assert garment.mesh.material.texture is not None
+    own, tints = (
+        np.array(Image.fromarray(pixels).convert(mode).resize((side, side), Image.Resampling.BOX))
+        for pixels, mode in ((garment.mesh.material.texture, "RGBA"), (garment.tints, "RGB"))
+    )
+    return own, tints
+
+
+@cache
+def _stains() -> Floats:
+    """For each state, how much of it there must be to reach each place: from 0 to 1, evenly."""
+    broad = [blotches(STAINS, blur, seed) for seed, blur in enumerate([(26, 9), (12, 14), (16, 16)])]
+    noises = [each + 0.35 * blotches(STAINS, 3, 7) + 0.2 * blotches(STAINS, 0.8, 8) for each in broad]
+    ranks = [noise.ravel().argsort().argsort().reshape(noise.shape) / noise.size for noise in noises]
+    return np.stack(ranks, -1).astype(np.float32)
+
+
+@kernel
+def _dye(
+    own: Pixels,
+    tints: Pixels,
+    colours: Floats,
+    repeat: Floats,
+    state: Vec,
+    stains: Floats,
+    step: float,
+    out: Pixels,
+) -> None:
+    main, second, third = vec(colours[0]), vec(colours[1]), vec(colours[2])
+    for row in range(len(own)):
+        down, across = row % len(repeat), -1
+        for column in range(len(own)):
+            across = across + 1 if across + 1 < len(repeat) else 0
+            cloth = mix(
+                mix(main, second, 1.0 * repeat[down, across, 0]), third, 1.0 * repeat[down, across, 1]
+            )
+            a, b, c = tints[row, column, 0] / 255, tints[row, column, 1] / 255, tints[row, column, 2] / 255
+            dye, bare = (cloth * a + second * b + third * c) * (1 / UNSHADED), max(1.0 - a - b - c, 0.0)
+            red, green, blue = own[row, column, 0], own[row, column, 1], own[row, column, 2]
+            colour = Vec(red * (dye.x + bare), green * (dye.y + bare), blue * (dye.z + bare))
+            if state.x + state.y + state.z > 0.0:
+                colour = _stained(
+                    colour, state, vec(stains[int(row * step) % STAINS, int(column * step) % STAINS])
+                )
+            out[row, column, 0], out[row, column, 1] = min(colour.x, 255.0), min(colour.y, 255.0)
+            out[row, column, 2], out[row, column, 3] = min(colour.z, 255.0), own[row, column, 3]
+
+
+@kernel
+def _stained(colour: Vec, state: Vec, needed: Vec) -> Vec:
+    colour = mix(colour, MUD, 0.2 * state.y + 0.6 * smoothstep((0.85 * state.y - needed.y) / 0.35))
+    colour = mix(colour, SCORCH, 0.8 * smoothstep((1.05 * state.z - needed.z) / 0.2))
+    colour = mix(colour, CHAR, smoothstep((1.05 * state.z - needed.z - 0.14) / 0.16))
+    # Water darkens cloth, and deepens its colour.
+    grey = (colour.x + colour.y + colour.z) / 3
+    soaked = (colour * 1.25 - Vec(grey, grey, grey) * 0.25) * 0.62
+    soaked = Vec(max(soaked.x, 0.0), max(soaked.y, 0.0), max(soaked.z, 0.0))
+    return mix(colour, soaked, smoothstep((1.3 * state.x - needed.x) / 0.3))
