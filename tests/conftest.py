@@ -1,3 +1,6 @@
+import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -7,6 +10,29 @@ import pratfall as pf
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+VALIDATOR = Path(__file__).parents[1] / "node_modules" / "gltf-validator"
+VALIDATE = """require(process.argv[1])
+    .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
+    .then(report => console.log(JSON.stringify(report.issues)))"""
+
+
+@pytest.fixture(scope="session")
+def has_validator():
+    return VALIDATOR.is_dir() and bool(shutil.which("node"))
+
+
+@pytest.fixture(scope="session")
+def validate(has_validator):
+    """Passes a GLB's path through, once Khronos's validator, if it is installed, has found nothing wrong."""
+
+    def validated(path):
+        if has_validator:
+            issues = json.loads(subprocess.check_output(["node", "-e", VALIDATE, VALIDATOR, path]))
+            assert issues["numErrors"] == issues["numWarnings"] == 0, issues["messages"][:5]
+        return path
+
+    return validated
 
 
 @pytest.fixture(scope="session")

@@ -20,8 +20,9 @@ def colour_near(character, point):
 
 
 def test_an_average_man_has_his_height_and_mass(man):
-    assert np.ptp(mesh_of(man).positions[:, 1]) == pytest.approx(1.78, abs=0.01)
-    assert 65 <= man.ragdoll.mass <= 73
+    shorn = man.wearing(["wear/cropped_hair"])
+    assert np.ptp(mesh_of(shorn).positions[:, 1]) == pytest.approx(1.78, abs=0.01)
+    assert 65 <= shorn.ragdoll.mass < man.ragdoll.mass <= 73
 
 
 def test_a_look_rebuilds_the_same_person(cast):

@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize(("page", "printed"), [("hits", "leftLeg {'leftLeg': 0.4"), ("vehicles", "standing")])
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [("hits", "leftLeg {'leftLeg': 0.4"), ("vehicles", "standing"), ("wardrobe", "True {")],
+)
 def test_a_pages_example_does_what_it_says(capsys, page, printed):
     text = (Path(__file__).parents[1] / "docs" / f"{page}.md").read_text("utf-8")
     exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})

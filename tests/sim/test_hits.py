@@ -127,8 +127,7 @@ def test_two_people_who_collide_each_get_the_others_blow(world, cast):
     walker.move((0, 0, 1.4))
     world.run(3.5)
     mine, theirs = (
-        next(e for e in world.events if e.kind == "hit" and e.actor is actor and "Leg" not in e.group)
-        for actor in (walker, stander)
+        next(e for e in world.events if e.kind == "hit" and e.actor is actor) for actor in (walker, stander)
     )
     assert (mine.other, theirs.other) == (stander, walker) and mine.time == theirs.time
     assert np.add(mine.impulse, theirs.impulse) == pytest.approx(NOTHING) and theirs.impulse[2] > 0

@@ -137,9 +137,13 @@ def _limping(cast: Cast, seed: int) -> Result:
             world.step()
             down += world._crowd.rows["control"]["touching"][: len(cast)]
         hurt, sound = np.split((np.array([actor.position()[2] for actor in actors]) - start) / 10, 2)
-    shorter = 1 - down[places, sore] / down[places, 1 - sore]
+        up = np.array([actor.state == "moving" for actor in actors[: len(cast)]])
+    shorter = (1 - down[places, sore] / down[places, 1 - sore].clip(1))[up]
     stance = f"stance is {np.median(shorter):.0%} shorter (least {shorter.min():.0%})"
-    return f"{stance}; {hurt.mean():.2f} against {sound.mean():.2f} m/s", None
+    return (
+        f"{stance}; {hurt[up].mean():.2f} against {sound.mean():.2f} m/s; {(~up).sum()} fall as they are hit",
+        None,
+    )
 
 
 def _crossing(make: Callable[..., Trial], cast: Cast, seed: int) -> Result:

@@ -10,12 +10,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from scipy import ndimage
 
 from pratfall.assets.tables import table
 from pratfall.bake.meshing import BUDGETS, at_rest, visible_levels, within
+from pratfall.body.chart import chart
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.maths.rasters import NOTHING, rasterised
+from pratfall.maths.topology import blending
 from pratfall.model.humanoid import SIDES
 from pratfall.model.look import SHAPE_TRAITS, BodyTraits
 from pratfall.model.skeleton import Skeleton
@@ -64,8 +67,8 @@ def views(form: Form, layers: Sequence[Dressed]) -> Iterator[View]:
         np.concatenate([getattr(m, key) for m in meshes]) for key in ("positions", "joints", "weights")
     )
     outers = [_outer(layers, levels, index, int(firsts[index])) for index in range(1, len(layers))]
-    for name in table("bake", "poses"):
-        palette = np.einsum("vk,vkij->vij", weights, _palette(form.body.skeleton, name)[joints])
+    for name, bones in zip(table("bake", "poses"), _palettes(form.body.skeleton), strict=True):
+        palette = (blending(joints, weights, len(bones)) @ bones.reshape(-1, 12)).reshape(-1, 3, 4)
         posed = np.einsum("vij,vj->vi", palette[..., :3], rest) + palette[..., 3]
         for axes in _cameras():
             points = posed @ axes
@@ -93,7 +96,10 @@ class _Outer:
         first, second, third = points[self.triangles.T, :2] @ (1, 1j)
         faces_us = np.append(self.outside & (((second - first).conj() * (third - first)).imag < 0), False)
         crossed = (under > 0) & faces_us[own] & (own_depths < depths + JUST_BEHIND)
-        return np.asarray(crossed | (self.enclosing & (under > WELL_INSIDE) & (own == NOTHING)))
+        beyond = self.enclosing & (under > WELL_INSIDE) & (own == NOTHING)
+        if beyond.any():  # but not where one looks in at one opening and out at another
+            beyond &= ~ndimage.binary_fill_holes(own != NOTHING)
+        return np.asarray(crossed | beyond)
 
 
 def _outer(layers: Sequence[Dressed], levels: Sequence[Ints], index: int, first: int) -> _Outer:
@@ -112,7 +118,9 @@ def _outer(layers: Sequence[Dressed], levels: Sequence[Ints], index: int, first:
     )
 
 
-def rotations_in(skeleton: Skeleton, pose: str) -> Floats:
+@cache
+def _rotations_in(pose: str) -> Floats:
+    skeleton = chart().skeleton
     turns, rotations = dict(table("bake", "poses")[pose]), quaternions.identity(len(skeleton.names))
     lowered = np.radians(turns.pop("arms"))
     for side, sign in zip(SIDES, (-1, 1), strict=True):
@@ -125,11 +133,10 @@ def rotations_in(skeleton: Skeleton, pose: str) -> Floats:
     return rotations
 
 
-def _palette(skeleton: Skeleton, pose: str) -> Floats:
-    """(bone, 3, 4)."""
-    places, turns = quaternions.forward_kinematics(
-        skeleton.parents, skeleton.translations, rotations_in(skeleton, pose)
-    )
+def _palettes(skeleton: Skeleton) -> Floats:
+    """(pose, bone, 3, 4)."""
+    rotations = np.array([_rotations_in(pose) for pose in table("bake", "poses")])
+    places, turns = quaternions.forward_kinematics(skeleton.parents, skeleton.translations, rotations)
     shifts = places - quaternions.rotate(turns, skeleton.rest_positions())
     return np.concatenate([quaternions.to_matrix(turns), shifts[..., None]], -1)
 

@@ -1,6 +1,7 @@
 """A body from its traits."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Body:
     binding: Binding  # from that pose to the skeleton's
 
 
+@lru_cache(maxsize=2)  # a person's ragdoll is often followed at once by their bake
 def build_body(traits: BodyTraits) -> Body:
     shared = template()
     modelled = shaped(traits)

@@ -66,7 +66,8 @@ def _keep_to_route(actor: Record, vehicles: Records, waypoints: Floats) -> None:
         return
     intent, route, yaw = actor.animation.intent, actor.route, actor.ride.yaw
     # Where it would come to rest: steering from there allows for how slowly it responds.
-    here = vec(actor.animation.position) + vec(intent.velocity) * (2.0 / max(intent.eagerness, 1.0))
+    coasting = 1.6 if actor.physical else 2.0
+    here = vec(actor.animation.position) + vec(intent.velocity) * (coasting / max(intent.eagerness, 1.0))
     here = outwards(actor.outlook.in_world, at_height(here, actor.animation.feet[0].floor[1]))
     if route.vehicle != NO_VEHICLE:
         frame = vehicles[route.vehicle].now

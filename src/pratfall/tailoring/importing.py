@@ -133,7 +133,7 @@ def _likely_slot(imported: Imported) -> str:
 
 
 def _on_the_body(path: Path, groups: list[_Faces], warnings: list[str]) -> list[_Faces]:
-    """Takes the unit, the up axis and the pose that put it nearest to the skin."""
+    """Takes the unit, the up axis and the pose that put it nearest to the skin, for its size."""
     if not groups:
         raise PratfallError(f"{path}: it has no triangles")
     corners = np.concatenate([each.corners for each in groups]).reshape(-1, 3).astype(float)
@@ -141,14 +141,13 @@ def _on_the_body(path: Path, groups: list[_Faces], warnings: list[str]) -> list[
     trees = {"fitting pose": KDTree(form.skin), "T-pose": KDTree(form.body.surface.positions)}
     for unit, size in UNITS.items():
         for up, axes in (("Y", np.eye(3)), ("Z", np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]))):
-            placed = some @ axes * size
-            for pose, tree in trees.items() if 0.05 < np.ptp(placed, axis=0).max() < 2.6 else ():
-                tried.append((float(tree.query(placed)[0].mean()), unit, up, pose, axes * size))
-    gap, unit, up, pose, matrix = min(
-        tried, key=lambda each: each[0], default=(np.inf, "", "", "", np.eye(3))
-    )
-    if gap > ON_THE_BODY:
+            extent = np.ptp(placed := some @ axes * size, axis=0).max()
+            for pose, tree in trees.items() if 0.05 < extent < 2.6 else ():
+                if (gap := tree.query(placed)[0].mean()) < ON_THE_BODY:
+                    tried.append((gap / extent, unit, up, pose, axes * size))
+    if not tried:
         raise PratfallError(f"{path}: it is not on the body. Model it on what `pratfall wear dummy` writes.")
+    _, unit, up, pose, matrix = min(tried, key=lambda each: each[0])
     warnings += [f"it was taken to be in {unit}, with {up} up"] * ((unit, up) != ("m", "Y"))
     corners = corners @ matrix
     if pose == "T-pose":

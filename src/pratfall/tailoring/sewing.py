@@ -14,7 +14,7 @@ from pratfall.tailoring.cloth import Conditions, Constraints, constraints, settl
 from pratfall.tailoring.pieces import Piece, facing, merged
 from pratfall.tailoring.pinning import Pinned, pinned
 
-CLEARANCES = (0.003, 0.005, 0.006, 0.009, 0.015, 0.018)  # m from the skin, by layer: room for those beneath
+CLEARANCES = (0.003, 0.005, 0.006, 0.008, 0.013, 0.018)  # m from the skin, by layer: room for those beneath
 TOUCHING, LEAST_TOUCHING = 0.005, 0.02  # m; share of the cloth
 SEWING_STEPS, SEWING_STIFFNESS = 450, 0.25
 # Drag, friction and steps. It is let go gently, or it would spring up; then it slides, hangs and stops.

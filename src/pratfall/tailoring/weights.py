@@ -14,7 +14,7 @@ from pratfall.maths.quaternions import normalised
 from pratfall.maths.topology import laplacian
 from pratfall.wardrobe.form import nearest_skin, skin_outward
 
-FURTHEST, WIDEST = 0.075, np.radians(40)  # m; between the normals, either way up
+FURTHEST, WIDEST = 0.075, np.radians(40)  # m; between the normals
 LEAST = 0.01
 JAW_SLOPE = 1.0  # the head reaches lower in front than behind
 
@@ -23,9 +23,8 @@ def transferred(points: Floats, triangles: Ints) -> Floats:
     """(point, bone), for a welded mesh on the chart."""
     anchors, gaps = nearest_skin(points)
     weights, normals = anchors @ template().influence.astype(float), normalised(anchors @ skin_outward())
-    matched = (gaps < FURTHEST) & (
-        np.abs((vertex_normals(points, triangles) * normals).sum(axis=1)) > np.cos(WIDEST)
-    )
+    # The paper also matches cloth that faces the other way, which would tie a bodice's side to the arm.
+    matched = (gaps < FURTHEST) & ((vertex_normals(points, triangles) * normals).sum(axis=1) > np.cos(WIDEST))
     stiffness, areas = laplacian(points, triangles)
     # A part with no match anywhere has nothing to be inpainted from, so it takes the closest.
     parts = connected_components(stiffness, directed=False)[1]

@@ -16,9 +16,9 @@ LOOSENESS, LEAST_REACH = 1.2, 0.002  # the distance over which it smooths, for e
 class Follower:
     def __init__(self, points: Floats, triangles: Ints) -> None:
         """`points` are on the chart, in the fitting pose."""
-        self._anchors, gaps = nearest_skin(points)
+        self._anchors, self.gaps = nearest_skin(points)
         stiffness, areas = laplacian(points, triangles)
-        self._holds = (areas / (LOOSENESS * gaps + LEAST_REACH) ** 2)[:, None]
+        self._holds = (areas / (LOOSENESS * self.gaps + LEAST_REACH) ** 2)[:, None]
         self._solver = splu(sparse.csc_array(stiffness + sparse.diags_array(self._holds[:, 0])))
 
     def carried(self, values: Floats) -> Floats:

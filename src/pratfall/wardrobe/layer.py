@@ -33,6 +33,7 @@ class Layer:
     """Vertices that share a place are moved as one point, so that no seam opens."""
 
     outward: Floats  # (point, 3): away from the body
+    stand_off: Floats  # (point,) m by which it could come nearer to the skin
 
     def __init__(self, mesh: Mesh, levels: tuple[Level, ...]) -> None:
         assert mesh.joints is not None and mesh.weights is not None and mesh.uvs is not None
@@ -54,11 +55,13 @@ class Layer:
 
     @cached_property
     def neighbours(self) -> tuple[Ints, Floats]:
-        """The nearest points, joined or not, and how far aside each is: a collar moves with the cloth."""
+        """(nearest, point), joined or not, and how far aside each is: a collar moves with the cloth."""
         count = min(NEIGHBOURS, len(self.places))
         near = KDTree(self.places).query(self.places, range(1, count + 1))[1]
         aside = np.cross(self.places[near] - self.places[:, None], self.outward[:, None])
-        return near, np.linalg.norm(aside, axis=-1)
+        return np.ascontiguousarray(near.T), np.ascontiguousarray(
+            np.linalg.norm(aside, axis=-1).T, np.float32
+        )
 
     def normals(self, form: Form, points: Floats) -> Floats:
         """For each vertex, once its points are here."""
@@ -80,6 +83,7 @@ class Skin(Layer):
             mesh, tuple(Level(np.searchsorted(used, each.triangles), each.error) for each in levels)
         )
         self.sources = sources[self._firsts]  # of each point, in the whole skin
+        self.stand_off = np.zeros(len(self.places))
         self.outward, self.regions = skin_outward()[self.sources], skin_regions()[self.sources]
 
     def normals(self, form: Form, points: Floats) -> Floats:
@@ -92,6 +96,7 @@ class Cloth(Layer):
         self.entry, self.garment, self.rules, mesh = entry, garment, slot_rules(entry.slot), garment.mesh
         self._follower = Follower(self.places, self.triangles)
         self.outward = normalised(self._follower.carried(skin_outward()))
+        self.stand_off = np.maximum(self._follower.gaps - self.rules["gap"], 0)
         morphed = [
             form.stance.blended(self.joints, self.weights).posed(mesh.positions + offsets)[self._firsts]
             for form, offsets in zip(morph_forms(), mesh.morphs.values(), strict=True)

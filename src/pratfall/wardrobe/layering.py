@@ -1,7 +1,7 @@
 """Puts layers on a body, with none through another.
 
 What lies deep under an item is culled, if the item's entry says so. Each item is pushed outside what is left
-beneath it, as far as it will give, and then what is beneath is pressed in the rest of the way.
+beneath it, as far as it will give, and then what is beneath is pressed in, as far as it can be.
 """
 
 import math
@@ -61,18 +61,32 @@ def dress(form: Form, clothes: Sequence[Cloth]) -> list[Dressed]:
     ]
     for inner, _, _, found in pairs:
         inner.hidden |= found.hidden
-    for inner, outer, cloth, found in pairs:
-        lack = _lack(inner, outer, found, cloth.rules["gap"])
-        if inner is layers[0]:
-            lack = np.minimum(lack, MOST_PUSH)
-        else:
-            lack = np.minimum(lack * (found.under @ ~inner.hidden > 0), cloth.rules["give"])
-        outer.points += _bulge(cloth, found.over, lack)
-    for inner, outer, cloth, found in reversed(pairs):
-        if found.yields.any():
-            lack = _lack(inner, outer, found, cloth.rules["gap"] + found.under @ _sunk(found))
-            inner.points -= _bulge(inner.layer, found.under, lack) * found.yields[:, None]
+    for pair in pairs:
+        _push_out(*pair, give=pair[2].rules["give"])
+    for pair in reversed(pairs):
+        _press_in(*pair)
+    for pair in pairs:
+        if pair[2].entry.slot != "hat":  # hair is pressed flat, and a hat keeps its shape
+            _push_out(*pair, give=MOST_PUSH)
     return layers
+
+
+def _push_out(inner: Dressed, outer: Dressed, cloth: Cloth, found: Cover, give: float) -> None:
+    lack = _lack(inner, outer, found, cloth.rules["gap"])
+    if inner.layer is skin():
+        lack = np.minimum(lack, MOST_PUSH)
+    else:
+        lack = np.minimum(lack * (found.under @ ~inner.hidden > 0), give)
+    outer.points += cloth.outward * _bulge(cloth, found.over, lack)[:, None]
+
+
+def _press_in(inner: Dressed, outer: Dressed, cloth: Cloth, found: Cover) -> None:
+    """No further than the skin, which itself gives a little where it is out of sight."""
+    if found.yields.any():
+        lack = _lack(inner, outer, found, cloth.rules["gap"] + found.under @ _sunk(found))
+        room = inner.layer.stand_off + np.minimum(SINKING * found.depths, MOST_SUNK)
+        pressed = np.minimum(_bulge(inner.layer, found.under, lack), room) * found.yields
+        inner.points -= inner.layer.outward * pressed[:, None]
 
 
 def _sunk(found: Cover) -> Floats:
@@ -85,9 +99,9 @@ def _lack(inner: Dressed, outer: Dressed, found: Cover, gap: float | Floats) -> 
 
 
 def _bulge(layer: Layer, places: sparse.csr_array, heights: Floats) -> Floats:
-    """Offsets that raise a layer by at least these heights at these places."""
-    raised, (near, aside) = np.zeros(len(layer.places)), layer.neighbours
-    np.maximum.at(raised, places.indices, heights.repeat(np.diff(places.indptr)))
+    """For each point: smooth, and at least these heights at these places."""
+    raised, (near, aside) = np.zeros(len(layer.places), np.float32), layer.neighbours
+    np.maximum.at(raised, places.indices, heights.astype(np.float32).repeat(np.diff(places.indptr)))
     for _ in range(SPREADING * bool(raised.any())):
-        raised = (raised[near] - SLOPE * aside).max(axis=1)
-    return np.asarray(layer.outward * raised[:, None])
+        raised = (raised.take(near) - SLOPE * aside).max(axis=0)
+    return raised

@@ -1,8 +1,5 @@
 import json
-import shutil
 import struct
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,11 +8,6 @@ from hypothesis import strategies as st
 
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
-
-VALIDATOR = Path(__file__).parents[3] / "node_modules" / "gltf-validator"
-VALIDATE = """require(process.argv[1])
-    .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
-    .then(report => console.log(JSON.stringify(report.issues)))"""
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +28,9 @@ def test_a_person_reads_back_whole(man, person_file):
         assert np.allclose(getattr(mesh, field), getattr(original, field), atol=1e-4), field
     facts = pf.inspect_file(person_file)
     assert (facts["rigid_bodies"], facts["joints"], facts["warnings"]) == (16, 15, [])
-    assert facts["humanoid"]["leftEye"] == "leftEye" and facts["height"] == pytest.approx(1.78, abs=0.01)
+    assert facts["humanoid"]["leftEye"] == "leftEye" and facts["height"] == pytest.approx(
+        np.ptp(mesh.positions[:, 1]), abs=1e-4
+    )
 
 
 def test_a_take_is_plain_gltf_with_one_animation_and_an_anchor(take_file):
@@ -50,14 +44,11 @@ def test_a_take_is_plain_gltf_with_one_animation_and_an_anchor(take_file):
         assert "hips" in [document["nodes"][joint]["extras"]["humanBone"] for joint in skin["joints"]]
 
 
-@pytest.mark.skipif(
-    not (VALIDATOR.is_dir() and shutil.which("node")), reason="needs `npm install gltf-validator`"
-)
-def test_khronos_finds_no_errors(person_file, take_file):
-    for path in (person_file, take_file):
-        printed = subprocess.run(["node", "-e", VALIDATE, VALIDATOR, path], capture_output=True, check=True)
-        issues = json.loads(printed.stdout)
-        assert issues["numErrors"] == 0, issues["messages"]
+def test_khronos_finds_no_errors(person_file, take_file, has_validator, validate):
+    if not has_validator:
+        pytest.skip("needs `npm install gltf-validator`")
+    validate(person_file)
+    validate(take_file)
 
 
 @given(share=st.floats(0, 0.999))

@@ -1,18 +1,19 @@
 """A hand goes to the wound that aches most, and the body stoops over it."""
 
 from pratfall.control.reflexes.arousal import arouse
-from pratfall.control.reflexes.gestures import bend_trunk, reach
+from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, palm_of, reach
 from pratfall.control.state import CLUTCH, RISE
 from pratfall.control.wounds import can_use_arm, is_lost
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import Vec, vec
+from pratfall.maths.vectors import Vec, unit, vec
 from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, LEG_GROUP, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 
 STOOP, LEG_STOOP = 0.3, 0.22  # rad
 ELBOW_OUT, ELBOW_AHEAD = Vec(1.0, -0.2, -0.2), Vec(0.3, -0.6, 1.0)
-FIRMNESS = 0.55
+CRADLED, CRADLE_BENDS = Vec(0.0, -0.88, 0.45), (0.45, 1.2)  # the upper arm's way; rad, if hurt above or below
+FIRMNESS = 0.45
 HAND_ROOM = 0.025  # m from the skin to the middle of the hand
 
 
@@ -34,18 +35,18 @@ def clutch(control: Record, rig: Record) -> None:
         side = 1 - side
     if group != HEAD_GROUP:
         bend_trunk(control, Vec((LEG_STOOP if group >= LEG_GROUP else STOOP) * weight, 0.0, 0.0))
-    if can_use_arm(control, side):
-        part = control.parts[segment]
-        target = vec(part.position) + rotate(quat(part.rotation), point)
-        reach(
-            control,
-            rig,
-            side,
-            target,
-            ELBOW_OUT if group < HEAD_GROUP or group >= LEG_GROUP else ELBOW_AHEAD,
-            weight,
-            FIRMNESS,
+    part = control.parts[segment]
+    target = vec(part.position) + rotate(quat(part.rotation), point)
+    if ARM_GROUP <= group < LEG_GROUP and not is_lost(control, group):
+        # A hurt arm is cradled in front, where the other hand can get to it without jamming on the chest.
+        bend = CRADLE_BENDS[int(segment > UPPER_ARM + (1 - side) * SEGMENTS_A_LIMB)]
+        aim_arm(control, 1 - side, CRADLED, bend, weight, FIRMNESS)
+        target = target + unit(palm_of(control, rig, side) - target) * (
+            rig.segments[segment].radius + HAND_ROOM
         )
+    if can_use_arm(control, side):
+        elbow = ELBOW_OUT if group < HEAD_GROUP or group >= LEG_GROUP else ELBOW_AHEAD
+        reach(control, rig, side, target, elbow, weight, FIRMNESS)
 
 
 @kernel
@@ -61,5 +62,7 @@ def _place_to_hold(control: Record, rig: Record, group: int) -> tuple[int, Vec]:
         thigh = THIGH + side * SEGMENTS_A_LIMB
         height = point.y if hurt.segment == thigh else -rig.thigh
         return thigh, Vec(0.03 * (1 - 2 * side), height, rig.segments[thigh].radius + HAND_ROOM)
+    if group >= ARM_GROUP:
+        return int(hurt.segment), Vec(point.x, 0.0, 0.0)
     front = segment.middle[2] + abs(point.z - segment.middle[2])
     return int(hurt.segment), Vec(point.x, point.y, front + HAND_ROOM)
