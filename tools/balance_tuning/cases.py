@@ -122,8 +122,8 @@ def _on_a_train(cast: Cast, seed: int) -> Result:
     return "; ".join(figures), None
 
 
-def _limping(cast: Cast, seed: int) -> Result:
-    with World(seed, assist=0) as world:
+def _limping(assist: float, cast: Cast, seed: int) -> Result:
+    with World(seed, assist=assist) as world:
         actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast * 2)]
         sore, places = np.arange(len(cast)) % 2, np.arange(len(cast))
         for actor in actors:
@@ -137,11 +137,11 @@ def _limping(cast: Cast, seed: int) -> Result:
             world.step()
             down += world._crowd.rows["control"]["touching"][: len(cast)]
         hurt, sound = np.split((np.array([actor.position()[2] for actor in actors]) - start) / 10, 2)
-        up = np.array([actor.state == "moving" for actor in actors[: len(cast)]])
+        up = np.array([actor.state in ("moving", "stumbling") for actor in actors[: len(cast)]])
     shorter = (1 - down[places, sore] / down[places, 1 - sore].clip(1))[up]
     stance = f"stance is {np.median(shorter):.0%} shorter (least {shorter.min():.0%})"
     return (
-        f"{stance}; {hurt[up].mean():.2f} against {sound.mean():.2f} m/s; {(~up).sum()} fall as they are hit",
+        f"{stance}; {hurt[up].mean():.2f} against {sound.mean():.2f} m/s; {(~up).sum()} fall",
         None,
     )
 
@@ -201,7 +201,8 @@ CASES = (
     _ride("A corner at 5 m/s², with none", "most are floored", Ride("corner", 5, 0.5), "{down}"),
     Case("A train at 30 m/s, against still ground", "the same", _on_a_train),
     _ride("A deck rolling ±8° every 5 s, for 15 s", "90%", Ride("roll", math.radians(8), 0, 14)),
-    Case("A leg wound of 0.5, asked for 1.3 m/s", "stance differs by 15%; slower", _limping),
+    Case("A leg wound of 0.5, walking at 1.3 m/s", "stance differs by 15%; slower", partial(_limping, 0)),
+    Case("The same leg wound, default assist", "the same", partial(_limping, 1)),
 )
 GROUND_CASES = (
     _ground(

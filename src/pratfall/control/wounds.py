@@ -11,7 +11,7 @@ GROUP_COUNT = len(HIT_GROUPS)
 HEALING, SHOCK_FADE = 0.01, 0.7  # each second
 SHOCK, JOLT = 1.6, 0.25  # for a damage of 1, and for each N·s/kg
 # The share of its strength that a part loses to a full wound, and to full shock.
-LASTING_LOSS, TRUNK_LOSS, NECK_LOSS, ARM_LOSS, LEG_LOSS = 0.25, 0.65, 0.9, 0.95, 0.45
+LASTING_LOSS, TRUNK_LOSS, NECK_LOSS, ARM_LOSS, LEG_LOSS = 0.25, 0.65, 0.9, 0.95, 0.35
 LAME = 0.6  # damage at which a limp is at its worst
 DROPPING, BEARABLE, CRIPPLED_VIGOUR = (
     0.8,

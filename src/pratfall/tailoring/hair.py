@@ -19,6 +19,7 @@ from pratfall.tailoring.pieces import Part, Piece, facing, merged, sheet
 STRIDE, MOST_STRIDES = 0.005, 110  # m
 LANES, LANE_WIDTH, LANE_LENGTH = 5, 0.03, 0.2  # locks share this many strips of the texture; m
 SHOULDER_ROOM = 0.022  # m, for a collar
+SIDEBURN = (74, 9)  # degrees, and its half width: a lock from there would cross the ear
 DOWN = np.array([0.0, -1.0, 0.0])
 
 
@@ -124,6 +125,7 @@ def _roots(part: Part, random: np.random.Generator) -> Floats:
     roots = roots[roots[:, 1] > np.maximum(hairline(azimuths(roots)) + 0.004, part.get("roots_over", 0))]
     if "to" in part or part.get("from_hairline"):
         degrees = np.linspace(-1, 1, part["count"] // 2) * part.get("from_hairline", 165)
+        degrees = degrees[np.abs(np.abs(degrees) - SIDEBURN[0]) > SIDEBURN[1]]
         rise = np.arcsin((hairline(degrees) + 0.002 - CENTRE[1]) / 0.112)
         line = np.stack(
             [

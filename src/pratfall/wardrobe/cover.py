@@ -76,6 +76,7 @@ def _without_islands(layer: Layer, covered: Bools) -> Bools:
     shores = np.bincount(patches, (layer.links @ covered)[bare] > 0, count)
     # An island is nearly all shore. A hand or a head that sticks out is not.
     islands = ((high - low).max(axis=1) < ISLAND) & (shores > 0.6 * np.bincount(patches, minlength=count))
+    islands[patches[np.isin(bare, layer.rim)]] = False  # that is a neckline in another's opening
     covered[bare[islands[patches]]] = True
     return covered
 

@@ -16,7 +16,7 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
 from pratfall.maths.rays import Grid, grid_of
 from pratfall.maths.simplifying import Level, simplified
-from pratfall.maths.topology import blending, edge_lengths, welded
+from pratfall.maths.topology import blending, edge_lengths, open_sides, welded
 from pratfall.model.mesh import Mesh
 from pratfall.storage import cache_folder
 from pratfall.wardrobe.entry import Entry, slot_rules
@@ -46,6 +46,7 @@ class Layer:
             self.point_of[mesh.triangles],
         )
         self.links = edge_lengths(self.places, self.triangles)
+        self.rim = self.triangles.ravel()[open_sides(self.triangles)]
 
     @cached_property
     def samples(self) -> sparse.csr_array:

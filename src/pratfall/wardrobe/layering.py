@@ -63,11 +63,15 @@ def dress(form: Form, clothes: Sequence[Cloth]) -> list[Dressed]:
         inner.hidden |= found.hidden
     for pair in pairs:
         _push_out(*pair, give=pair[2].rules["give"])
-    for pair in reversed(pairs):
+    hats, others = (
+        [pair for pair in pairs if (pair[2].entry.slot == "hat") == wanted] for wanted in (True, False)
+    )
+    for pair in reversed(others):
         _press_in(*pair)
-    for pair in pairs:
-        if pair[2].entry.slot != "hat":  # hair is pressed flat, and a hat keeps its shape
-            _push_out(*pair, give=MOST_PUSH)
+    for pair in others:
+        _push_out(*pair, give=MOST_PUSH)
+    for pair in hats:  # which keep their shape, and press hair flat
+        _press_in(*pair)
     return layers
 
 
@@ -85,6 +89,7 @@ def _press_in(inner: Dressed, outer: Dressed, cloth: Cloth, found: Cover) -> Non
     if found.yields.any():
         lack = _lack(inner, outer, found, cloth.rules["gap"] + found.under @ _sunk(found))
         room = inner.layer.stand_off + np.minimum(SINKING * found.depths, MOST_SUNK)
+        room = room + MOST_PUSH * (cloth.entry.slot == "hat" and inner.layer is not skin())
         pressed = np.minimum(_bulge(inner.layer, found.under, lack), room) * found.yields
         inner.points -= inner.layer.outward * pressed[:, None]
 
