@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from pratfall.character import person as person
     from pratfall.errors import PratfallError as PratfallError
     from pratfall.export.picture import render_file as render_file
+    from pratfall.face.lines import VoiceLine as VoiceLine
+    from pratfall.face.lines import load_line as load_line
+    from pratfall.face.live import LiveVisemes as LiveVisemes
+    from pratfall.face.recognising import lipsync as lipsync
     from pratfall.inspection import inspect_file as inspect_file
     from pratfall.model.look import Look as Look
     from pratfall.motion.capture.building import build_motion as build_motion
@@ -40,11 +44,13 @@ _HOMES = {
     "Clothing": "wardrobe.clothing",
     "Event": "sim.events",
     "Hit": "sim.queries",
+    "LiveVisemes": "face.live",
     "Look": "model.look",
     "PratfallError": "errors",
     "SceneRun": "scenes.playing",
     "Take": "sim.take",
     "Vehicle": "sim.vehicle",
+    "VoiceLine": "face.lines",
     "World": "sim.world",
     "build_item": "bake.items",
     "build_motion": "motion.capture.building",
@@ -53,7 +59,9 @@ _HOMES = {
     "fetch_motion": "motion.capture.fetching",
     "from_look": "character",
     "inspect_file": "inspection",
+    "lipsync": "face.recognising",
     "load_item": "bake.items",
+    "load_line": "face.lines",
     "people": "character",
     "person": "character",
     "render_file": "export.picture",

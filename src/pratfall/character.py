@@ -1,10 +1,11 @@
 """The public `Character`, and the functions that make people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pratfall import progress
 from pratfall.bake.figure import bare_figure, checked_items, dressed_figure
+from pratfall.body.shape import face_values
 from pratfall.errors import PratfallError, checked_flag, checked_integer
 from pratfall.export.character import save_figure
 from pratfall.model.figure import Figure
@@ -82,6 +83,7 @@ def person(
     weight: float | None = None,
     muscle: float | None = None,
     proportions: float | None = None,
+    face: str | Mapping[str, float | str] | None = None,
     outfit: Outfit | None = None,
     theme: str = "street",
 ) -> Character:
@@ -98,6 +100,7 @@ def person(
         "weight": weight,
         "muscle": muscle,
         "proportions": proportions,
+        "face": None if face is None else face_values(face),
     }
     traits = {name: value for name, value in asked.items() if value is not None}
     return _person(draw_look(dice, traits, theme, outfit), f"person-{dice.seed}")

@@ -15,7 +15,7 @@ from pratfall.assets.pin import read_pin
 from pratfall.assets.store import Arrays, Files, cached_arrays
 from pratfall.maths.arrays import Floats, Ints, Pixels
 
-LAYOUT = "arrays1"  # change it with anything that `_parse` returns
+LAYOUT = "arrays2"  # change it with anything that `_parse` returns
 METRES_PER_UNIT = 0.1
 MASK_SIZE = 1024  # px
 RIGS = "mpfb2/rigs/standard/"
@@ -37,6 +37,7 @@ class BodyData:
     quad_uvs: Ints  # (quad, 4) indices in `uvs`
     uvs: Floats  # (uv, 2), v downwards as in glTF
     groups: dict[str, Ints]  # the vertices of each joint cube and helper
+    helpers: dict[str, Ints]  # (quad, 4) of each helper
     weights: dict[str, Floats]  # (vertex,) by bone of the `game_engine` rig
     jaw_weights: Floats  # (vertex,) the share that follows the jaw
     targets: dict[str, Target]
@@ -56,6 +57,7 @@ def body_data() -> BodyData:
     return BodyData(
         **{name: arrays[name] for name in ("positions", "mirror", "quads", "quad_uvs", "uvs", "jaw_weights")},
         groups=section("group/"),
+        helpers=section("helper/"),
         weights=section("weight/"),
         targets=dict(zip(arrays["target_names"].tolist(), targets, strict=True)),
         masks=section("mask/"),
@@ -88,12 +90,21 @@ def _mesh(text: str) -> Arrays:
             rows[kind].append(words)
     corners = {name: np.array(quads, np.int32) - 1 for name, quads in faces.items() if "genital" not in name}
     skin = corners.pop("body")
-    return {
-        "positions": np.array(rows["v"], float) * METRES_PER_UNIT,
-        "uvs": np.array(rows["vt"], float) * (1, -1) + (0, 1),
-        "quads": skin[..., 0],
-        "quad_uvs": skin[..., 1],
-    } | {f"group/{name}": np.unique(quads[..., 0]) for name, quads in corners.items()}
+    helpers = {
+        name.replace("-", "/", 1): quads[..., 0]
+        for name, quads in corners.items()
+        if name.startswith("helper")
+    }
+    return (
+        helpers
+        | {
+            "positions": np.array(rows["v"], float) * METRES_PER_UNIT,
+            "uvs": np.array(rows["vt"], float) * (1, -1) + (0, 1),
+            "quads": skin[..., 0],
+            "quad_uvs": skin[..., 1],
+        }
+        | {f"group/{name}": np.unique(quads[..., 0]) for name, quads in corners.items()}
+    )
 
 
 def _weights(document: bytes, count: int) -> Arrays:

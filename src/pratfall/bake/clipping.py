@@ -13,6 +13,7 @@ import numpy as np
 from scipy import ndimage
 
 from pratfall.assets.tables import table
+from pratfall.bake.heads import head_parts
 from pratfall.bake.meshing import BUDGETS, at_rest, visible_levels, within
 from pratfall.body.chart import chart
 from pratfall.maths import quaternions
@@ -58,7 +59,11 @@ def views(form: Form, layers: Sequence[Dressed]) -> Iterator[View]:
     """Of the finest level of detail, as a bake has it."""
     meshes, levels = (
         [at_rest(form, each) for each in layers],
-        within(BUDGETS[0], layers, [*map(visible_levels, layers)]),
+        within(
+            BUDGETS[0] - sum(len(each.triangles) for each in head_parts(chart(), 0)),
+            layers,
+            [*map(visible_levels, layers)],
+        ),
     )
     firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
     triangles = np.concatenate([level + first for level, first in zip(levels, firsts, strict=False)])

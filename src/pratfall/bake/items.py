@@ -12,7 +12,7 @@ import numpy as np
 
 from pratfall import progress
 from pratfall.bake.clipping import LIMIT, corners, share_through
-from pratfall.bake.meshing import baked
+from pratfall.bake.meshing import baked, joined
 from pratfall.errors import checked_number, checked_path
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.formats.pictures import read_picture
@@ -129,7 +129,8 @@ def load_item(folder: PathLike) -> str:
 def save_dummy(path: PathLike) -> None:
     """Write the body on which garments are modelled: a middling 1.72 m person in the fitting pose."""
     checked_suffix(path, "dummy", [".glb"])
-    (mesh,), form = baked(Look(), ())[0], chart_form()
+    meshes, form = baked(Look(), ())[0], chart_form()
+    mesh = joined("dummy", meshes, meshes[0].material)
     assert mesh.joints is not None and mesh.weights is not None
     stance = form.stance.blended(mesh.joints, mesh.weights)
     still = replace(

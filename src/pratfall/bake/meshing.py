@@ -1,4 +1,4 @@
-"""From a look to skinned meshes with one material: one mesh for each level of detail."""
+"""From a look to skinned meshes with one material: one for each level of detail, and a head for the first."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from pratfall.bake.heads import head_parts, parted
 from pratfall.bake.texturing import Sheet, sheet_for
-from pratfall.body.eyes import eyes
 from pratfall.body.geometry import compacted
 from pratfall.body.template import template
 from pratfall.maths.arrays import Ints
@@ -22,8 +22,7 @@ from pratfall.wardrobe.layer import Cloth
 from pratfall.wardrobe.layering import Dressed, dress, inside_out
 
 BUDGETS = (15_000, 5_000, 1_500)  # triangles
-EYE_STEPS = (1, 2, 3)
-KEPT_BAKES = 16  # of about 8 MB each
+KEPT_BAKES = 16  # of about 10 MB each
 
 
 @lru_cache(maxsize=KEPT_BAKES)
@@ -32,13 +31,19 @@ def baked(look: Look, items: tuple[Item, ...]) -> Lods:
     form, clothes = form_of(look.body), clothes_of(items)
     layers, sheet = dress(form, clothes), sheet_for(look, clothes)
     parts, showing = placed(form, layers, sheet), [visible_levels(each) for each in layers]
-    lods = []
-    for lod, (budget, step) in enumerate(zip(BUDGETS, EYE_STEPS, strict=True)):
-        pair = eyes_on(form, step, sheet)
-        levels = within(budget - sum(len(eye.triangles) for eye in pair), layers, showing)
+    lods: list[tuple[Mesh, ...]] = []
+    for lod, budget in enumerate(BUDGETS):
+        features = [sheet.holding(each, sheet.tiles[0]) for each in head_parts(form.body, lod)]
+        levels = within(budget - sum(len(each.triangles) for each in features), layers, showing)
         shown = [replace(part, triangles=triangles) for part, triangles in zip(parts, levels, strict=True)]
-        mesh = joined(f"LOD{lod}", [*shown, *pair], sheet.material)
-        lods.append((_without_fingers(mesh) if lod else mesh,))
+        if lod:
+            lods.append((_without_fingers(joined(f"LOD{lod}", [*shown, *features], sheet.material)),))
+        else:
+            body, head = zip(*(parted(form, *each) for each in zip(shown, layers, strict=True)), strict=True)
+            moving = [part for part in head if len(part.triangles)]
+            lods.append(
+                (joined("body", body, sheet.material), joined("head", [*moving, *features], sheet.material))
+            )
     return tuple(lods)
 
 
@@ -59,10 +64,6 @@ def at_rest(form: Form, dressed: Dressed) -> Mesh:
 def placed(form: Form, layers: Sequence[Dressed], sheet: Sheet) -> list[Mesh]:
     """With their texture coordinates on the sheet."""
     return [sheet.holding(at_rest(form, each), tile) for each, tile in zip(layers, sheet.tiles, strict=True)]
-
-
-def eyes_on(form: Form, step: int, sheet: Sheet) -> list[Mesh]:
-    return [sheet.holding(eye, sheet.tiles[0]) for eye in eyes(form.body, step)]
 
 
 def visible_levels(dressed: Dressed) -> list[Ints]:

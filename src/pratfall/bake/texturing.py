@@ -8,6 +8,7 @@ import numpy as np
 from pratfall.body.atlas import SIZE, Tile, rgb
 from pratfall.body.complexion import paint_scalp, painted_skin
 from pratfall.body.eyes import paint_eyes
+from pratfall.body.mouth import paint_mouth
 from pratfall.model.look import Look
 from pratfall.model.mesh import Material, Mesh
 from pratfall.model.solids import has_holes
@@ -33,6 +34,7 @@ def sheet_for(look: Look, clothes: Sequence[Cloth]) -> Sheet:
     worn, colouring = {each.item: each for each in look.outfit}, look.colouring
     atlas = painted_skin(colouring, look.body.feminine, rgb(find_colour(colouring.hair)))
     paint_eyes(colouring.eyes, atlas)
+    paint_mouth(atlas)
     channels = 4 if any(has_holes(cloth.garment.mesh.material) for cloth in clothes) else 3
     pixels, tiles = (
         np.full((SIZE, 2 * SIZE, channels), 255, np.uint8),

@@ -1,4 +1,4 @@
-"""The skin's texture, in the data's own layout, with the eye in a gap that it leaves."""
+"""The skin's texture, in the data's own layout, with eye and mouth in gaps that it leaves."""
 
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Tile(NamedTuple):
 
 
 EYE_TILE = Tile(0, 0, 112, 112)
+TEETH_TILE, TONGUE_TILE, LASH_TILE = Tile(688, 0, 192, 64), Tile(880, 0, 64, 64), Tile(944, 0, 64, 64)
 
 
 class Stencil(NamedTuple):

@@ -10,7 +10,7 @@ from pratfall.assets.mpfb import body_data
 from pratfall.assets.tables import table
 from pratfall.body.geometry import smoothstep
 from pratfall.body.template import template
-from pratfall.errors import PratfallError
+from pratfall.errors import PratfallError, checked_number, unknown_name
 from pratfall.maths.arrays import Floats
 from pratfall.model.look import BodyTraits
 
@@ -36,6 +36,21 @@ def head_length(positions: Floats) -> float:
 
 def face_slider_count() -> int:
     return len(table("body", "shape")["face"])
+
+
+def face_values(face: object) -> tuple[float, ...]:
+    """From a preset's name, or from a dict of sliders that may name a `preset` to start from."""
+    tuning, given = table("body", "shape"), {"preset": face} if isinstance(face, str) else face
+    if not isinstance(given, Mapping):
+        raise PratfallError(f"face must be a preset's name or a dict of sliders, not {face!r}")
+    names, preset = [row[0] for row in tuning["face"]], given.get("preset", "neutral")
+    if not isinstance(preset, str) or preset not in tuning["face_presets"]:
+        raise PratfallError(unknown_name("face preset", preset, tuning["face_presets"]))
+    for name in given:
+        if name not in (*names, "preset"):
+            raise PratfallError(unknown_name("face slider", name, names))
+    sliders = tuning["face_presets"][preset] | dict(given)
+    return tuple(checked_number(name, sliders.get(name, 0), -1, 1) for name in names)
 
 
 def _levels(value: float) -> dict[str, float]:
@@ -77,7 +92,7 @@ def _face_mix(traits: BodyTraits) -> dict[str, float]:
             share = amount / sum(traits.ancestry)
             mix[f"{ancestry}-{sex}-young"] = of_sex * (share * (1 - old) - 1 / len(ANCESTRIES))
             mix[f"{ancestry}-{sex}-old"] = of_sex * share * old
-    for value, (stem, low, high, strength) in zip(traits.face, tuning["face"], strict=False):
+    for value, (_, stem, low, high, strength) in zip(traits.face, tuning["face"], strict=False):
         for side in "lr":
             mix[f"{stem.format(side=side)}-{low if value < 0 else high}"] = abs(value) * strength
     for name, strength in tuning["feminine_face"].items():
@@ -89,12 +104,12 @@ def _blend(mix: Mapping[str, float]) -> Floats:
     total = np.zeros(body_data().positions.shape, np.float32)
     for name, share in mix.items():
         if share:
-            total += np.float32(share) * _offsets(name)
+            total += np.float32(share) * target_offsets(name)
     return total.astype(float)
 
 
 @cache
-def _offsets(name: str) -> Floats:
+def target_offsets(name: str) -> Floats:
     data = body_data()
     offsets = np.zeros(data.positions.shape, np.float32)
     offsets[data.targets[name].vertices] = data.targets[name].offsets

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from pratfall import progress
-from pratfall.cli import convert, demo, inspect, motion, person, render, run, wear
+from pratfall.cli import convert, demo, inspect, lipsync, motion, person, render, run, wear
 from pratfall.errors import PratfallError
 
 app = typer.Typer(
@@ -15,7 +15,15 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for _command in (demo.demo, run.run, person.person, inspect.inspect, render.render, convert.convert):
+for _command in (
+    demo.demo,
+    run.run,
+    person.person,
+    inspect.inspect,
+    render.render,
+    convert.convert,
+    lipsync.lipsync,
+):
     app.command()(_command)
 app.add_typer(motion.app, name="motion")
 app.add_typer(wear.app, name="wear")

@@ -12,9 +12,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")
 BoneMap = Annotated[Path | None, typer.Option("--map", help="A TOML file that names a rig's bones.")]
 
 
-def show(document: Mapping[str, Any], lines: Iterable[str], as_json: bool) -> None:
-    for warning in document.get("warnings", ()):
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
         print(f"warning: {warning}", file=sys.stderr)
+
+
+def show(document: Mapping[str, Any], lines: Iterable[str], as_json: bool) -> None:
+    warn(document.get("warnings", ()))
     print(json.dumps(document, indent=2) if as_json else "\n".join(lines))
 
 

@@ -20,6 +20,7 @@ def person(
     weight: Share = None,
     muscle: Share = None,
     proportions: Share = None,
+    face: Annotated[str | None, Option(help="A preset, such as angular or soft.")] = None,
     outfit: Annotated[
         list[str] | None,
         Option(
@@ -51,7 +52,7 @@ def person(
             file = (
                 out if count == 1 else out.parent / f"{out.stem}-{place + 1:0{len(str(count))}}{out.suffix}"
             )
-            character = pratfall.person(seed + place, outfit=worn, theme=theme, **traits)
+            character = pratfall.person(seed + place, face=face, outfit=worn, theme=theme, **traits)
             character.save(file, lods=lod or [0], baked=not unbaked)
             sizes = {"height": round(character.height, 3), "mass": round(character.ragdoll.mass, 1)}
             made.append({"file": str(file), "seed": seed + place, **sizes})

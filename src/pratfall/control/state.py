@@ -16,9 +16,9 @@ SHIVER, STAGGER, TRIP, WINDMILL, FLINCH, CLUTCH, FLAIL, CATCH_FALL, PROTECT_HEAD
 )
 EVENT_KINDS = (
     *("tripped", "stunned", "stumbled", "recovered", "fell"),
-    *("got_up", "arrived", "finished", "grabbed", "lost_grip"),
+    *("got_up", "arrived", "finished", "grabbed", "lost_grip", "said"),
 )
-TRIPPED, STUNNED, STUMBLED, RECOVERED, FELL, GOT_UP, ARRIVED, FINISHED, GRABBED, LOST_GRIP = (
+TRIPPED, STUNNED, STUMBLED, RECOVERED, FELL, GOT_UP, ARRIVED, FINISHED, GRABBED, LOST_GRIP, SAID = (
     1 << bit for bit in range(len(EVENT_KINDS))
 )
 

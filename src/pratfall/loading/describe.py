@@ -18,6 +18,7 @@ def describe_model(path: PathLike) -> dict[str, Any]:
     facts = {
         "triangles": sum(len(mesh.triangles) for shape in stage.shapes for mesh in shape),
         "bones": len({joint for skin in stage.skins for joint in skin.joints.tolist()}),
+        "morphs": list(file.morphs),
     }
     if stage.anchor is not None:
         return {"kind": "take", **_take(stage), **facts, "warnings": warnings}

@@ -25,9 +25,13 @@ class Poser:
         self._generations = generations(self._parents)[1:]
         # Tracks with the same key times are sampled together.
         alike: dict[tuple[str, str, bytes], list[Track]] = defaultdict(list)
+        self._morphing: dict[int, Track] = {}
         self.moves = np.zeros(len(nodes), bool)
         for track in stage.animations[0].tracks if stage.animations else ():
-            alike[track.drives, track.interpolation, track.times.tobytes()].append(track)
+            if track.drives == "weights":
+                self._morphing[track.node] = track
+            else:
+                alike[track.drives, track.interpolation, track.times.tobytes()].append(track)
             self.moves[track.node] = True
         for generation in self._generations:
             self.moves[generation] |= self.moves[self._parents[generation]]
@@ -57,6 +61,16 @@ class Poser:
             return matrices[index : index + 1]
         skin = self.stage.skins[skin_index]
         return np.asarray(matrices[skin.joints] @ skin.inverse_binds)
+
+    def morphed(self, index: int, time: float | None) -> Floats | None:
+        """How far its morphs move each vertex of node `index`, if they are animated."""
+        if time is None or (track := self._morphing.get(index)) is None:
+            return None
+        weights, moves = _sample(track, track.values, time), []
+        for mesh in meshes_of(self.stage, self.stage.nodes[index]):
+            shares = zip(weights, mesh.morphs.values(), strict=False)
+            moves.append(sum((weight * offsets for weight, offsets in shares if weight), 0 * mesh.positions))
+        return np.concatenate(moves)
 
     def points(self, time: float | None) -> Floats:
         """The world position of every vertex that a camera would frame."""

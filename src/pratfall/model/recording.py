@@ -27,6 +27,7 @@ class Performance:
     rotations: Floats  # (frame, moving, 4), each in its parent's frame, the hips in the world
     translations: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that came off
     scales: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that flattens cloth
+    morphs: Mapping[str, Floats] = field(default_factory=dict)  # (frame,) weights of those that it uses
     changes: tuple[int, ...] = ()  # the frame of the take at which each outfit after the first went on
 
 

@@ -72,6 +72,7 @@ def _parted(mesh: Mesh, skeleton: Skeleton, bone: int, stump: int) -> Mesh:
         triangles=np.vstack([triangles, count + len(going) + np.arange(len(rim)).reshape(-1, 3)]),
         uvs=None if mesh.uvs is None else mesh.uvs[source],
         colours=None if mesh.colours is None else mesh.colours[source],
+        morphs={name: offsets[source] for name, offsets in mesh.morphs.items()},
         joints=joints,
         weights=weights,
     )

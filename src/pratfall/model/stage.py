@@ -9,7 +9,7 @@ from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Box, Capsule, Rotation, Vector
 from pratfall.model.scenery import Ground
 
-Property = Literal["translation", "rotation", "scale"]
+Property = Literal["translation", "rotation", "scale", "weights"]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
 Span = tuple[float, float]  # from the first time until the second, s
 
@@ -25,7 +25,9 @@ class Node:
     skin: int | None = None  # index in `Stage.skins`; the skin's joints then place the shape
     human_bone: str | None = None  # VRM 1.0 name
     scenery: bool = False  # a camera frames what is not scenery
-    lods: tuple[int, ...] = ()  # coarser shapes that another program may draw in its place
+    lods: tuple[
+        int | None, ...
+    ] = ()  # coarser shapes, or nothing, that another program may draw in its place
     present: Span | None = None  # for an outfit that is worn for only part of a take
 
 
@@ -55,7 +57,7 @@ class Track:
     node: int
     drives: Property
     times: Floats  # (key,) s, rising
-    values: Floats  # (key, 3 or 4); a cubic spline has in-tangent, value and out-tangent rows for each key
+    values: Floats  # (key, 3 or 4 or morph); a cubic spline has in-tangent, value and out-tangent rows for each key
     interpolation: Interpolation = "LINEAR"
 
 

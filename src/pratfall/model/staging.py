@@ -1,6 +1,6 @@
 """Puts figures and recordings on a stage."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -47,10 +47,16 @@ class _Builder:
         return first
 
     def add_body(self, name: str, lods: Lods, present: Span | None = None) -> None:
-        """On the last figure."""
-        if shapes := [self.shape([_skinned(mesh) for mesh in meshes]) for meshes in lods if meshes]:
-            node = Node(f"{name} body", shape=shapes[0], skin=len(self.skins) - 1)
-            self.nodes.append(replace(node, lods=tuple(shapes[1:]), present=present))
+        """On the last figure. Meshes with other morphs get a node of their own, as glTF asks."""
+        groups: dict[tuple[str, ...], list[Mesh]] = {}
+        for mesh in lods[0]:
+            groups.setdefault(tuple(mesh.morphs), []).append(_skinned(mesh))
+        for place, meshes in enumerate(groups.values()):
+            coarser = tuple(None if place else self.shape([*map(_skinned, each)]) for each in lods[1:])
+            node = Node(
+                f"{name} {'head' if place else 'body'}", shape=self.shape(meshes), skin=len(self.skins) - 1
+            )
+            self.nodes.append(replace(node, lods=coarser, present=present))
 
     def add_fixture(self, fixture: Fixture, parent: int = -1) -> None:
         if isinstance(fixture, Rail):
@@ -101,7 +107,10 @@ def stage_recording(recording: Recording) -> Stage:
         hips = builder.add_figure(performance.name, figure.skeleton, figure.ragdoll)
         starts = [0.0, *((frame - 0.5) * TICK for frame in performance.changes), recording.frames * TICK]
         for meshes, span in zip(performance.outfits, pairwise(starts), strict=True):
-            builder.add_body(performance.name, (meshes,), span if performance.changes else None)
+            shown = tuple(_with_only(mesh, performance.morphs) for mesh in meshes)
+            builder.add_body(performance.name, (shown,), span if performance.changes else None)
+            if shown and shown[-1].morphs:
+                tracks.append(_morph_track(performance, len(builder.nodes) - 1, shown[-1]))
         builder.skins[-1] = replace(builder.skins[-1], present=_presence(performance, recording.frames))
         if len(performance.hips_positions):
             tracks += _tracks(performance, hips)
@@ -120,6 +129,18 @@ def stage_recording(recording: Recording) -> Stage:
     animations = (Animation("take", tuple(tracks)),)
     stage = replace(builder.stage(), animations=animations, credits=recording.credits)
     return replace(stage, ground=recording.ground, anchor=recording.anchor)
+
+
+def _with_only(mesh: Mesh, morphs: Collection[str]) -> Mesh:
+    """All of a face's morphs would treble the size of a take."""
+    return (
+        replace(mesh, morphs={k: v for k, v in mesh.morphs.items() if k in morphs}) if mesh.morphs else mesh
+    )
+
+
+def _morph_track(performance: Performance, node: int, mesh: Mesh) -> Track:
+    weights = np.stack([performance.morphs[name] for name in mesh.morphs], -1)
+    return Track(node, "weights", _times(performance.first_frame, len(weights)), weights)
 
 
 def _presence(performance: Performance, frames: int) -> tuple[float, float] | None:

@@ -21,7 +21,7 @@ _MATERIAL = Material("overlay", roughness=0.5)
 
 def overlay_stage(stage: Stage, overlay: str) -> Stage:
     """The same nodes and animation, showing nothing but one of the `OVERLAYS`."""
-    nodes = [replace(node, shape=None, skin=None) for node in stage.nodes]
+    nodes = [replace(node, shape=None, skin=None, lods=()) for node in stage.nodes]
     shapes: list[tuple[Mesh, ...]] = []
     for index, skin in enumerate(stage.skins):
         if meshes := tuple(_carried(*part) for part in OVERLAYS[overlay](stage, skin)):

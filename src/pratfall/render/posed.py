@@ -47,7 +47,13 @@ class Posed:
         self.shown = self._present & matters(self.bounds)
         for row in [row for row in self._waiting if self.shown[row]]:
             part = source.pieces[row].vertices
-            rest = source.positions[part], source.normals[part], source.joints[part], source.weights[part]
+            shape, moves = source.positions[part], poser.morphed(source.pieces[row].node, time)
+            rest = (
+                shape if moves is None else shape + moves.astype(np.float32),
+                source.normals[part],
+                source.joints[part],
+                source.weights[part],
+            )
             _skin(self._waiting.pop(row), *rest, self.positions[part], self.normals[part])
 
     def _may_move(self, node: int) -> bool:

@@ -29,6 +29,7 @@ class Shot:
     )
     pitch_degrees: float = 9.0  # above the actor
     glide: float = 1.4  # s to move here from the shot before; 0 cuts
+    close_up: bool = False  # of the face
 
     def __post_init__(self) -> None:
         checked_number("a shot's start", self.start, 0)
@@ -49,6 +50,7 @@ def camera_path(subject: Subject, shots: Sequence[Shot], times: Floats) -> Float
     path: Floats = np.zeros((len(times), 6))
     for order, (shot, actor, end) in enumerate(zip(shots, actors, ends, strict=True)):
         pitch, aims = math.radians(shot.pitch_degrees), steadied(subject, places[actor], AIM_ABOVE)
+        aims = subject.places(actor, looks, ("leftEye", "rightEye", "head")) if shot.close_up else aims
         during = (looks >= shot.start * (order > 0)) & (looks <= end)
         if shot.angle_degrees is None:
             angle = clearest_angle(subject, aims[during] if during.any() else aims, shot.distance, pitch)

@@ -86,10 +86,10 @@ class Subject:
             raise PratfallError(unknown_name("actor", actor, names))
         return checked_integer("actor", int(actor) if isinstance(actor, str) else actor, 0, len(names) - 1)
 
-    def places(self, actor: int | None, times: Floats) -> Floats:
-        """The middle of an actor's joints at each time."""
+    def places(self, actor: int | None, times: Floats, bones: Collection[str] = ("hips", "spine")) -> Floats:
+        """The middle of these of an actor's joints, or else of all of them, at each time."""
         nodes = np.array(subjects(self.stage), int) if actor is None else self.stage.skins[actor].joints
-        trunk = [node for node in nodes.tolist() if self.stage.nodes[node].human_bone in ("hips", "spine")]
+        trunk = [node for node in nodes.tolist() if self.stage.nodes[node].human_bone in bones]
         if not len(nodes):
             return np.zeros((len(times), 3))
         middles = [self.poser.matrices(time)[trunk or nodes, :3, 3].mean(0) for time in times]

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from msgspec.structs import asdict
 
 from pratfall import progress
 from pratfall.character import person
+from pratfall.face.lines import VoiceLine
 from pratfall.formats.toml import blaming
 from pratfall.maths.rotations import Quat, yaw_of
 from pratfall.scenes.schema import ActorEntry, PropEntry, Scene, VehicleEntry
@@ -17,14 +19,18 @@ from pratfall.sim.fitting import Fitting
 from pratfall.sim.vehicle import Vehicle
 from pratfall.sim.world import World
 
+Lines = Mapping[tuple[str, str | None], VoiceLine]  # by file and text
+
 
 class Company(NamedTuple):
     actors: dict[str, Actor]
     vehicles: dict[str, Vehicle]
+    world: World
+    lines: Lines
 
 
-def set_scene(world: World, scene: Scene, seed: int) -> Company:
-    company = Company({}, {})
+def set_scene(world: World, scene: Scene, seed: int, lines: Lines) -> Company:
+    company = Company({}, {}, world, lines)
     _fit_out(world, scene)
     for index, listed in enumerate(scene.vehicles):
         with blaming(f"vehicles[{index}]"):

@@ -5,21 +5,25 @@ import math
 from pratfall.scenes.casting import Company
 from pratfall.scenes.schema import (
     ActorEntry,
+    Alarm,
     AnyCue,
     Cue,
     Drive,
+    Express,
     GetUp,
     GoLimp,
     Hit,
+    LookAt,
     Move,
+    Noise,
     Order,
     Play,
     Push,
     Rock,
+    Say,
     SetStyle,
     Turn,
 )
-from pratfall.sim.actor import Actor
 from pratfall.sim.vehicle import Vehicle
 
 
@@ -33,11 +37,16 @@ def set_off(company: Company, entry: ActorEntry) -> None:
 def perform(company: Company, cue: AnyCue) -> None:
     if isinstance(cue, Order):
         _order(company.vehicles[cue.vehicle], cue)
+    elif isinstance(cue, Alarm):
+        company.world.draw_attention(
+            "noise" if isinstance(cue, Noise) else "threat", cue.at, radius=cue.radius
+        )
     else:
-        _direct(company.actors[cue.actor], cue)
+        _direct(company, cue)
 
 
-def _direct(actor: Actor, cue: Cue) -> None:
+def _direct(company: Company, cue: Cue) -> None:
+    actor = company.actors[cue.actor]
     match cue:
         case Push():
             mass = actor.character.ragdoll.mass
@@ -55,6 +64,12 @@ def _direct(actor: Actor, cue: Cue) -> None:
             actor.go_limp()
         case GetUp():
             actor.get_up()
+        case Say():
+            actor.say(company.lines[cue.line, cue.text])
+        case Express():
+            actor.express(cue.expression, seconds=cue.seconds)
+        case LookAt():
+            actor.look_at(cue.at if cue.other is None else company.actors[cue.other])
 
 
 def _order(vehicle: Vehicle, order: Order) -> None:

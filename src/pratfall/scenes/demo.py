@@ -6,17 +6,31 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pratfall.errors import checked_path
-from pratfall.scenes.playing import run_scene
-from pratfall.scenes.reading import bundled_scene
+from msgspec.structs import replace
+
+from pratfall.errors import PratfallError, checked_path
+from pratfall.face.recognising import lipsync
+from pratfall.scenes.playing import SceneRun, lines_of, play_scene, run_scene
+from pratfall.scenes.reading import bundled_scene, read_scene
+from pratfall.scenes.schema import Say
 from pratfall.storage import PathLike, check_writable, replacing
 
 
-def demo(name: str = "street", out: PathLike = "out", *, seed: int = 0, video: bool = True) -> dict[str, Any]:
-    """Write NAME.glb, NAME.webp and NAME.json into the folder `out`. Returns what is in the last."""
+def demo(
+    name: str = "street",
+    out: PathLike = "out",
+    *,
+    seed: int = 0,
+    video: bool = True,
+    audio: PathLike | None = None,
+) -> dict[str, Any]:
+    """Write NAME.glb, NAME.webp and NAME.json into the folder `out`. Returns what is in the last.
+
+    `audio` is a recording that is spoken in place of the line in `talk`.
+    """
     scene, stem = bundled_scene(name), checked_path("out", out) / name
     check_writable(stem.with_suffix(".glb"))
-    run = run_scene(scene, seed=seed)
+    run = run_scene(scene, seed=seed) if audio is None else _dubbed(scene, seed, audio)
     report: dict[str, Any] = run.report | {"files": []}
 
     def write(part: str, save: Callable[[Path], None], suffix: str) -> None:
@@ -32,3 +46,16 @@ def demo(name: str = "street", out: PathLike = "out", *, seed: int = 0, video: b
     with replacing(stem.with_suffix(".json")) as scratch:
         scratch.write_text(json.dumps(report, indent=2) + "\n", "utf-8")
     return report
+
+
+def _dubbed(file: Path, seed: int, audio: PathLike) -> SceneRun:
+    """What comes after the line keeps its distance from the line's end."""
+    scene = read_scene(file)
+    if not (own := lines_of(scene, file)):
+        raise PratfallError(f"nobody speaks in {file.stem}, so it takes no audio. Try talk.")
+    line, start = lipsync(audio), min(cue.time for cue in scene.events if isinstance(cue, Say))
+    longer = line.duration - max(each.duration for each in own.values())
+    events = [replace(cue, time=cue.time + longer) if cue.time > start else cue for cue in scene.events]
+    return play_scene(
+        replace(scene, seconds=scene.seconds + longer, events=events), file, seed, dict.fromkeys(own, line)
+    )

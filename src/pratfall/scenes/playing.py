@@ -10,14 +10,16 @@ import numpy as np
 
 from pratfall import progress
 from pratfall.errors import checked_integer, checked_path
+from pratfall.face.lines import TRACK_SUFFIXES, load_line
+from pratfall.face.recognising import lipsync
 from pratfall.formats.toml import blaming
 from pratfall.model.recording import GRAVITY, TICK_RATE
 from pratfall.render.shots import Shot
 from pratfall.render.video import save_video
-from pratfall.scenes.casting import Company, set_scene
+from pratfall.scenes.casting import Company, Lines, set_scene
 from pratfall.scenes.cues import perform, set_off
 from pratfall.scenes.reading import as_shot, read_scene
-from pratfall.scenes.schema import ActorEntry, AnyCue, Push, Scene
+from pratfall.scenes.schema import ActorEntry, AnyCue, Push, Say, Scene
 from pratfall.sim.actor import Actor
 from pratfall.sim.events import Event
 from pratfall.sim.take import Take
@@ -44,11 +46,27 @@ class SceneRun:
 
 def run_scene(path: PathLike, *, seed: int | None = None) -> SceneRun:
     """Play a scene file. `seed` replaces the file's own."""
-    file, began = checked_path("path", path), time.perf_counter()
+    file = checked_path("path", path)
     scene = read_scene(file)
+    return play_scene(scene, file, seed, lines_of(scene, file))
+
+
+def lines_of(scene: Scene, file: Path) -> Lines:
+    lines = {}
+    for index, cue in enumerate(scene.events):
+        if isinstance(cue, Say) and (cue.line, cue.text) not in lines:
+            with blaming(f"{file}: events[{index}]"):
+                path = file.parent / cue.line
+                is_track = path.suffix.lower() in TRACK_SUFFIXES
+                lines[cue.line, cue.text] = load_line(path) if is_track else lipsync(path, cue.text)
+    return lines
+
+
+def play_scene(scene: Scene, file: Path, seed: int | None, lines: Lines) -> SceneRun:
+    began = time.perf_counter()
     seed = scene.seed if seed is None else checked_integer("seed", seed)
     with blaming(str(file)), _world_for(scene, file, seed) as world:
-        company = set_scene(world, scene, seed)
+        company = set_scene(world, scene, seed, lines)
         take, ready = world.record(), time.perf_counter()
         events, helped = _play(world, scene, company)
         report = {

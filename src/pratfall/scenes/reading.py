@@ -6,7 +6,7 @@ from pathlib import Path
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.toml import blaming, read_toml
 from pratfall.render.shots import Shot
-from pratfall.scenes.schema import VERSION, AnyCue, Order, Push, Scene, ShotEntry
+from pratfall.scenes.schema import VERSION, Alarm, AnyCue, LookAt, Order, Push, Scene, ShotEntry
 from pratfall.storage import PathLike
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -40,8 +40,10 @@ def _check_entry(
     if isinstance(entry, Order):
         if entry.vehicle not in vehicles:
             raise PratfallError(unknown_name("vehicle", entry.vehicle, vehicles))
-    elif entry.actor not in actors:
+    elif not isinstance(entry, Alarm) and entry.actor not in actors:
         raise PratfallError(unknown_name("actor", entry.actor, actors))
+    if isinstance(entry, LookAt) and entry.other not in (None, *actors):
+        raise PratfallError(unknown_name("actor", entry.other, actors))
     if entry.time > scene.seconds:
         raise PratfallError(f"time is {entry.time:g}, and the scene ends at {scene.seconds:g}")
     if isinstance(entry, Push) and (entry.impulse is None) == (entry.impulse_per_kg is None):
@@ -52,5 +54,11 @@ def _check_entry(
 
 def as_shot(entry: ShotEntry) -> Shot:
     return Shot(
-        entry.actor, entry.time, entry.distance, entry.angle_degrees, entry.pitch_degrees, entry.glide
+        entry.actor,
+        entry.time,
+        entry.distance,
+        entry.angle_degrees,
+        entry.pitch_degrees,
+        entry.glide,
+        entry.close_up,
     )

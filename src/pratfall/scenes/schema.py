@@ -61,6 +61,7 @@ class PersonEntry(Struct):
     proportions: float | None = None
     outfit: list[str] | dict[str, str | list[str] | dict[str, Any]] | None = None
     theme: str | None = None
+    face: str | dict[str, float | str] | None = None
 
 
 class ActorEntry(Struct):
@@ -118,6 +119,35 @@ class GetUp(Cue, tag="get_up"):
     pass
 
 
+class Say(Cue, tag="say"):
+    line: str  # a track, or a recording, beside the scene's file
+    text: str | None = None
+
+
+class Express(Cue, tag="express"):
+    expression: str | dict[str, float] | None = None
+    seconds: float = 0.25
+
+
+class LookAt(Cue, tag="look_at"):
+    at: Vector | None = None
+    other: str | None = None
+
+
+class Alarm(Struct, tag_field="do"):
+    time: Seconds
+    at: Vector
+    radius: float = 20.0
+
+
+class Noise(Alarm, tag="noise"):
+    pass
+
+
+class Threat(Alarm, tag="threat"):
+    pass
+
+
 class Order(Struct, tag_field="do"):
     time: Seconds
     vehicle: str
@@ -140,7 +170,23 @@ class Rock(Order, tag="rock"):
     pitch_degrees: float = 0.0
 
 
-AnyCue = Push | Hit | Move | Play | SetStyle | GoLimp | GetUp | Drive | Turn | Rock
+AnyCue = (
+    Push
+    | Hit
+    | Move
+    | Play
+    | SetStyle
+    | GoLimp
+    | GetUp
+    | Say
+    | Express
+    | LookAt
+    | Noise
+    | Threat
+    | Drive
+    | Turn
+    | Rock
+)
 
 
 class ShotEntry(Struct):
@@ -150,6 +196,7 @@ class ShotEntry(Struct):
     angle_degrees: float | None = None
     pitch_degrees: float = 9.0
     glide: float = 1.4
+    close_up: bool = False
 
 
 class Scene(Struct):

@@ -16,6 +16,7 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.vectors import Vec, yawed
 from pratfall.model.humanoid import HIT_GROUPS
+from pratfall.sim.countenance import Countenance
 from pratfall.sim.fitting import Triple
 from pratfall.sim.hitboxes import point_struck
 from pratfall.sim.posing import bone_position, segment_of
@@ -43,7 +44,7 @@ class Assist(NamedTuple):
     torque: Floats  # N·m
 
 
-class Actor:
+class Actor(Countenance):
     """Made by `World.spawn`. Vectors are in world axes. After `World.remove`, using it raises."""
 
     def __init__(self, world: "World", slot: int, character: Character, name: str, tier: str) -> None:

@@ -6,6 +6,7 @@ from pratfall.control.gains import default_gains
 from pratfall.control.reflexes.reacting import draw_temperament
 from pratfall.control.state import EVENT_KINDS, STEP
 from pratfall.control.surroundings import Surroundings
+from pratfall.face.shapes import VISEMES
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
@@ -16,12 +17,13 @@ from pratfall.physics.engine import Physics
 from pratfall.physics.ragdoll import Ragdoll
 from pratfall.rigging.rig import measure_rig
 from pratfall.sim.blows import Blows, Happening
+from pratfall.sim.facing import begin_face, forget
 from pratfall.sim.fleet import Fleet
 from pratfall.sim.placing import embody, look_around, place, release
+from pratfall.sim.runs import Runs
 from pratfall.sim.setting import Setting
 from pratfall.sim.state import ACTOR, NO_VEHICLE
 from pratfall.sim.tick import observe, think
-from pratfall.sim.waypoints import Waypoints
 
 SHAKEN_TIME = 1.0  # s for which a pushed runner stays physical
 # On its feet, a body's thighs give as flesh does and its feet do not snag. Its shins still collide.
@@ -41,7 +43,8 @@ class Crowd:
         self.rows = np.zeros(0, ACTOR)
         self.figures: dict[int, Figure] = {}  # by slot
         self.ragdolls: dict[int, Ragdoll] = {}
-        self.waypoints = Waypoints()
+        self.waypoints, self.lines = Runs(3), Runs(len(VISEMES))
+        self.players = np.zeros(0, np.int64)  # slots
         self._free: list[int] = []
         self._changed = np.zeros(0, np.int64)
 
@@ -54,6 +57,7 @@ class Crowd:
         row = self.rows[slot]
         row["rig"], row["kinematic"], row["animation"]["search_in"] = rig, kinematic, 1 + slot % SEARCH_TICKS
         draw_temperament(row["control"], random)
+        begin_face(row["face"], figure.skeleton, int(row["control"]["dice"]))
         place(row, self.surroundings, self.fleet.rows, at, facing, frame)
         if not kinematic:
             self._embody(slot, figure)
@@ -66,6 +70,8 @@ class Crowd:
             self.physics.remove(self.ragdolls.pop(slot))
         self.blows.forget(slot)
         self.rows[slot]["live"], self.rows[slot]["route"]["count"] = False, 0
+        self.rows[slot]["face"]["speech"]["count"], self.players = 0, self.players[self.players != slot]
+        forget(self.rows["face"], slot)
         del self.figures[slot]
         self._free.append(slot)
 
@@ -157,13 +163,13 @@ class Crowd:
         physics = self.physics
         self._lay_out()
         orders = physics.targets, physics.strengths, physics.loads
-        think(self.rows, self.surroundings, self.fleet.rows, self.gains, self.waypoints.points, *orders)
+        think(self.rows, self.surroundings, self.fleet.rows, self.gains, self.waypoints.rows, *orders)
         self.blows.apply()
         self.fleet.steer()
 
     def _conclude(self) -> list[Happening]:
         self.fleet.read()
-        bodies = self.physics.poses, self.physics.velocities
+        bodies = self.physics.poses, self.physics.velocities, self.lines.rows, self.players
         count = observe(self.rows, self.surroundings, self.fleet.rows, self.gains, *bodies, self._changed)
         happenings = self.blows.collect()
         for slot in self._changed[:count].tolist():

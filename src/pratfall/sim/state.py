@@ -1,6 +1,7 @@
 """One row of the world's array of actors, and one of its array of vehicles."""
 
 from pratfall.control.state import CONTROL
+from pratfall.face.state import FACE
 from pratfall.maths.placements import PLACEMENT
 from pratfall.maths.records import VECTOR, record
 from pratfall.motion.routes import ROUTE
@@ -55,6 +56,7 @@ ACTOR = record(
     ride=RIDE,
     outlook=OUTLOOK,
     shown=POSE,  # the result of the tick, in the world
+    face=FACE,
     # The rest are in the actor's frame.
     command=VECTOR,  # the wanted velocity
     animation=ANIMATION,

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from pratfall import progress
 from pratfall.export.take import save_recording
+from pratfall.face.expressing import unit_weights
+from pratfall.face.shapes import UNITS
+from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
 from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
@@ -29,6 +32,7 @@ class _Run:
     cast: list[Actor]
     figures: list[Figure]
     poses: list[Records] = field(default_factory=list)  # a row for each of the cast
+    faces: list[Records] = field(default_factory=list)
 
 
 class Take:
@@ -61,14 +65,12 @@ class Take:
         """Write a `.glb` with one skin for each actor and one animation."""
         save_recording(self._recording(), path)
 
-    def _add_frame(
-        self, cast: Mapping[int, Actor], poses: Records, traffic: Mapping[Vehicle, Floats]
-    ) -> None:
+    def _add_frame(self, cast: Mapping[int, Actor], rows: Records, traffic: Mapping[Vehicle, Floats]) -> None:
         self._frames += 1
-        self._show(cast, poses, traffic)
+        self._show(cast, rows, traffic)
 
-    def _show(self, cast: Mapping[int, Actor], poses: Records, traffic: Mapping[Vehicle, Floats]) -> None:
-        """Set the last frame's poses. `poses` has a row for each slot."""
+    def _show(self, cast: Mapping[int, Actor], rows: Records, traffic: Mapping[Vehicle, Floats]) -> None:
+        """Set the last frame's poses. `rows` are the crowd's."""
         for vehicle, pose in traffic.items():
             first, journey = self._journeys.setdefault(vehicle, (self._frames - 1, []))
             journey[self._frames - 1 - first :] = [pose]
@@ -77,25 +79,27 @@ class Take:
         if not self._runs or (self._runs[-1].cast, self._runs[-1].figures) != (actors, figures):
             self._runs.append(_Run(self._frames - 1, actors, figures))
         run = self._runs[-1]
-        run.poses[self._frames - 1 - run.first_frame :] = [poses[list(cast)]]
+        run.poses[self._frames - 1 - run.first_frame :] = [rows["shown"][list(cast)]]
+        run.faces[self._frames - 1 - run.first_frame :] = [rows["face"]["shown"][list(cast)]]
 
     def _recording(self) -> Recording:
-        tracks: dict[Actor, tuple[int, list[Records]]] = {}
+        tracks: dict[Actor, tuple[int, list[Records], list[Records]]] = {}
         outfits: dict[Actor, list[tuple[int, Figure]]] = defaultdict(list)  # each from a frame
         for run in self._runs:
-            poses = np.stack(run.poses)
+            poses, faces = np.stack(run.poses), np.stack(run.faces)
             for column, actor in enumerate(run.cast):
-                first, parts = tracks.setdefault(actor, (run.first_frame, []))
+                first, parts, looks = tracks.setdefault(actor, (run.first_frame, [], []))
                 if not outfits[actor] or outfits[actor][-1][1] is not run.figures[column]:
                     outfits[actor].append((run.first_frame, run.figures[column]))
                 # Runs share a frame when the cast changed between two ticks.
-                parts.append(poses[first + sum(map(len, parts)) - run.first_frame :, column])
+                start = first + sum(map(len, parts)) - run.first_frame
+                parts.append(poses[start:, column])
+                looks.append(faces[start:, column])
         performances = []
         with progress.task("Dressing people", len(tracks)) as advance:
-            for actor, (_, parts) in tracks.items():
-                performances.append(
-                    _performance(actor.name, outfits[actor], np.concatenate(parts), self._ground)
-                )
+            for actor, (_, *parts) in tracks.items():
+                poses, faces = map(np.concatenate, parts)
+                performances.append(_performance(actor.name, outfits[actor], poses, faces, self._ground))
                 advance(1)
         journeys = tuple(
             Journey(vehicle.name, tuple(vehicle._fixtures), first, np.array(poses))
@@ -105,7 +109,9 @@ class Take:
         return Recording(self._frames, self._anchor, tuple(performances), *scenery, self._credits, journeys)
 
 
-def _performance(name: str, outfits: list[tuple[int, Figure]], poses: Records, ground: Ground) -> Performance:
+def _performance(
+    name: str, outfits: list[tuple[int, Figure]], poses: Records, faces: Records, ground: Ground
+) -> Performance:
     (first_frame, *changes), figure = (frame for frame, _ in outfits), outfits[0][1]
     bones, curls = posed_bones(figure.skeleton)
     fingers = np.broadcast_to(curls.astype(np.float32), (len(poses), *curls.shape))
@@ -114,7 +120,23 @@ def _performance(name: str, outfits: list[tuple[int, Figure]], poses: Records, g
     performance = Performance(
         name, figure, meshes, first_frame, poses["hips"], bones, rotations, changes=tuple(changes)
     )
-    performance = flattened(performance, ground.height)
+    performance = flattened(_with_face(performance, faces), ground.height)
     for limb in np.flatnonzero(poses["loose"].any((0, 2))):
         performance = severed(performance, int(bones[LIMB_BONES[limb]]), poses["loose"][:, limb])
     return performance
+
+
+def _with_face(performance: Performance, faces: Records) -> Performance:
+    weights, bones = unit_weights(faces).T, performance.figure.skeleton.humanoid
+    performance = replace(
+        performance, morphs={name: keys for name, keys in zip(UNITS, weights, strict=True) if keys.any()}
+    )
+    if not ("leftEye" in bones and "rightEye" in bones):
+        return performance
+    aside, up = np.moveaxis(faces["eyes"], -1, 0)
+    turns = quaternions.multiply(quaternions.about((0, 1, 0), aside), quaternions.about((1, 0, 0), -up))
+    return replace(
+        performance,
+        bones=np.append(performance.bones, [bones["leftEye"], bones["rightEye"]]),
+        rotations=np.concatenate([performance.rotations, turns.astype(np.float32)], 1),
+    )

@@ -22,6 +22,7 @@ from pratfall.motion.routes import pursue
 from pratfall.motion.terrain import Terrain, viewed
 from pratfall.sim.carrying import bodies_inwards, carry
 from pratfall.sim.embodiment import copy_pose, show_animation, show_body, show_in_world, show_loose_limbs
+from pratfall.sim.facing import steer_neck, tick_face
 from pratfall.sim.landing import keep_above_ground
 from pratfall.sim.running import choose_gait, needs_body
 from pratfall.sim.state import NO_VEHICLE
@@ -51,6 +52,7 @@ def think(
         choose_gait(actor, world.terrain)
         if actor.physical:
             control_body(control, actor.animation, actor.rig, world, gains)
+            steer_neck(actor)
             aim_motors(control, actor.rig, targets[actor.first_joint :], strengths[actor.first_joint :])
             rotation = quat(actor.outlook.in_world.rotation)
             put_vec(loads[actor.first_body], rotate(rotation, vec(control.assist_force)))
@@ -88,6 +90,8 @@ def observe(
     gains: Record,
     poses: Floats,
     velocities: Floats,
+    lines: Floats,
+    players: Ints,
     changed: Ints,
 ) -> int:
     """Write each actor's pose. Fills `changed` with those that have events, or news for the engine."""
@@ -110,6 +114,7 @@ def observe(
         else:
             _read_body(actor, terrain, poses[first:last], velocities[first:last])
         show_in_world(actor)
+        tick_face(actors, index, lines, players)
         if actor.animation.finished:
             control.events, actor.animation.finished = control.events | FINISHED, False
         actor.shaken, control.startled = actor.shaken - TICK, control.startled - TICK

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import weakref
+from collections.abc import Sequence
 from types import TracebackType
 from typing import Literal, Self
 
@@ -20,6 +21,7 @@ from pratfall.errors import (
     checked_vector,
     unknown_name,
 )
+from pratfall.face.state import INTERESTS, NOBODY, PLAYER
 from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.maths.vectors import Vec
 from pratfall.model.recording import TICK_RATE
@@ -30,9 +32,11 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.terrain import lay_terrain
 from pratfall.sim.actor import Actor
 from pratfall.sim.blows import Happening
+from pratfall.sim.countenance import place_of
 from pratfall.sim.crowd import Crowd
 from pratfall.sim.dressing import Baker
 from pratfall.sim.events import Event
+from pratfall.sim.facing import draw_attention
 from pratfall.sim.fitting import Fitting, Triple
 from pratfall.sim.models import model_parts
 from pratfall.sim.posing import part_names
@@ -44,6 +48,7 @@ from pratfall.sim.vehicle import FASTEST, Vehicle
 from pratfall.storage import PathLike
 
 TIERS = ("near", "mid", "far")
+ALARMS = {"noise": (1.0, 0.25), "threat": (2.0, 0.25)}  # priority, and how much of it fades in a second
 
 
 class World(Fitting):
@@ -208,6 +213,24 @@ class World(Fitting):
         self._check_open()
         return overlap(self, centre, radius)
 
+    def draw_attention(
+        self, kind: Literal["noise", "threat"], at: Triple | Actor, *, radius: float = 20.0
+    ) -> None:
+        """Everyone within the radius looks at a point or at an actor, until its priority has faded."""
+        self._check_open()
+        if not isinstance(kind, str) or kind not in ALARMS:
+            raise PratfallError(unknown_name("kind", kind, ALARMS))
+        source, radius = place_of(self, "at", at), checked_number("radius", radius, 0.01, FURTHEST)
+        draw_attention(self._crowd.rows, INTERESTS.index(kind), *source, radius, *ALARMS[kind])
+
+    def set_players(self, players: Sequence[Actor]) -> None:
+        """The others glance at the nearest of these who comes into view."""
+        self._check_open()
+        if not isinstance(players, list | tuple) or not all(isinstance(each, Actor) for each in players):
+            raise PratfallError(f"players must be a list of actors, not {players!r}")
+        self._crowd.players = np.array([place_of(self, "player", each)[1] for each in players], np.int64)
+        self._crowd.rows["face"]["interests"][:, PLAYER] = 0, NOBODY, 0, 0
+
     def record(self) -> Take:
         """Start a take at this moment. It grows until it is stopped or dropped."""
         self._check_open()
@@ -234,7 +257,15 @@ class World(Fitting):
         digest = hashlib.sha256(str(self._ticks).encode())
         parts = rows["shown"]["hips"], rows["shown"]["rotations"], rows["command"], animation["frame"]
         harm, traffic = control["injuries"]["wounds"]["damage"], self._frame()[2].values()
-        for part in (*parts, control["mode"], control["velocity"], control["parts"]["spin"], harm, *traffic):
+        for part in (
+            *parts,
+            control["mode"],
+            control["velocity"],
+            control["parts"]["spin"],
+            harm,
+            rows["face"]["shown"]["eyes"],
+            *traffic,
+        ):
             digest.update(np.ascontiguousarray(part).tobytes())
         return digest.hexdigest()[:32]
 
@@ -260,7 +291,7 @@ class World(Fitting):
 
     def _frame(self) -> tuple[dict[int, Actor], Records, dict[Vehicle, Floats]]:
         traffic = {vehicle: self._crowd.fleet.pose(slot) for slot, vehicle in self._vehicles.items()}
-        return self._actors, self._crowd.rows["shown"], traffic
+        return self._actors, self._crowd.rows, traffic
 
     def _recording_takes(self) -> list[Take]:
         return [take for take in self._takes if not take._stopped]

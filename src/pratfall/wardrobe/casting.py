@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from pratfall.wardrobe.styling import drawn_grooming, drawn_outfit, tinted
 
 
 def draw_look(
-    dice: Dice, traits: Mapping[str, float], theme: str = "street", outfit: Outfit | None = None
+    dice: Dice, traits: Mapping[str, Any], theme: str = "street", outfit: Outfit | None = None
 ) -> Look:
     """`traits` and `outfit` are kept and the rest is drawn. An outfit without hair gets the drawn hair."""
     tone = dice.spread("tone", table("wardrobe", "street")["colouring"]["tone"])
@@ -27,18 +28,17 @@ def draw_look(
     return replace(look, outfit=tinted(dice, wishes, look.colouring))
 
 
-def _body(dice: Dice, traits: Mapping[str, float], tone: float) -> BodyTraits:
+def _body(dice: Dice, traits: Mapping[str, Any], tone: float) -> BodyTraits:
     street = table("wardrobe", "street")
     spreads, heights = street["body"], street["body"]["height"]
     drawn = {name: round(dice.spread(name, spreads[name]), 3) for name in (*SHAPE_TRAITS, "age")}
     main = dice.weighted("ancestry", odds_at(street["ancestry"], tone))
     face = (dice.normal(f"face {k}", 0, spreads["face_deviation"]) for k in range(face_slider_count()))
     body = BodyTraits(
-        **{**drawn, **traits},
+        **{**drawn, "face": tuple(round(value, 2) for value in face), **traits},
         ancestry=tuple(
             1.0 if name == main else round(dice.share(name) ** 3 / 2, 3) for name in street["ancestry"]
         ),
-        face=tuple(round(value, 2) for value in face),
     )
     if "height" in traits:
         return body

@@ -81,7 +81,7 @@ def _levels(stage: Stage, entry: Entry) -> list[Mesh]:
     bones = tuple(stage.nodes[joint].name for joint in stage.skins[nodes[0].skin].joints)
     if bones != chart().skeleton.names:
         raise PratfallError("its skin does not have Pratfall's bones")
-    meshes = [mesh for shape in (nodes[0].shape or 0, *nodes[0].lods) for mesh in stage.shapes[shape]]
+    meshes = [mesh for shape in (nodes[0].shape, *nodes[0].lods) for mesh in stage.shapes[shape or 0]]
     counts, allowed = (
         [len(mesh.triangles) for mesh in meshes],
         level_counts(slot_rules(entry.slot)["triangles"]),

@@ -11,6 +11,7 @@ from pratfall.assets.mpfb import body_data
 from pratfall.assets.store import Arrays, remembered
 from pratfall.body.geometry import compacted, smoothstep, triangulated, vertex_normals
 from pratfall.body.regions import skin_regions
+from pratfall.body.shape import target_offsets
 from pratfall.body.template import template
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
@@ -26,6 +27,8 @@ from pratfall.wardrobe.garment import Garment
 
 NEIGHBOURS = 14
 SKIN_COUNTS = tuple(round(14000 * 0.78**step) for step in range(15))
+KEPT_MOVEMENTS = ("jawOpen", "mouthPucker", "mouthClose", "eyeBlinkLeft", "eyeBlinkRight")
+MOVEMENT = 0.008  # m that counts as much as a whole bone
 FACE_CARE, HEAD_CARE, HAND_CARE = 3.0, 1.6, 1.2
 
 
@@ -95,9 +98,9 @@ class Cloth(Layer):
     def __init__(self, entry: Entry, garment: Garment) -> None:
         super().__init__(replace(garment.mesh, name=entry.id), garment.levels)
         self.entry, self.garment, self.rules, mesh = entry, garment, slot_rules(entry.slot), garment.mesh
-        self._follower = Follower(self.places, self.triangles)
-        self.outward = normalised(self._follower.carried(skin_outward()))
-        self.stand_off = np.maximum(self._follower.gaps - self.rules["gap"], 0)
+        self.follower = Follower(self.places, self.triangles)
+        self.outward = normalised(self.follower.carried(skin_outward()))
+        self.stand_off = np.maximum(self.follower.gaps - self.rules["gap"], 0)
         morphed = [
             form.stance.blended(self.joints, self.weights).posed(mesh.positions + offsets)[self._firsts]
             for form, offsets in zip(morph_forms(), mesh.morphs.values(), strict=True)
@@ -113,7 +116,7 @@ class Cloth(Layer):
     def on(self, form: Form, rest_of_shape: Floats) -> Floats:
         """Its points on a body: by its morphs, and by the skin for what they leave out."""
         morphed = form.scale * (self.places + self._morphs @ form.morph_weights())
-        return np.asarray(morphed + self._follower.carried(rest_of_shape))
+        return np.asarray(morphed + self.follower.carried(rest_of_shape))
 
     def normals(self, form: Form, points: Floats) -> Floats:
         return np.asarray(vertex_normals(points, self.triangles)[self.point_of] + self._own_normals)
@@ -127,12 +130,19 @@ def skin() -> Skin:
 def _skin_levels(sources: Ints, triangles: Ints) -> list[Level]:
     def simplify() -> Arrays:
         shape = chart_form().skin[sources], triangles
-        levels = simplified(*shape, SKIN_COUNTS, template().influence[sources], _care()[sources])
+        levels = simplified(*shape, SKIN_COUNTS, _movers()[sources], _care()[sources])
         errors = np.array([level.error for level in levels])
         return {"errors": errors} | {str(index): level.triangles for index, level in enumerate(levels)}
 
     arrays = remembered(cache_folder() / "wardrobe" / f"skin-{body_digest(__name__)}.npz", simplify)
     return [Level(arrays[str(index)], float(error)) for index, error in enumerate(arrays["errors"])]
+
+
+def _movers() -> Floats:
+    """The bones' weights, and the face's largest movements as if they were weights too."""
+    shared = template()
+    offsets = [target_offsets(name)[: shared.skin_count] / MOVEMENT for name in KEPT_MOVEMENTS]
+    return np.concatenate([shared.influence, *offsets], axis=1)
 
 
 def _care() -> Floats:

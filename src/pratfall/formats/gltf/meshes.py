@@ -1,5 +1,6 @@
 """Reads a file's meshes as triangles."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +15,14 @@ from pratfall.model.mesh import Mesh
 from pratfall.model.solids import face_normals
 
 
-def read_shapes(source: Source, accessors: Accessors, morphs: bool) -> tuple[tuple[Mesh, ...], ...]:
+def read_shapes(
+    source: Source, accessors: Accessors, morphed: Container[int]
+) -> tuple[tuple[Mesh, ...], ...]:
+    """Morphs are large, so only those of the meshes in `morphed` are read."""
     materials, shapes = Materials(source), []
     for index, stored in enumerate(source.document.meshes):
         meshes = []
         for place, primitive in enumerate(stored.primitives):
-            if primitive.targets and not morphs:
-                source.warn("morph targets are left out")
             if "JOINTS_1" in primitive.attributes:
                 source.warn("only the first four joints of each vertex are used")
             if primitive.mode < schema.TRIANGLES or "POSITION" not in primitive.attributes:
@@ -28,7 +30,8 @@ def read_shapes(source: Source, accessors: Accessors, morphs: bool) -> tuple[tup
                 continue
             where = f"meshes[{index}].primitives[{place}]"
             mesh = _mesh(stored.name or f"mesh {index}", primitive, where, accessors, materials)
-            meshes.append(_with_morphs(mesh, stored, primitive, where, accessors) if morphs else mesh)
+            mesh = _with_morphs(mesh, stored, primitive, where, accessors) if index in morphed else mesh
+            meshes.append(mesh if "NORMAL" in primitive.attributes else _faceted(mesh))
         shapes.append(tuple(mesh for mesh in meshes if len(mesh.triangles)))
     return tuple(shapes)
 
@@ -51,7 +54,7 @@ def _mesh(
     normals, colours = per_vertex("NORMAL", "VEC3"), per_vertex("COLOR_0", "VEC3", "VEC4")
     uvs = per_vertex(f"TEXCOORD_{use.tex_coord if use else 0}", "VEC2")
     joints, weights = _influences(per_vertex("JOINTS_0", "VEC4"), per_vertex("WEIGHTS_0", "VEC4"), where)
-    mesh = Mesh(
+    return Mesh(
         name,
         positions,
         _triangles(primitive, len(positions), where, accessors),
@@ -62,19 +65,26 @@ def _mesh(
         weights,
         material if uvs is not None else replace(material, texture=None),
     )
-    return _faceted(mesh) if normals is None else mesh
+
+
+def morph_names(stored: schema.Mesh) -> list[str]:
+    """Their numbers, unless each has a name of its own."""
+    names = extras.field(stored.extras, "targetNames")
+    count = max((len(primitive.targets) for primitive in stored.primitives), default=0)
+    named = list(map(str, names)) if isinstance(names, list) else []
+    return named if len(named) == len(set(named)) == count else list(map(str, range(count)))
 
 
 def _with_morphs(
     mesh: Mesh, stored: schema.Mesh, primitive: schema.Primitive, where: str, accessors: Accessors
 ) -> Mesh:
-    names, morphs = extras.field(stored.extras, "targetNames"), {}
-    for index, target in enumerate(primitive.targets):
+    morphs = {}
+    for name, target in zip(morph_names(stored), primitive.targets, strict=False):
+        morphs[name] = np.broadcast_to(np.float32(0), mesh.positions.shape)
         if "POSITION" in target:
-            offsets = accessors.floats(target["POSITION"], f"{where}.targets[{index}]", "VEC3")
-            if offsets.shape != mesh.positions.shape:
-                raise PratfallError(f"{where}.targets[{index}] does not have a value for each vertex")
-            morphs[str(names[index] if isinstance(names, list) and index < len(names) else index)] = offsets
+            morphs[name] = accessors.floats(target["POSITION"], f"the morph {name!r} of {where}", "VEC3")
+        if morphs[name].shape != mesh.positions.shape:
+            raise PratfallError(f"the morph {name!r} of {where} does not have a value for each vertex")
     return replace(mesh, morphs=morphs)
 
 
@@ -111,4 +121,10 @@ def _faceted(mesh: Mesh) -> Mesh:
     fields = ("positions", "uvs", "colours", "joints", "weights")
     spread = {name: values[corners] for name in fields if (values := getattr(mesh, name)) is not None}
     normals = face_normals(mesh.positions[mesh.triangles].astype(float)).repeat(3, axis=0)
-    return replace(mesh, triangles=np.arange(len(corners)).reshape(-1, 3), normals=normals, **spread)
+    return replace(
+        mesh,
+        triangles=np.arange(len(corners)).reshape(-1, 3),
+        normals=normals,
+        morphs={name: offsets[corners] for name, offsets in mesh.morphs.items()},
+        **spread,
+    )

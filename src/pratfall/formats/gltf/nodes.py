@@ -46,10 +46,10 @@ def read_nodes(
     return tuple(nodes), ground
 
 
-def _lods(document: schema.Document, node: schema.Node, where: str) -> tuple[int, ...]:
+def _lods(document: schema.Document, node: schema.Node, where: str) -> tuple[int | None, ...]:
     ids = node.extensions.lods.ids if node.extensions and node.extensions.lods else []
     others = [item(document.nodes, index, f"a level of detail of {where}") for index in ids]
-    return tuple(other.mesh for other in others if other.mesh is not None)
+    return tuple(other.mesh for other in others)
 
 
 def _parents(document: schema.Document) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from pratfall.errors import PratfallError, checked_vector
 from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.accessors import Accessors
-from pratfall.formats.gltf.meshes import read_shapes
+from pratfall.formats.gltf.meshes import morph_names, read_shapes
 from pratfall.formats.gltf.nodes import read_nodes
 from pratfall.formats.gltf.source import Source, item
 from pratfall.model.posing import meshes_of
@@ -22,14 +22,16 @@ from pratfall.storage import PathLike, read_bytes
 class GltfFile:
     stage: Stage
     warnings: tuple[str, ...]  # what was left out or approximated
+    morphs: tuple[str, ...]  # the names of all that it has
 
 
 def read_gltf(path: PathLike, morphs: bool = False) -> GltfFile:
-    """The content, not the suffix, tells GLB from JSON."""
+    """The content, not the suffix, tells GLB from JSON. Unless `morphs`, only animated ones are read."""
     data = read_bytes(path)
     try:
         source = Source(data, Path(path).parent)
-        return GltfFile(_stage(source, morphs), tuple(source.warnings))
+        names = {name: None for mesh in source.document.meshes for name in morph_names(mesh)}
+        return GltfFile(_stage(source, morphs), tuple(source.warnings), tuple(names))
     except PratfallError as error:
         raise PratfallError(f"{path}: {error}") from None
 
@@ -43,7 +45,18 @@ def _stage(source: Source, morphs: bool) -> Stage:
     animations = tuple(_animation(document, index, accessors) for index in range(len(document.animations)))
     ours = extras.ours(scene.extras, extras.SceneExtras, "scene") if scene else None
     credits = ours.credits if ours else ()
-    stage = Stage(nodes, read_shapes(source, accessors, morphs), skins, animations, ground, anchor, credits)
+    animated = {
+        nodes[track.node].shape for each in animations for track in each.tracks if track.drives == "weights"
+    }
+    stage = Stage(
+        nodes,
+        read_shapes(source, accessors, range(len(document.meshes)) if morphs else animated),
+        skins,
+        animations,
+        ground,
+        anchor,
+        credits,
+    )
     _check_joints(stage)
     return stage
 
@@ -92,10 +105,15 @@ def _animation(document: schema.Document, index: int, accessors: Accessors) -> A
 
 def _track(node: int, drives: Property, sampler: schema.Sampler, where: str, accessors: Accessors) -> Track:
     times = accessors.floats(sampler.input, f"{where}.input", "SCALAR")[:, 0]
-    values = accessors.floats(sampler.output, f"{where}.output", "VEC4" if drives == "rotation" else "VEC3")
+    values = accessors.floats(
+        sampler.output, f"{where}.output", {"rotation": "VEC4", "weights": "SCALAR"}.get(drives, "VEC3")
+    )
     if not len(times) or (times[1:] < times[:-1]).any():
         raise PratfallError(f"{where}.input must hold at least one time, and its times must rise")
-    if len(values) != len(times) * (3 if sampler.interpolation == "CUBICSPLINE" else 1):
+    keys = len(times) * (3 if sampler.interpolation == "CUBICSPLINE" else 1)
+    if drives == "weights" and len(values) and len(values) % keys == 0:
+        values = values.reshape(keys, -1)
+    if len(values) != keys:
         raise PratfallError(f"{where} has {len(values)} values for {len(times)} {sampler.interpolation} keys")
     return Track(node, drives, times, values, sampler.interpolation)
 

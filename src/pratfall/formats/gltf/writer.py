@@ -56,10 +56,13 @@ def _without_empty_parts(stage: Stage) -> Stage:
     shapes: dict[tuple[Mesh, ...], int] = {}
     nodes = []
     for node in stage.nodes:
-        indices = () if node.shape is None else (node.shape, *node.lods)
-        levels = [tuple(mesh for mesh in stage.shapes[index] if len(mesh.triangles)) for index in indices]
-        if kept := [shapes.setdefault(meshes, len(shapes)) for meshes in levels if meshes]:
-            nodes.append(replace(node, shape=kept[0], lods=tuple(kept[1:])))
+        levels = [meshes_of(stage, replace(node, shape=index)) for index in (node.shape, *node.lods)]
+        levels = [tuple(mesh for mesh in meshes if len(mesh.triangles)) for meshes in levels]
+        if levels[0]:
+            first, *coarser = (
+                shapes.setdefault(meshes, len(shapes)) if meshes else None for meshes in levels
+            )
+            nodes.append(replace(node, shape=first, lods=tuple(coarser)))
         else:
             nodes.append(replace(node, shape=None, skin=None, scenery=False, lods=()))
     animations = tuple(animation for animation in stage.animations if animation.tracks)
@@ -99,7 +102,8 @@ def _add_lods(stage: Stage, document: schema.Document) -> None:
         if node.lods:
             first = len(document.nodes)
             document.nodes += [
-                schema.Node(stage.shapes[k][0].name, mesh=k, skin=node.skin) for k in node.lods
+                schema.Node(f"{node.name} LOD{lod}", mesh=shape, skin=None if shape is None else node.skin)
+                for lod, shape in enumerate(node.lods, 1)
             ]
             stored.extensions = schema.NodeExtensions(schema.Lods(list(range(first, len(document.nodes)))))
             document.extensions_used = ["MSFT_lod"]
@@ -133,7 +137,8 @@ def _animation(animation: Animation, stage: Stage, packer: Packer) -> schema.Ani
     stored = schema.Animation([], [], animation.name)
     for index, track in enumerate(animation.tracks):
         what = f"the {track.drives} of {stage.nodes[track.node].name!r}"
-        times, values = packer.floats(track.times, what, bounds=True), packer.floats(track.values, what)
+        keys = track.values.ravel() if track.drives == "weights" else track.values
+        times, values = packer.floats(track.times, what, bounds=True), packer.floats(keys, what)
         stored.samplers.append(schema.Sampler(times, values, track.interpolation))
         stored.channels.append(schema.Channel(index, schema.Target(track.drives, track.node)))
     return stored

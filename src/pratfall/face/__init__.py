@@ -1,0 +1,1 @@
+"""Expressions, speech and gaze."""

@@ -1,0 +1,102 @@
+"""The part of an actor's handle that is about its face."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pratfall.errors import PratfallError, checked_number
+from pratfall.face.coarticulation import blended
+from pratfall.face.expressing import unit_weights
+from pratfall.face.lines import VoiceLine
+from pratfall.face.shapes import UNITS, VISEMES, expression_units, named_weights
+from pratfall.face.state import ASKED, INTERESTS, NOBODY
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.vectors import Vec
+from pratfall.model.recording import TICK
+from pratfall.sim.facing import eyes_of
+from pratfall.sim.fitting import Triple
+from pratfall.sim.scenery import near_anchor
+
+if TYPE_CHECKING:
+    from pratfall.sim.actor import Actor
+    from pratfall.sim.world import World
+
+HEARING = 0.2  # s for which live visemes are held
+
+
+class Gaze(NamedTuple):
+    origin: Floats  # between the eyes, in the world
+    direction: Floats
+    reason: str | None  # "asked", "threat", "noise" or "player"
+
+
+class Countenance:
+    _world: "World"
+    _slot: int
+
+    def _row(self) -> Record:
+        raise NotImplementedError
+
+    @property
+    def face(self) -> dict[str, float]:
+        """The weight of each of ARKit's 52 units."""
+        return dict(zip(UNITS, unit_weights(self._row()["face"]["shown"]).tolist(), strict=True))
+
+    @property
+    def gaze(self) -> Gaze:
+        row = self._row()
+        (origin, direction), focus = eyes_of(row), row["face"]["focus"]
+        return Gaze(
+            np.add(origin, self._world.anchor),
+            np.array(direction),
+            None if focus == NOBODY else INTERESTS[focus],
+        )
+
+    @property
+    def speaking(self) -> bool:
+        return bool(self._row()["face"]["speech"]["count"])
+
+    def express(self, expression: str | Mapping[str, float] | None, *, seconds: float = 0.25) -> None:
+        """Ease into an expression and keep it: one name, or weights for several. docs/faces.md lists them."""
+        face, units = self._row()["face"], expression_units(expression)
+        face["easing"], face["wanted"] = max(checked_number("seconds", seconds, 0, 3600), TICK), units
+
+    def say(self, line: VoiceLine | None) -> None:
+        """Mouth a line from its start, over the expression. None stops it."""
+        face, crowd = self._row()["face"], self._world._crowd
+        if not isinstance(line, VoiceLine | None):
+            raise PratfallError(f"say needs a VoiceLine, from lipsync or load_line, not {line!r}")
+        face["speech"]["count"] = 0
+        if line is not None:
+            weights = blended(line)
+            face["speech"] = crowd.lines.add(weights, crowd.rows["face"]["speech"]), len(weights), 0
+            face["mouthing"] = True
+
+    def set_visemes(self, weights: Mapping[str, float]) -> None:
+        """Shape the mouth for a moment, as `LiveVisemes.feed` says to. A line that is being said comes first."""
+        face, heard = self._row()["face"], named_weights("viseme", weights, VISEMES)
+        face["heard"], face["hearing"], face["mouthing"] = heard / max(heard.sum(), 1), HEARING, True
+
+    def look_at(
+        self, target: "Triple | Actor | None", *, priority: float = 0.5, seconds: float | None = None
+    ) -> None:
+        """At a world point or at someone's eyes, until None or until its priority has faded over `seconds`."""
+        interest = self._row()["face"]["interests"][ASKED]
+        priority = checked_number("priority", priority, 0.1, 10)
+        fading = priority / (math.inf if seconds is None else checked_number("seconds", seconds, TICK))
+        point, slot = (
+            (Vec(0.0, 0.0, 0.0), NOBODY) if target is None else place_of(self._world, "target", target)
+        )
+        if slot == self._slot:
+            raise PratfallError("an actor cannot look at itself")
+        interest["point"], interest["actor"], interest["fading"] = point, slot, fading
+        interest["priority"] = priority * (target is not None)
+
+
+def place_of(world: "World", name: str, target: "Triple | Actor") -> tuple[Vec, int]:
+    """A point relative to the anchor, and the slot of whoever it is."""
+    if isinstance(target, Countenance):
+        return Vec(*world._row_of(target)["shown"]["hips"].tolist()), target._slot
+    return Vec(*near_anchor(name, target, world.anchor)), NOBODY
