@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import pratfall as pf
+from pratfall.bake.meshing import joined
 from pratfall.model.ragdoll import Capsule
 
 
 def mesh_of(character):
-    (mesh,) = character._figure.meshes
-    return mesh
+    body, head = character._figure.meshes
+    return joined("whole", [body, head], body.material)
 
 
 def colour_near(character, point):

@@ -2,8 +2,8 @@
 
 python tools/fit_live_visemes.py [--sentences 450] [--epochs 8]
 
-Three of Flite's voices read random words from this project's manual. Its voice `slt` is left out, because it is
-made from the speaker on whom the analyser is measured.
+Three of Flite's voices read random words from this project's manual. Its voice `slt` is left out, because
+it is made from the speaker on whom the analyser is measured.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import json
 import re
 import subprocess
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -82,10 +83,7 @@ def trained(
 ) -> list[np.ndarray]:
     """By Adam (Kingma and Ba, 2015), on the cross entropy."""
     sizes = (inputs.shape[1], *HIDDEN, len(VISEMES))
-    layers = [
-        random.normal(0, a**-0.5, (a + 1, b)).astype(np.float32)
-        for a, b in zip(sizes, sizes[1:], strict=False)
-    ]
+    layers = [random.normal(0, a**-0.5, (a + 1, b)).astype(np.float32) for a, b in pairwise(sizes)]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     steps = epochs * len(inputs) // BATCH
     for step in range(steps):

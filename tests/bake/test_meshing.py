@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pratfall as pf
-from pratfall.bake.meshing import BUDGETS
+from pratfall.bake.meshing import BUDGETS, joined
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths.rasters import rasterised
 
@@ -31,19 +31,19 @@ def seen(mesh, points, side=1):
 
 
 @pytest.mark.parametrize("names", ["", "tee shorts", EVERYTHING])
-def test_each_level_is_one_draw_within_its_budget(names):
+def test_each_level_is_one_draw_and_the_head_within_its_budget(names):
     figure = pf.person(4, outfit=outfit(names))._figure
     fingers = [
         bone for bone, name in enumerate(figure.skeleton.names) if name.endswith(("Proximal", "Distal"))
     ]
-    for lod, ((mesh,), budget) in enumerate(zip(figure.lods(), BUDGETS, strict=True)):
+    assert [len(meshes) for meshes in figure.lods()] == [2, 1, 1]
+    assert len({id(mesh.material) for meshes in figure.lods() for mesh in meshes}) == 1
+    wholes = [joined("whole", meshes, None) for meshes in figure.lods()]
+    for lod, (mesh, budget) in enumerate(zip(wholes, BUDGETS, strict=True)):
         assert 0.7 * budget < len(mesh.triangles) <= budget
-        assert mesh.material is figure.meshes[0].material
         assert mesh.weights.shape[1] == 4 and mesh.weights.sum(1) == pytest.approx(1, abs=1e-4)
         assert np.isin(mesh.joints[mesh.weights > 0], fingers).any() == (lod == 0)
-        assert np.ptp(mesh.positions, axis=0) == pytest.approx(
-            np.ptp(figure.meshes[0].positions, axis=0), abs=0.07
-        )
+        assert np.ptp(mesh.positions, axis=0) == pytest.approx(np.ptp(wholes[0].positions, axis=0), abs=0.07)
 
 
 @pytest.mark.parametrize("feminine", [0, 1])
@@ -54,7 +54,7 @@ def test_the_base_layer_or_cloth_covers_the_body_at_every_level(names, feminine)
     ).look
     person = pf.from_look(replace(look, colouring=replace(look.colouring, tone=0.4)))
     front = [(x, y) for x in (-0.08, -0.03, 0.03, 0.08) for y in (0.84, 0.9, 1.05, 1.22, 1.27)]
-    for (mesh,) in person._figure.lods():
+    for mesh, *_ in person._figure.lods():
         skin = seen(mesh, [(0.3, 1.36)] if "jacket" not in names else [(0.11, 0.35)])[0]
         assert skin[0] - skin[2] > 40
         for side in (1, -1):
@@ -101,22 +101,26 @@ def test_levels_are_saved_beside_the_scene_and_read_back(tmp_path, validate):
     person = pf.person(5, theme="winter")
     person.save(tmp_path / "all.glb", lods=[0, 1, 2])
     stage = read_gltf(validate(tmp_path / "all.glb")).stage
-    (node,) = [node for node in stage.nodes if node.shape is not None]
-    saved = [len(stage.shapes[shape][0].triangles) for shape in (node.shape, *node.lods)]
-    assert saved == [len(mesh.triangles) for (mesh,) in person._figure.lods()]
+    body, head = [node for node in stage.nodes if node.shape is not None]
+    saved = [len(stage.shapes[shape][0].triangles) for shape in (body.shape, head.shape, *body.lods)]
+    assert saved == [len(mesh.triangles) for meshes in person._figure.lods() for mesh in meshes]
     with pytest.raises(pf.PratfallError, match="from 0 to 2"):
         person.save(tmp_path / "none.glb", lods=[3])
 
 
 def test_an_unbaked_export_keeps_the_traits_as_morphs(tmp_path, validate):
     traits = {"height": 1.7, "feminine": 0.3, "muscle": 0.4, "outfit": ["wear/jumper", "wear/jeans"]}
-    for name, weight in (("light", 0.3), ("heavy", 1)):
-        pf.person(3, weight=weight, **traits).save(tmp_path / f"{name}.glb", baked=False)
-    (light,), (heavy,) = (
+    people = {"light": pf.person(3, weight=0.3, **traits), "heavy": pf.person(3, weight=1, **traits)}
+    for name, person in people.items():
+        person.save(tmp_path / f"{name}.glb", baked=False)
+    (joints_moved,) = np.diff(
+        [person._figure.skeleton.rest_positions() for person in people.values()], axis=0
+    )
+    (light, (head,)), (heavy, _) = (
         read_gltf(validate(tmp_path / f"{name}.glb"), True).stage.shapes for name in ("light", "heavy")
     )
-    assert len(light) == 4 and all(len(mesh.morphs) == 8 for mesh in light)
+    assert [len(mesh.morphs) for mesh in (*light, head)] == [8, 8, 8, 8, 52 + 8]
     for thin, fat in zip(light[1:3], heavy[1:3], strict=True):
-        before = np.linalg.norm(thin.positions - fat.positions, axis=1).mean()
-        after = np.linalg.norm(thin.positions + thin.morphs["weight_up"] - fat.positions, axis=1).mean()
-        assert after < 0.4 * before
+        with_joints = np.einsum("vk,vki->vi", thin.weights, joints_moved[thin.joints])
+        change = fat.positions - thin.positions - with_joints
+        assert np.abs(change).max() > 0.02 and np.abs(thin.morphs["weight_up"] - change).max() < 0.001

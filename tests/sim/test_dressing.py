@@ -52,7 +52,7 @@ def test_a_take_shows_each_outfit_in_its_time(world, man, tmp_path, validate):
     world.run(1)
     take.save(tmp_path / "take.glb")
     stage = read_gltf(validate(tmp_path / "take.glb")).stage
-    dry, wet = (node for node in stage.nodes if node.skin is not None)
+    dry, _, wet, _ = (node for node in stage.nodes if node.skin is not None)  # each with its head
     assert len(stage.skins) == 1
     assert [(stage.shows(dry, time), stage.shows(wet, time)) for time in (0.9, 1.1)] == [
         (True, False),

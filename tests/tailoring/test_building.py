@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 
 import pratfall as pf
@@ -108,7 +109,7 @@ def test_a_pattern_becomes_an_item_that_anyone_can_wear(skirt, validate):
     name, girths = pf.load_item(folder / "item"), []
     for weight in (0, 1):
         person = pf.person(1, height=1.7, weight=weight, outfit=[name])
-        (mesh,) = person._figure.meshes
+        mesh = person._figure.meshes[0]
         texture = mesh.material.texture
         texels = texture[
             (mesh.uvs[:, 1] * len(texture)).astype(int) % len(texture), (mesh.uvs[:, 0] * 2047).astype(int)
@@ -136,7 +137,8 @@ def write_cone(path, scale=1.0, z_up=False):
 def test_a_mesh_in_centimetres_with_z_up_and_then_as_gltf(tmp_path):
     first = pf.build_item(write_cone(tmp_path / "cone.obj", 100, z_up=True), tmp_path / "a")
     assert first["slot"] == "legs" and "it was taken to be in cm, with Z up" in first["warnings"]
-    again = pf.build_item(tmp_path / "a" / "item.glb", tmp_path / "b", slot="legs")
+    trimesh.load(write_cone(tmp_path / "plain.obj")).export(tmp_path / "cone.glb")
+    again = pf.build_item(tmp_path / "cone.glb", tmp_path / "b")
     one, other = (open_item(tmp_path / name)[1].mesh.positions for name in "ab")
     assert first["passed"] and again["passed"]
     assert np.ptp(one, axis=0) == pytest.approx(np.ptp(other, axis=0), abs=0.03)

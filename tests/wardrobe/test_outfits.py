@@ -23,7 +23,7 @@ def names_of(person):
 
 def test_the_catalogue_fills_every_slot_and_all_of_it_gets_worn():
     assert {item["slot"] for item in CONTENTS["items"]} == set(SLOTS)
-    crowd = [person for theme in CONTENTS["themes"] for person in looks(150, theme)]
+    crowd = [person for theme in CONTENTS["themes"] for person in looks(300, theme)]
     assert {worn.item for person in crowd for worn in person.look.outfit} == {
         i["id"] for i in CONTENTS["items"]
     }

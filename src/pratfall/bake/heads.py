@@ -38,7 +38,8 @@ def head_parts(body: Body, lod: int) -> list[Mesh]:
         return pair
     parts = [_with_turns(eye, side, body) for eye, side in zip(pair, SIDES, strict=True)]
     for helper, offsets in zip(helpers(), _helper_offsets(), strict=True):
-        positions, weights = helper.of(body.modelled), np.tile([1.0, 0, 0, 0], (len(helper.uvs), 1))
+        positions = helper.of(body.modelled) + helper.shifts * _head_scale(body)
+        weights = np.tile([1.0, 0, 0, 0], (len(positions), 1))
         shape = positions, helper.triangles, vertex_normals(positions, helper.triangles), helper.uvs
         mesh = Mesh(helper.name, *shape, None, (weights * template().bones["head"]).astype(int), weights)
         parts.append(replace(mesh, morphs=dict(zip(UNITS, offsets * _head_scale(body), strict=True))))

@@ -11,13 +11,17 @@ from pratfall.body.atlas import LASH_TILE, TEETH_TILE, TONGUE_TILE, Atlas, Stenc
 from pratfall.body.chart import chart
 from pratfall.body.eyes import eyeball
 from pratfall.body.geometry import smoothstep, triangulated
+from pratfall.body.shape import target_offsets
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.simplifying import simplified
 
-TRIANGLES = {"upper-teeth": 76, "lower-teeth": 76, "tongue": 90, "l-eyelashes-2": 36, "r-eyelashes-2": 36}
+TRIANGLES = {"upper-teeth": 76, "lower-teeth": 76, "tongue": 130, "l-eyelashes-2": 36, "r-eyelashes-2": 36}
 ARCH = 0.085  # z on the chart about which the teeth curve
 TOOTH_EDGES = (0, 0.125, 0.235, 0.345, 0.45, 0.555, 0.7, 0.85)  # shares of the way round from the front
-CROWN, LASH = 0.56, 0.42  # share of a helper's height that is tooth; of its length that is kept
+CROWN, LASH = 0.56, 0.7  # share of a helper's height that is tooth; of its length that is kept
+# m: speech should show the upper teeth, and lashes should start at the lid's rim.
+SHIFTS = {"teeth": (0, -0.0028, -0.0005), "lash": (0, -0.001, 0.0006), "tongue": (0, 0, 0)}
+LASH_CURL = 0.25  # rise over length
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,7 @@ class Helper:
     roots: Ints  # for each, the vertex towards which it is drawn in
     triangles: Ints
     uvs: Floats
+    shifts: Floats  # m on the chart
 
     def of(self, values: Floats) -> Floats:
         """From a value for each of the data's vertices."""
@@ -39,14 +44,14 @@ def helpers() -> list[Helper]:
     for name, count in TRIANGLES.items():
         everything, triangles = np.unique(triangulated(body_data().helpers[name]), return_inverse=True)
         points = chart().modelled[everything]
-        (level,) = simplified(points, triangles.reshape(-1, 3), [count], np.ones((len(points), 1)))
+        movers = target_offsets("tongueOut")[everything] / 0.05
+        (level,) = simplified(points, triangles.reshape(-1, 3), [count], movers)
         used, triangles = np.unique(level.triangles, return_inverse=True)
         roots = _lash_roots(points)[used] if "lash" in name else used
-        made.append(
-            Helper(
-                name, everything[used], everything[roots], triangles.reshape(-1, 3), _uvs(name, points)[used]
-            )
-        )
+        lengths = LASH * np.linalg.norm(points[used] - points[roots], axis=1, keepdims=True)
+        shifts = lengths * (0, LASH_CURL, 0) + next(SHIFTS[kind] for kind in SHIFTS if kind in name)
+        shape = triangles.reshape(-1, 3), _uvs(name, points)[used], shifts
+        made.append(Helper(name, everything[used], everything[roots], *shape))
     return made
 
 

@@ -10,7 +10,7 @@ from pratfall.face.shapes import VISEMES
 from pratfall.maths.arrays import Floats
 from pratfall.model.recording import TICK
 
-CLOSING, FURTHEST = 0.15, 0.4  # s added for the mouth to come to rest; s beyond which no cue counts
+CLOSING, FURTHEST = 0.2, 0.4  # s added for the mouth to come to rest; s beyond which no cue counts
 
 
 @lru_cache(maxsize=64)

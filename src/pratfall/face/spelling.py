@@ -13,17 +13,17 @@ _SOUNDS = dict(
     rule.split(":")
     for rule in re.split(
         r",\s*",
-        """tion:SH AH N, ough:AO, igh:AY, tch:CH, ch:CH, sh:SH, th:TH, ph:F, wh:W, ng:NG, ck:K, qu:K W, ay:EY, ai:EY,
-        ee:IY, ea:IY, ie:IY, ey:IY, oo:UW, ou:AW, ow:AW, oa:OW, oi:OY, oy:OY, au:AO, aw:AO, ew:UW, er:ER, ir:ER,
-        ur:ER, ar:AA R, or:AO R, a:AE, b:B, c:K, d:D, e:EH, f:F, g:G, h:HH, i:IH, j:JH, k:K, l:L, m:M, n:N, o:AO,
-        p:P, q:K, r:R, s:S, t:T, u:AH, v:V, w:W, x:K S, y:IY, z:Z""",
+        """tion:SH AH N, ough:AO, igh:AY, tch:CH, ch:CH, sh:SH, th:TH, ph:F, wh:W, ng:NG, ck:K, qu:K W,
+        ay:EY, ai:EY, ee:IY, ea:IY, ie:IY, ey:IY, oo:UW, ou:AW, ow:AW, oa:OW, oi:OY, oy:OY, au:AO, aw:AO,
+        ew:UW, er:ER, ir:ER, ur:ER, ar:AA R, or:AO R, a:AE, b:B, c:K, d:D, e:EH, f:F, g:G, h:HH, i:IH, j:JH,
+        k:K, l:L, m:M, n:N, o:AO, p:P, q:K, r:R, s:S, t:T, u:AH, v:V, w:W, x:K S, y:IY, z:Z""",
     )
 )
 _SPELLING = re.compile("|".join(_SOUNDS))
 
 
 def words_of(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", text.lower().replace("\u2019", "'").replace("&", " and "))
+    plain = unicodedata.normalize("NFKD", text.replace("\u2019", "'").replace("&", " and ")).lower()
     plain = re.sub(
         r"(?<=\d),(?=\d{3})", "", "".join(each for each in plain if not unicodedata.combining(each))
     )

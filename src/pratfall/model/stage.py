@@ -57,7 +57,7 @@ class Track:
     node: int
     drives: Property
     times: Floats  # (key,) s, rising
-    values: Floats  # (key, 3 or 4 or morph); a cubic spline has in-tangent, value and out-tangent rows for each key
+    values: Floats  # (key, 3 or 4 or morph); a cubic spline has rows of in-tangent, value and out-tangent
     interpolation: Interpolation = "LINEAR"
 
 

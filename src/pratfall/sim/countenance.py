@@ -75,14 +75,14 @@ class Countenance:
             face["mouthing"] = True
 
     def set_visemes(self, weights: Mapping[str, float]) -> None:
-        """Shape the mouth for a moment, as `LiveVisemes.feed` says to. A line that is being said comes first."""
+        """Shape the mouth for a moment, as `LiveVisemes.feed` says to. A line being said comes first."""
         face, heard = self._row()["face"], named_weights("viseme", weights, VISEMES)
         face["heard"], face["hearing"], face["mouthing"] = heard / max(heard.sum(), 1), HEARING, True
 
     def look_at(
         self, target: "Triple | Actor | None", *, priority: float = 0.5, seconds: float | None = None
     ) -> None:
-        """At a world point or at someone's eyes, until None or until its priority has faded over `seconds`."""
+        """At a world point or at someone's eyes, until None, or until its priority fades over `seconds`."""
         interest = self._row()["face"]["interests"][ASKED]
         priority = checked_number("priority", priority, 0.1, 10)
         fading = priority / (math.inf if seconds is None else checked_number("seconds", seconds, TICK))

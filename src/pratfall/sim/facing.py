@@ -126,7 +126,7 @@ def _notice_players(actors: Records, index: int, players: Ints) -> None:
     ahead, nearest, least = rotate(quat(actors[index].shown.rotations[0]), FORWARD), NOBODY, NOTICING
     for player in players:
         way = vec(actors[player].shown.hips) - hips
-        # The one who is already noticed counts as nearer and more in view, so that attention does not flicker.
+        # Whoever is already noticed counts as nearer and more in view, so that attention does not flicker.
         known = 0.5 * (player == interest.actor)
         if player != index and length(way) - known < least and dot(unit(way), ahead) > IN_VIEW - known:
             nearest, least = player, length(way) - known

@@ -29,7 +29,7 @@ from pratfall.wardrobe.form import chart_form, nearest_skin
 
 MOST_TRIANGLES = 400_000
 UNITS = {"m": 1.0, "dm": 0.1, "inches": 0.0254, "cm": 0.01, "mm": 0.001}
-ON_THE_BODY = 0.08  # m: the most that half of a garment may be from the skin
+ON_THE_BODY = 0.16  # m: the most that half of a garment may be from the skin
 LIP, STIFFNESS = 0.003, 0.012
 
 
@@ -143,7 +143,7 @@ def _on_the_body(path: Path, groups: list[_Faces], warnings: list[str]) -> list[
         for up, axes in (("Y", np.eye(3)), ("Z", np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]))):
             extent = np.ptp(placed := some @ axes * size, axis=0).max()
             for pose, tree in trees.items() if 0.05 < extent < 2.6 else ():
-                if (gap := tree.query(placed)[0].mean()) < ON_THE_BODY:
+                if (gap := tree.query(placed)[0].mean()) < min(ON_THE_BODY, extent / 2):
                     tried.append((gap / extent, unit, up, pose, axes * size))
     if not tried:
         raise PratfallError(f"{path}: it is not on the body. Model it on what `pratfall wear dummy` writes.")
@@ -166,7 +166,7 @@ def _imported(path: Path, groups: list[_Faces], warnings: list[str]) -> Imported
             f"{path}: {count} triangles in {len(groups)} materials are over {MOST_TRIANGLES} in 64"
         )
     pieces = [piece for group in groups for piece in _pieces(group)]
-    if not pieces or not np.median(nearest_skin(joined(pieces)[0][::7])[1]) < 2 * ON_THE_BODY:
+    if not pieces or not np.median(nearest_skin(joined(pieces)[0][::7])[1]) < ON_THE_BODY:
         raise PratfallError(f"{path}: it has no triangles near the body")
     lifted = [replace(piece, positions=dummy.kept_off(piece.positions, -0.002)) for piece in pieces]
     return Imported([facing(piece, dummy.outward(piece.positions)) for piece in lifted], warnings=warnings)

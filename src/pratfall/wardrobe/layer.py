@@ -17,7 +17,7 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
 from pratfall.maths.rays import Grid, grid_of
 from pratfall.maths.simplifying import Level, simplified
-from pratfall.maths.topology import blending, edge_lengths, open_sides, welded
+from pratfall.maths.topology import averaging, blending, edge_lengths, open_sides, welded
 from pratfall.model.mesh import Mesh
 from pratfall.storage import cache_folder
 from pratfall.wardrobe.entry import Entry, slot_rules
@@ -89,9 +89,12 @@ class Skin(Layer):
         self.sources = sources[self._firsts]  # of each point, in the whole skin
         self.stand_off = np.zeros(len(self.places))
         self.outward, self.regions = skin_outward()[self.sources], skin_regions()[self.sources]
+        # A crease's normal is shared by large neighbours once it is simplified, and would make them glint.
+        self._around = averaging(edge_lengths(self.places, self.triangles))
 
     def normals(self, form: Form, points: Floats) -> Floats:
-        return vertex_normals(form.skin[self.sources], self.triangles)[self.point_of]
+        own = vertex_normals(form.skin[self.sources], self.triangles)
+        return normalised(own + self._around @ own)[self.point_of]
 
 
 class Cloth(Layer):

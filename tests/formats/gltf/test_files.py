@@ -23,13 +23,14 @@ def document_of(path):
 
 
 def test_a_person_reads_back_whole(man, person_file):
-    ((mesh,),), (original,) = read_gltf(person_file).stage.shapes, man._figure.meshes
-    for field in ("positions", "triangles", "normals", "uvs", "weights"):
-        assert np.allclose(getattr(mesh, field), getattr(original, field), atol=1e-4), field
+    meshes = [mesh for (mesh,) in read_gltf(person_file).stage.shapes]
+    for mesh, original in zip(meshes, man._figure.meshes, strict=True):
+        for field in ("positions", "triangles", "normals", "uvs", "weights"):
+            assert np.allclose(getattr(mesh, field), getattr(original, field), atol=1e-4), field
     facts = pf.inspect_file(person_file)
     assert (facts["rigid_bodies"], facts["joints"], facts["warnings"]) == (16, 15, [])
     assert facts["humanoid"]["leftEye"] == "leftEye" and facts["height"] == pytest.approx(
-        np.ptp(mesh.positions[:, 1]), abs=1e-4
+        np.ptp(np.concatenate([mesh.positions[:, 1] for mesh in meshes])), abs=1e-4
     )
 
 
