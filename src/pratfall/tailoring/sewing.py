@@ -5,7 +5,9 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
+from pratfall.body.geometry import smoothstep
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats
 from pratfall.model.sewing import SewingPattern
@@ -16,6 +18,7 @@ from pratfall.tailoring.pinning import Pinned, pinned
 
 CLEARANCES = (0.003, 0.005, 0.006, 0.008, 0.013, 0.018)  # m from the skin, by layer: room for those beneath
 TOUCHING, LEAST_TOUCHING = 0.005, 0.02  # m; share of the cloth
+IRONED_WIDTH, IRONED_HEIGHT = (0.1, 0.03), (1.4, 1.46)  # m from the neckline and from the ground
 SEWING_STEPS, SEWING_STIFFNESS = 450, 0.25
 # Drag, friction and steps. It is let go gently, or it would spring up; then it slides, hangs and stops.
 HANGING = ((150.0, 0.3, 120), (20.0, 0.1, 250), (7.0, 0.4, 380), (40.0, 0.4, 80))
@@ -57,7 +60,22 @@ def sewn(pattern: SewingPattern, layer: int, stiffness: float, fullness: float =
         raise PratfallError(
             "it is not on the body: check its stitches, and that it stands round a 1.72 m person"
         )
-    return _pieces(work, points[point])
+    return _pieces(work, _pressed(work, points[point], clearance))
+
+
+def _pressed(work: Pinned, points: Floats, clearance: float) -> Floats:
+    """A shoulder seam stands up like a tent where it meets the neckline, until it is ironed."""
+    neck = [
+        points[first + line]
+        for panel, cut, first in zip(work.pattern.panels, work.cuts, work.firsts, strict=False)
+        for edge, line in zip(panel.edges, cut.edges, strict=True)
+        if edge.label == "neck"
+    ]
+    if not neck:
+        return points
+    share = smoothstep(*IRONED_WIDTH, KDTree(np.concatenate(neck)).query(points)[0])
+    share *= smoothstep(*IRONED_HEIGHT, points[:, 1]) * (dummy.distance(points) > clearance)
+    return np.asarray(points + (dummy.kept_off(points, clearance, exactly=True) - points) * share[:, None])
 
 
 def _pieces(work: Pinned, points: Floats) -> list[Piece]:
