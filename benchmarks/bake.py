@@ -34,7 +34,7 @@ def bake_in_a_row(count: int, folder: Path) -> None:
     for seed in range(1, count + 1):
         start = perf_counter()
         person = pf.person(seed)
-        ((mesh,), *_) = person._figure.lods()
+        ((mesh, _), *_) = person._figure.lods()
         bakes.append(perf_counter() - start)
         if seed % SAVED == 0:
             person.save(folder / "person.glb", lods=[0, 1, 2])

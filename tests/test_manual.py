@@ -6,7 +6,12 @@ import pytest
 
 @pytest.mark.parametrize(
     ("page", "printed"),
-    [("hits", "leftLeg {'leftLeg': 0.4"), ("vehicles", "standing"), ("wardrobe", "True {")],
+    [
+        ("hits", "leftLeg {'leftLeg': 0.4"),
+        ("vehicles", "standing"),
+        ("wardrobe", "True {"),
+        ("faces", "asked 0.45"),
+    ],
 )
 def test_a_pages_example_does_what_it_says(capsys, page, printed):
     text = (Path(__file__).parents[1] / "docs" / f"{page}.md").read_text("utf-8")

@@ -97,8 +97,8 @@ class Take:
                 looks.append(faces[start:, column])
         performances = []
         with progress.task("Dressing people", len(tracks)) as advance:
-            for actor, (_, *parts) in tracks.items():
-                poses, faces = map(np.concatenate, parts)
+            for actor, (_, parts, looks) in tracks.items():
+                poses, faces = np.concatenate(parts), np.concatenate(looks)
                 performances.append(_performance(actor.name, outfits[actor], poses, faces, self._ground))
                 advance(1)
         journeys = tuple(

@@ -50,7 +50,7 @@ def beard(part: Part, _: Sequence[Piece]) -> list[Piece]:
     )
     outside = (
         rest
-        + skin_outward() * (0.0006 + part["thickness"] * depth)[:, None]
+        + skin_outward() * (0.0014 + part["thickness"] * depth)[:, None]
         + np.outer(chin * depth, (0, -1, 0.3))
     )
     piece = _cut("beard", outside, np.stack([0.09 * np.radians(azimuths(rest)), y + 0.3 * z], -1), margin)

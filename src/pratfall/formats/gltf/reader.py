@@ -46,7 +46,10 @@ def _stage(source: Source, morphs: bool) -> Stage:
     ours = extras.ours(scene.extras, extras.SceneExtras, "scene") if scene else None
     credits = ours.credits if ours else ()
     animated = {
-        nodes[track.node].shape for each in animations for track in each.tracks if track.drives == "weights"
+        shape
+        for each in animations
+        for track in each.tracks
+        if track.drives == "weights" and (shape := nodes[track.node].shape) is not None
     }
     stage = Stage(
         nodes,
