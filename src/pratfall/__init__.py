@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pratfall.bake.items import save_dummy as save_dummy
     from pratfall.character import Character as Character
     from pratfall.character import from_look as from_look
+    from pratfall.character import load as load
     from pratfall.character import people as people
     from pratfall.character import person as person
     from pratfall.errors import PratfallError as PratfallError
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from pratfall.face.live import LiveVisemes as LiveVisemes
     from pratfall.face.recognising import lipsync as lipsync
     from pratfall.inspection import inspect_file as inspect_file
+    from pratfall.loading.motions import Motion as Motion
+    from pratfall.loading.motions import load_motion as load_motion
     from pratfall.model.look import Look as Look
     from pratfall.motion.capture.building import build_motion as build_motion
     from pratfall.motion.capture.converting import convert_file as convert_file
@@ -31,8 +34,10 @@ if TYPE_CHECKING:
     from pratfall.sim.actor import Actor as Actor
     from pratfall.sim.events import Event as Event
     from pratfall.sim.queries import Hit as Hit
+    from pratfall.sim.scenery import Scenery as Scenery
     from pratfall.sim.take import Take as Take
     from pratfall.sim.vehicle import Vehicle as Vehicle
+    from pratfall.sim.voxels import Voxels as Voxels
     from pratfall.sim.world import World as World
     from pratfall.wardrobe.clothing import Clothing as Clothing
     from pratfall.wardrobe.contents import wardrobe_contents as wardrobe_contents
@@ -46,11 +51,14 @@ _HOMES = {
     "Hit": "sim.queries",
     "LiveVisemes": "face.live",
     "Look": "model.look",
+    "Motion": "loading.motions",
     "PratfallError": "errors",
     "SceneRun": "scenes.playing",
+    "Scenery": "sim.scenery",
     "Take": "sim.take",
     "Vehicle": "sim.vehicle",
     "VoiceLine": "face.lines",
+    "Voxels": "sim.voxels",
     "World": "sim.world",
     "build_item": "bake.items",
     "build_motion": "motion.capture.building",
@@ -60,8 +68,10 @@ _HOMES = {
     "from_look": "character",
     "inspect_file": "inspection",
     "lipsync": "face.recognising",
+    "load": "character",
     "load_item": "bake.items",
     "load_line": "face.lines",
+    "load_motion": "loading.motions",
     "people": "character",
     "person": "character",
     "render_file": "export.picture",

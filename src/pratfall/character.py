@@ -1,16 +1,30 @@
-"""The public `Character`, and the functions that make people."""
+"""The public `Character`, and the functions that make people and load models."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, get_args
 
 from pratfall import progress
 from pratfall.bake.figure import bare_figure, checked_items, dressed_figure
 from pratfall.body.shape import face_values
-from pratfall.errors import PratfallError, checked_flag, checked_integer
-from pratfall.export.character import save_figure
+from pratfall.errors import (
+    PratfallError,
+    checked_flag,
+    checked_integer,
+    checked_number,
+    checked_path,
+    unknown_name,
+)
+from pratfall.export.character import save_figure, save_motion
+from pratfall.formats.profile import Physics
+from pratfall.formats.toml import blaming
+from pratfall.loading.figure import rig_model
+from pratfall.loading.motions import Motion, own_motions
+from pratfall.loading.reading import read_with_profile
 from pratfall.model.figure import Figure
 from pratfall.model.look import Look
 from pratfall.model.ragdoll import RagdollSpec
+from pratfall.model.source import Terms
 from pratfall.storage import PathLike
 from pratfall.wardrobe.casting import draw_look
 from pratfall.wardrobe.catalogue import Item
@@ -29,6 +43,7 @@ class Character:
     look: Look | None = None  # what `from_look` rebuilds it from; only people have one
     _items: tuple[Item, ...] = ()
     _bare: Figure | None = None  # kept, so that a change of outfit need not build the body again
+    warnings: tuple[str, ...] = ()  # what `load` left out or approximated
 
     @property
     def name(self) -> str:
@@ -53,10 +68,37 @@ class Character:
         look = self._own_look()
         return _person(replace(look, outfit=changed_outfit(look, outfit)), self.name, self._bare)
 
-    def save(self, path: PathLike, *, lods: Sequence[int] = (0,), baked: bool = True) -> None:
+    @property
+    def bones(self) -> tuple[str, ...]:
+        return self._figure.skeleton.names
+
+    @property
+    def expressions(self) -> tuple[str, ...]:
+        """A loaded model's own, which `Actor.express` takes beside the usual ones."""
+        return tuple(self._figure.origin.model.expressions) if self._figure.origin else ()
+
+    @property
+    def motions(self) -> dict[str, Motion]:
+        """The animations in a loaded model's file."""
+        return own_motions(self._figure)
+
+    @property
+    def terms(self) -> Terms | None:
+        """What a loaded model's file says about its use."""
+        return self._figure.origin and self._figure.origin.model.terms
+
+    @property
+    def tables(self) -> Mapping[str, Any]:
+        """An MMD model's, as its file has them."""
+        return self._figure.origin.model.tables if self._figure.origin else {}
+
+    def save(
+        self, path: PathLike, *, lods: Sequence[int] = (0,), baked: bool = True, motion: Motion | None = None
+    ) -> None:
         """Write the character in its rest pose, at these levels of detail. The suffix picks the format.
 
-        Unless `baked`, each item is its own mesh and the shape traits are morphs.
+        Unless `baked`, each item is its own mesh and the shape traits are morphs. With a `motion`, it is a take
+        of just that, with no physics.
         """
         figure = self._figure
         if not checked_flag("baked", baked):
@@ -64,7 +106,10 @@ class Character:
 
             look = self._own_look()
             figure = replace(figure, lods=lambda: (unbaked(look, self._items),))
-        save_figure(figure, path, lods)
+        if motion is None:
+            save_figure(figure, path, lods)
+        else:
+            save_motion(figure, motion, path)
 
     def _own_look(self) -> Look:
         if self.look is None:
@@ -115,6 +160,32 @@ def people(count: int, seed: int = 0, *, theme: str = "street") -> list[Characte
             made.append(_person(draw_look(Dice(seed, place), {}, theme), f"person-{seed}-{place}"))
             advance(1)
     return made
+
+
+def load(
+    path: PathLike,
+    *,
+    scale: float | None = None,
+    physics: Physics | None = None,
+    profile: PathLike | None = None,
+) -> Character:
+    """A character from a glTF, GLB, VRM, PMX or PMD file, or from a zip of one.
+
+    `scale` is the metres in one of the file's units. It and `physics` override the `profile`, which by default
+    is looked for beside the model: see docs/models.md.
+    """
+    if physics is not None and physics not in get_args(Physics):
+        raise PratfallError(unknown_name("physics mode", physics, get_args(Physics)))
+    given = None if scale is None else checked_number("scale", scale, 1e-6, 1e6)
+    file = checked_path("path", path)
+    loaded = read_with_profile(file, None if profile is None else checked_path("profile", profile))
+    loaded.profile.scale, loaded.profile.physics = (
+        given or loaded.profile.scale,
+        physics or loaded.profile.physics,
+    )
+    with blaming(str(file)):
+        rigged = rig_model(loaded)
+    return Character(rigged.figure, warnings=(*rigged.warnings, *rigged.approximated))
 
 
 def from_look(look: Look) -> Character:

@@ -1,18 +1,20 @@
 """Says what is in any file that we read."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pratfall.errors import PratfallError, checked_path
-from pratfall.formats.clips import read_clips
 from pratfall.formats.garment_code import read_pattern
 from pratfall.formats.mhclo import read_mhclo
 from pratfall.formats.obj import read_obj
-from pratfall.loading.describe import describe_model
+from pratfall.loading.describe import describe_model, describe_vmd
+from pratfall.loading.reading import SUFFIXES, refuse_fbx
 from pratfall.model.recording import TICK
 from pratfall.motion.capture.building import describe
 from pratfall.motion.capture.importing import import_file
+from pratfall.motion.capture.reading import read_clips
 from pratfall.motion.capture.sidecar import ClipTables
 from pratfall.motion.coverage import coverage
 from pratfall.motion.database import MIRRORED
@@ -24,12 +26,32 @@ from pratfall.wardrobe.contents import describe_entry
 from pratfall.wardrobe.garment import ENTRY, open_item
 
 
-def inspect_file(path: PathLike, *, plot: PathLike | None = None) -> dict[str, Any]:
-    """Plain JSON values, listed in docs/commands.md. `plot` is a PNG to write of a database's coverage."""
+def inspect_file(
+    path: PathLike,
+    *,
+    plot: PathLike | None = None,
+    profile: PathLike | None = None,
+    write_profile: PathLike | None = None,
+) -> dict[str, Any]:
+    """Plain JSON values, listed in docs/commands.md. `plot` is a PNG to write of a database's coverage.
+
+    A model is rigged as `profile` says. `write_profile` is a new TOML file for what was found.
+    """
     file = checked_path("path", path)
+    refuse_fbx(file)
     file = file / ENTRY if (file / ENTRY).is_file() else file
     suffix = ".pfmotion" if is_database(file) else checked_suffix(plain_name(file), "file", _DESCRIBERS)
-    facts = _DESCRIBERS[suffix](file)
+    if profile is None and write_profile is None:
+        facts = _DESCRIBERS[suffix](file)
+    elif _DESCRIBERS[suffix] is describe_model:
+        if write_profile is not None:
+            checked_suffix(write_profile, "profile", [".toml"])
+        profiles = (
+            None if each is None else checked_path("profile", each) for each in (profile, write_profile)
+        )
+        facts = describe_model(file, *profiles)
+    else:
+        raise PratfallError(f"{path}: only a model has a profile")
     if plot is not None:
         if "coverage" not in facts:
             raise PratfallError(f"{path}: only a motion database has a plot")
@@ -106,10 +128,9 @@ def _scene(file: Path) -> dict[str, Any]:
     }
 
 
-_DESCRIBERS = {
-    ".glb": describe_model,
-    ".gltf": describe_model,
-    ".vrm": describe_model,
+_DESCRIBERS: dict[str, Callable[[Path], dict[str, Any]]] = {
+    **dict.fromkeys((*SUFFIXES, ".vrma"), describe_model),
+    ".vmd": describe_vmd,
     ".bvh": _clip,
     ".amc": _clip,
     ".pfmotion": _database,

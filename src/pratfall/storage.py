@@ -90,13 +90,3 @@ def checked_suffix(path: PathLike, what: str, valid: Collection[str]) -> str:
     if suffix not in valid:
         raise PratfallError(f"{path}: {unknown_name(f'{what} format', suffix, valid)}")
     return suffix
-
-
-def file_beside(owner: Path, name: str) -> Path:
-    """A file that `owner` names, in its folder or below. Failing the whole name, its last part is tried."""
-    folder, given = owner.parent.resolve(), Path(name.replace("\\", "/").replace("\0", ""))
-    with suppress(OSError):
-        for path in ((folder / given).resolve(), (folder / given.name).resolve()):
-            if path.is_relative_to(folder) and path.is_file():
-                return path
-    raise PratfallError(f"{owner}: it names {name!r}, which is not in its folder")

@@ -1,6 +1,5 @@
 """From a look to a figure. Its meshes are baked only when they are wanted."""
 
-from dataclasses import replace
 from functools import lru_cache, partial
 
 from pratfall.assets.tables import table
@@ -12,6 +11,7 @@ from pratfall.rigging.ragdoll_fit import fit_ragdoll
 from pratfall.wardrobe.catalogue import Item, checked_item
 from pratfall.wardrobe.clothing import dressed_ragdoll
 from pratfall.wardrobe.palette import find_colour
+from pratfall.wardrobe.swinging import with_springs
 
 
 def checked_items(look: Look) -> tuple[Item, ...]:
@@ -31,7 +31,8 @@ def bare_figure(traits: BodyTraits) -> Figure:
 
 def dressed_figure(bare: Figure, look: Look, items: tuple[Item, ...], name: str) -> Figure:
     ragdoll = dressed_ragdoll(bare.ragdoll, [item.entry for item in items])
-    return replace(bare, name=name, lods=partial(_lods, look, items), ragdoll=ragdoll)
+    skeleton, dynamics = with_springs(bare.skeleton, [item.entry for item in items])
+    return Figure(name, skeleton, partial(_lods, look, items), ragdoll, bare.height, dynamics)
 
 
 def _lods(look: Look, items: tuple[Item, ...]) -> Lods:

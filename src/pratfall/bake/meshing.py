@@ -20,6 +20,7 @@ from pratfall.wardrobe.catalogue import Item
 from pratfall.wardrobe.form import Form, form_of
 from pratfall.wardrobe.layer import Cloth
 from pratfall.wardrobe.layering import Dressed, dress, inside_out
+from pratfall.wardrobe.swinging import swung
 
 BUDGETS = (15_000, 5_000, 1_500)  # triangles
 KEPT_BAKES = 16  # of about 10 MB each
@@ -30,7 +31,10 @@ def baked(look: Look, items: tuple[Item, ...]) -> Lods:
     """`items` are those of the look's outfit."""
     form, clothes = form_of(look.body), clothes_of(items)
     layers, sheet = dress(form, clothes), sheet_for(look, clothes)
-    parts, showing = placed(form, layers, sheet), [visible_levels(each) for each in layers]
+    parts, showing = (
+        on_springs(form, placed(form, layers, sheet), clothes),
+        [visible_levels(each) for each in layers],
+    )
     lods: list[tuple[Mesh, ...]] = []
     for lod, budget in enumerate(BUDGETS):
         features = [sheet.holding(each, sheet.tiles[0]) for each in head_parts(form.body, lod)]
@@ -66,6 +70,12 @@ def placed(form: Form, layers: Sequence[Dressed], sheet: Sheet) -> list[Mesh]:
     return [sheet.holding(at_rest(form, each), tile) for each, tile in zip(layers, sheet.tiles, strict=True)]
 
 
+def on_springs(form: Form, parts: Sequence[Mesh], clothes: Sequence[Cloth]) -> list[Mesh]:
+    """The first part is the skin's."""
+    worn = zip(parts[1:], clothes, strict=False)
+    return [parts[0], *(swung(part, cloth.entry, form.body.skeleton) for part, cloth in worn)]
+
+
 def visible_levels(dressed: Dressed) -> list[Ints]:
     hidden = dressed.hidden[dressed.layer.point_of]
     return [each.triangles[~np.logical_and.reduce(hidden[each.triangles.T])] for each in dressed.layer.levels]
@@ -98,7 +108,12 @@ def joined(name: str, parts: Sequence[Mesh], material: Material) -> Mesh:
 
 def _without_fingers(mesh: Mesh) -> Mesh:
     assert mesh.joints is not None and mesh.weights is not None
-    joints, weights = merged_influences(_fingers_to_hands()[mesh.joints], mesh.weights)
+    joints, weights = merged_influences(
+        np.append(hands := _fingers_to_hands(), np.arange(len(hands), mesh.joints.max() + 1, dtype=np.int32))[
+            mesh.joints
+        ],
+        mesh.weights,
+    )
     return replace(mesh, joints=joints, weights=weights)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pratfall.bake.heads import head_parts, parted
-from pratfall.bake.meshing import at_rest, clothes_of, joined, placed, visible_levels
+from pratfall.bake.meshing import at_rest, clothes_of, joined, on_springs, placed, visible_levels
 from pratfall.bake.texturing import sheet_for
 from pratfall.maths.arrays import Floats
 from pratfall.model.look import Look
@@ -36,7 +36,8 @@ def unbaked(look: Look, items: Sequence[Item]) -> tuple[Mesh, ...]:
             )
     parts = [replace(part, morphs={**part.morphs, **own}) for part, own in zip(parts, morphs, strict=True)]
     shown = [
-        replace(part, triangles=visible_levels(each)[0]) for part, each in zip(parts, layers, strict=False)
+        replace(part, triangles=visible_levels(each)[0])
+        for part, each in zip(on_springs(form, parts, clothes), layers, strict=True)
     ]
     body, head = zip(*(parted(form, *each) for each in zip(shown, layers, strict=True)), strict=True)
     groups = [*([part] for part in body), [head[0], *parts[len(layers) :]], *([part] for part in head[1:])]

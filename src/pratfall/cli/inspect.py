@@ -9,14 +9,20 @@ from typer import Argument, Option
 import pratfall
 from pratfall.cli.output import AsJson, show
 
+MOST_NAMES = 16
+
 
 def inspect(
     file: Annotated[Path, Argument(help="A model, a take, a clip, a motion database, a scene or a garment.")],
     plot: Annotated[Path | None, Option(help="A PNG to write of a motion database's coverage.")] = None,
+    profile: Annotated[Path | None, Option(help="A profile that says how to rig a model.")] = None,
+    write_profile: Annotated[
+        Path | None, Option(help="A starting profile to write for a model (.toml).")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what is in a file."""
-    facts = pratfall.inspect_file(file, plot=plot)
+    facts = pratfall.inspect_file(file, plot=plot, profile=profile, write_profile=write_profile)
     show(facts, _lines(facts), as_json)
 
 
@@ -34,6 +40,18 @@ def _lines(facts: Mapping[str, Any]) -> Iterator[str]:
         label = key.replace("_", " ")
         if key == "humanoid":
             yield f"{label}: {len(value)} bones"
+            yield from (f"  {role}: {name}" for role, name in value.items())
+        elif key == "terms":
+            stated = (
+                f"{name.replace('_', ' ')} {part}"
+                for name, part in value.items()
+                if name != "stated" and part not in (None, "", ())
+            )
+            yield f"{label}: {'; '.join(stated) or 'none stated'}"
+        elif key == "approximated":
+            yield from (f"{label}: {note}" for note in value)
+        elif key in ("morphs", "expressions") and len(value) > MOST_NAMES:
+            yield f"{label}: {', '.join(value[:MOST_NAMES])} and {len(value) - MOST_NAMES} more"
         elif key == "coverage":
             yield from _plot(value)
         elif isinstance(value, list) and value and isinstance(value[0], dict):

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from pratfall.errors import PratfallError
-from pratfall.formats.gltf.reader import read_gltf
+from pratfall.errors import PratfallError, checked_path
+from pratfall.loading.describe import stage_of
 from pratfall.model.posing import subjects
 from pratfall.render.encoders import ENCODERS
 from pratfall.render.shots import Shot
@@ -31,8 +31,7 @@ def render_file(
 ) -> list[str]:
     """Draw `source` and return warnings. docs/pictures.md says which options go with which picture."""
     suffix = checked_suffix(out, "picture", [".png", *ENCODERS])
-    file = read_gltf(source)
-    stage, warnings = file.stage, list(file.warnings)
+    stage, warnings = stage_of(checked_path("source", source), "colliders" in overlays)
     if not subjects(stage) and stage.anchor is None:
         raise PratfallError(f"{source}: there are no triangles to draw")
     if "colliders" in overlays and not any(skin.colliders for skin in stage.skins):

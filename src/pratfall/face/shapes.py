@@ -50,8 +50,3 @@ def named_weights(what: str, given: object, valid: tuple[str, ...]) -> Floats:
         if name not in valid:
             raise PratfallError(unknown_name(what, name, valid))
     return np.array([checked_number(name, weights.get(name, 0), 0, 1) for name in valid], np.float32)
-
-
-def expression_units(expression: object) -> Floats:
-    names = tuple(shapes())
-    return np.asarray((named_weights("expression", expression, names) @ mixes_of(names)).clip(0, 1))

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from pratfall.errors import PratfallError
+from pratfall.formats.folders import file_beside
 from pratfall.formats.obj import Faces, colour_from, read_obj
 from pratfall.formats.pictures import picture_beside
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.mesh import Material
-from pratfall.storage import PathLike, file_beside, read_text
+from pratfall.storage import PathLike, read_text
 
 BASE_VERTICES = 19158  # of the mesh hm08
 METRES_PER_UNIT = 0.1

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from pratfall.errors import PratfallError
+from pratfall.formats.folders import file_beside
 from pratfall.formats.pictures import picture_beside
 from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.mesh import Material
-from pratfall.storage import PathLike, file_beside, read_text
+from pratfall.storage import PathLike, read_text
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,9 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.figure import Figure
 from pratfall.model.mesh import Mesh
+from pratfall.model.moving import carried
 from pratfall.model.ragdoll import Box, Capsule
 from pratfall.model.recording import Performance
-from pratfall.model.skeleton import Skeleton
 
 SNUG, SUNK = 0.018, 0.028  # m off the colliders that is left alone; m under the ground that is allowed
 LOW = 0.8  # share of the hips' standing height under which the ground is near
@@ -51,13 +51,8 @@ def flattened(performance: Performance, ground: float) -> Performance:
         return performance
     twins = np.full(len(skeleton.names), -1)
     twins[hosts] = len(skeleton.names) + np.arange(len(hosts))
-    with_twins = Skeleton(
-        (*skeleton.names, *(f"{skeleton.names[host]} slack" for host in hosts)),
-        np.append(skeleton.parents, hosts),
-        np.vstack([skeleton.translations, (centres - skeleton.rest_positions())[hosts]]),
-        np.vstack([skeleton.rotations, quaternions.identity(len(hosts))]),
-        skeleton.humanoid,
-    )
+    names = [f"{skeleton.names[host]} slack" for host in hosts]
+    with_twins = skeleton.extended(names, hosts, (centres - skeleton.rest_positions())[hosts])
     waiting = iter(slacks)
     return replace(
         performance,
@@ -86,12 +81,15 @@ def _slack(mesh: Mesh, figure: Figure, centres: Floats, axes: Floats) -> _Slack:
     if mesh.joints is None or mesh.weights is None:
         return _Slack(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros((0, 3)))
     hosts = mesh.joints[np.arange(len(mesh.joints)), mesh.weights.argmax(axis=1)]
-    slack = np.min([_outside(body.shape, mesh.positions) for body in figure.ragdoll.bodies], axis=0) - SNUG
+    binds = figure.skeleton.binds
+    points = mesh.positions if binds is None else carried(binds[hosts], mesh.positions)
+    slack = np.min([_outside(body.shape, points) for body in figure.ragdoll.bodies], axis=0) - SNUG
     loose = np.flatnonzero(slack > 0)
-    offsets = (mesh.positions - centres[hosts])[loose] * axes[hosts[loose]]
+    offsets = (points - centres[hosts])[loose] * axes[hosts[loose]]
     shares = np.minimum(
         OVERSHOOT * slack[loose] / (np.linalg.norm(offsets, axis=1) + 1e-9), mesh.weights[loose].max(axis=1)
     )
+    offsets = offsets if binds is None else np.einsum("vi,vij->vj", offsets, binds[hosts[loose], :3, :3])
     return _Slack(loose, hosts[loose], shares, offsets * shares[:, None])
 
 
@@ -117,9 +115,10 @@ def _heights(performance: Performance, frames: Ints) -> Floats:
     )
     places, turns = quaternions.forward_kinematics(skeleton.parents, translations, rotations)
     ups = quaternions.to_matrix(turns)[..., 1, :]
-    return np.concatenate(
+    rows = np.concatenate(
         [ups, places[..., 1:2] - (ups * skeleton.rest_positions()).sum(-1, keepdims=True)], -1
     )
+    return np.asarray(np.einsum("fbi,bij->fbj", rows, skeleton.bind_matrices()))
 
 
 def _needed(mesh: Mesh, slack: _Slack, heights: Floats) -> Floats:
@@ -128,9 +127,10 @@ def _needed(mesh: Mesh, slack: _Slack, heights: Floats) -> Floats:
     for host in np.unique(slack.hosts):
         assert mesh.joints is not None and mesh.weights is not None
         own = slack.vertices[slack.hosts == host]
-        weights = np.einsum("vk,vkb->vb", mesh.weights[own], np.eye(heights.shape[1])[mesh.joints[own]])
+        movers, columns = np.unique(mesh.joints[own], return_inverse=True)
+        weights = np.einsum("vk,vkb->vb", mesh.weights[own], np.eye(len(movers))[columns.reshape(-1, 4)])
         terms = weights[..., None] * np.column_stack([mesh.positions[own], np.ones(len(own))])[:, None]
-        depths = -SUNK - heights.reshape(len(heights), -1) @ terms.reshape(len(own), -1).T
+        depths = -SUNK - heights[:, movers].reshape(len(heights), -1) @ terms.reshape(len(own), -1).T
         rises = -heights[:, host, :3] @ slack.offsets[slack.hosts == host].T
         needed[:, host] = (
             (depths / np.maximum(rises, 1e-3) * (rises > 1e-3)).max(axis=1).clip(0, 1 - FLATTEST)

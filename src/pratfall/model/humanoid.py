@@ -22,6 +22,16 @@ POSE_BONES = (
 )
 POSE_PARENTS = np.array([-1, 0, 1, 2, 3, 4, 3, 6, 7, 8, 3, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20])
 
+FINGERS = {
+    "Thumb": ("Metacarpal", "Proximal", "Distal"),
+    **dict.fromkeys(("Index", "Middle", "Ring", "Little"), ("Proximal", "Intermediate", "Distal")),
+}
+HUMAN_BONES = (
+    *POSE_BONES,
+    *("jaw", *_both_sides("Eye")),
+    *_both_sides(*(finger + joint for finger, joints in FINGERS.items() for joint in joints)),
+)
+
 # The bones that carry a ragdoll's bodies, parents first.
 SEGMENT_BONES = (
     *("hips", "spine", "upperChest", "neck"),

@@ -62,6 +62,10 @@ class Poser:
         skin = self.stage.skins[skin_index]
         return np.asarray(matrices[skin.joints] @ skin.inverse_binds)
 
+    def weights(self, time: float) -> dict[int, Floats]:
+        """Of the morphs, for each node that has them animated."""
+        return {node: _sample(track, track.values, time) for node, track in self._morphing.items()}
+
     def morphed(self, index: int, time: float | None) -> Floats | None:
         """How far its morphs move each vertex of node `index`, if they are animated."""
         if time is None or (track := self._morphing.get(index)) is None:
@@ -95,6 +99,24 @@ def generations(parents: Ints) -> list[Ints]:
         found.append(np.array(level))
         level = [child for node in level for child in children[node]]
     return found
+
+
+def parents_first(parents: Ints) -> tuple[Ints, Ints, Ints]:
+    """An order that keeps to the given one where it can, each bone's place in it, and the parents by place.
+
+    A loop is cut.
+    """
+    above, order, numbers = parents.tolist(), list[int](), np.full(len(parents) + 1, -1)
+    for bone in range(len(above)):
+        line: dict[int, None] = {}
+        while bone >= 0 and numbers[bone] < 0 and bone not in line:
+            line[bone], last, bone = None, bone, above[bone]
+        if bone in line:
+            above[last] = -1
+        for each in reversed(line):
+            numbers[each] = len(order)
+            order.append(each)
+    return np.array(order, int), numbers[:-1], numbers[np.array(above, int)[order]]
 
 
 def meshes_of(stage: Stage, node: Node) -> tuple[Mesh, ...]:

@@ -3,15 +3,36 @@
 Everything is in model space, in the skeleton's rest pose.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 Vector = tuple[float, float, float]
 Rotation = tuple[float, float, float, float]
+# What a body does to its bone: nothing, since it is carried by it; turns it; or turns and moves it.
+WriteBack = Literal["none", "rotation", "full"]
+
+UNTURNED = (0.0, 0.0, 0.0, 1.0)
+FREE = (-math.pi, math.pi)  # as limits
+
+
+def as_vector(values: ArrayLike) -> Vector:
+    x, y, z = np.asarray(values, float).tolist()
+    return x, y, z
+
+
+def as_rotation(values: ArrayLike) -> Rotation:
+    x, y, z, w = np.asarray(values, float).tolist()
+    return x, y, z, w
 
 
 @dataclass(frozen=True)
 class Capsule:
+    """With both ends in one place, a sphere."""
+
     start: Vector
     end: Vector
     radius: float
@@ -19,10 +40,9 @@ class Capsule:
 
 @dataclass(frozen=True)
 class Box:
-    """Aligned with the model's axes."""
-
     centre: Vector
     half_size: Vector
+    rotation: Rotation = UNTURNED  # never on a humanoid's own bodies
 
 
 @dataclass(frozen=True)
@@ -35,18 +55,25 @@ class RigidBody:
     centre: Vector  # of mass
     inertia: Vector  # kg·m² about the centre of mass, along the model's axes
     hit_group: str
+    write_back: WriteBack = "rotation"
+    damping: tuple[float, float] = (0.0, 0.0)  # 1/s, of its velocity and of its spin
+    friction: float = 0.9
+    restitution: float = 0.0
+    group: int = 0  # from 0 to 15; in hair and cloth, it collides with the groups whose bits are in `mask`
+    mask: int = 0xFFFF
 
 
 @dataclass(frozen=True)
 class Joint:
-    """Joins two bodies at the child's origin.
+    """Joins two bodies at the child's origin, or else `at` a point.
 
     A hinge turns about `axis` within `limits`. A ball's `axis` stays within `cone` of where the rotation
-    `centre` would put it, and twists about itself within `limits`. Angles are in radians.
+    `centre` would put it, and twists about itself within `limits`. Angles are in radians. A weld holds
+    the child at `centre`. A rope keeps their centres within `limits` metres of each other.
     """
 
     name: str
-    kind: Literal["hinge", "ball"]
+    kind: Literal["hinge", "ball", "weld", "rope"]
     parent: int  # index in `bodies`
     child: int
     axis: Vector
@@ -55,7 +82,8 @@ class Joint:
     centre: Rotation  # the child, relative to the parent, in the middle of its range
     stiffness: float  # of the motor, N·m/rad
     damping: float  # of the motor, N·m·s/rad
-    strength: float  # the motor's greatest torque, N·m
+    strength: float  # the motor's greatest torque, N·m; in a passive ragdoll, the joint's friction
+    at: Vector | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +91,7 @@ class RagdollSpec:
     bodies: tuple[RigidBody, ...]
     joints: tuple[Joint, ...]
     overlapping: tuple[tuple[int, int], ...] = ()  # unjoined bodies that share flesh, so never collide
+    passive: bool = False  # no controller drives it: its motors are springs towards the rest pose
 
     @property
     def mass(self) -> float:

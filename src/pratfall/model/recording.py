@@ -25,7 +25,9 @@ class Performance:
     hips_positions: Floats  # (frame, 3) relative to the anchor; the hips are the skeleton's root
     bones: Ints  # (moving,) indices in the skeleton; every other bone stays at rest
     rotations: Floats  # (frame, moving, 4), each in its parent's frame, the hips in the world
-    translations: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that came off
+    translations: Mapping[int, Floats] = field(
+        default_factory=dict
+    )  # (frame, 3) for each bone that leaves its place
     scales: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that flattens cloth
     morphs: Mapping[str, Floats] = field(default_factory=dict)  # (frame,) weights of those that it uses
     changes: tuple[int, ...] = ()  # the frame of the take at which each outfit after the first went on

@@ -1,13 +1,14 @@
 """The solid things in a world that are not people."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats
-from pratfall.model.ragdoll import Vector
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.ragdoll import Vector, as_vector
 
 WHEEL_SIDES = 16
 
@@ -17,7 +18,7 @@ class Prop:
     """A box, a wheel on an axle along X, or a ramp: a wedge that rises from nothing at -Z to full at +Z."""
 
     shape: Literal["box", "ramp", "wheel"]
-    at: Vector  # the middle of its base, relative to the anchor or to its vehicle
+    at: Vector  # the middle of its base, in the world, from an anchor or on its vehicle
     size: Vector  # width (x), height (y), length (z), m
     facing: float = 0.0  # rad about +Y
     colour: Vector = (0.6, 0.6, 0.6)  # sRGB, 0 to 1
@@ -39,6 +40,9 @@ class Prop:
         turned = quaternions.rotate(quaternions.about((0, 1, 0), self.facing), self.local_corners())
         return np.asarray(turned + np.array(self.at))
 
+    def shifted(self, by: ArrayLike) -> "Prop":
+        return replace(self, at=as_vector(np.add(self.at, by)))
+
 
 @dataclass(frozen=True)
 class Rail:
@@ -52,8 +56,34 @@ class Rail:
     def corners(self) -> Floats:
         return np.array([self.start, self.end])
 
+    @property
+    def at(self) -> Vector:
+        return self.start
 
-Fixture = Prop | Rail
+    def shifted(self, by: ArrayLike) -> "Rail":
+        return replace(self, start=as_vector(np.add(self.start, by)), end=as_vector(np.add(self.end, by)))
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Triangles, each solid from the side on which it runs anticlockwise."""
+
+    at: Vector
+    points: Floats  # from there
+    triangles: Ints
+    colour: Vector = Prop.colour
+    drawn: bool = True
+    smooth: bool = False  # in how it is shaded
+
+    def corners(self) -> Floats:
+        """Of its bounds."""
+        return np.asarray(np.array([self.points.min(axis=0), self.points.max(axis=0)]) + self.at)
+
+    def shifted(self, by: ArrayLike) -> "Surface":
+        return replace(self, at=as_vector(np.add(self.at, by)))
+
+
+Fixture = Prop | Rail | Surface
 
 
 @dataclass(frozen=True)

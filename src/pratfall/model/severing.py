@@ -24,12 +24,8 @@ def severed(performance: Performance, bone: int, shifts: Floats) -> Performance:
     stump, cut = len(skeleton.names), int(shifts.any(1).argmax())
     rotations = performance.rotations[:, performance.bones.tolist().index(bone)]
     held = rotations[np.arange(len(rotations)).clip(max=max(cut - 1, 0))]
-    with_stump = Skeleton(
-        (*skeleton.names, f"{skeleton.names[bone]} stump"),
-        np.append(skeleton.parents, skeleton.parents[bone]),
-        np.vstack([skeleton.translations, skeleton.translations[bone]]),
-        np.vstack([skeleton.rotations, skeleton.rotations[bone]]),
-        skeleton.humanoid,
+    with_stump = skeleton.extended(
+        [f"{skeleton.names[bone]} stump"], [skeleton.parents[bone]], skeleton.translations[bone], [bone]
     )
     outfits = (tuple(_parted(mesh, skeleton, bone, stump) for mesh in worn) for worn in performance.outfits)
     return replace(
@@ -46,7 +42,7 @@ def _parted(mesh: Mesh, skeleton: Skeleton, bone: int, stump: int) -> Mesh:
     if mesh.joints is None or mesh.weights is None:
         return mesh
     in_limb = np.array([bone in skeleton.line_to(each) for each in range(stump)])[mesh.joints]
-    places = skeleton.rest_positions()
+    places = skeleton.bound_positions()
     along = places[skeleton.parents.tolist().index(bone)] - places[bone]
     beyond = (mesh.positions - places[bone]) @ along > STUMP_SHARE * (along @ along)
     leaves = (beyond & ((mesh.weights * in_limb).sum(1) > LEAST_WEIGHT))[mesh.triangles].all(1)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Material, Mesh
-from pratfall.model.scenery import WHEEL_SIDES, Prop, Rail
+from pratfall.model.scenery import WHEEL_SIDES, Prop, Rail, Surface
 
 _RIM = range(WHEEL_SIDES)
 # Faces as loops of `Prop.local_corners`, anticlockwise from outside.
@@ -59,6 +59,18 @@ def prop_mesh(prop: Prop) -> Mesh:
     """The prop before `facing` and `at`."""
     fans = [(face[0], b, c) for face in _FACES[prop.shape] for b, c in itertools.pairwise(face[1:])]
     return flat_mesh(prop.shape, prop.local_corners()[fans], plain_material(prop.shape, prop.colour))
+
+
+def surface_mesh(surface: Surface) -> Mesh:
+    """Before `at`."""
+    material, corners = plain_material("surface", surface.colour), surface.points[surface.triangles]
+    if not surface.smooth:
+        return flat_mesh("surface", corners, material)
+    normals = np.zeros(surface.points.shape)
+    np.add.at(normals, surface.triangles, face_normals(corners)[:, None])
+    return Mesh(
+        "surface", surface.points, surface.triangles, quaternions.normalised(normals), material=material
+    )
 
 
 def rail_mesh(rail: Rail) -> Mesh:

@@ -10,11 +10,12 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.figure import Lods
 from pratfall.model.mesh import Mesh
+from pratfall.model.moving import Mover
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.recording import TICK, Journey, Performance, Recording
-from pratfall.model.scenery import Fixture, Rail
+from pratfall.model.scenery import Fixture, Prop, Rail, Surface
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.solids import prop_mesh, rail_mesh
+from pratfall.model.solids import prop_mesh, rail_mesh, surface_mesh
 from pratfall.model.stage import Animation, Collider, Node, Skin, Span, Stage, Track
 
 ABSENT = 1e-5  # the scale of a vehicle before it comes and after it goes, since glTF cannot hide a node
@@ -41,27 +42,41 @@ class _Builder:
             node = Node(skeleton.names[bone], above, tuple(place), tuple(turn))
             self.nodes.append(replace(node, human_bone=human_bones.get(bone)))
         bodies, joints = (ragdoll.bodies, ragdoll.joints) if ragdoll else ((), ())
-        colliders = tuple(Collider(body.bone, body.shape, body.hit_group) for body in bodies)
+        unbound = (
+            Mover(np.linalg.inv(skeleton.bind_matrices()), np.arange(0))
+            if skeleton.binds is not None
+            else None
+        )
+        shapes = (unbound.shape(body.bone, body.shape) if unbound else body.shape for body in bodies)
+        colliders = tuple(
+            Collider(body.bone, shape, body.hit_group) for body, shape in zip(bodies, shapes, strict=True)
+        )
         bones = first + np.arange(len(skeleton.names))
         self.skins.append(Skin(name, bones, _inverse_binds(skeleton), colliders, len(joints)))
         return first
 
-    def add_body(self, name: str, lods: Lods, present: Span | None = None) -> None:
-        """On the last figure. Meshes with other morphs get a node of their own, as glTF asks."""
+    def add_body(self, name: str, lods: Lods, present: Span | None = None) -> dict[int, list[str]]:
+        """On the last figure. Meshes with other morphs get a node of their own, as glTF asks. Returns those."""
+        morphed = {}
         groups: dict[tuple[str, ...], list[Mesh]] = {}
         for mesh in lods[0]:
             groups.setdefault(tuple(mesh.morphs), []).append(_skinned(mesh))
         for place, meshes in enumerate(groups.values()):
             coarser = tuple(None if place else self.shape([*map(_skinned, each)]) for each in lods[1:])
-            node = Node(
-                f"{name} {'head' if place else 'body'}", shape=self.shape(meshes), skin=len(self.skins) - 1
-            )
+            title = "body" if not place else "head" if len(groups) == 2 else meshes[0].name
+            node = Node(f"{name} {title}", shape=self.shape(meshes), skin=len(self.skins) - 1)
+            morphed |= {len(self.nodes): list(meshes[0].morphs)} if meshes[0].morphs else {}
             self.nodes.append(replace(node, lods=coarser, present=present))
+        return morphed
 
     def add_fixture(self, fixture: Fixture, parent: int = -1) -> None:
         if isinstance(fixture, Rail):
             self.nodes.append(Node("rail", parent, shape=self.shape([rail_mesh(fixture)]), scenery=True))
-        elif fixture.drawn:
+        elif isinstance(fixture, Surface) and fixture.drawn:
+            self.nodes.append(
+                Node("surface", parent, fixture.at, shape=self.shape([surface_mesh(fixture)]), scenery=True)
+            )
+        elif isinstance(fixture, Prop) and fixture.drawn:
             turn = tuple(quaternions.about((0, 1, 0), fixture.facing).tolist())
             shape = self.shape([prop_mesh(fixture)])
             self.nodes.append(Node(fixture.shape, parent, fixture.at, turn, shape=shape, scenery=True))
@@ -108,9 +123,8 @@ def stage_recording(recording: Recording) -> Stage:
         starts = [0.0, *((frame - 0.5) * TICK for frame in performance.changes), recording.frames * TICK]
         for meshes, span in zip(performance.outfits, pairwise(starts), strict=True):
             shown = tuple(_with_only(mesh, performance.morphs) for mesh in meshes)
-            builder.add_body(performance.name, (shown,), span if performance.changes else None)
-            if shown and shown[-1].morphs:
-                tracks.append(_morph_track(performance, len(builder.nodes) - 1, shown[-1]))
+            morphed = builder.add_body(performance.name, (shown,), span if performance.changes else None)
+            tracks += [_morph_track(performance, node, names) for node, names in morphed.items()]
         builder.skins[-1] = replace(builder.skins[-1], present=_presence(performance, recording.frames))
         if len(performance.hips_positions):
             tracks += _tracks(performance, hips)
@@ -134,12 +148,14 @@ def stage_recording(recording: Recording) -> Stage:
 def _with_only(mesh: Mesh, morphs: Collection[str]) -> Mesh:
     """All of a face's morphs would treble the size of a take."""
     return (
-        replace(mesh, morphs={k: v for k, v in mesh.morphs.items() if k in morphs}) if mesh.morphs else mesh
+        replace(mesh, morphs={name: mesh.morphs[name] for name in mesh.morphs if name in morphs})
+        if mesh.morphs
+        else mesh
     )
 
 
-def _morph_track(performance: Performance, node: int, mesh: Mesh) -> Track:
-    weights = np.stack([performance.morphs[name] for name in mesh.morphs], -1)
+def _morph_track(performance: Performance, node: int, names: list[str]) -> Track:
+    weights = np.stack([performance.morphs[name] for name in names], -1)
     return Track(node, "weights", _times(performance.first_frame, len(weights)), weights)
 
 
@@ -180,7 +196,7 @@ def _inverse_binds(skeleton: Skeleton) -> Floats:
     matrices = np.tile(np.eye(4), (len(places), 1, 1))
     matrices[:, :3, :3] = quaternions.to_matrix(back)
     matrices[:, :3, 3] = -quaternions.rotate(back, places)
-    return matrices
+    return matrices if skeleton.binds is None else np.asarray(matrices @ skeleton.binds)
 
 
 def _skinned(mesh: Mesh) -> Mesh:

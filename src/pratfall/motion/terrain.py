@@ -1,13 +1,10 @@
-"""What a foot would stand on: the ground, and the tops of props and of the nearest vehicle's parts.
+"""What a foot would stand on: the ground, and the tops of props, of triangles and of the nearest vehicle's parts.
 
 Points and answers are in the frame of the actor who asks, which is the world's until it rides on something.
 """
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from pratfall.maths.arrays import Ints, Record, Records
 from pratfall.maths.kernel import inlined, kernel
@@ -15,22 +12,20 @@ from pratfall.maths.placements import PLACEMENT, inwards, outwards
 from pratfall.maths.records import record
 from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import Vec, at_height, dot, flat
-from pratfall.model.scenery import Ground, Prop
 
-GRID_CELLS = 256  # at most, along a side
-LEAST_CELL = 1.0  # m
 LEAST_UP = 0.2  # of a surface's normal, which keeps a deck that has turned over from dividing by nothing
 
+# A rectangle about (x, z), or with no half width the triangle between that corner and 1 along each axis.
 TOP = record(
     x="f8",
     z="f8",
-    sine="f8",
-    cosine="f8",
+    across=("f8", 2),  # what a metre along X, and one along Z, adds to that coordinate
+    along=("f8", 2),
     half_width="f8",
     half_length="f8",
     base="f8",
     height="f8",
-    slope="f8",
+    gradient=("f8", 2),
     seen="?",
 )
 GRID = record(ground="f8", corner_x="f8", corner_z="f8", cell="f8", columns="i8", rows="i8", all_seen="?")
@@ -49,32 +44,6 @@ class Terrain(NamedTuple):
     starts: Ints  # (cell + 1,) where each cell's tops begin. After the last cell's come the vehicles'.
     tops: Records
     outlook: Record
-
-
-def lay_terrain(ground: Ground, props: Sequence[Prop], carried: Sequence[Prop] = ()) -> Terrain:
-    """`carried` are the parts of all the vehicles, in their own frames."""
-    plans = np.array([prop.corners()[:, [0, 2]][[*range(6), -2, -1]] for prop in props]).reshape(-1, 8, 2)
-    corner = plans.min((0, 1)) if props else np.zeros(2)
-    cell = max(float((plans - corner).max(initial=0)) / GRID_CELLS, LEAST_CELL)
-    spans = np.floor((np.stack([plans.min(1), plans.max(1)], 1) - corner) / cell).astype(int)
-    columns, rows = (spans.max((0, 1), initial=-1) + 1).tolist()
-    covered = [
-        np.add.outer(np.arange(a, c + 1) * rows, np.arange(b, d + 1)).ravel() for (a, b), (c, d) in spans
-    ]
-    cells = np.concatenate([np.zeros(0, int), *covered])
-    owners = np.repeat(np.arange(len(props)), [len(each) for each in covered])
-    order = cells.argsort(kind="stable")
-    starts = np.searchsorted(cells[order], np.arange(columns * rows + 1))
-    tops = np.array([_top(prop) for prop in (*props, *carried)], TOP)
-    grid = np.array([(ground.height, *corner, cell, columns, rows, tops["seen"].all())], GRID)[0]
-    return Terrain(grid, starts, tops[np.r_[owners[order], len(props) : len(tops)]], np.zeros(1, OUTLOOK)[0])
-
-
-def _top(prop: Prop) -> tuple[float, ...]:
-    (x, y, z), (width, height, length) = prop.at, prop.size
-    middle, slope = (y + height / 2, height / length) if prop.shape == "ramp" else (y + height, 0.0)
-    sine, cosine = math.sin(prop.facing), math.cos(prop.facing)
-    return x, z, sine, cosine, width / 2, length / 2, y, middle, slope, prop.seen
 
 
 @inlined
@@ -150,11 +119,15 @@ def _among(tops: Records, point: Vec, best: Vec, from_inside: bool, unwary: bool
     for index in range(len(tops)):
         top = tops[index]
         x, z = point.x - top.x, point.z - top.z
-        across, along = x * top.cosine - z * top.sine, x * top.sine + z * top.cosine
-        if abs(across) <= top.half_width and abs(along) <= top.half_length and (top.seen or not unwary):
-            height = top.height + top.slope * along
+        across, along = x * top.across[0] + z * top.across[1], x * top.along[0] + z * top.along[1]
+        if top.half_width > 0.0:
+            inside = abs(across) <= top.half_width and abs(along) <= top.half_length
+        else:
+            inside = min(across, along, 1.0 - across - along) > -1e-9
+        if inside and (top.seen or not unwary):
+            height = top.height + top.gradient[0] * x + top.gradient[1] * z
             if height > best.y and (top.base if from_inside else height) <= point.y:
-                best = Vec(top.slope * top.sine, height, top.slope * top.cosine)
+                best = Vec(top.gradient[0], height, top.gradient[1])
     return best
 
 

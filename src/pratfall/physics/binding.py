@@ -15,7 +15,7 @@ Handle = Any  # a cffi value: an id, a definition or a view of a buffer
 FRICTION = 0.9
 PARTS = 256  # a shape's label is its owner's tag times this, plus its part
 GROUND, SCENERY, FIRST_TAG = range(3)  # the owners that every world has
-SHAPE, RAIL = 1, 2  # collision categories
+SHAPE, RAIL, TRIANGLES = 1, 2, 4  # collision categories
 
 
 def finite(what: str, values: ArrayLike) -> None:

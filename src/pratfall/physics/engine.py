@@ -5,38 +5,43 @@ import weakref
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
+from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.scenery import Fixture, Ground, Prop
 from pratfall.physics.binding import (
     FIRST_TAG,
-    GROUND,
     SCENERY,
     Handle,
     definition,
     ffi,
     finite,
     lib,
-    plain,
-    shape_definition,
     shim,
 )
+from pratfall.physics.bodies import Bodies, joint_anchors
+from pratfall.physics.casts import Touch, cast_at_triangles
 from pratfall.physics.collisions import LEAST_SPEED, Collision, collisions
-from pratfall.physics.ragdoll import NO_TORQUE, Ragdoll, joint_anchor
+from pratfall.physics.ground import Tiles
+from pratfall.physics.passive import Passive
+from pratfall.physics.ragdoll import NO_TORQUE, Ragdoll
 from pratfall.physics.solids import Solid
+
+Member = TypeVar("Member", bound=Bodies)
 
 SUBSTEPS = 8
 TOP_SPEED = 120.0  # m/s
-# The ground is laid in tiles around the bodies, because float32 contacts with one vast box are coarse.
-TILE_WIDTH, TILE_DEPTH = 256.0, 4.0  # m
-TILE_TICKS = 10  # between checks
+TILE_TICKS = 10  # between checks that there is ground under everyone
 TILE_MARGIN = TOP_SPEED * TILE_TICKS * TICK + 10
+WAKING_MARGIN = 3.0  # m
 
 
 class Physics:
@@ -51,6 +56,7 @@ class Physics:
     targets: Floats  # (joint, 4): the child's rotation in its parent's frame that the motor pulls towards
     strengths: Floats  # (joint,): the share of its greatest torque that each motor may give
     loads: Floats  # (body, 6): force at the centre of mass, torque; cleared by each step
+    goals: Floats  # (body, 7): where each body that is carried is to be after the step
 
     def __init__(self, ground: Ground | None) -> None:
         spec = definition("World")
@@ -59,12 +65,12 @@ class Physics:
         self._world = lib.b3CreateWorld(spec)
         if self._world.index1 == 0:
             raise PratfallError("a process holds at most 128 open worlds: close the ones that are done")
-        self._release = weakref.finalize(self, lib.b3DestroyWorld, self._world)
-        self._ground = ground
-        self._tiles: set[tuple[int, int]] = set()
-        self._ragdolls: list[Ragdoll] = []
+        self._meshes: set[Handle] = set()  # the engine does not own these
+        self._release = weakref.finalize(self, _destroy, self._world, self._meshes)
+        self._tiles = None if ground is None else Tiles(self._world, ground.height)
+        self._ragdolls: list[Bodies] = []
         self._tags = itertools.count(FIRST_TAG)
-        self._scenery = Solid(self._world, SCENERY, (0, 0, 0), quaternions.identity(), False)
+        self._scenery = self._solid(SCENERY, (0, 0, 0), quaternions.identity(), False)
         self._steps = 0
         self.lay_out()
 
@@ -72,28 +78,61 @@ class Physics:
         for ragdoll in self._ragdolls:
             ragdoll.destroy()
         self._ragdolls = []
+        self.lay_out()
         self._release()
 
-    def add_fixture(self, fixture: Fixture, vehicle: Solid | None = None) -> None:
-        if vehicle is None and isinstance(fixture, Prop):
-            # A body of its own keeps the hull's float32 corners small.
-            turn = quaternions.about((0, 1, 0), fixture.facing)
-            Solid(self._open(), SCENERY, fixture.at, turn, False).add(
-                replace(fixture, at=(0, 0, 0), facing=0)
+    def add_fixture(self, fixture: Fixture, vehicle: Solid | None = None) -> Solid:
+        """One that is fixed gets a body of its own, which keeps its float32 corners small."""
+        if vehicle is None:
+            turn = quaternions.about((0, 1, 0), fixture.facing if isinstance(fixture, Prop) else 0.0)
+            solid, own = (
+                self._solid(SCENERY, fixture.at, turn, False),
+                fixture.shifted(np.negative(fixture.at)),
             )
+            try:
+                solid.add(replace(own, facing=0) if isinstance(own, Prop) else own)
+            except PratfallError:
+                solid.destroy()
+                raise
         else:
-            (vehicle or self._scenery).add(fixture)
-        self._wake_all()
+            (solid := vehicle).add(fixture)
+        self.wake(None if vehicle else fixture.corners())
+        return solid
+
+    def wake(self, near: Floats | None = None) -> None:
+        """Those near the bounds of these points, or all. A change of scenery wakes nobody by itself."""
+        low, high = (
+            (-np.inf, np.inf) if near is None else (near.min(0) - WAKING_MARGIN, near.max(0) + WAKING_MARGIN)
+        )
+        for body in (each.bodies[0] for each in self._ragdolls if each.asleep):
+            place = lib.b3Body_GetPosition(body)
+            if np.all((np.clip(point := (place.x, place.y, place.z), low, high)) == point):
+                lib.b3Body_SetAwake(body, True)
+
+    def cast_at_triangles(self, start: Vec, direction: Vec, reach: float, radius: float) -> Touch | None:
+        return cast_at_triangles(self._open(), start, direction, reach, radius) if self._meshes else None
+
+    def shift(self, by: Floats) -> None:
+        """Move the ragdolls, and the ground with them. Solids are moved by their owners."""
+        for ragdoll in self._ragdolls:
+            ragdoll.shift(by)
+        self.lay_out()
+        if self._tiles:
+            self._tiles.lift_all_but(np.zeros((0, 3)))
+            self._lay_ground()
+
+    def drag(self, ragdoll: Bodies, body: int, point: Floats, target: Floats) -> None:
+        ragdoll.drag(body, point, self._scenery.body, target)
 
     def add_vehicle(self, at: Floats, rotation: Floats) -> Solid:
-        return Solid(self._open(), next(self._tags), at, rotation, True)
+        return self._solid(next(self._tags), at, rotation, True)
 
     def remove_vehicle(self, vehicle: Solid) -> None:
         for ragdoll in self._ragdolls:
-            if ragdoll.held is vehicle:
+            if isinstance(ragdoll, Ragdoll) and ragdoll.held is vehicle:
                 ragdoll.let_go()
         vehicle.destroy()
-        self._wake_all()
+        self.wake()
 
     def hold(self, ragdoll: Ragdoll, body: int, vehicle: Solid | None, point: Floats, force: float) -> None:
         """Draw a body's centre to a point of a vehicle or of the scenery, with at most `force`."""
@@ -104,18 +143,17 @@ class Physics:
         return collisions(self._open(), with_ground)
 
     def add(self, spec: RagdollSpec, poses: Floats, velocities: Floats) -> Ragdoll:
-        ragdoll = Ragdoll(self._open(), spec, poses, velocities, next(self._tags))
-        self._ragdolls.append(ragdoll)
-        self._lay_ground(poses[:1])
-        self.laid_out = False
-        return ragdoll
+        return self._joined(Ragdoll(self._open(), spec, poses, velocities, next(self._tags)), poses)
+
+    def add_passive(self, spec: RagdollSpec, poses: Floats, velocities: Floats, grouped: bool) -> Passive:
+        return self._joined(Passive(self._open(), spec, poses, velocities, next(self._tags), grouped), poses)
 
     def cut(self, ragdoll: Ragdoll, joint: int) -> None:
         """Take a joint out, so that what hung from it goes free."""
         ragdoll.cut(joint)
         self.laid_out = False
 
-    def remove(self, ragdoll: Ragdoll) -> None:
+    def remove(self, ragdoll: Bodies) -> None:
         self._ragdolls.remove(ragdoll)
         ragdoll.destroy()
         self.laid_out = False
@@ -132,18 +170,24 @@ class Physics:
         self.velocities = np.zeros((len(self._bodies), 6), np.float32)
         self.loads = np.zeros((len(self._bodies), 6), np.float32)
         self._frames = np.zeros((len(self._motors), 7), np.float32)
-        anchors = [joint_anchor(each.spec, joint) for each in self._ragdolls for joint in each.spec.joints]
+        driven = [(each.spec, joint) for each in self._ragdolls if each.motors for joint in each.spec.joints]
+        anchors = [joint_anchors(spec, joint)[0] for spec, joint in driven]
         self._frames[:, :3], self._frames[:, 6] = np.reshape(anchors, (-1, 3)), 1
         self.targets = self._frames[:, 3:]
         self.strengths, self._given = np.ones(len(anchors), np.float32), np.full(len(anchors), -1, np.float32)
-        self._torques = [joint.strength for each in self._ragdolls for joint in each.spec.joints]
+        self._torques = [joint.strength for _, joint in driven]
         # Views into the arrays, made once: a call then costs a quarter of one with tuples.
         whole = [motor is not None for motor in self._motors]
         self._driven = list(itertools.compress(self._motors, whole))
         self._frame_views = list(itertools.compress(ffi.from_buffer("b3Transform[]", self._frames), whole))
         self._load_views = list(ffi.from_buffer("b3Vec3[]", self.loads))
         self.laid_out = True
-        self.read()
+        if self._bodies:
+            self.read()
+        self.goals = self.poses.copy()
+        carried = [part.write_back == "none" for each in self._ragdolls for part in each.spec.bodies]
+        self._carried = list(itertools.compress(self._bodies, carried))
+        self._goal_views = list(itertools.compress(ffi.from_buffer("b3Transform[]", self.goals), carried))
 
     def step(self) -> None:
         self.drive()
@@ -151,7 +195,7 @@ class Physics:
         self.read()
         self._steps += 1
         if self._steps % TILE_TICKS == 0:
-            self._lay_ground(self.poses[[ragdoll.first_body for ragdoll in self._ragdolls]])
+            self._lay_ground()
 
     def drive(self) -> None:
         """Hand `targets`, `strengths` and `loads` to the engine."""
@@ -164,6 +208,10 @@ class Physics:
                 "a motor target is not a unit quaternion, so it was kept from the physics engine"
             )
         _exhaust(map(lib.b3Joint_SetLocalFrameA, self._driven, self._frame_views))
+        if self._carried:
+            finite("a carried body's pose", self.goals)
+            steady = itertools.repeat(TICK), itertools.repeat(True)
+            _exhaust(map(lib.b3Body_SetTargetTransform, self._carried, self._goal_views, *steady))
         for row in np.flatnonzero(self.strengths != self._given).tolist():
             finite("a motor's strength", share := float(self.strengths[row]))
             if self._motors[row] is not None:
@@ -193,26 +241,28 @@ class Physics:
             raise PratfallError("the world is closed")
         return self._world
 
-    def _wake_all(self) -> None:
-        """A change of scenery wakes nobody by itself."""
-        for ragdoll in self._ragdolls:
-            lib.b3Body_SetAwake(ragdoll.bodies[0], True)
+    def _solid(self, tag: int, at: ArrayLike, rotation: ArrayLike, moving: bool) -> Solid:
+        return Solid(self._open(), tag, at, rotation, moving, self._meshes)
 
-    def _lay_ground(self, poses: Floats) -> None:
-        if self._ground is None:
-            return
-        around = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)]) * TILE_MARGIN
-        needed = np.rint((poses[:, None, [0, 2]] + around) / TILE_WIDTH).astype(int).reshape(-1, 2)
-        for column, row in sorted(set(map(tuple, needed.tolist())) - self._tiles):
-            self._tiles.add((column, row))
-            spec = definition("Body")
-            spec.position = plain(
-                (column * TILE_WIDTH, self._ground.height - TILE_DEPTH / 2, row * TILE_WIDTH)
-            )
-            tile = ffi.new("b3BoxHull*", lib.b3MakeBoxHull(TILE_WIDTH / 2, TILE_DEPTH / 2, TILE_WIDTH / 2))
-            lib.b3CreateHullShape(
-                lib.b3CreateBody(self._world, spec), shape_definition(GROUND), ffi.addressof(tile.base)
-            )
+    def _joined(self, ragdoll: Member, poses: Floats) -> Member:
+        self._ragdolls.append(ragdoll)
+        if self._tiles:
+            self._tiles.lay(poses[:1, :3], TILE_MARGIN)
+        self.laid_out = False
+        return ragdoll
+
+    def _lay_ground(self) -> None:
+        if self._tiles:
+            places = self.poses[[ragdoll.first_body for ragdoll in self._ragdolls], :3]
+            self._tiles.lay(places, TILE_MARGIN)
+            if self._steps % (100 * TILE_TICKS) == 0:
+                self._tiles.lift_all_but(self.poses[:, :3])
+
+
+def _destroy(world: Handle, meshes: set[Handle]) -> None:
+    lib.b3DestroyWorld(world)
+    _exhaust(map(lib.b3DestroyMesh, meshes))
+    meshes.clear()
 
 
 def _exhaust(calls: Iterator[object]) -> None:

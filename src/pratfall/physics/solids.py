@@ -6,23 +6,31 @@ from numpy.typing import ArrayLike
 from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.model.scenery import Fixture, Prop
+from pratfall.model.scenery import Fixture, Prop, Surface
 from pratfall.physics.binding import (
     RAIL,
+    TRIANGLES,
     Handle,
     definition,
     ffi,
+    finite,
     lib,
     native_rotation,
     plain,
     shape_definition,
 )
 
+WELD = 1e-4  # m
+
 
 class Solid:
     """Made by `Physics`. One that is `moving` goes at the velocity that it was last given."""
 
-    def __init__(self, world: Handle, tag: int, at: ArrayLike, rotation: ArrayLike, moving: bool) -> None:
+    def __init__(
+        self, world: Handle, tag: int, at: ArrayLike, rotation: ArrayLike, moving: bool, meshes: set[Handle]
+    ) -> None:
+        """It keeps `meshes` up to date with the native ones that it holds."""
+        self._meshes, self._own_meshes = meshes, list[Handle]()
         spec = definition("Body")
         spec.position, spec.rotation = plain(at), native_rotation(rotation)
         if moving:
@@ -40,6 +48,9 @@ class Solid:
                 raise PratfallError("a shape is too thin for its size to be a solid")
             lib.b3CreateHullShape(self.body, spec, hull)
             lib.b3DestroyHull(hull)
+        elif isinstance(fixture, Surface):
+            spec.filter.categoryBits |= TRIANGLES
+            lib.b3CreateMeshShape(self.body, spec, self._mesh(fixture), (1, 1, 1))
         else:
             spec.filter.categoryBits = RAIL
             capsule = ffi.new("b3Capsule*", (*plain(fixture.corners()), fixture.radius))
@@ -50,10 +61,35 @@ class Solid:
         rotation = quaternions.normalised([now.q.v.x, now.q.v.y, now.q.v.z, now.q.s])
         return np.array([now.p.x, now.p.y, now.p.z]), rotation
 
+    def put_at(self, place: ArrayLike) -> None:
+        lib.b3Body_SetTransform(self.body, plain(place), lib.b3Body_GetRotation(self.body))
+
     def set_velocity(self, velocity: Floats, spin: Floats) -> None:
         lib.b3Body_SetLinearVelocity(self.body, plain(velocity))
         lib.b3Body_SetAngularVelocity(self.body, plain(spin))
 
     def destroy(self) -> None:
         lib.b3DestroyBody(self.body)
-        self.body = None
+        for mesh in self._own_meshes:
+            self._meshes.remove(mesh)
+            lib.b3DestroyMesh(mesh)
+        self.body, self._own_meshes = None, []
+
+    def _mesh(self, surface: Surface) -> Handle:
+        points, corners = (
+            np.ascontiguousarray(surface.points, np.float32),
+            np.ascontiguousarray(surface.triangles, np.int32),
+        )
+        finite("a mesh", points)
+        spec, views = (
+            ffi.new("b3MeshDef*"),
+            (ffi.from_buffer("b3Vec3[]", points), ffi.from_buffer("int32_t[]", corners)),
+        )
+        spec.vertices, spec.indices, spec.vertexCount, spec.triangleCount = *views, len(points), len(corners)
+        spec.identifyEdges = spec.weldVertices = spec.useMedianSplit = True
+        spec.weldTolerance = WELD
+        if (mesh := lib.b3CreateMesh(spec, ffi.NULL, 0)) == ffi.NULL:
+            raise PratfallError("the mesh has no triangle that is large enough to collide with")
+        self._meshes.add(mesh)
+        self._own_meshes.append(mesh)
+        return mesh

@@ -73,8 +73,9 @@ class Geometry:
                 stretch = (
                     np.linalg.norm(self.poser.palette(index, matrices)[:, :3, :3], axis=1).max() * self.scale
                 )
-                exact.append(_rows(mesh.triangles, vertex, material))
-                rough.append(_rows(_roughened(mesh, float(stretch)), vertex, material))
+                shown = slice(None if mesh.material.opacity is None or mesh.material.opacity > 0.5 else 0)
+                exact.append(_rows(mesh.triangles[shown], vertex, material))
+                rough.append(_rows(_roughened(mesh, float(stretch))[shown], vertex, material))
                 vertex, material = vertex + len(mesh.positions), material + 1
             if vertex > first:
                 middle = triangle + sum(map(len, exact))

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Material, Mesh
+from pratfall.model.moving import affine, moved_mesh
 from pratfall.model.ragdoll import Box
 from pratfall.model.scenery import Prop
 from pratfall.model.solids import capsule_mesh, linear_colour, prop_mesh
@@ -41,7 +43,8 @@ def _colliders(_: Stage, skin: Skin) -> Iterator[_Part]:
         shape = collider.shape
         if isinstance(shape, Box):
             mesh = prop_mesh(Prop("box", (0, 0, 0), (2, 2, 2)))
-            mesh = replace(mesh, positions=(mesh.positions - [0, 1, 0]) * shape.half_size + shape.centre)
+            linear = quaternions.to_matrix(quaternions.normalised(shape.rotation)) * shape.half_size
+            mesh = moved_mesh(mesh, affine(linear, shape.centre - linear[:, 1]))
         else:
             mesh = capsule_mesh(shape.start, shape.end, shape.radius, _MATERIAL, 20)
         yield mesh, collider.joint, colours["hit_groups"].get(collider.hit_group, colours["middle"])

@@ -1,11 +1,13 @@
 """Draws frames of one stage at one size."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from pratfall.maths.arrays import Bools, Floats, Ints, Pixels, Records
 from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import Vec
 from pratfall.model.scenery import Ground
 from pratfall.render.camera import Camera, Rays, axes, view_projection
 from pratfall.render.contact import Contact, darken, measure_contact
@@ -19,6 +21,7 @@ from pratfall.render.shadows import ShadowMaps, Shadows, cast_shadows
 from pratfall.render.style import style
 from pratfall.render.surfaces import shade_triangles
 
+ORIGIN_STEP = 64.0  # m: the origin is kept near the camera, so that float32 vertices are fine enough
 PENUMBRA = 0.3  # m, more than a shadow's blur
 
 
@@ -31,17 +34,22 @@ class Painter:
         cells = 2 * self._height, 2 * self._width
         self._grid = Grid(np.zeros(cells, np.float32), np.zeros(cells, np.int32), STAGGER)
         self._batch = np.zeros(1, BATCH)
-        self._paving = paving_of(ground or Ground(math.inf), geometry.scale)
+        self._paving = self._ground = paving_of(ground or Ground(math.inf), geometry.scale)
         self._shadows = Shadows()
 
     def paint(self, time: float | None, camera: Camera, sun_angle: float, shadow_reach: float) -> Pixels:
         """An sRGB picture. Shadows are sharpest within `shadow_reach` metres of the camera's target."""
+        origin = np.rint(camera.target / ORIGIN_STEP) * ORIGIN_STEP
+        camera = replace(camera, target=camera.target - origin)
+        self._paving = self._ground._replace(
+            height=self._ground.height - origin[1], origin=Vec(*origin.tolist())
+        )
         rays, grid, posed = camera.rays(self._width, self._height), self._grid, self._posed
         view, sun_axes = (
             view_projection(rays, 2),
             axes(sun_angle, math.radians(style("sun")["height_degrees"])),
         )
-        posed.move_to(time, lambda bounds: self._may_show(bounds, view, sun_axes[2]))
+        posed.move_to(time, origin, lambda bounds: self._may_show(bounds, view, sun_axes[2]))
         clear_to_ground(rays, self._paving.height, grid.nearness, grid.triangles)
         grid.draw(posed, posed.shown, view)
         self._shadows.draw(posed, sun_axes, camera.target, shadow_reach)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints, Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import UP, Vec
+from pratfall.maths.vectors import UP, ZERO, Vec
 from pratfall.model.scenery import Ground
 from pratfall.model.solids import linear_colour
 from pratfall.render.camera import Rays, ray_at
@@ -26,6 +26,7 @@ class Paving(NamedTuple):
     joint: float
     joint_darkening: float
     tint_spread: float
+    origin: Vec = ZERO  # of the picture, in the stage
 
 
 def paving_of(ground: Ground, scale: float) -> Paving:
@@ -63,7 +64,7 @@ def shade_ground(batch: Record, rays: Rays, paving: Paving) -> None:
         ray = ray_at(rays, batch.x[index], batch.y[index])
         per_rise = 1 / min(ray.y, -1e-6)
         depth = (paving.height - rays.eye.y) * per_rise
-        place = rays.eye + ray * depth
+        place = paving.origin + rays.eye + ray * depth
         # How far the point moves over the ground from one pixel to the next.
         across, down = rays.across * depth, (rays.down - ray * (rays.down.y * per_rise)) * depth
         blur_x, blur_z = (abs(across.x) + abs(down.x)) * per_x, (abs(across.z) + abs(down.z)) * per_z

@@ -28,16 +28,20 @@ class Posed:
         self.shown = np.ones(len(spans), bool)
         self._present = self.shown.copy()
         self._unsettled = list(range(len(spans)))
+        self._origin: Floats = np.zeros(3)
         self._waiting: dict[int, Floats] = {}  # the palettes of pieces that are not yet skinned
 
-    def move_to(self, time: float | None, matters: Callable[[Floats], Bools]) -> None:
-        """`matters` is given the pieces' bounds, and says which of them to show."""
+    def move_to(self, time: float | None, origin: Floats, matters: Callable[[Floats], Bools]) -> None:
+        """`origin` is taken off in float64. `matters` is given the pieces' bounds, and says which to show."""
+        if not np.array_equal(origin, self._origin):
+            self._origin, self._unsettled = origin, list(range(len(self.spans)))
         source, poser = self.geometry, self.geometry.poser
         nodes, matrices = poser.stage.nodes, poser.matrices(time)
         for row in self._unsettled:
             piece = source.pieces[row]
             self._present[row] = time is None or poser.stage.shows(nodes[piece.node], time)
             self._waiting[row] = palette = poser.palette(piece.node, matrices)[:, :3] * source.scale
+            palette[..., 3] -= origin
             turns, shifts = palette[piece.joints, :, :3], palette[piece.joints, :, 3]
             middles = np.einsum("jab,jb->ja", turns, piece.boxes[:, 0]) + shifts
             halves = np.einsum("jab,jb->ja", np.abs(turns), piece.boxes[:, 1])

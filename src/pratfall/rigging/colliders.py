@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pratfall.maths.arrays import Floats
-from pratfall.model.ragdoll import Box, Capsule, Vector
+from pratfall.model.ragdoll import Box, Capsule, as_vector
 
 FLESH = 0.018  # m by which skin may stand outside its collider, as flesh gives under load
 RIBS = 0.25  # share of the chest's height that is below the armpits
@@ -22,11 +21,6 @@ class Part(NamedTuple):
     points: Floats  # (vertex, 3)
     origin: Floats  # its joint
     end: Floats  # the next joint along: the toes' for a foot, the head's for the neck
-
-
-def as_vector(values: ArrayLike) -> Vector:
-    x, y, z = np.asarray(values, float).tolist()
-    return x, y, z
 
 
 def _box(low: Floats, high: Floats) -> Box:

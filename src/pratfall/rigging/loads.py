@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pratfall.model.ragdoll import Box, Capsule, RagdollSpec, RigidBody
-from pratfall.rigging.colliders import as_vector
+from pratfall.model.ragdoll import Box, Capsule, RagdollSpec, RigidBody, as_vector
 
 
 def loaded(spec: RagdollSpec, masses: Mapping[str, float], padding: Mapping[str, float]) -> RagdollSpec:

@@ -26,12 +26,12 @@ def name_bones(skeleton: Skeleton, places: Floats, own_map: Mapping[str, str]) -
     """`places` is (frame, bone, 3). `own_map` goes from VRM names to the rig's, and overrides the rest."""
     names = [plain(name) for name in skeleton.names]
     own = _from_own_map(skeleton, names, own_map)
-    guesses = [Naming("file", dict(skeleton.humanoid)), *_by_known_names(names)]
+    guesses = [Naming("file", dict(skeleton.humanoid)), *by_known_names(names)]
     for guess in sorted(guesses, key=lambda guess: -len(guess.bones)):
-        if _is_humanoid(skeleton, guess.bones | own):
+        if is_humanoid(skeleton, guess.bones | own):
             return Naming(guess.family, guess.bones | own)
     bones = name_by_shape(skeleton, places) | own
-    if _is_humanoid(skeleton, bones):
+    if is_humanoid(skeleton, bones):
         return Naming("shape", bones)
     nearest = max((guess.bones | own for guess in guesses), key=len)
     missing = ", ".join(name for name in REQUIRED if name not in nearest)
@@ -54,7 +54,7 @@ def _from_own_map(skeleton: Skeleton, names: list[str], own_map: Mapping[str, st
     return {} if missing else found
 
 
-def _by_known_names(names: list[str]) -> list[Naming]:
+def by_known_names(names: list[str]) -> list[Naming]:
     places = {name: place for place, name in reversed(list(enumerate(names)))}
     guesses = []
     for family, aliases in _families().items():
@@ -84,7 +84,7 @@ def _families() -> dict[str, dict[str, list[str]]]:
     return families
 
 
-def _is_humanoid(skeleton: Skeleton, bones: Mapping[str, int]) -> bool:
+def is_humanoid(skeleton: Skeleton, bones: Mapping[str, int]) -> bool:
     if len({bones.get(name, -1) for name in REQUIRED} - {-1}) < len(REQUIRED):
         return False
     limbs = [[bones[side + part] for part in limb] for side in SIDES for limb in LIMBS]

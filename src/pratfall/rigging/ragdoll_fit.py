@@ -12,10 +12,10 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.humanoid import SEGMENT_BONES, SEGMENT_PARENTS, SIDES
 from pratfall.model.mesh import Mesh
-from pratfall.model.ragdoll import Joint, RagdollSpec, RigidBody
+from pratfall.model.ragdoll import Box, Capsule, Joint, RagdollSpec, RigidBody, as_vector
 from pratfall.model.skeleton import Skeleton
-from pratfall.rigging.colliders import FITTERS, Part, as_vector
-from pratfall.rigging.volumes import split_volume
+from pratfall.rigging.colliders import FITTERS, Part
+from pratfall.rigging.volumes import Solids, split_volume
 
 DENSITY = 1000.0  # kg/m³: a person barely floats
 # The body for which the table's gains are given.
@@ -23,52 +23,62 @@ REFERENCE_MASS, REFERENCE_HEIGHT = 69.0, 1.75
 LEAST_INERTIA = 0.01  # kg·m² on that body: the solver cannot hold lighter parts still
 DAMPING_TIME = 0.1  # s: a motor's damping over its stiffness, unless the table says otherwise
 
-_NEXT_JOINT = {"neck": "head", "UpperArm": "LowerArm", "LowerArm": "Hand"}
-_NEXT_JOINT |= {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "Foot": "Toes"}
+NEXT_JOINT = {"neck": "head", "UpperArm": "LowerArm", "LowerArm": "Hand"}
+NEXT_JOINT |= {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "Foot": "Toes"}
 
 
 def fit_ragdoll(skeleton: Skeleton, surface: Mesh) -> RagdollSpec:
     """`surface` is the closed skin."""
     bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
-    shares = _shares(surface, _segment_of_each_bone(skeleton, bones))
+    shares = _shares(surface, segment_of_each_bone(skeleton, bones))
     triangle_owners = sum(shares[corner] for corner in surface.triangles.T)
     solids = split_volume(surface.positions, surface.triangles, np.argmax(triangle_owners, 1), len(bones))
     owners, joints_at = shares.argmax(1), skeleton.rest_positions()
-    ease = np.array([_table()[_split(name)[1]]["ease"] for name in SEGMENT_BONES])
+    ease = np.array([segment_table()[split_side(name)[1]]["ease"] for name in SEGMENT_BONES])
     points = surface.positions + surface.normals * ease[owners, None]
-    heft = solids.volumes.sum() * DENSITY / REFERENCE_MASS
-    size = np.ptp(surface.positions[:, 1]) / REFERENCE_HEIGHT
-
-    bodies = []
+    shapes = []
     for index, (name, bone) in enumerate(zip(SEGMENT_BONES, bones, strict=True)):
-        side, part = _split(name)
-        row, end = _table()[part], skeleton.humanoid[side + _NEXT_JOINT.get(part, part)]
-        shape = FITTERS[row["shape"]](Part(points[owners == index], joints_at[bone], joints_at[end]))
+        side, part = split_side(name)
+        end = skeleton.humanoid[side + NEXT_JOINT.get(part, part)]
+        fitter = FITTERS[segment_table()[part]["shape"]]
+        shapes.append(fitter(Part(points[owners == index], joints_at[bone], joints_at[end])))
+    return humanoid_ragdoll(skeleton, shapes, solids, float(np.ptp(surface.positions[:, 1])))
+
+
+def humanoid_ragdoll(
+    skeleton: Skeleton, shapes: list[Capsule | Box], solids: Solids, height: float
+) -> RagdollSpec:
+    heft, size = solids.volumes.sum() * DENSITY / REFERENCE_MASS, height / REFERENCE_HEIGHT
+    bodies, joints_at = [], skeleton.rest_positions()
+    for index, (name, shape) in enumerate(zip(SEGMENT_BONES, shapes, strict=True)):
+        (side, part), bone = split_side(name), skeleton.humanoid[name]
         mass, spread = float(solids.volumes[index] * DENSITY), solids.spreads[index]
         inertia = np.maximum(mass * (spread.sum() - spread), LEAST_INERTIA * heft * size**2)
         origin, centre = as_vector(joints_at[bone]), as_vector(solids.centres[index])
-        group = side + row["hit_group"].title() if side else row["hit_group"]
+        group = (
+            side + segment_table()[part]["hit_group"].title() if side else segment_table()[part]["hit_group"]
+        )
         bodies.append(RigidBody(name, bone, origin, shape, mass, centre, as_vector(inertia), group))
-    joints = tuple(_joint(child, float(heft), float(size)) for child in range(1, len(bones)))
+    joints = tuple(_joint(child, float(heft), size) for child in range(1, len(bodies)))
     overlapping = tuple(
         (SEGMENT_BONES.index(other), index)
         for index, name in enumerate(SEGMENT_BONES)
-        for other in _table()[_split(name)[1]].get("passes", ())
+        for other in segment_table()[split_side(name)[1]].get("passes", ())
     )
     return RagdollSpec(tuple(bodies), joints, overlapping)
 
 
 @cache
-def _table() -> dict[str, Any]:
+def segment_table() -> dict[str, Any]:
     return tomllib.loads(files("pratfall.rigging").joinpath("segments.toml").read_text("utf-8"))
 
 
-def _split(name: str) -> tuple[str, str]:
+def split_side(name: str) -> tuple[str, str]:
     side = next((side for side in SIDES if name.startswith(side)), "")
     return side, name.removeprefix(side)
 
 
-def _segment_of_each_bone(skeleton: Skeleton, bones: list[int]) -> Ints:
+def segment_of_each_bone(skeleton: Skeleton, bones: list[int]) -> Ints:
     """A bone without a body rides on its nearest ancestor that has one."""
     segments = np.zeros(len(skeleton.names), int)
     for bone, parent in enumerate(skeleton.parents):
@@ -87,8 +97,8 @@ def _shares(mesh: Mesh, segment_of_bone: Ints) -> Floats:
 
 
 def _joint(child: int, heft: float, size: float) -> Joint:
-    side, part = _split(SEGMENT_BONES[child])
-    row = _table()[part]["joint"]
+    side, part = split_side(SEGMENT_BONES[child])
+    row = segment_table()[part]["joint"]
     mirror = np.array([-1.0 if side == "right" else 1.0, 1.0, 1.0])
     axis = row["axis"] * mirror
     x, y, z, w = quaternions.between(axis, row.get("centre", row["axis"]) * mirror).tolist()

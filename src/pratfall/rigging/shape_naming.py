@@ -18,8 +18,8 @@ SAMPLES = 200  # frames
 def name_by_shape(skeleton: Skeleton, places: Floats) -> dict[str, int]:
     """`places` is (frame, bone, 3). Empty if there are not two pairs of limbs."""
     places = places[:: len(places) // SAMPLES + 1]
-    children, chains, reaches = _branches(skeleton, places)
-    pairs = _twins(children, chains, reaches)
+    children, chains, reaches = branches(skeleton, places)
+    pairs = twins(children, chains, reaches)
     legs = next(iter(pairs), None)
     if legs is None:
         return {}
@@ -44,7 +44,7 @@ def name_by_shape(skeleton: Skeleton, places: Floats) -> dict[str, int]:
     return bones
 
 
-def _branches(skeleton: Skeleton, places: Floats) -> tuple[list[list[int]], list[list[int]], Floats]:
+def branches(skeleton: Skeleton, places: Floats) -> tuple[list[list[int]], list[list[int]], Floats]:
     """For each bone: its children, the longest line of bones down from it, and that line's length."""
     count = len(skeleton.names)
     lengths = np.median(np.linalg.norm(places - places[:, skeleton.parents], axis=-1), axis=0)
@@ -59,7 +59,7 @@ def _branches(skeleton: Skeleton, places: Floats) -> tuple[list[list[int]], list
     return children, chains, reaches
 
 
-def _twins(children: list[list[int]], chains: list[list[int]], reaches: Floats) -> list[tuple[int, int]]:
+def twins(children: list[list[int]], chains: list[list[int]], reaches: Floats) -> list[tuple[int, int]]:
     """Pairs of sibling branches that are alike, longest first."""
     pairs = []
     for siblings in children:

@@ -78,7 +78,7 @@ def play_scene(scene: Scene, file: Path, seed: int | None, lines: Lines) -> Scen
                 _describe(actor, peak) for actor, peak in zip(company.actors.values(), helped, strict=True)
             ],
             "events": events,
-            "non_commercial": any(credit.non_commercial for credit in world._database.credits),
+            "non_commercial": any(credit.non_commercial for credit in world._repertoire.credits),
             "state_hash": world.state_hash(),
             "timings": {
                 "people": round(ready - began, 3),

@@ -12,14 +12,16 @@ from pratfall.character import Character
 from pratfall.control.modes import enter
 from pratfall.control.state import DOWN, FALL, LIMP, REFLEXES, RISE, STEP
 from pratfall.errors import PratfallError, checked_flag, checked_number, checked_vector, unknown_name
+from pratfall.loading.motions import Motion
+from pratfall.loading.overriding import find_bone
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.vectors import Vec, yawed
 from pratfall.model.humanoid import HIT_GROUPS
-from pratfall.sim.countenance import Countenance
 from pratfall.sim.fitting import Triple
 from pratfall.sim.hitboxes import point_struck
 from pratfall.sim.posing import bone_position, segment_of
+from pratfall.sim.puppetry import Puppetry
 from pratfall.sim.repertoire import Pick
 from pratfall.sim.scenery import near_anchor
 from pratfall.sim.vehicle import Vehicle
@@ -44,7 +46,7 @@ class Assist(NamedTuple):
     torque: Floats  # N·m
 
 
-class Actor(Countenance):
+class Actor(Puppetry):
     """Made by `World.spawn`. Vectors are in world axes. After `World.remove`, using it raises."""
 
     def __init__(self, world: "World", slot: int, character: Character, name: str, tier: str) -> None:
@@ -69,6 +71,8 @@ class Actor(Countenance):
     def state(self) -> State:
         row = self._row()
         control, animation = row["control"], row["animation"]
+        if not (row["live"] or row["limp_creature"]):
+            return "standing"
         if control["mode"] in _FALLEN:
             return _FALLEN[control["mode"]]
         if control["stumbling"]:
@@ -81,7 +85,10 @@ class Actor(Countenance):
     @property
     def asleep(self) -> bool:
         """Whether the engine has put its ragdoll to sleep, as it does a limp one at rest."""
-        return bool(self._row()["physical"]) and self._world._crowd.ragdolls[self._slot].asleep
+        row = self._row()
+        return (
+            bool(row["physical"] or row["limp_creature"]) and self._world._crowd.bodies_of(self._slot).asleep
+        )
 
     @property
     def assist(self) -> Assist:
@@ -120,19 +127,26 @@ class Actor(Countenance):
     @property
     def pick(self) -> Pick:
         """Read it after each `step` for a trace of the matcher."""
-        return self._world._repertoire.pick(self._row(), self._world.anchor)
+        return self._world._repertoire.pick(self._walker(), self._world.anchor)
 
     def position(self, bone: str = "hips") -> Floats:
-        """Where a bone, given by its VRM 1.0 name, starts: float64, in the world."""
-        pose, skeleton = self._row()["shown"], self._character._figure.skeleton
-        return np.asarray(bone_position(skeleton, pose, self._bone(bone)) + self._world.anchor)
+        """Where a bone, given by its VRM 1.0 name or the model's own, starts: float64, in the world."""
+        row, figure, index = self._row(), self._character._figure, self._bone(bone)
+        armature, frame = self._world._crowd.armatures.members.get(self._slot), row["outlook"]["in_world"]
+        if armature and index and (figure.origin or index not in figure.skeleton.humanoid.values()):
+            place = frame["origin"] + quaternions.rotate(
+                frame["rotation"], armature.rows.bones[index]["place"]
+            )
+        else:
+            place = bone_position(figure.skeleton, row["shown"], index)
+        return np.asarray(place + self._world.anchor)
 
     def move(self, velocity: Triple, *, facing: float | None = None) -> None:
         """Keep walking or running at this level velocity (m/s), facing along it or as given (rad).
 
         On a vehicle it is over the floor, and turns with the vehicle from now on.
         """
-        row, (x, _, z) = self._row(), checked_vector("velocity", velocity, FASTEST_COMMAND)
+        row, (x, _, z) = self._walker(), checked_vector("velocity", velocity, FASTEST_COMMAND)
         yaw, intent = float(row["ride"]["yaw"]), row["animation"]["intent"]
         if facing is not None:
             intent["wanted_heading"] = math.remainder(checked_number("facing", facing) - yaw, math.tau)
@@ -163,17 +177,29 @@ class Actor(Countenance):
 
     def set_style(self, style: str | Mapping[str, float] | None) -> None:
         """Keep to the clips with a tag, such as "limp", or give several tags biases: see docs/motion.md."""
-        animation, crowd, repertoire = self._row()["animation"], self._world._crowd, self._world._repertoire
+        animation, crowd, repertoire = (
+            self._walker()["animation"],
+            self._world._crowd,
+            self._world._repertoire,
+        )
         tastes = np.delete(crowd.rows["animation"]["taste"] * crowd.rows["live"], self._slot)
         animation["taste"] = repertoire.taste(style, set(tastes.tolist()))
         self._row()["top_speeds"] = repertoire.top_speeds[int(animation["taste"])]
         crowd.surroundings = crowd.surroundings._replace(motions=repertoire.motions)
 
-    def play(self, clip: str | None, *, upper_body: bool = False, loop: bool = False) -> None:
-        """Play a clip of the database from its start, on the whole body or above the hips. None stops it."""
-        script = self._row()["animation"]["upper" if upper_body else "whole"]
+    def play(self, clip: str | Motion | None, *, upper_body: bool = False, loop: bool = False) -> None:
+        """Play a clip of the database, or a motion from a file, on the whole body or above the hips.
+
+        None stops it.
+        """
+        part = "upper" if upper_body else "whole"
+        script, repertoire = self._walker()["animation"][part], self._world._repertoire
         if clip is not None:
-            entry = self._world._repertoire.clip(clip)
+            entry = (
+                self._world._crowd.performers.begin(self._slot, clip, repertoire, part)
+                if isinstance(clip, Motion)
+                else repertoire.clip(clip)
+            )
             script["first"], script["last"], script["frame"] = (
                 entry.first,
                 entry.first + entry.count - 1,
@@ -198,11 +224,8 @@ class Actor(Countenance):
         """
         row, amount = self._row(), Vec(*checked_vector("impulse", impulse, HARDEST_PUSH))
         segment, damage = self._segment(at), checked_number("damage", damage, 0, WORST_DAMAGE)
-        place = (
-            point_struck(row, segment, amount)
-            if point is None
-            else near_anchor("point", point, self._world.anchor)
-        )
+        place = near_anchor("point", point, self._world.anchor) if point is not None else (0.0, 0.0, 0.0)
+        place = point_struck(row, segment, amount) if point is None and row["live"] else place
         return self._world._crowd.blows.hit(self._slot, segment, Vec(*place), amount, damage)
 
     def heal(self) -> None:
@@ -262,12 +285,13 @@ class Actor(Countenance):
             raise PratfallError(
                 f"{self._name} is pinned to the {self._tier} tier, which has no ragdoll to go limp"
             )
-        self._world._crowd.shake(self._slot)
-        self._enter(LIMP)
+        if self._row()["live"]:
+            self._world._crowd.shake(self._slot)
+            self._enter(LIMP)
 
     def get_up(self) -> None:
         """End `go_limp`: the body gets up once it has come to rest. Otherwise this does nothing."""
-        if self._row()["control"]["mode"] == LIMP:
+        if self._walker()["control"]["mode"] == LIMP:
             self._enter(DOWN)
             self._row()["control"]["calm"] = 0.4  # it has lain long enough
 
@@ -278,13 +302,14 @@ class Actor(Countenance):
         self._world._crowd.tell_engine(self._slot)
 
     def _segment(self, bone: str) -> int:
-        return segment_of(self._character._figure, self._bone("upperChest" if bone == "chest" else bone))
+        figure = self._character._figure
+        return segment_of(figure, self._bone("upperChest" if bone == "chest" and figure.walks else bone))
 
     def _bone(self, name: str) -> int:
-        humanoid = self._character._figure.skeleton.humanoid
-        if not isinstance(name, str) or name not in humanoid:
-            raise PratfallError(unknown_name("bone", name, humanoid))
-        return humanoid[name]
+        """A creature's root stands for its hips and its chest."""
+        figure = self._character._figure
+        is_root = not figure.walks and name in ("hips", "chest") and name not in figure.skeleton.names
+        return 0 if is_root else find_bone(figure.skeleton, name)
 
     def _row(self) -> Record:
         return self._world._row_of(self)

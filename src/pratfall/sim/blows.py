@@ -63,6 +63,12 @@ class Blows:
     def hit(self, slot: int, segment: int, point: Vec, impulse: Vec, damage: float) -> float:
         """Returns the damage that got through."""
         row = self._crowd.rows[slot]
+        if not row["live"]:  # a creature, which takes no harm
+            self._pushes += [Push(slot, segment, np.divide(impulse, HIT_TICKS * TICK), HIT_TICKS)] * int(
+                row["limp_creature"]
+            )
+            self._happenings.append(Happening(slot, "hit", segment, impulse, damage))
+            return damage
         if not row["kinematic"]:
             self._crowd.shake(slot)
             arm = np.subtract(onto_body(row, segment, point), row["rig"]["segments"][segment]["centre"])
@@ -73,7 +79,7 @@ class Blows:
         """Before the engine's step."""
         physics = self._crowd.physics
         for push in self._pushes:
-            body = self._crowd.ragdolls[push.slot].first_body + push.segment
+            body = self._crowd.bodies_of(push.slot).first_body + push.segment
             physics.loads[body, :3] += push.force
             if push.arm is not None:
                 physics.loads[body, 3:] += np.cross(
@@ -87,8 +93,9 @@ class Blows:
         if blows := [each for each in self._crowd.physics.collisions() if _is_blow(each)]:
             actors = {ragdoll.tag: slot for slot, ragdoll in self._crowd.ragdolls.items()}
             vehicles = {each.solid.tag: slot for slot, each in self._crowd.fleet.chassis.items()}
+            anyone = actors | {creature.tag: slot for slot, creature in self._crowd.creatures.items()}
             for blow in (each for each in blows if each.tag in actors):
-                others = actors.get(blow.other, NO_ACTOR), vehicles.get(blow.other, NO_VEHICLE)
+                others = anyone.get(blow.other, NO_ACTOR), vehicles.get(blow.other, NO_VEHICLE)
                 harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
                 damage = max(blow.speed - harmless, 0) / harm * min(blow.impulse / SOLID_IMPULSE, 1)
                 effect = blow.normal * blow.impulse, damage

@@ -10,7 +10,7 @@ from pratfall.errors import PratfallError, checked_number
 from pratfall.face.coarticulation import blended
 from pratfall.face.expressing import unit_weights
 from pratfall.face.lines import VoiceLine
-from pratfall.face.shapes import UNITS, VISEMES, expression_units, named_weights
+from pratfall.face.shapes import UNITS, VISEMES, mixes_of, named_weights, shapes
 from pratfall.face.state import ASKED, INTERESTS, NOBODY
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.vectors import Vec
@@ -39,6 +39,11 @@ class Countenance:
     def _row(self) -> Record:
         raise NotImplementedError
 
+    def _walker(self) -> Record:
+        if not (row := self._row())["live"]:
+            raise PratfallError(f"{self!r} is no humanoid, so it can only be pushed, hit and dragged")
+        return row
+
     @property
     def face(self) -> dict[str, float]:
         """The weight of each of ARKit's 52 units."""
@@ -60,12 +65,22 @@ class Countenance:
 
     def express(self, expression: str | Mapping[str, float] | None, *, seconds: float = 0.25) -> None:
         """Ease into an expression and keep it: one name, or weights for several. docs/faces.md lists them."""
-        face, units = self._row()["face"], expression_units(expression)
-        face["easing"], face["wanted"] = max(checked_number("seconds", seconds, 0, 3600), TICK), units
+        face, armature = self._row()["face"], self._world._crowd.armatures.members.get(self._slot)
+        own, usual = armature.expressions if armature else [], tuple(shapes())
+        names = (*usual, *(name for name in own if name not in usual))
+        weights = named_weights("expression", expression, names)
+        face["easing"] = easing = max(checked_number("seconds", seconds, 0, 3600), TICK)
+        face["wanted"] = (weights[: len(usual)] @ mixes_of(usual)).clip(0, 1)
+        if armature:
+            asked = dict(zip(names[len(usual) :], weights[len(usual) :], strict=True))
+            armature.rows.channels["wanted"], armature.rows.spans["easing"] = (
+                [asked.get(name, 0) for name in own],
+                easing,
+            )
 
     def say(self, line: VoiceLine | None) -> None:
         """Mouth a line from its start, over the expression. None stops it."""
-        face, crowd = self._row()["face"], self._world._crowd
+        face, crowd = self._walker()["face"], self._world._crowd
         if not isinstance(line, VoiceLine | None):
             raise PratfallError(f"say needs a VoiceLine, from lipsync or load_line, not {line!r}")
         face["speech"]["count"] = 0
@@ -76,14 +91,14 @@ class Countenance:
 
     def set_visemes(self, weights: Mapping[str, float]) -> None:
         """Shape the mouth for a moment, as `LiveVisemes.feed` says to. A line being said comes first."""
-        face, heard = self._row()["face"], named_weights("viseme", weights, VISEMES)
+        face, heard = self._walker()["face"], named_weights("viseme", weights, VISEMES)
         face["heard"], face["hearing"], face["mouthing"] = heard / max(heard.sum(), 1), HEARING, True
 
     def look_at(
         self, target: "Triple | Actor | None", *, priority: float = 0.5, seconds: float | None = None
     ) -> None:
         """At a world point or at someone's eyes, until None, or until its priority fades over `seconds`."""
-        interest = self._row()["face"]["interests"][ASKED]
+        interest = self._walker()["face"]["interests"][ASKED]
         priority = checked_number("priority", priority, 0.1, 10)
         fading = priority / (math.inf if seconds is None else checked_number("seconds", seconds, TICK))
         point, slot = (

@@ -4,21 +4,28 @@ import numpy as np
 
 from pratfall.control.gains import default_gains
 from pratfall.control.reflexes.reacting import draw_temperament
-from pratfall.control.state import EVENT_KINDS, STEP
+from pratfall.control.state import EVENT_KINDS, LIMP, STEP
 from pratfall.control.surroundings import Surroundings
+from pratfall.errors import PratfallError
 from pratfall.face.shapes import VISEMES
+from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.scenery import Ground
 from pratfall.motion.matching import SEARCH_TICKS
+from pratfall.physics.bodies import Bodies
 from pratfall.physics.engine import Physics
+from pratfall.physics.passive import Passive
 from pratfall.physics.ragdoll import Ragdoll
 from pratfall.rigging.rig import measure_rig
+from pratfall.sim.armatures import Armatures
 from pratfall.sim.blows import Blows, Happening
+from pratfall.sim.dragging import Drags
 from pratfall.sim.facing import begin_face, forget
 from pratfall.sim.fleet import Fleet
+from pratfall.sim.performing import Performers
 from pratfall.sim.placing import embody, look_around, place, release
 from pratfall.sim.runs import Runs
 from pratfall.sim.setting import Setting
@@ -33,16 +40,20 @@ GRIP_SHARE = 7.5  # 1/m: the force that a hand can hold, over the elbow's greate
 
 
 class Crowd:
-    def __init__(self, surroundings: Surroundings, ground: Ground, detach_limbs: bool) -> None:
+    def __init__(
+        self, surroundings: Surroundings, ground: Ground | None, anchor: Floats, detach_limbs: bool
+    ) -> None:
         self.surroundings = surroundings
         self.gains = default_gains()
         self.physics = Physics(ground)
         self.fleet = Fleet(self.physics)
-        self.setting = Setting(ground, self.physics, self.fleet)
+        self.setting = Setting(ground, anchor, self.physics, self.fleet)
         self.blows = Blows(self, detach_limbs)
         self.rows = np.zeros(0, ACTOR)
         self.figures: dict[int, Figure] = {}  # by slot
         self.ragdolls: dict[int, Ragdoll] = {}
+        self.creatures: dict[int, Passive] = {}
+        self.armatures, self.performers, self.drags = Armatures(self), Performers(self), Drags(self)
         self.waypoints, self.lines = Runs(3), Runs(len(VISEMES))
         self.players = np.zeros(0, np.int64)  # slots
         self._free: list[int] = []
@@ -51,29 +62,48 @@ class Crowd:
     def add(
         self, figure: Figure, at: Vec, facing: float, frame: int, kinematic: bool, random: np.random.Generator
     ) -> int:
-        self.survey()
-        rig, slot = measure_rig(figure), self._free_slot()
+        self.survey(at)
+        slot = self._free_slot()
         self.rows[slot] = np.zeros(1, ACTOR)[0]
-        row = self.rows[slot]
-        row["rig"], row["kinematic"], row["animation"]["search_in"] = rig, kinematic, 1 + slot % SEARCH_TICKS
+        row, self.figures[slot] = self.rows[slot], figure
+        row["kinematic"], row["animation"]["search_in"] = kinematic, 1 + slot % SEARCH_TICKS
         draw_temperament(row["control"], random)
         begin_face(row["face"], figure.skeleton, int(row["control"]["dice"]))
-        place(row, self.surroundings, self.fleet.rows, at, facing, frame)
-        if not kinematic:
-            self._embody(slot, figure)
-        row["live"], self.figures[slot] = True, figure
         self._free.remove(slot)
+        try:
+            if figure.walks:
+                row["rig"], row["live"] = measure_rig(figure), True
+                place(row, self.surroundings, self.fleet.rows, at, facing, frame)
+            else:
+                self._lay_creature(slot, at, facing)
+            if figure.walks and not kinematic:
+                self._embody(slot, figure)
+            self.armatures.fit(slot, figure)
+        except PratfallError:
+            self.remove(slot)
+            raise
         return slot
 
+    def close(self) -> None:
+        self.physics.close()
+        self.armatures.close()
+        self.setting.voxels.clear()
+
     def remove(self, slot: int) -> None:
-        if slot in self.ragdolls:
-            self.physics.remove(self.ragdolls.pop(slot))
+        self.drags.release(slot)
+        if bodies := self.ragdolls.pop(slot, None) or self.creatures.pop(slot, None):
+            self.physics.remove(bodies)
+        self.armatures.remove(slot)
+        self.performers.forget(slot)
         self.blows.forget(slot)
         self.rows[slot]["live"], self.rows[slot]["route"]["count"] = False, 0
         self.rows[slot]["face"]["speech"]["count"], self.players = 0, self.players[self.players != slot]
         forget(self.rows["face"], slot)
         del self.figures[slot]
         self._free.append(slot)
+
+    def bodies_of(self, slot: int) -> Bodies:
+        return self.ragdolls[slot] if slot in self.ragdolls else self.creatures[slot]
 
     def remove_vehicle(self, slot: int) -> None:
         self.fleet.remove(slot)
@@ -83,8 +113,11 @@ class Crowd:
         self.setting.change()
         self.survey()
 
-    def survey(self) -> None:
-        """Bring the kernels' picture of the scenery up to date."""
+    def survey(self, newcomer: Vec | None = None, poll: bool = False) -> None:
+        """Bring the voxels, and the kernels' picture of the scenery, up to date."""
+        for voxels in list(self.setting.voxels):
+            places = np.vstack([self.rows["shown"]["hips"][list(self.figures)], *[newcomer] * bool(newcomer)])
+            voxels._follow(places + self.setting.anchor, poll)
         if self.setting.stale:
             self.surroundings = self.setting.laid_into(self.surroundings)
             look_around(self.rows, self.surroundings, self.fleet.rows)
@@ -92,7 +125,7 @@ class Crowd:
     def shake(self, slot: int) -> None:
         """Make sure that a near actor is physical, and stays so for a moment."""
         self.rows[slot]["shaken"] = SHAKEN_TIME
-        if slot not in self.ragdolls:
+        if slot not in self.ragdolls and slot not in self.creatures:
             self._embody(slot, self.figures[slot])
 
     def detach(self, slot: int, limb: int) -> None:
@@ -107,17 +140,19 @@ class Crowd:
     def refit(self, slot: int, figure: Figure) -> None:
         """The same person with other masses or colliders, who carries on moving as they were."""
         row, before, self.figures[slot] = self.rows[slot], self.figures[slot], figure
+        self.armatures.fit(slot, figure)
         if figure.ragdoll == before.ragdoll:
             return
         row["rig"] = measure_rig(figure)
         if slot in self.ragdolls:
-            self._lay_out()
+            self.lay_out()
             own = slice(row["first_body"], row["first_body"] + SEGMENT_COUNT)
             poses, velocities = self.physics.poses[own].copy(), self.physics.velocities[own].copy()
             self.physics.remove(self.ragdolls[slot])
             self.ragdolls[slot] = self.physics.add(figure.ragdoll, poses, velocities)
             for limb in np.flatnonzero(row["control"]["injuries"]["lost"]).tolist():
                 self.detach(slot, limb)
+            self.drags.renew(slot)
             self.tell_engine(slot)
 
     def set_route(self, slot: int, points: Floats, start: Floats, speed: float, loop: bool) -> None:
@@ -152,18 +187,21 @@ class Crowd:
             force = GRIP_SHARE * row["rig"]["segments"][hand - 1]["strength"]
             self.physics.hold(ragdoll, hand, vehicle, grip["point"], force)
 
-    def _lay_out(self) -> None:
+    def lay_out(self) -> None:
         if not self.physics.laid_out:
             self.physics.lay_out()
-            for slot, ragdoll in self.ragdolls.items():
+            for slot, ragdoll in (self.ragdolls | self.creatures).items():
                 row = self.rows[slot]
                 row["first_body"], row["first_joint"] = ragdoll.first_body, ragdoll.first_joint
 
     def _prepare(self) -> None:
         physics = self.physics
-        self._lay_out()
+        self.survey(poll=True)
+        self.drags.step()
+        self.lay_out()
         orders = physics.targets, physics.strengths, physics.loads
         think(self.rows, self.surroundings, self.fleet.rows, self.gains, self.waypoints.rows, *orders)
+        self.armatures.reach()
         self.blows.apply()
         self.fleet.steer()
 
@@ -171,6 +209,8 @@ class Crowd:
         self.fleet.read()
         bodies = self.physics.poses, self.physics.velocities, self.lines.rows, self.players
         count = observe(self.rows, self.surroundings, self.fleet.rows, self.gains, *bodies, self._changed)
+        self.performers.step()
+        self.armatures.step()
         happenings = self.blows.collect()
         for slot in self._changed[:count].tolist():
             control = self.rows[slot]["control"]
@@ -198,6 +238,23 @@ class Crowd:
         self.ragdolls[slot] = self.physics.add(figure.ragdoll, poses, velocities)
         row["physical"] = True
         self.tell_engine(slot)
+
+    def _lay_creature(self, slot: int, at: Vec, facing: float) -> None:
+        """As it was made. One that is kinematic has no bodies, and stays so."""
+        row, figure, turn = self.rows[slot], self.figures[slot], quaternions.about((0, 1, 0), facing)
+        places = at + quaternions.rotate(turn, [body.origin for body in figure.ragdoll.bodies])
+        row["outlook"]["in_world"]["rotation"] = row["pose"]["rotations"] = quaternions.identity()
+        row["pose"]["hips"], row["pose"]["rotations"][0], row["control"]["mode"] = places[0], turn, LIMP
+        row["shown"], row["ride"]["vehicle"], row["limp_creature"] = (
+            row["pose"],
+            NO_VEHICLE,
+            not row["kinematic"],
+        )
+        if row["limp_creature"]:
+            poses = np.hstack([places, np.tile(turn, (len(places), 1))])
+            self.creatures[slot] = self.physics.add_passive(
+                figure.ragdoll, poses, np.zeros((len(poses), 6)), False
+            )
 
     def _free_slot(self) -> int:
         if not self._free:

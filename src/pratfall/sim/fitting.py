@@ -4,15 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from pratfall.maths.arrays import Floats
-from pratfall.model.ragdoll import Vector
 from pratfall.model.scenery import Fixture, Prop, Rail
-from pratfall.sim.scenery import checked_prop, checked_rail
+from pratfall.sim.scenery import WORLD_SIZE, Scenery, checked_prop, checked_rail
 
 Triple = Sequence[float] | Floats
 
 
 class Fitting(ABC):
-    _anchor: Vector
+    _reach = WORLD_SIZE  # m from its origin
 
     def add_box(
         self,
@@ -22,12 +21,12 @@ class Fitting(ABC):
         facing: float = 0.0,
         colour: Triple | None = Prop.colour,
         seen: bool = True,
-    ) -> None:
+    ) -> Scenery:
         """`at` is the middle of its base, and `size` its width, height and length.
 
         With no colour it is not drawn, like glass. Walkers trip on one that is not `seen`.
         """
-        self._add_fixture(checked_prop("box", self._anchor, at, size, facing, colour, seen))
+        return self._add_fixture(checked_prop("box", self._reach, at, size, facing, colour, seen))
 
     def add_ramp(
         self,
@@ -37,13 +36,13 @@ class Fitting(ABC):
         facing: float = 0.0,
         colour: Triple | None = Prop.colour,
         seen: bool = True,
-    ) -> None:
+    ) -> Scenery:
         """Like `add_box`, but a wedge that rises along `facing` from nothing to its full height."""
-        self._add_fixture(checked_prop("ramp", self._anchor, at, size, facing, colour, seen))
+        return self._add_fixture(checked_prop("ramp", self._reach, at, size, facing, colour, seen))
 
-    def add_rail(self, start: Triple, end: Triple, *, colour: Triple = Rail.colour) -> None:
+    def add_rail(self, start: Triple, end: Triple, *, colour: Triple = Rail.colour) -> Scenery:
         """A pole or a handrail, which people grab."""
-        self._add_fixture(checked_rail(self._anchor, start, end, colour))
+        return self._add_fixture(checked_rail(self._reach, start, end, colour))
 
     @abstractmethod
-    def _add_fixture(self, fixture: Fixture) -> None: ...
+    def _add_fixture(self, fixture: Fixture) -> Scenery: ...

@@ -53,6 +53,13 @@ class Fleet:
         now = self.rows[slot]["now"]
         return np.concatenate([now["origin"], now["rotation"]])
 
+    def shift(self, by: Floats) -> None:
+        for slot, chassis in self.chassis.items():
+            chassis.solid.put_at(self.rows[slot]["now"]["origin"] + by)
+            self.rows[slot]["now"] = self.rows[slot]["before"] = chassis.solid.pose()
+            if glide := chassis.driver.glide:
+                chassis.driver.glide = glide[0] + by, glide[1], glide[2]
+
     def steer(self) -> None:
         """Before the engine's step."""
         for slot, chassis in self.chassis.items():

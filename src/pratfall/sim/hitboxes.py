@@ -34,7 +34,7 @@ def cast_at_actors(
             place_bodies(actor.shown, actor.rig, bodies)
             for segment in range(SEGMENT_COUNT):
                 _shape(actor.rig, bodies, segment, solids[0])
-                if _is_nearer(solids[0], start, direction, radius, touch):
+                if is_nearer(solids[0], start, direction, radius, touch):
                     touch.actor, touch.segment, touch.vehicle = slot, segment, NO_VEHICLE
 
 
@@ -56,12 +56,12 @@ def cast_at_scenery(
     for index in range(len(obstacles)):
         obstacle = obstacles[index]
         if obstacle.vehicle == NO_VEHICLE:
-            if _is_nearer(obstacle.solid, start, direction, radius, touch):
+            if is_nearer(obstacle.solid, start, direction, radius, touch):
                 touch.vehicle = NO_VEHICLE
             continue
         frame = vehicles[obstacle.vehicle].now
         rotation = quat(frame.rotation)
-        if _is_nearer(obstacle.solid, inwards(frame, start), unrotate(rotation, direction), radius, touch):
+        if is_nearer(obstacle.solid, inwards(frame, start), unrotate(rotation, direction), radius, touch):
             touch.vehicle = obstacle.vehicle
             put_vec(touch.point, outwards(frame, vec(touch.point)))
             put_vec(touch.normal, rotate(rotation, vec(touch.normal)))
@@ -131,7 +131,7 @@ def _shape(rig: Record, bodies: Floats, index: int, solid: Record) -> None:
 
 
 @kernel
-def _is_nearer(solid: Record, start: Vec, direction: Vec, radius: float, touch: Record) -> bool:
+def is_nearer(solid: Record, start: Vec, direction: Vec, radius: float, touch: Record) -> bool:
     distance = cast_at(solid, start, direction, touch.distance, radius)
     if distance >= touch.distance:
         return False

@@ -47,7 +47,7 @@ def posed_bones(skeleton: Skeleton) -> tuple[Ints, Floats]:
 
 def bone_position(skeleton: Skeleton, pose: Record, bone: int) -> Floats:
     """Relative to the anchor."""
-    if bone == skeleton.humanoid["hips"]:
+    if bone == 0:
         return np.asarray(pose["hips"], float)
     bones, curls = posed_bones(skeleton)
     rotations = skeleton.rotations.astype(float)
@@ -68,7 +68,7 @@ def segment_of(figure: Figure, bone: int) -> int:
 def part_names(figure: Figure, segment: int) -> tuple[str, str]:
     """The bone and the hit group of one of the ragdoll's bodies. The neck's body is mostly the head."""
     body = figure.ragdoll.bodies[segment]
-    return "head" if segment == HEAD else body.name, body.hit_group
+    return "head" if segment == HEAD and figure.walks else body.name, body.hit_group
 
 
 @kernel

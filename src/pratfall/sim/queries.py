@@ -1,14 +1,18 @@
 """What a ray or a ball touches in a world."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pratfall.errors import PratfallError, checked_number, checked_vector
+from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.convex import SOLID, gap_to
 from pratfall.maths.vectors import Vec
+from pratfall.model.ragdoll import Box
 from pratfall.sim.actor import Actor
-from pratfall.sim.hitboxes import NO_ACTOR, TOUCH, cast_at_actors, cast_at_scenery, overlap_actors
+from pratfall.sim.hitboxes import NO_ACTOR, TOUCH, cast_at_actors, cast_at_scenery, is_nearer, overlap_actors
 from pratfall.sim.posing import part_names
 from pratfall.sim.scenery import FURTHEST, near_anchor
 from pratfall.sim.state import NO_VEHICLE
@@ -52,7 +56,17 @@ def raycast(
         touch,
     )
     crowd = world._crowd
-    cast_at_scenery(crowd.setting.obstacles(), crowd.fleet.rows, float(crowd.setting.ground.height), *ray)
+    floor = float(crowd.surroundings.terrain.grid["ground"])
+    cast_at_scenery(crowd.setting.obstacles(), crowd.fleet.rows, floor, *ray)
+    if (
+        reach
+        and (met := crowd.physics.cast_at_triangles(*ray[:2], reach, ray[2]))
+        and met[0] < touch["distance"]
+    ):
+        touch["distance"], touch["point"], touch["normal"], touch["vehicle"] = *met, NO_VEHICLE
+    for slot, body, solid in _creature_parts(world):
+        if (ignore is None or slot != ignore._slot) and is_nearer(solid, *ray):
+            touch["actor"], touch["segment"], touch["vehicle"] = slot, body, NO_VEHICLE
     cast_at_actors(crowd.rows, NO_ACTOR if ignore is None else ignore._slot, *ray)
     return _hit(world, touch) if touch["normal"].any() else None
 
@@ -61,7 +75,36 @@ def overlap(world: "World", centre: object, radius: object) -> list[Hit]:
     ball = Vec(*near_anchor("centre", centre, world.anchor)), checked_number("radius", radius, 0, FURTHEST)
     touches = np.empty(world._crowd.rows["control"]["parts"].size, TOUCH)
     found = touches[: overlap_actors(world._crowd.rows, *ball, touches)]
+    for slot, body, solid in _creature_parts(world):
+        if (gap := gap_to(solid, ball[0]))[0] <= ball[1]:
+            touch = max(gap[0], 0), slot, body, NO_VEHICLE, ball[0] - gap[1] * max(gap[0], 0.0), gap[1]
+            found = np.append(found, np.array([touch], TOUCH))
     return [_hit(world, touch) for touch in found[found["distance"].argsort(kind="stable")]]
+
+
+def _creature_parts(world: "World") -> Iterator[tuple[int, int, Record]]:
+    """Each with its slot and its body, as a solid."""
+    crowd = world._crowd
+    for slot in (slot for slot, figure in crowd.figures.items() if not figure.walks):
+        bones = crowd.armatures.of(slot).rows.bones
+        for index, body in enumerate(crowd.figures[slot].ragdoll.bodies):
+            shape, place, turn = body.shape, bones[body.bone]["place"], bones[body.bone]["rotation"]
+            if isinstance(shape, Box):
+                middle, own, half, radius = (
+                    np.array(shape.centre),
+                    quaternions.identity(),
+                    shape.half_size,
+                    0.0,
+                )
+            else:
+                run = np.subtract(shape.end, shape.start) / 2 + (1e-9, 0, 0)
+                middle, own = shape.start + run, quaternions.between((1, 0, 0), run)
+                half, radius = (float(np.linalg.norm(run)), 0.0, 0.0), shape.radius
+            placement = (
+                place + quaternions.rotate(turn, middle - body.origin),
+                quaternions.multiply(turn, own),
+            )
+            yield slot, index, np.array([(placement, half, radius, False)], SOLID)[0]
 
 
 def _hit(world: "World", touch: Record) -> Hit:

@@ -8,7 +8,8 @@ import numpy as np
 
 from pratfall.errors import PratfallError, checked_number, unknown_name
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.model.credit import Credit
 from pratfall.model.ragdoll import Vector
 from pratfall.model.recording import TICK
 from pratfall.motion.database import MIRRORED, STYLE_COST, ClipEntry, Database, Motions
@@ -41,7 +42,31 @@ class Repertoire:
         self.motions: Motions = database.motions
         self.top_speeds = {0: database.top_speeds(database.motions.prices[0])}  # by taste
         self._clips = {clip.name: clip for clip in database.clips}
-        self._firsts = [clip.first for clip in database.clips]
+        self._entries, self._firsts = list(database.clips), [clip.first for clip in database.clips]
+        self.credits = list(database.credits)  # the list that takes hold, which grows as motions are played
+        self._room = self.motions.frames
+
+    def added(self, name: str, frames: Records, credits: tuple[Credit, ...]) -> ClipEntry:
+        """A clip that can be played, and that the matcher never picks."""
+        first, end = len(self.motions.frames), len(self.motions.frames) + len(frames)
+        if end > len(self._room):
+            self._room = np.concatenate(
+                [
+                    self.motions.frames,
+                    np.zeros(2 * end - first - len(self.database.motions.frames), frames.dtype),
+                ]
+            )
+        self._room[first:end] = frames
+        self._room[first:end]["features"] *= self.motions.scales
+        shown = self._room[:end]
+        shown.flags.writeable = (
+            self.database.motions.frames.flags.writeable
+        )  # or the kernels would compile again
+        self.motions = self.motions._replace(frames=shown)
+        self.credits += [credit for credit in credits if credit not in self.credits]
+        self._entries.append(ClipEntry(name, first, len(frames), (), (), Credit()))
+        self._firsts.append(first)
+        return self._entries[-1]
 
     def clip(self, name: str) -> ClipEntry:
         if not isinstance(name, str) or name not in self._clips:
@@ -68,7 +93,7 @@ class Repertoire:
 
     def pick(self, actor: Record, anchor: Vector) -> Pick:
         animation, frame, yaw = actor["animation"], actor["outlook"]["in_world"], float(actor["ride"]["yaw"])
-        clip = self.database.clips[bisect.bisect(self._firsts, animation["frame"]) - 1]
+        clip = self._entries[bisect.bisect(self._firsts, animation["frame"]) - 1]
         pick, intent = animation["pick"], animation["intent"]
         floor = np.array([0, animation["feet"]["floor"][:, 1].mean(), 0])
         own = [animation["position"] + floor, intent["position"] + floor, intent["velocity"]]

@@ -9,7 +9,11 @@ from pratfall.model.scenery import Prop, Rail
 
 FURTHEST = 10_000.0  # m from the anchor, where a float32 still resolves a millimetre
 THINNEST, LONGEST = 0.005, 2000.0  # m: a prop's sides
-SHORTEST_RAIL = 0.05  # m
+SHORTEST_RAIL, WORLD_SIZE = 0.05, 1e12  # m
+
+
+class Scenery:
+    """What was added to a world by one call, for `World.remove`."""
 
 
 def near_anchor(name: str, point: object, anchor: Vector) -> Vector:
@@ -29,7 +33,7 @@ def checked_colour(name: str, colour: object) -> Vector:
 
 def checked_prop(
     shape: Literal["box", "ramp"],
-    anchor: Vector,
+    reach: float,
     at: object,
     size: object,
     facing: object,
@@ -39,14 +43,17 @@ def checked_prop(
     width, height, length = (
         checked_number("size", side, THINNEST, LONGEST) for side in checked_vector("size", size)
     )
-    place, heading = near_anchor("at", at, anchor), math.remainder(checked_number("facing", facing), math.tau)
+    place, heading = (
+        checked_vector("at", at, reach),
+        math.remainder(checked_number("facing", facing), math.tau),
+    )
     paint = Prop.colour if colour is None else checked_colour("colour", colour)
     return Prop(
         shape, place, (width, height, length), heading, paint, colour is not None, checked_flag("seen", seen)
     )
 
 
-def checked_rail(anchor: Vector, start: object, end: object, colour: object) -> Rail:
-    ends = near_anchor("start", start, anchor), near_anchor("end", end, anchor)
+def checked_rail(reach: float, start: object, end: object, colour: object) -> Rail:
+    ends = checked_vector("start", start, reach), checked_vector("end", end, reach)
     checked_number("a rail's length", math.dist(*ends), SHORTEST_RAIL, LONGEST)
     return Rail(*ends, checked_colour("colour", colour))

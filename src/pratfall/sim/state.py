@@ -43,6 +43,7 @@ SWITCHES = record(limp="?", upright="?", holding="?")
 
 ACTOR = record(
     live="?",
+    limp_creature="?",  # no humanoid, so never live: its root is the first of its bodies
     kinematic="?",  # pinned so, by its tier
     physical="?",  # has a ragdoll now
     needs_body="?",

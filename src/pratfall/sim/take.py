@@ -1,54 +1,67 @@
-"""A recording of a world, which grows as the world runs."""
+"""A recording that grows as its world runs."""
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from pratfall import progress
 from pratfall.export.take import save_recording
-from pratfall.face.expressing import unit_weights
-from pratfall.face.shapes import UNITS
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
 from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
-from pratfall.model.flattening import flattened
-from pratfall.model.recording import TICK, Journey, Performance, Recording
+from pratfall.model.ragdoll import as_vector
+from pratfall.model.recording import TICK, Journey, Recording
 from pratfall.model.scenery import Fixture, Ground
-from pratfall.model.severing import severed
 from pratfall.sim.actor import Actor
-from pratfall.sim.posing import LIMB_BONES, posed_bones
+from pratfall.sim.armatures import Armatures
+from pratfall.sim.footage import Footage, performance_of
+from pratfall.sim.scenery import Scenery
+from pratfall.sim.setting import Key, Pieces
 from pratfall.sim.vehicle import Vehicle
 from pratfall.storage import PathLike
 
 
+class Moment(NamedTuple):
+    cast: Mapping[int, Actor]  # by slot
+    rows: Records
+    armatures: Armatures
+    traffic: Mapping[Vehicle, Floats]
+    anchor: Floats
+
+
 @dataclass
 class _Run:
-    """Consecutive frames with the same cast, in the same outfits."""
+    """Frames over which the cast, what it wore and the anchor did not change."""
 
     first_frame: int
-    cast: list[Actor]
+    cast: dict[int, Actor]
     figures: list[Figure]
-    poses: list[Records] = field(default_factory=list)  # a row for each of the cast
-    faces: list[Records] = field(default_factory=list)
+    layout: Mapping[int, tuple[object, list[int], slice, slice]]
+    anchor: Floats
+    frames: list[tuple[Records, Records, Floats, Floats]] = field(default_factory=list)
+
+
+@dataclass
+class _Stay:
+    fixtures: tuple[Fixture, ...]
+    first: int
+    end: int | None = None
 
 
 class Take:
     """Made by `World.record`. It can be saved at any time, also after the world has closed."""
 
-    def __init__(
-        self,
-        anchor: tuple[float, float, float],
-        ground: Ground,
-        credits: tuple[Credit, ...],
-        fixtures: list[Fixture],
-    ) -> None:
-        """`fixtures` is the world's own list, which may grow."""
-        self._anchor, self._ground, self._credits, self._fixtures = anchor, ground, credits, fixtures
+    def __init__(self, ground: Ground | None, credits: list[Credit], pieces: Pieces) -> None:
+        """The ground and the pieces are in the world's own coordinates."""
+        self._ground, self._credits = ground, credits
+        self._stays = {key: [_Stay(fixtures, 0)] for key, fixtures in pieces.items()}
         self._journeys: dict[Vehicle, tuple[int, list[Floats]]] = {}  # a first frame, and poses from then
         self._runs: list[_Run] = []
+        self._anchor: Floats | None = None  # the world's, when it first had anyone in it
         self._frames = 0
         self._stopped = False
 
@@ -59,84 +72,87 @@ class Take:
 
     def stop(self) -> None:
         """Record no more."""
-        self._stopped, self._fixtures = True, list(self._fixtures)
+        self._stopped = True
 
     def save(self, path: PathLike) -> None:
         """Write a `.glb` with one skin for each actor and one animation."""
         save_recording(self._recording(), path)
 
-    def _add_frame(self, cast: Mapping[int, Actor], rows: Records, traffic: Mapping[Vehicle, Floats]) -> None:
+    def _add_frame(self, moment: Moment) -> None:
         self._frames += 1
-        self._show(cast, rows, traffic)
+        self._show(moment)
 
-    def _show(self, cast: Mapping[int, Actor], rows: Records, traffic: Mapping[Vehicle, Floats]) -> None:
-        """Set the last frame's poses. `rows` are the crowd's."""
+    def _show(self, moment: Moment) -> None:
+        """Set the last frame's poses."""
+        cast, rows, armatures, traffic, anchor = moment
+        self._anchor = anchor if self._anchor is None and (cast or traffic) else self._anchor
         for vehicle, pose in traffic.items():
             first, journey = self._journeys.setdefault(vehicle, (self._frames - 1, []))
-            journey[self._frames - 1 - first :] = [pose]
-        actors = list(cast.values())
-        figures = [actor._character._figure for actor in actors]
-        if not self._runs or (self._runs[-1].cast, self._runs[-1].figures) != (actors, figures):
-            self._runs.append(_Run(self._frames - 1, actors, figures))
-        run = self._runs[-1]
-        run.poses[self._frames - 1 - run.first_frame :] = [rows["shown"][list(cast)]]
-        run.faces[self._frames - 1 - run.first_frame :] = [rows["face"]["shown"][list(cast)]]
+            journey[self._frames - 1 - first :] = [pose + np.pad(anchor - self._anchor, (0, 4))]
+        figures, extras = [actor.character._figure for actor in cast.values()], armatures.moment()
+        last = self._runs[-1] if self._runs else None
+        if not (
+            last
+            and (last.cast, last.figures) == (cast, figures)
+            and last.layout is armatures.layout
+            and last.anchor is anchor
+        ):
+            self._runs.append(last := _Run(self._frames - 1, dict(cast), figures, armatures.layout, anchor))
+        last.frames[self._frames - 1 - last.first_frame :] = [
+            (rows["shown"][list(cast)], rows["face"]["shown"][list(cast)], *extras)
+        ]
+
+    def _set(self, key: Key, fixtures: tuple[Fixture, ...]) -> None:
+        """Voxels that are only now asked about were there all along."""
+        stays, now = self._stays.setdefault(key, []), self._frames - 1
+        if not stays or stays[-1].fixtures != fixtures:
+            for stay in stays[-1:]:
+                stay.end = now
+            stays.append(_Stay(fixtures, now if stays or key[1] is None else 0))
+
+    def _strike(self, scenery: Scenery) -> None:
+        for key in [key for key in self._stays if key[0] is scenery]:
+            self._set(key, ())
 
     def _recording(self) -> Recording:
-        tracks: dict[Actor, tuple[int, list[Records], list[Records]]] = {}
-        outfits: dict[Actor, list[tuple[int, Figure]]] = defaultdict(list)  # each from a frame
+        anchor = self._runs[-1].anchor if self._anchor is None else self._anchor
+        ground = self._ground and Ground(self._ground.height - anchor[1], self._ground.colour)
+        reels: dict[Actor, list[Footage]] = defaultdict(list)
         for run in self._runs:
-            poses, faces = np.stack(run.poses), np.stack(run.faces)
-            for column, actor in enumerate(run.cast):
-                first, parts, looks = tracks.setdefault(actor, (run.first_frame, [], []))
-                if not outfits[actor] or outfits[actor][-1][1] is not run.figures[column]:
-                    outfits[actor].append((run.first_frame, run.figures[column]))
-                # Runs share a frame when the cast changed between two ticks.
-                start = first + sum(map(len, parts)) - run.first_frame
-                parts.append(poses[start:, column])
-                looks.append(faces[start:, column])
+            poses, faces, bones, weights = map(np.stack, zip(*run.frames, strict=True))
+            for column, (slot, actor) in enumerate(run.cast.items()):
+                _, kept, own_bones, own_weights = run.layout.get(slot, (None, [], slice(0), slice(0)))
+                # Runs share a frame when something changed between two ticks.
+                start = reels[actor][-1].end - run.first_frame if reels[actor] else 0
+                own = (
+                    poses[start:, column],
+                    faces[start:, column],
+                    kept,
+                    bones[start:, own_bones],
+                    weights[start:, own_weights],
+                )
+                reels[actor].append(
+                    Footage(run.first_frame + start, run.figures[column], run.anchor - anchor, *own)
+                )
         performances = []
-        with progress.task("Dressing people", len(tracks)) as advance:
-            for actor, (_, parts, looks) in tracks.items():
-                poses, faces = np.concatenate(parts), np.concatenate(looks)
-                performances.append(_performance(actor.name, outfits[actor], poses, faces, self._ground))
+        with progress.task("Dressing people", len(reels)) as advance:
+            for actor, reel in reels.items():
+                performances.append(performance_of(actor.name, reel, ground))
                 advance(1)
-        journeys = tuple(
+        journeys = [
             Journey(vehicle.name, tuple(vehicle._fixtures), first, np.array(poses))
             for vehicle, (first, poses) in self._journeys.items()
-        )
-        scenery = self._ground, tuple(self._fixtures)
-        return Recording(self._frames, self._anchor, tuple(performances), *scenery, self._credits, journeys)
-
-
-def _performance(
-    name: str, outfits: list[tuple[int, Figure]], poses: Records, faces: Records, ground: Ground
-) -> Performance:
-    (first_frame, *changes), figure = (frame for frame, _ in outfits), outfits[0][1]
-    bones, curls = posed_bones(figure.skeleton)
-    fingers = np.broadcast_to(curls.astype(np.float32), (len(poses), *curls.shape))
-    rotations = np.concatenate([poses["rotations"], fingers], 1)
-    meshes = tuple(each.meshes for _, each in outfits)
-    performance = Performance(
-        name, figure, meshes, first_frame, poses["hips"], bones, rotations, changes=tuple(changes)
-    )
-    performance = flattened(_with_face(performance, faces), ground.height)
-    for limb in np.flatnonzero(poses["loose"].any((0, 2))):
-        performance = severed(performance, int(bones[LIMB_BONES[limb]]), poses["loose"][:, limb])
-    return performance
-
-
-def _with_face(performance: Performance, faces: Records) -> Performance:
-    weights, bones = unit_weights(faces).T, performance.figure.skeleton.humanoid
-    performance = replace(
-        performance, morphs={name: keys for name, keys in zip(UNITS, weights, strict=True) if keys.any()}
-    )
-    if not ("leftEye" in bones and "rightEye" in bones):
-        return performance
-    aside, up = np.moveaxis(faces["eyes"], -1, 0)
-    turns = quaternions.multiply(quaternions.about((0, 1, 0), aside), quaternions.about((1, 0, 0), -up))
-    return replace(
-        performance,
-        bones=np.append(performance.bones, [bones["leftEye"], bones["rightEye"]]),
-        rotations=np.concatenate([performance.rotations, turns.astype(np.float32)], 1),
-    )
+        ]
+        lasting: list[Fixture] = []
+        for stay in (stay for stays in self._stays.values() for stay in stays):
+            fixtures, frames = (
+                tuple(each.shifted(-anchor) for each in stay.fixtures),
+                (stay.end or self._frames) - stay.first,
+            )
+            if stay.first == 0 and stay.end is None:
+                lasting += fixtures
+            elif fixtures and frames and stay.end != 0:
+                still = np.pad(quaternions.identity(frames), ((0, 0), (3, 0)))
+                journeys.append(Journey("scenery", fixtures, stay.first, still))
+        scenery = ground, tuple(lasting), tuple(self._credits), tuple(journeys)
+        return Recording(self._frames, as_vector(anchor), tuple(performances), *scenery)

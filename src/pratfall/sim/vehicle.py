@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pratfall.errors import PratfallError, checked_number, checked_rotation
+from pratfall.errors import PratfallError, checked_number, checked_rotation, checked_vector
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.scenery import Fixture
 from pratfall.sim.driving import Driver
 from pratfall.sim.fitting import Fitting, Triple
-from pratfall.sim.scenery import near_anchor
+from pratfall.sim.scenery import FURTHEST, Scenery, near_anchor
 
 if TYPE_CHECKING:
     from pratfall.sim.world import World
@@ -26,7 +26,7 @@ class Vehicle(Fitting):
 
     def __init__(self, world: "World", slot: int, name: str) -> None:
         self._world, self._slot, self._name = world, slot, name
-        self._anchor = (0.0, 0.0, 0.0)
+        self._reach = FURTHEST
         self._fixtures = world._crowd.fleet.chassis[slot].fixtures
 
     def __repr__(self) -> str:
@@ -46,7 +46,7 @@ class Vehicle(Fitting):
 
     def position(self, point: Triple = (0.0, 0.0, 0.0)) -> Floats:
         """Where a point given in its own axes is now: float64, in the world."""
-        now, own = self._row()["now"], near_anchor("point", point, self._anchor)
+        now, own = self._row()["now"], checked_vector("point", point, FURTHEST)
         return np.asarray(now["origin"] + quaternions.rotate(now["rotation"], own) + self._world.anchor)
 
     def drive(self, speed: float, acceleration: float = 1.0, *, ramp: float = 1.0) -> None:
@@ -86,9 +86,10 @@ class Vehicle(Fitting):
             )
         driver.move_to(place, turn, ticks)
 
-    def _add_fixture(self, fixture: Fixture) -> None:
+    def _add_fixture(self, fixture: Fixture) -> Scenery:
         self._row()
-        self._world._crowd.setting.add(fixture, self._slot)
+        self._world._crowd.setting.add_part(fixture, self._slot)
+        return Scenery()
 
     def _driver(self) -> Driver:
         self._row()

@@ -22,28 +22,32 @@ from pratfall.errors import (
     unknown_name,
 )
 from pratfall.face.state import INTERESTS, NOBODY, PLAYER
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Record
 from pratfall.maths.vectors import Vec
+from pratfall.model.ragdoll import as_vector
 from pratfall.model.recording import TICK_RATE
-from pratfall.model.scenery import Fixture, Ground
+from pratfall.model.scenery import Ground
 from pratfall.motion.database import idle_frames
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
-from pratfall.motion.terrain import lay_terrain
+from pratfall.motion.surveying import lay_terrain
 from pratfall.sim.actor import Actor
+from pratfall.sim.anchoring import shift_crowd, stray
 from pratfall.sim.blows import Happening
 from pratfall.sim.countenance import place_of
 from pratfall.sim.crowd import Crowd
 from pratfall.sim.dressing import Baker
 from pratfall.sim.events import Event
 from pratfall.sim.facing import draw_attention
-from pratfall.sim.fitting import Fitting, Triple
+from pratfall.sim.fitting import Triple
+from pratfall.sim.landscape import Landscape
 from pratfall.sim.models import model_parts
 from pratfall.sim.posing import part_names
 from pratfall.sim.queries import Hit, overlap, raycast
 from pratfall.sim.repertoire import Repertoire
-from pratfall.sim.scenery import FURTHEST, checked_colour, near_anchor
-from pratfall.sim.take import Take
+from pratfall.sim.scenery import FURTHEST, WORLD_SIZE, Scenery, checked_colour, near_anchor
+from pratfall.sim.setting import Setting
+from pratfall.sim.take import Moment, Take
 from pratfall.sim.vehicle import FASTEST, Vehicle
 from pratfall.storage import PathLike
 
@@ -51,7 +55,7 @@ TIERS = ("near", "mid", "far")
 ALARMS = {"noise": (1.0, 0.25), "threat": (2.0, 0.25)}  # priority, and how much of it fades in a second
 
 
-class World(Fitting):
+class World(Landscape):
     """Use it in a `with` block, or call `close`. It is not safe to use one world from two threads at once."""
 
     def __init__(
@@ -61,31 +65,43 @@ class World(Fitting):
         assist: float = 1.0,
         motion: PathLike | None = None,
         anchor: Triple = (0.0, 0.0, 0.0),
-        ground: float = 0.0,
+        ground: float | None = 0.0,
         ground_colour: Triple = Ground.colour,
         detach_limbs: bool = False,
     ) -> None:
-        """`assist` scales the capped helper on the pelvis, from 0 to 1. `ground` is the floor's height."""
+        """`assist` scales the capped helper on the pelvis, from 0 to 1. `ground` is the floor's height, if any."""
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
-        assist, self._anchor = checked_number("assist", assist, 0, 1), checked_vector("anchor", anchor, 1e12)
-        height = checked_number("ground", ground) - self._anchor[1]
-        if abs(height) > FURTHEST:
-            raise PratfallError(
-                f"the ground must be within {FURTHEST:g} m of the anchor's height: set `ground`"
-            )
-        self._ground = Ground(height, checked_colour("ground_colour", ground_colour))
+        assist, origin = (
+            checked_number("assist", assist, 0, 1),
+            np.array(checked_vector("anchor", anchor, WORLD_SIZE)),
+        )
+        colour = checked_colour("ground_colour", ground_colour)
+        self._ground = (
+            None
+            if ground is None
+            else Ground(checked_number("ground", ground, -WORLD_SIZE, WORLD_SIZE), colour)
+        )
+        if self._ground and abs(self._ground.height - origin[1]) > FURTHEST:
+            if origin[1]:
+                raise PratfallError(
+                    f"the ground must be within {FURTHEST:g} m of the anchor's height: set `ground`"
+                )
+            origin[1] = self._ground.height
+        floor = self._ground and Ground(self._ground.height - origin[1], colour)
         self._database = (
             default_database() if motion is None else open_database(checked_path("motion", motion))
         )
         self._idle_frames, self._repertoire = idle_frames(self._database), Repertoire(self._database)
-        bare = lay_terrain(self._ground, ()), np.zeros((0, 2, 3)), 0
+        bare = lay_terrain(floor, ()), np.zeros((0, 2, 3)), 0
         surroundings = Surroundings(self._database.motions, get_up_clips(), *bare, assist)
-        self._crowd = Crowd(surroundings, self._ground, checked_flag("detach_limbs", detach_limbs))
+        self._crowd = Crowd(surroundings, floor, origin, checked_flag("detach_limbs", detach_limbs))
         self._baker = Baker()
         self._actors: dict[int, Actor] = {}  # by slot
         self._vehicles: dict[int, Vehicle] = {}
         self._names: set[str] = set()
         self._takes: weakref.WeakSet[Take] = weakref.WeakSet()
+        takes = self._takes  # and not the world, which must not be kept alive by its own parts
+        self._crowd.setting.watchers = lambda: [take._set for take in takes if not take._stopped]
         self._events: list[Event] = []
         self._ticks, self._owed, self._closed = 0, 0.0, False
 
@@ -102,7 +118,7 @@ class World(Fitting):
         """Free the physics engine. Takes can still be saved."""
         self._closed = True
         self._baker.close()
-        self._crowd.physics.close()
+        self._crowd.close()
 
     @property
     def time(self) -> float:
@@ -111,7 +127,8 @@ class World(Fitting):
 
     @property
     def anchor(self) -> tuple[float, float, float]:
-        return self._anchor
+        """The float64 origin of the simulated region. It follows the action."""
+        return as_vector(self._crowd.setting.anchor)
 
     @property
     def actors(self) -> list[Actor]:
@@ -143,9 +160,7 @@ class World(Fitting):
         parts = [] if kind is None else model_parts(kind, paint)
         name, heading = self._new_name(name, kind or "vehicle"), checked_number("facing", facing)
         speed = checked_number("speed", speed, -FASTEST, FASTEST)
-        slot = self._crowd.fleet.add(
-            near_anchor("at", at, self._anchor), math.remainder(heading, math.tau), speed
-        )
+        slot = self._crowd.fleet.add(self._arrival(at), math.remainder(heading, math.tau), speed)
         vehicle = self._vehicles[slot] = Vehicle(self, slot, name)
         self._crowd.setting.change()
         for part in parts:
@@ -168,24 +183,31 @@ class World(Fitting):
             raise PratfallError(f"spawn needs a Character, such as person() returns, not {character!r}")
         if tier is not None and tier not in TIERS:
             raise PratfallError(unknown_name("tier", tier, TIERS))
-        point, name = Vec(*near_anchor("at", at, self._anchor)), self._new_name(name, character.name)
-        if point.y < self._ground.height - 0.01:
-            raise PratfallError(
-                f"at.y is below the ground, which is at {self._ground.height + self._anchor[1]:g}"
-            )
+        if self._ground and checked_vector("at", at)[1] < self._ground.height - 0.01:
+            raise PratfallError(f"at.y is below the ground, which is at {self._ground.height:g}")
+        name, figure = self._new_name(name, character.name), character._figure
+        tier = "mid" if figure.origin and not figure.origin.simulated and tier != "far" else tier
         heading = math.remainder(checked_number("facing", facing), math.tau)
         frame, kinematic = int(self._random.choice(self._idle_frames)), tier in ("mid", "far")
-        slot = self._crowd.add(character._figure, point, heading, frame, kinematic, self._random)
+        slot = self._crowd.add(figure, Vec(*self._arrival(at)), heading, frame, kinematic, self._random)
         self._crowd.rows[slot]["top_speeds"] = self._repertoire.top_speeds[0]
         actor = self._actors[slot] = Actor(self, slot, character, name, tier or "near")
         actor.set_armour(character.clothing.armour)
         self._join(name)
         return actor
 
-    def remove(self, actor: Actor | Vehicle) -> None:
-        """Take an actor or a vehicle out of the world. What it did stays in the takes."""
+    def remove(self, actor: Actor | Vehicle | Scenery) -> None:
+        """Take an actor, a vehicle or some scenery out of the world. What it did stays in the takes."""
+        if isinstance(actor, Scenery):
+            if not self._setting().remove(actor):
+                raise PratfallError(
+                    "that scenery is not in this world: it was removed, or is a vehicle's or another's"
+                )
+            for take in self._recording_takes():
+                take._strike(actor)
+            return
         if not isinstance(actor, Actor | Vehicle):
-            raise PratfallError(f"remove needs an Actor or a Vehicle, not {actor!r}")
+            raise PratfallError(f"remove needs an Actor, a Vehicle or some Scenery, not {actor!r}")
         self._row_of(actor)
         self._names.remove(actor.name)
         if isinstance(actor, Actor):
@@ -234,8 +256,8 @@ class World(Fitting):
     def record(self) -> Take:
         """Start a take at this moment. It grows until it is stopped or dropped."""
         self._check_open()
-        take = Take(self._anchor, self._ground, self._database.credits, self._crowd.setting.fixtures)
-        take._add_frame(*self._frame())
+        take = Take(self._ground, self._repertoire.credits, self._crowd.setting.pieces)
+        take._add_frame(self._frame())
         self._takes.add(take)
         return take
 
@@ -256,7 +278,7 @@ class World(Fitting):
         control, animation = rows["control"], rows["animation"]
         digest = hashlib.sha256(str(self._ticks).encode())
         parts = rows["shown"]["hips"], rows["shown"]["rotations"], rows["command"], animation["frame"]
-        harm, traffic = control["injuries"]["wounds"]["damage"], self._frame()[2].values()
+        harm, traffic = control["injuries"]["wounds"]["damage"], self._frame().traffic.values()
         for part in (
             *parts,
             control["mode"],
@@ -274,11 +296,13 @@ class World(Fitting):
         self._crowd.survey()
         self._events, takes = [], self._recording_takes()
         for _ in range(ticks):
+            if self._ticks % TICK_RATE == 0:
+                self._follow_action()
             happenings = self._crowd.step()
             self._ticks += 1
             self._events += map(self._event, happenings)
             for take in takes:
-                take._add_frame(*self._frame())
+                take._add_frame(self._frame())
 
     def _event(self, happening: Happening) -> Event:
         slot, kind, segment, impulse, damage, other_actor, other_vehicle = happening
@@ -289,21 +313,45 @@ class World(Fitting):
         bone, group = part_names(actor.character._figure, segment)
         return Event(self.time, actor, kind, bone, group, (impulse.x, impulse.y, impulse.z), damage, other)
 
-    def _frame(self) -> tuple[dict[int, Actor], Records, dict[Vehicle, Floats]]:
-        traffic = {vehicle: self._crowd.fleet.pose(slot) for slot, vehicle in self._vehicles.items()}
-        return self._actors, self._crowd.rows, traffic
+    def _frame(self) -> Moment:
+        crowd = self._crowd
+        traffic = {vehicle: crowd.fleet.pose(slot) for slot, vehicle in self._vehicles.items()}
+        return Moment(self._actors, crowd.rows, crowd.armatures, traffic, crowd.setting.anchor)
+
+    def _arrival(self, at: Triple) -> tuple[float, float, float]:
+        """From the anchor, which goes to whoever comes into an empty world."""
+        point, setting = np.array([checked_vector("at", at, WORLD_SIZE)]), self._crowd.setting
+        if (
+            not (self._actors or self._vehicles)
+            and (move := stray((point - setting.anchor) * (1, self._ground is None, 1))) is not None
+        ):
+            setting.move_anchor(setting.anchor + move)
+            self._crowd.physics.shift(-move)
+        return near_anchor("at", at, self.anchor)
+
+    def _follow_action(self) -> None:
+        crowd = self._crowd
+        places = (
+            crowd.rows["shown"]["hips"][list(self._actors)]
+            if self._actors
+            else crowd.fleet.rows["now"]["origin"][list(self._vehicles)]
+        )
+        if len(places) and (move := stray(places * (1.0, 0.0, 1.0))) is not None:
+            crowd.setting.move_anchor(crowd.setting.anchor + move)
+            shift_crowd(crowd, -move)
+            crowd.survey()
 
     def _recording_takes(self) -> list[Take]:
         return [take for take in self._takes if not take._stopped]
 
-    def _add_fixture(self, fixture: Fixture) -> None:
+    def _setting(self) -> Setting:
         self._check_open()
-        self._crowd.setting.add(fixture)
+        return self._crowd.setting
 
     def _join(self, name: str) -> None:
         self._names.add(name)
         for take in self._recording_takes():
-            take._show(*self._frame())
+            take._show(self._frame())
 
     def _new_name(self, name: str | None, stem: str) -> str:
         if name is None:

@@ -44,6 +44,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     occludes: tuple[str, ...] = ()
     tints: tuple[str, str, str]  # ranges of the palette, or colours
     patterned: bool = False
+    swings: bool = False  # on the spring bones of long hair, or of a skirt
     follows_face: bool = False
     mass: Annotated[float, Meta(ge=0, le=30)]  # kg
     insulation: Annotated[float, Meta(ge=0, le=5)] = 0.0  # clo

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import schema
+from pratfall.formats.gltf.draco import unpacked
 from pratfall.formats.gltf.source import Source, item
+from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Floats, Ints
 
 # Accessors may overlap, repeat or store nothing, so a small file could ask for any amount of memory.
@@ -19,6 +21,20 @@ class Accessors:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._spent = 0
+        self._decoded: dict[int, NDArray[Any]] = {}
+
+    def decode(self, primitive: schema.Primitive, where: str) -> None:
+        """Gives a Draco primitive's accessors their values, in place of the last one's."""
+        packed, self._decoded = primitive.extensions and primitive.extensions.draco, {}
+        if packed:
+            with blaming(where):
+                faces, columns = unpacked(
+                    bytes(self._source.view(packed.buffer_view, where)), packed.attributes
+                )
+            self._decoded = {
+                primitive.attributes[key]: columns[key] for key in columns if key in primitive.attributes
+            }
+            self._decoded |= {} if primitive.indices is None else {primitive.indices: faces.reshape(-1, 1)}
 
     def floats(self, index: int, where: str, *types: str) -> Floats:
         """Finite values, shaped (element, part). `types` are the valid ones, such as "VEC3"."""
@@ -44,7 +60,14 @@ class Accessors:
             valid = ", ".join(map(str, schema.COMPONENTS))
             raise PratfallError(f"{name}.componentType is {accessor.component_type}. Valid: {valid}.")
         kind, shape = accessor.component_type, (accessor.count, schema.WIDTHS[accessor.type])
-        values = None
+        if (values := self._decoded.get(index)) is not None:
+            if values.shape[1:] != shape[1:]:
+                raise PratfallError(f"{where} ({name}) is not a {accessor.type} in its Draco data")
+            return (
+                values
+                if kind == schema.FLOAT or values.dtype.kind == "f" or where.endswith("indices")
+                else values.astype(schema.COMPONENTS[kind])
+            )
         if accessor.buffer_view is not None:
             values = self._rows(accessor.buffer_view, accessor.byte_offset, kind, shape, name)
         self._spent += shape[0] * shape[1]

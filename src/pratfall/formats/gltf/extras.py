@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 
 from pratfall.errors import PratfallError
-from pratfall.formats.gltf.schema import Index, Part, Three
+from pratfall.formats.gltf.schema import Four, Index, Part, Three
 from pratfall.model import ragdoll, stage
 from pratfall.model.credit import Credit
 
@@ -30,6 +30,7 @@ class BoxCollider(Part, tag="box", tag_field="shape"):
     hit_group: str
     centre: Three
     half_size: tuple[Length, Length, Length]
+    rotation: Four = ragdoll.UNTURNED
 
 
 class SceneExtras(Part):
@@ -65,12 +66,14 @@ def ours(extras: Any, kind: type[Extras], where: str) -> Extras | None:
 def stored_collider(collider: stage.Collider) -> CapsuleCollider | BoxCollider:
     shape, joint = collider.shape, int(collider.joint)
     if isinstance(shape, ragdoll.Box):
-        return BoxCollider(joint, collider.hit_group, shape.centre, shape.half_size)
+        return BoxCollider(joint, collider.hit_group, shape.centre, shape.half_size, shape.rotation)
     return CapsuleCollider(joint, collider.hit_group, shape.start, shape.end, shape.radius)
 
 
 def restored_collider(stored: CapsuleCollider | BoxCollider) -> stage.Collider:
     if isinstance(stored, BoxCollider):
-        return stage.Collider(stored.joint, ragdoll.Box(stored.centre, stored.half_size), stored.hit_group)
+        return stage.Collider(
+            stored.joint, ragdoll.Box(stored.centre, stored.half_size, stored.rotation), stored.hit_group
+        )
     shape = ragdoll.Capsule(stored.start, stored.end, stored.radius)
     return stage.Collider(stored.joint, shape, stored.hit_group)

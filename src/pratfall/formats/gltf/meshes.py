@@ -11,8 +11,10 @@ from pratfall.formats.gltf.accessors import Accessors
 from pratfall.formats.gltf.materials import Materials, placed
 from pratfall.formats.gltf.source import Source
 from pratfall.maths.arrays import Floats, Ints
-from pratfall.model.mesh import Mesh
+from pratfall.model.mesh import Mesh, strongest_influences
 from pratfall.model.solids import face_normals
+
+MOST_SETS = 4  # of four joints each
 
 
 def read_shapes(
@@ -24,11 +26,12 @@ def read_shapes(
         meshes = []
         for place, primitive in enumerate(stored.primitives):
             if "JOINTS_1" in primitive.attributes:
-                source.warn("only the first four joints of each vertex are used")
+                source.warn("only the four strongest joints of each vertex are used")
             if primitive.mode < schema.TRIANGLES or "POSITION" not in primitive.attributes:
                 source.warn("primitives without triangles, such as points and lines, are left out")
                 continue
             where = f"meshes[{index}].primitives[{place}]"
+            accessors.decode(primitive, where)
             mesh = _mesh(stored.name or f"mesh {index}", primitive, where, accessors, materials)
             mesh = _with_morphs(mesh, stored, primitive, where, accessors) if index in morphed else mesh
             meshes.append(mesh if "NORMAL" in primitive.attributes else _faceted(mesh))
@@ -53,7 +56,8 @@ def _mesh(
     material, use = materials.read(primitive.material, f"{where}.material")
     normals, colours = per_vertex("NORMAL", "VEC3"), per_vertex("COLOR_0", "VEC3", "VEC4")
     uvs = per_vertex(f"TEXCOORD_{use.tex_coord if use else 0}", "VEC2")
-    joints, weights = _influences(per_vertex("JOINTS_0", "VEC4"), per_vertex("WEIGHTS_0", "VEC4"), where)
+    sets = [(per_vertex(f"JOINTS_{n}", "VEC4"), per_vertex(f"WEIGHTS_{n}", "VEC4")) for n in range(MOST_SETS)]
+    joints, weights = _influences([(a, b) for a, b in sets if a is not None and b is not None], where)
     return Mesh(
         name,
         positions,
@@ -69,7 +73,8 @@ def _mesh(
 
 def morph_names(stored: schema.Mesh) -> list[str]:
     """Their numbers, unless each has a name of its own."""
-    names = extras.field(stored.extras, "targetNames")
+    places = stored.extras, *(primitive.extras for primitive in stored.primitives[:1])  # UniVRM has used both
+    names = next(filter(None, (extras.field(place, "targetNames") for place in places)), None)
     count = max((len(primitive.targets) for primitive in stored.primitives), default=0)
     named = list(map(str, names)) if isinstance(names, list) else []
     return named if len(named) == len(set(named)) == count else list(map(str, range(count)))
@@ -102,17 +107,13 @@ def _triangles(primitive: schema.Primitive, vertices: int, where: str, accessors
     return order[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])]
 
 
-def _influences(
-    joints: Floats | None, weights: Floats | None, where: str
-) -> tuple[Ints | None, Floats | None]:
-    if joints is None or weights is None:
+def _influences(sets: list[tuple[Floats, Floats]], where: str) -> tuple[Ints | None, Floats | None]:
+    if not sets:
         return None, None
+    joints, weights = (np.hstack(each) for each in zip(*sets, strict=True))
     if ((joints < 0) | (joints > 65535)).any():
         raise PratfallError(f"{where}.JOINTS_0 must be from 0 to 65535")
-    shares = weights.astype(float).clip(0)
-    shares[shares.sum(1) == 0, 0] = 1
-    shares /= shares.sum(1, keepdims=True)
-    return np.where(shares > 0, joints, 0).astype(np.int32), shares.astype(np.float32)
+    return strongest_influences(joints.astype(np.int32), weights.astype(float))
 
 
 def _faceted(mesh: Mesh) -> Mesh:

@@ -101,10 +101,11 @@ def _nearest_rotation(matrix: Floats) -> Floats:
 
 
 def _vrm_roles(document: schema.Document) -> dict[int, str]:
-    old, new = (
+    old, new, animated = (
         extras.field(extras.field(document.extensions.get(name), "humanoid"), "humanBones")
-        for name in ("VRM", "VRMC_vrm")
+        for name in ("VRM", "VRMC_vrm", "VRMC_vrm_animation")
     )
+    new = new or animated
     named = list(new.items()) if isinstance(new, dict) else []
     for bone in old if isinstance(old, list) and not named else ():
         if isinstance(role := extras.field(bone, "bone"), str):

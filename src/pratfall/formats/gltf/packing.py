@@ -68,10 +68,11 @@ class Packer:
 
     def _material(self, material: Material, has_uvs: bool) -> int:
         red, green, blue, roughness = np.clip([*material.colour, material.roughness], 0, 1).tolist()
-        surface = schema.Surface((red, green, blue, 1.0), None, 0.0, roughness)
+        alpha = 1.0 if material.opacity is None else material.opacity
+        surface = schema.Surface((red, green, blue, alpha), None, 0.0, roughness)
         if material.texture is not None and has_uvs:
             surface.base_color_texture = schema.TextureUse(self._textures[id(material.texture)])
-        alpha_mode = "MASK" if has_holes(material) else "OPAQUE"
+        alpha_mode = "BLEND" if material.opacity is not None else "MASK" if has_holes(material) else "OPAQUE"
         stored = schema.Material(material.name, surface, alpha_mode, double_sided=material.double_sided)
         if stored not in self.document.materials:
             self.document.materials.append(stored)

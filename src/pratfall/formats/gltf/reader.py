@@ -7,11 +7,13 @@ from typing import cast, get_args
 import numpy as np
 
 from pratfall.errors import PratfallError, checked_vector
+from pratfall.formats.folders import DiskFolder, Folder
 from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.accessors import Accessors
-from pratfall.formats.gltf.meshes import morph_names, read_shapes
+from pratfall.formats.gltf.meshes import read_shapes
 from pratfall.formats.gltf.nodes import read_nodes
 from pratfall.formats.gltf.source import Source, item
+from pratfall.formats.toml import blaming
 from pratfall.model.posing import meshes_of
 from pratfall.model.ragdoll import Vector
 from pratfall.model.stage import Animation, Property, Skin, Stage, Track
@@ -22,18 +24,19 @@ from pratfall.storage import PathLike, read_bytes
 class GltfFile:
     stage: Stage
     warnings: tuple[str, ...]  # what was left out or approximated
-    morphs: tuple[str, ...]  # the names of all that it has
+    document: schema.Document
 
 
 def read_gltf(path: PathLike, morphs: bool = False) -> GltfFile:
     """The content, not the suffix, tells GLB from JSON. Unless `morphs`, only animated ones are read."""
     data = read_bytes(path)
-    try:
-        source = Source(data, Path(path).parent)
-        names = {name: None for mesh in source.document.meshes for name in morph_names(mesh)}
-        return GltfFile(_stage(source, morphs), tuple(source.warnings), tuple(names))
-    except PratfallError as error:
-        raise PratfallError(f"{path}: {error}") from None
+    with blaming(str(path)):
+        return parse_gltf(data, DiskFolder(Path(path).parent), morphs)
+
+
+def parse_gltf(data: bytes, folder: Folder, morphs: bool) -> GltfFile:
+    source = Source(data, folder)
+    return GltfFile(_stage(source, morphs), tuple(source.warnings), source.document)
 
 
 def _stage(source: Source, morphs: bool) -> Stage:

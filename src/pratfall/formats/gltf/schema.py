@@ -14,7 +14,7 @@ Four = tuple[float, float, float, float]
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
-VERTEX_DATA, INDEX_DATA = 34962, 34963
+FLOAT, VERTEX_DATA, INDEX_DATA = 5126, 34962, 34963
 TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = 4, 5, 6
 
 
@@ -33,12 +33,27 @@ class Buffer(Part):
     uri: str | None = None
 
 
+class Meshopt(Part):
+    buffer: Index
+    byte_length: Index
+    byte_stride: Annotated[int, Meta(ge=1, le=256)]
+    count: Index
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    byte_offset: Index = 0
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"] = "NONE"
+
+
+class ViewExtensions(Struct, rename={"meshopt": "EXT_meshopt_compression"}):
+    meshopt: Meshopt | None = None
+
+
 class BufferView(Part):
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
     byte_stride: Index | None = None
     target: int | None = None
+    extensions: ViewExtensions | None = None
 
 
 class SparseIndices(Part):
@@ -78,6 +93,7 @@ class Image(Part):
 
 class Texture(Part):
     source: Index | None = None
+    extensions: dict[str, Any] = {}
 
 
 class TextureTransform(Part):
@@ -103,11 +119,30 @@ class Surface(Part):
     roughness_factor: float = 1.0
 
 
+class GlossySurface(Part):
+    diffuse_factor: Four = (1.0, 1.0, 1.0, 1.0)
+    diffuse_texture: TextureUse | None = None
+
+
+class MaterialExtensions(Struct, rename={"glossy": "KHR_materials_pbrSpecularGlossiness"}):
+    glossy: GlossySurface | None = None
+
+
 class Material(Part):
     name: str = ""
     pbr_metallic_roughness: Surface | None = None
     alpha_mode: str = "OPAQUE"
     double_sided: bool = False
+    extensions: MaterialExtensions | None = None
+
+
+class Draco(Part):
+    buffer_view: Index
+    attributes: dict[str, Index]
+
+
+class PrimitiveExtensions(Struct, rename={"draco": "KHR_draco_mesh_compression"}):
+    draco: Draco | None = None
 
 
 class Primitive(Part):
@@ -116,12 +151,15 @@ class Primitive(Part):
     material: Index | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = TRIANGLES
     targets: list[dict[str, Index]] = []
+    extras: Any = None
+    extensions: PrimitiveExtensions | None = None
 
 
 class Mesh(Part):
     primitives: list[Primitive]
     name: str = ""
     extras: Any = None
+    weights: list[float] = []
 
 
 class Lods(Part):

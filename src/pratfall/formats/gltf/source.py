@@ -1,33 +1,41 @@
 """An opened glTF file: its document, and checked access to the bytes that it points at."""
 
 import base64
+import posixpath
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
 import msgspec
 
 from pratfall.errors import PratfallError
-from pratfall.formats.gltf import container, schema
+from pratfall.formats.folders import Folder
+from pratfall.formats.gltf import container, meshopt, schema
+from pratfall.formats.toml import blaming
 
 Item = TypeVar("Item")
 
 # Those that a file may require. Unlit materials are drawn lit.
-EXTENSIONS = ("KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform")
+EXTENSIONS = (
+    *("EXT_meshopt_compression", "EXT_texture_webp", "KHR_draco_mesh_compression", "KHR_lights_punctual"),
+    *("KHR_materials_pbrSpecularGlossiness", "KHR_materials_unlit", "KHR_mesh_quantization"),
+    *("KHR_texture_basisu", "KHR_texture_transform", "VRM", "VRMC_materials_mtoon", "VRMC_node_constraint"),
+    *("VRMC_springBone", "VRMC_vrm", "VRMC_vrm_animation"),
+)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 
 class Source:
-    def __init__(self, data: bytes, folder: Path) -> None:
+    def __init__(self, data: bytes, folder: Folder) -> None:
         text, self._binary = container.unpack(data)
         self.document = _document(text)
         self.size = len(data)  # bytes read so far, with external files
         self.warnings: list[str] = []
         self._folder = folder
         self._buffers: dict[int, memoryview] = {}
-        self._files: dict[Path, bytes] = {}
+        self._files: dict[str, bytes] = {}
+        self._unpacked: dict[int, memoryview] = {}
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -35,30 +43,34 @@ class Source:
 
     def view(self, index: int, where: str) -> memoryview:
         view = item(self.document.buffer_views, index, f"{where}.bufferView")
+        if not (packed := view.extensions and view.extensions.meshopt):
+            return self._part(view, index)
+        if index not in self._unpacked:
+            with blaming(f"bufferViews[{index}]"):
+                self._unpacked[index] = memoryview(meshopt.unpacked(bytes(self._part(packed, index)), packed))
+            self.size += len(self._unpacked[index]) // 4
+        return self._unpacked[index]
+
+    def fetch(self, uri: str, where: str) -> bytes:
+        """Embedded data, or a file in the model's folder or below it. Nothing else is ever opened."""
+        if uri.startswith("data:"):
+            return _embedded(uri, where)
+        name = posixpath.normpath(unquote(uri).replace("\\", "/"))
+        if _SCHEME.match(uri):
+            raise PratfallError(f"{where}.uri {uri!r} is outside the model's folder")
+        if name not in self._files:
+            with blaming(f"{where}.uri"):
+                self._files[name] = self._folder.read(name)
+            self.size += len(self._files[name])
+        return self._files[name]
+
+    def _part(self, view: schema.BufferView | schema.Meshopt, index: int) -> memoryview:
         buffer = self._buffer(view.buffer, f"bufferViews[{index}].buffer")
         if view.byte_offset + view.byte_length > len(buffer):
             raise PratfallError(
                 f"bufferViews[{index}] runs past the end of its buffer of {len(buffer)} bytes"
             )
         return buffer[view.byte_offset : view.byte_offset + view.byte_length]
-
-    def fetch(self, uri: str, where: str) -> bytes:
-        """Embedded data, or a file in the model's folder or below it. Nothing else is ever opened."""
-        if uri.startswith("data:"):
-            return _embedded(uri, where)
-        try:
-            folder = self._folder.resolve()
-            path = (folder / unquote(uri).replace("\\", "/")).resolve()
-            if _SCHEME.match(uri) or not path.is_relative_to(folder):
-                raise PratfallError(f"{where}.uri {uri!r} is outside the model's folder")
-            if not path.is_file():
-                raise PratfallError(f"{where}.uri: there is no file {uri!r} beside the model")
-            if path not in self._files:
-                self._files[path] = path.read_bytes()
-                self.size += len(self._files[path])
-        except (OSError, ValueError, RuntimeError) as error:
-            raise PratfallError(f"{where}.uri: cannot read {uri!r}: {error}") from None
-        return self._files[path]
 
     def _buffer(self, index: int, where: str) -> memoryview:
         if index not in self._buffers:

@@ -8,10 +8,10 @@ from typing import Any
 
 from pratfall import progress
 from pratfall.errors import PratfallError, checked_path
-from pratfall.formats.clips import READERS
 from pratfall.model.recording import TICK
 from pratfall.motion.capture.importing import import_file, read_bone_map
 from pratfall.motion.capture.preparing import Prepared
+from pratfall.motion.capture.reading import READERS
 from pratfall.motion.capture.sidecar import ClipTables
 from pratfall.motion.database import IDLE, build_database
 from pratfall.motion.database_file import save_database

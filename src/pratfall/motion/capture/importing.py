@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 
 from pratfall.errors import PratfallError, unknown_name
-from pratfall.formats.clips import read_clips
 from pratfall.formats.toml import blaming, read_toml
 from pratfall.model.clip import Clip
 from pratfall.motion.capture.licences import credit_for
 from pratfall.motion.capture.preparing import Prepared, prepare
+from pratfall.motion.capture.reading import read_clips
 from pratfall.motion.capture.sidecar import Row
 from pratfall.motion.capture.tagging import posture_tags, styles_among, tags_from_motion
 from pratfall.rigging.naming import USED

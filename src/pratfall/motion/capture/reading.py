@@ -6,6 +6,7 @@ from pratfall.formats.asf import read_amc
 from pratfall.formats.bvh import read_bvh
 from pratfall.formats.gltf.clips import read_gltf_clips
 from pratfall.model.clip import Clip
+from pratfall.motion.mmd_motion import read_vmd_clip
 from pratfall.storage import PathLike, checked_suffix, plain_name
 
 READERS: dict[str, Callable[[PathLike], list[Clip]]] = {
@@ -13,6 +14,8 @@ READERS: dict[str, Callable[[PathLike], list[Clip]]] = {
     ".amc": lambda path: [read_amc(path)],
     ".glb": read_gltf_clips,
     ".gltf": read_gltf_clips,
+    ".vrma": read_gltf_clips,
+    ".vmd": read_vmd_clip,
 }
 
 

@@ -1,0 +1,179 @@
+"""A glTF, VRM or VRMA file as a model. Every node is a bone, but those that only hold a skinned mesh."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pratfall.errors import PratfallError
+from pratfall.formats.gltf import schema, vrm_schema
+from pratfall.formats.gltf.binding import bind_pose
+from pratfall.formats.gltf.meshes import morph_names
+from pratfall.formats.gltf.reader import GltfFile
+from pratfall.formats.gltf.springs import vrm_springs
+from pratfall.formats.gltf.vrm import listed_expressions, vrm_expressions, vrm_extensions, vrm_terms
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.mesh import Mesh, SparseMorphs
+from pratfall.model.moving import moved_mesh, sparse_moves, turns_of
+from pratfall.model.posing import Poser, influences, meshes_of, parents_first
+from pratfall.model.skeleton import upright_skeleton
+from pratfall.model.source import Animated, Cloud, Expression, Model, Poses
+from pratfall.model.stage import Animation, Node, Stage
+
+VRM_EYE_RANGE = 0.3
+LARGEST, MOST_VERTICES = 1e12, 20_000_000
+
+
+def gltf_model(file: GltfFile) -> Model:
+    stage, document, warnings = file.stage, file.document, list(file.warnings)
+    stage = stage if stage.nodes else replace(stage, nodes=(Node("root"),))
+    vrm = vrm_extensions(document)
+    is_vrm = bool(vrm.old or vrm.new)
+    with np.errstate(all="ignore"):
+        pose = Poser(stage).matrices(None)
+    if not (np.abs(pose) < LARGEST).all():
+        raise PratfallError(f"its nodes' transforms multiply to over {LARGEST:g}")
+    pose = pose if is_vrm else bind_pose(stage, pose)  # a VRM's nodes hold its T-pose
+    nodes, parents = _bones(stage)
+    bones = {node: bone for bone, node in enumerate(nodes.tolist())}
+    roles = {role: bone for node, bone in bones.items() if (role := stage.nodes[node].human_bone)}
+    skeleton = upright_skeleton(
+        [stage.nodes[node].name for node in bones], parents, pose[nodes, :3, 3], roles
+    )
+    keys = _morph_keys(document)
+    meshes = _meshes(stage, document, pose, bones, keys)
+    mixes: dict[str, dict[str, float]] = {}
+    for index, mesh in enumerate(document.meshes):
+        for name, key in zip(morph_names(mesh), keys[index], strict=True):
+            mixes.setdefault(key if name.isdecimal() else name, {})[key] = 1.0
+    named = {(mesh, index): key for mesh, own in enumerate(keys) for index, key in enumerate(own)}
+    presets = vrm_expressions(vrm, document, lambda mesh, index: named.get((mesh or 0, index)), warnings)
+    if "VRMC_node_constraint" in document.extensions_used:
+        warnings.append("its node constraints are left out")
+    return Model(
+        "",
+        skeleton,
+        lambda: meshes,
+        _cloud(meshes),
+        skinned=bool(stage.skins),
+        dynamics=vrm_springs(vrm, skeleton, bones, pose[nodes]),
+        expressions={key: Expression({key: 1.0}) for key in named.values()}
+        | {name: Expression(mix) for name, mix in mixes.items()}
+        | presets,
+        animations={
+            each.name: Animated(each.seconds, partial(_poses, stage, each, nodes, pose, keys, vrm.animation))
+            for each in stage.animations
+        },
+        eye_range=VRM_EYE_RANGE if is_vrm else 1.0,
+        numbered=bones,
+        terms=vrm_terms(vrm, document),
+        warnings=tuple(warnings),
+        facts=gltf_facts(file) | {"format": _format(vrm)},
+    )
+
+
+def gltf_facts(file: GltfFile) -> dict[str, Any]:
+    stage, document = file.stage, file.document
+    stored = [each.attributes.get("POSITION", -1) for mesh in document.meshes for each in mesh.primitives]
+    return {
+        "vertices": sum(document.accessors[k].count for k in stored if 0 <= k < len(document.accessors)),
+        "triangles": sum(len(mesh.triangles) for shape in stage.shapes for mesh in shape),
+        "bones": len({joint for skin in stage.skins for joint in skin.joints.tolist()}),
+        "morphs": [key for own in _morph_keys(document) for key in own],
+        "ik": 0,
+        "rigid_bodies": sum(len(skin.colliders) for skin in stage.skins),
+        "joints": sum(skin.ragdoll_joints for skin in stage.skins),
+    }
+
+
+def _format(vrm: vrm_schema.Extensions) -> str:
+    return "vrm 1.0" if vrm.new else "vrm 0.x" if vrm.old else "vrma" if vrm.animation else "gltf"
+
+
+def _bones(stage: Stage) -> tuple[Ints, Ints]:
+    """Their nodes, and their parents."""
+    order, _, parents = parents_first(np.array([node.parent for node in stage.nodes]))
+    needed = {joint for skin in stage.skins for joint in skin.joints.tolist()} | {
+        n.parent for n in stage.nodes
+    }
+    kept = np.array([node in needed or stage.nodes[node].skin is None for node in order.tolist()])
+    return order[kept], np.append(np.cumsum(kept) - 1, -1)[parents[kept]]
+
+
+def _morph_keys(document: schema.Document) -> list[list[str]]:
+    """A name for each target of each mesh that no other has."""
+    names = [morph_names(mesh) for mesh in document.meshes]
+    uses = Counter(name for own in names for name in own)
+    return [
+        [name if uses[name] == 1 else f"{name} ({mesh})" for name in own] for mesh, own in enumerate(names)
+    ]
+
+
+def _meshes(
+    stage: Stage, document: schema.Document, pose: Floats, bones: Mapping[int, int], keys: list[list[str]]
+) -> tuple[Mesh, ...]:
+    poser, meshes = Poser(stage), []
+    if sum(len(mesh.positions) for node in stage.nodes for mesh in meshes_of(stage, node)) > MOST_VERTICES:
+        raise PratfallError(f"its nodes show over {MOST_VERTICES:,} vertices")
+    for index, node in enumerate(stage.nodes):
+        palette = poser.palette(index, pose)
+        carriers = [index] if node.skin is None else stage.skins[node.skin].joints.tolist()
+        for mesh in meshes_of(stage, node):
+            stored = document.meshes[node.shape or 0]
+            names, moves = morph_names(stored), sparse_moves(mesh)
+            defaults = zip(stored.weights, mesh.morphs.values(), strict=False)
+            positions = sum(
+                (np.clip(weight, -10, 10) * offsets for weight, offsets in defaults if weight), mesh.positions
+            )
+            own = {
+                key: moves[name]
+                for name, key in zip(names, keys[node.shape or 0], strict=True)
+                if name in moves
+            }
+            joints, weights = influences(node, mesh)
+            mesh = replace(
+                mesh, positions=positions, morphs=SparseMorphs(len(positions), own), weights=weights
+            )
+            mesh = replace(mesh, joints=np.array([bones[each] for each in carriers], np.int32)[joints])
+            if not (np.abs(palette).max() * np.abs(positions).max() < LARGEST):
+                raise PratfallError(f"the mesh of nodes[{index}] reaches beyond {LARGEST:g}")
+            meshes.append(moved_mesh(mesh, np.einsum("vj,vjab->vab", weights, palette[joints])))
+    return tuple(meshes)
+
+
+def _cloud(meshes: tuple[Mesh, ...]) -> Cloud:
+    points, bones = [np.zeros((0, 3))], [np.zeros(0, int)]
+    for mesh in meshes:
+        assert mesh.joints is not None
+        used = np.flatnonzero(np.bincount(mesh.triangles.ravel()))
+        points.append(mesh.positions[used])
+        bones.append(mesh.joints[used, 0])
+    return Cloud(np.concatenate(points), np.concatenate(bones))
+
+
+def _poses(
+    stage: Stage,
+    animation: Animation,
+    nodes: Ints,
+    pose: Floats,
+    keys: list[list[str]],
+    vrma: vrm_schema.Vrm | None,
+    times: Floats,
+) -> Poses:
+    poser = Poser(replace(stage, animations=(animation,)))
+    matrices, weights = np.array([poser.matrices(time) for time in times]), [*map(poser.weights, times)]
+    expressions = {
+        key: column
+        for node in weights[0]
+        if (shape := stage.nodes[node].shape) is not None
+        for key, column in zip(keys[shape], np.array([each[node] for each in weights]).T, strict=False)
+    }
+    for name, stored in listed_expressions(vrma).items():
+        if 0 <= stored.node < len(stage.nodes):
+            expressions[name] = matrices[:, stored.node, 0, 3].clip(0, 1)
+    return Poses(
+        matrices[:, nodes, :3, 3], turns_of(matrices[:, nodes] @ np.linalg.pinv(pose[nodes])), expressions
+    )

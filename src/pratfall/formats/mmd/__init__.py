@@ -1,0 +1,1 @@
+"""MikuMikuDance's models (PMX, PMD) and motions (VMD)."""

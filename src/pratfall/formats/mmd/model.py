@@ -1,0 +1,243 @@
+"""A PMX or PMD file as a model."""
+
+import math
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pratfall.assets.tables import table
+from pratfall.errors import PratfallError
+from pratfall.formats.folders import Folder
+from pratfall.formats.mmd import tables as mmd
+from pratfall.formats.mmd.bodies import MIRROR, author_bodies
+from pratfall.formats.mmd.pmd import parse_pmd
+from pratfall.formats.mmd.pmx import parse_pmx
+from pratfall.formats.mmd.skinning import linear_influences, with_spherical_bends
+from pratfall.formats.mmd.standard import standard_roles
+from pratfall.formats.pictures import Textures
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.dynamics import Dynamics, EulerBox, Follower, Hinge, IkChain, Link
+from pratfall.model.mesh import Material, Mesh, SparseMorphs
+from pratfall.model.posing import parents_first
+from pratfall.model.ragdoll import as_rotation, as_vector
+from pratfall.model.skeleton import Skeleton, upright_skeleton
+from pratfall.model.solids import linear_colour
+from pratfall.model.source import Cloud, Expression, Model, Terms
+
+METRES, EYE_RANGE = 0.08, 0.3
+LARGEST, MOST_ITERATIONS = 1e9, 256
+LIGHT = 0.6  # of MMD's usual lamp, which is multiplied by the diffuse colour and added to the ambient
+
+
+def is_mmd(data: bytes) -> bool:
+    return data.startswith((b"PMX", b"Pmd"))
+
+
+def read_mmd(data: bytes, folder: Folder) -> Model:
+    tables, warnings = parse_pmx(data) if data.startswith(b"PMX") else parse_pmd(data), list[str]()
+    _check(tables)
+    skeleton, bones = _skeleton(tables, warnings)
+    joints, weights = linear_influences(tables.vertices, bones)
+    materials, drawn = _materials(tables, folder, warnings), np.zeros(len(joints), bool)
+    for material, triangles in materials:
+        drawn[triangles] |= material.opacity is None or material.opacity > 0.5
+    cloud = Cloud(tables.vertices["position"][drawn] * MIRROR, joints[drawn, 0])
+    bodies, notes = author_bodies(tables, [*bones.tolist(), -1], skeleton.rest_positions())
+    steps = _steps(tables, skeleton, bones.tolist(), warnings)
+    skeleton, bends = with_spherical_bends(skeleton, tables.vertices, joints, weights)
+    attached = enumerate(tables.rigid_bodies["bone"].tolist())
+    return Model(
+        tables.name,
+        skeleton,
+        partial(_meshes, tables, materials, joints, weights),
+        cloud,
+        METRES,
+        dynamics=Dynamics((*steps, *bends), bodies=bodies),
+        expressions=_expressions(tables, bones.tolist(), warnings),
+        eye_range=EYE_RANGE,
+        numbered={index: int(bones[bone]) if 0 <= bone < len(bones) else -1 for index, bone in attached},
+        terms=Terms(tables.name, stated={"comment": tables.comment}),
+        notes=tuple(notes),
+        warnings=tuple(warnings),
+        facts=_facts(tables),
+        tables=vars(tables),
+    )
+
+
+def _check(tables: mmd.Tables) -> None:
+    places = np.array([bone.position for bone in tables.bones]).reshape(-1, 3)
+    if not ((np.abs(tables.vertices["position"]) < LARGEST).all() and (np.abs(places) < LARGEST).all()):
+        raise PratfallError(f"a vertex or a bone is at NaN, infinity or beyond {LARGEST:g}")
+    if tables.triangles.size and not 0 <= tables.triangles.min() <= tables.triangles.max() < len(
+        tables.vertices
+    ):
+        raise PratfallError(f"a face uses a vertex that is not among its {len(tables.vertices)}")
+
+
+def _skeleton(tables: mmd.Tables, warnings: list[str]) -> tuple[Skeleton, Ints]:
+    """With our number for each of the file's bones."""
+    stored = tables.bones or [mmd.Bone("root", (0.0, 0.0, 0.0), -1)]
+    parents = np.array([bone.parent if 0 <= bone.parent < len(stored) else -1 for bone in stored])
+    order, numbers, parents = parents_first(parents)
+    if (parents < 0).sum() > sum(not 0 <= bone.parent < len(stored) for bone in stored):
+        warnings.append("some bones' parents form a loop, which is cut")
+    places = np.array([stored[bone].position for bone in order]) * MIRROR
+    names = [stored[bone].name for bone in order]
+    return upright_skeleton(names, parents, places, standard_roles(names)), numbers
+
+
+def _steps(
+    tables: mmd.Tables, skeleton: Skeleton, bones: list[int], warnings: list[str]
+) -> list[Follower | IkChain]:
+    steps: list[Follower | IkChain] = []
+    ranks = [(bool(bone.flags & mmd.AFTER_PHYSICS), bone.layer) for bone in tables.bones]
+    for index in sorted(range(len(ranks)), key=ranks.__getitem__):
+        bone = tables.bones[index]
+        if (
+            bone.append
+            and 0 <= bone.append[0] < len(bones)
+            and bone.append[0] != index
+            and abs(bone.append[1]) < 1e3
+        ):
+            frame = "model" if bone.flags & mmd.APPENDS_WORLD else "local"
+            kinds = (
+                frame if bone.flags & mmd.APPENDS_ROTATION else "none",
+                bool(bone.flags & mmd.APPENDS_TRANSLATION),
+            )
+            steps.append(Follower(bones[index], bones[bone.append[0]], bone.append[1], *kinds))  # type: ignore[arg-type]
+        if bone.ik and 0 <= bone.ik.effector < len(bones):
+            line = skeleton.line_to(bones[bone.ik.effector])[:-1]
+            limits = {bones[link.bone]: link.limits for link in bone.ik.links if 0 <= link.bone < len(bones)}
+            if not limits.keys() <= set(line):
+                warnings.append(f"the IK chain {bone.name!r} has links that cannot move its end")
+            if links := tuple(Link(each, _limit(limits[each])) for each in line if each in limits):
+                most_step = bone.ik.step if 0 < bone.ik.step < math.pi else math.pi
+                effort = {
+                    "iterations": min(max(bone.ik.iterations, 1), MOST_ITERATIONS),
+                    "most_step": most_step,
+                }
+                ends = bones[bone.ik.effector], bones[index]
+                steps.append(IkChain(bone.name, links, *ends, len(links) == 1, **effort))  # type: ignore[arg-type]
+    # Whatever the layers say, a bone that copies a link must see what IK did to it.
+    solved = {
+        link.bone: k for k, step in enumerate(steps) if isinstance(step, IkChain) for link in step.links
+    }
+    early = [s for k, s in enumerate(steps) if isinstance(s, Follower) and solved.get(s.source, -1) > k]
+    return [*(step for step in steps if step not in early), *early]
+
+
+def _limit(stored: object) -> Hinge | EulerBox | None:
+    if stored is None:
+        return None
+    low, high = np.sort(np.nan_to_num(np.array(stored, float)).clip(-math.pi, math.pi) * -MIRROR, axis=0)
+    if len(opened := np.flatnonzero((low != 0) | (high != 0))) == 1:
+        return Hinge(as_vector(np.eye(3)[opened[0]]), (float(low[opened[0]]), float(high[opened[0]])))
+    return EulerBox(as_vector(low), as_vector(high))
+
+
+def _materials(tables: mmd.Tables, folder: Folder, warnings: list[str]) -> list[tuple[Material, Ints]]:
+    textures, found, first = Textures(warnings), [], 0
+    for stored in tables.materials:
+        diffuse, ambient = (np.nan_to_num(each).clip(0, 1) for each in (stored.diffuse, stored.ambient))
+        colour = as_vector(linear_colour((LIGHT * diffuse[:3] + ambient).clip(0, 1)))
+        pixels = (
+            textures.get(stored.texture, partial(folder.read, stored.texture)) if stored.texture else None
+        )
+        material = Material(
+            stored.name,
+            colour,
+            pixels,
+            0.9,
+            stored.double_sided,
+            float(diffuse[3]) if diffuse[3] < 1 else None,
+        )
+        found.append((material, tables.triangles[first : (first := first + stored.corners // 3)]))
+    return [*found, (Material(), tables.triangles[first:])]
+
+
+def _meshes(
+    tables: mmd.Tables, materials: list[tuple[Material, Ints]], joints: Ints, weights: Floats
+) -> tuple[Mesh, ...]:
+    meshes, vertices = [], tables.vertices
+    for material, triangles in (each for each in materials if len(each[1])):
+        used, corners = np.unique(triangles, return_inverse=True)
+        own, moves = np.full(len(vertices) + 1, -1), {}
+        own[used] = np.arange(len(used))
+        for morph in (each for each in tables.morphs[::-1] if each.kind == mmd.VERTEX_MORPH):
+            rows = own[morph.offsets["index"].astype(np.int64).clip(-1, len(vertices))]
+            if (rows >= 0).any():
+                moves[morph.name] = rows[rows >= 0], _finite(morph.offsets["values"][rows >= 0]) * MIRROR
+        normals, uvs = _finite(vertices["normal"][used]) * MIRROR, _finite(vertices["uv"][used])
+        shape = vertices["position"][used] * MIRROR, corners.reshape(-1, 3)[:, ::-1], normals, uvs
+        morphs = SparseMorphs(len(used), dict(reversed(moves.items())))
+        meshes.append(Mesh(material.name, *shape, None, joints[used], weights[used], material, morphs))
+    return tuple(meshes)
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.abs(values) < LARGEST, values, 0)
+
+
+def _expressions(tables: mmd.Tables, bones: list[int], warnings: list[str]) -> dict[str, Expression]:
+    """One for each morph, and one for each of VRM's presets that has a morph with its usual name."""
+    found: dict[str, Expression] = {}
+    for morph in tables.morphs:
+        parts = [(morph, 1.0)]
+        if morph.kind in (mmd.GROUP_MORPH, mmd.FLIP_MORPH):
+            rows = morph.offsets if morph.kind == mmd.GROUP_MORPH else morph.offsets[-1:]
+            listed = zip(rows["index"].tolist(), _finite(rows["values"][:, 0]).tolist(), strict=True)
+            parts = [
+                (tables.morphs[index], share) for index, share in listed if 0 <= index < len(tables.morphs)
+            ]
+        moves = tuple(
+            (
+                bones[row["index"]],
+                as_vector(values[:3] * MIRROR * share),
+                as_rotation(_share_of(values[3:], share)),
+            )
+            for part, share in parts
+            if part.kind == mmd.BONE_MORPH
+            for row, values in zip(part.offsets, _finite(part.offsets["values"]), strict=True)
+            if 0 <= row["index"] < len(bones)
+        )
+        shares = {part.name: share for part, share in parts if part.kind == mmd.VERTEX_MORPH}
+        found.setdefault(morph.name, Expression(shares, moves))
+    if unshown := [
+        each.name for each in tables.morphs if each.kind > mmd.BONE_MORPH and each.kind != mmd.FLIP_MORPH
+    ]:
+        warnings.append(f"{len(unshown)} UV, material and impulse morphs do nothing, such as {unshown[0]!r}")
+    for preset, choices in table("formats.mmd", "standard")["presets"].items():
+        if names := next(
+            (each for each in (choice.split("+") for choice in choices) if each[0] in found), None
+        ):
+            morphs = {
+                key: share for name in names if name in found for key, share in found[name].morphs.items()
+            }
+            found.setdefault(preset, Expression(morphs))
+    return found
+
+
+def _share_of(turn: Floats, share: float) -> Floats:
+    return quaternions.from_rotation_vector(quaternions.to_rotation_vector(turn * (-1, -1, 1, 1)) * share)
+
+
+def _facts(tables: mmd.Tables) -> dict[str, Any]:
+    bodies = tables.rigid_bodies
+    return {
+        "format": tables.format,
+        "version": tables.version,
+        "vertices": len(tables.vertices),
+        "triangles": len(tables.triangles),
+        "materials": len(tables.materials),
+        "bones": len(tables.bones),
+        "morphs": [morph.name for morph in tables.morphs],
+        "ik": sum(bone.ik is not None for bone in tables.bones),
+        "append_bones": sum(bone.append is not None for bone in tables.bones),
+        "rigid_bodies": len(bodies),
+        "body_modes": dict(sorted(Counter(map(str, bodies["mode"].tolist())).items())),
+        "joints": len(tables.joints),
+        "soft_bodies": len(tables.soft_bodies),
+    }

@@ -1,0 +1,110 @@
+"""Reads PMD into PMX's terms."""
+
+import math
+
+import numpy as np
+
+from pratfall.formats.binary import Cursor
+from pratfall.formats.mmd import tables
+from pratfall.formats.mmd.tables import FOUR, THREE, Bone, Ik, IkLink, Material, Morph, Tables, fixed_text
+from pratfall.maths.arrays import Records
+
+NAME = ("name", "S20")
+VERTEX = [("position", THREE), ("normal", THREE), ("uv", "<f4", 2), ("bones", "<i2", 2), ("weight", "u1", 2)]
+MATERIAL = [
+    ("diffuse", FOUR),
+    ("shine", FOUR),
+    ("ambient", THREE),
+    ("flags", "<u2"),
+    ("corners", "<u4"),
+    NAME,
+]
+BONE = [NAME, ("parent", "<i2"), ("tail", "<i2"), ("kind", "u1"), ("other", "<i2"), ("position", THREE)]
+OFFSET = np.dtype([("index", "<u4"), ("values", THREE)])
+COPIES, SHARES = 5, 9  # kinds of bone that take another's rotation: all of it, or a percentage
+KNEE, KNEE_LIMITS = "ひざ", ((-math.pi, 0.0, 0.0), (math.radians(-0.5), 0.0, 0.0))
+SPHERE_MAPS = (".sph", ".spa")
+
+
+def parse_pmd(data: bytes) -> Tables:
+    file = Cursor(data)
+    _, version, name, comment = file.values("3sf20s256s")
+    vertices, corners = _vertices(file.table("the vertices", VERTEX)), file.table("the faces", "<u2")
+    materials = [_material(index, row) for index, row in enumerate(file.table("the materials", MATERIAL))]
+    bones = [_bone(row) for row in file.table("the bones", BONE, "H")]
+    for place in range(file.count("the IK chains", 11, "H")):
+        _read_chain(file, bones, place)
+    morphs = [_morph(file) for _ in range(file.count("the morphs", 25, "H"))]
+    file.table("the display frames", "<u2", "B")
+    frames = len(file.table("the display frames", "S50", "B"))
+    file.table("the display frames", "S3")
+    # The file may end before any of the rest.
+    if file.left and file.value("B"):
+        file.skip(276 + 20 * (len(bones) + len(morphs[1:])) + 50 * frames)
+    file.skip(min(1000, file.left))
+    bodies = _named(file, "the rigid bodies", tables.BODY, [NAME, ("bone", "<i2"), *tables.BODY_FIELDS])
+    joints = _named(file, "the joints", tables.JOINT, [NAME, ("bodies", "<i4", 2), *tables.JOINT_FIELDS])
+    if bones:
+        places = np.array([bone.position for bone in bones], np.float32)
+        bodies["position"] += places[np.where(bodies["bone"] < len(bones), bodies["bone"], 0).clip(0)]
+    mesh = vertices, corners[: len(corners) // 3 * 3].reshape(-1, 3).astype(np.int64), materials
+    words = fixed_text(name), fixed_text(comment)
+    return Tables("pmd", version, *words, *mesh, bones, _on_vertices(morphs), bodies, joints, [], {})
+
+
+def _vertices(stored: Records) -> Records:
+    vertices = np.zeros(len(stored), tables.VERTEX)
+    for field in ("position", "normal", "uv"):
+        vertices[field] = stored[field]
+    first = stored["weight"][:, 0].clip(0, 100) / 100
+    vertices["kind"], vertices["bones"][:, :2] = tables.BDEF2, stored["bones"]
+    vertices["weights"][:, :2] = np.c_[first, 1 - first]
+    return vertices
+
+
+def _material(index: int, row: np.void) -> Material:
+    paths = [path for path in fixed_text(row["name"]).split("*") if not path.lower().endswith(SPHERE_MAPS)]
+    colours = tuple(row["diffuse"].tolist()), tuple(row["ambient"].tolist())
+    return Material(f"material {index}", *colours, colours[0][3] < 1, [*paths, ""][0], int(row["corners"]))
+
+
+def _bone(row: np.void) -> Bone:
+    bone = Bone(fixed_text(row["name"]), tuple(row["position"].tolist()), int(row["parent"]))
+    append = {COPIES: (int(row["other"]), 1.0), SHARES: (int(row["tail"]), int(row["other"]) / 100)}
+    if row["kind"] not in append:
+        return bone
+    return bone._replace(layer=2**16, flags=tables.APPENDS_ROTATION, append=append[int(row["kind"])])
+
+
+def _read_chain(file: Cursor, bones: list[Bone], place: int) -> None:
+    """Chains are solved in the order of their table, and before any bone that copies."""
+    owner, effector, count, iterations, step = file.values("2HBHf")
+    known = [bone for bone in file.values(f"{count}H") if bone < len(bones)]
+    links = tuple(IkLink(bone, KNEE_LIMITS if KNEE in bones[bone].name else None) for bone in known)
+    if owner < len(bones):
+        ik, flags = Ik(effector, iterations, 4 * step, links), bones[owner].flags | tables.HAS_IK
+        bones[owner] = bones[owner]._replace(layer=1 + place, flags=flags, ik=ik)
+
+
+def _morph(file: Cursor) -> Morph:
+    name, count, _ = file.values("20sIB")
+    return Morph(fixed_text(name), tables.VERTEX_MORPH, file.rows(OFFSET, count))
+
+
+def _on_vertices(morphs: list[Morph]) -> list[Morph]:
+    """The first is no morph: it lists the vertices that the others index."""
+    found = []
+    for morph in morphs[1:]:
+        offsets = morph.offsets[morph.offsets["index"] < len(morphs[0].offsets)]
+        offsets["index"] = morphs[0].offsets["index"][offsets["index"]]
+        found.append(morph._replace(offsets=offsets))
+    return found
+
+
+def _named(file: Cursor, part: str, kind: np.dtype[np.void], layout: list[object]) -> Records:
+    stored = file.table(part, layout) if file.left else np.zeros(0, layout)  # type: ignore[arg-type, call-overload]
+    rows = np.zeros(len(stored), kind)
+    rows["name"] = [fixed_text(name) for name in stored["name"]]
+    for field in (stored.dtype.names or ())[1:]:
+        rows[field] = stored[field]
+    return rows

@@ -1,0 +1,206 @@
+"""From a model to a figure: found, scaled, stood up, rigged and given a ragdoll."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from pratfall.errors import PratfallError, unknown_name
+from pratfall.formats.profile import Physics, Profile
+from pratfall.formats.toml import blaming
+from pratfall.loading.overriding import limited, listed_chains, own_bone, reparented
+from pratfall.loading.reading import Loaded
+from pratfall.maths.arrays import Bools, Floats
+from pratfall.model.dynamics import Dynamics, Follower, IkChain
+from pratfall.model.figure import Figure, Origin
+from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES
+from pratfall.model.moving import Mover, carried
+from pratfall.model.ragdoll import RagdollSpec
+from pratfall.model.source import Model
+from pratfall.rigging.creature import body_bones, fit_creature
+from pratfall.rigging.normalising import Rerigged, normalised, rerooted
+from pratfall.rigging.placing import placed, standing
+from pratfall.rigging.reweighting import rigged_meshes
+from pratfall.rigging.roles import find_roles
+from pratfall.rigging.secondary import hanging
+from pratfall.rigging.skin_fit import fit_to_skin
+
+SIZES, USUAL_SIZES = (0.02, 200.0), (0.04, 25.0)  # m: what may be loaded, and what needs no other unit
+SMALLEST_WALKER = 0.7  # m
+MOST_POINTS, MOST_BONES = 8000, 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Rigged:
+    figure: Figure
+    humanoid: dict[str, str]  # VRM 1.0 names to the file's own
+    found_by: str | None
+    added: tuple[str, ...]
+    scale: Floats
+    physics: Physics
+    approximated: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def rig_model(loaded: Loaded) -> Rigged:
+    model, profile, warnings = loaded.model, loaded.profile, list(loaded.model.warnings)
+    if len(model.skeleton.names) > MOST_BONES:
+        raise PratfallError(
+            f"it has {len(model.skeleton.names)} bones or nodes, and the most is {MOST_BONES}"
+        )
+    in_profile = partial(blaming, str(loaded.profile_file))
+    with in_profile():
+        model = reparented(model, profile.parents) if profile.parents else model
+        own = {_checked_role(role): own_bone(model.skeleton, name) for role, name in profile.bones.items()}
+        listed = [own_bone(model.skeleton, name) for name in profile.bodies or ()]
+    naming = None if listed and not own else find_roles(model.skeleton, own)
+    if own and not naming and not listed:
+        raise PratfallError(
+            f"with the bones in {loaded.profile_file}, it has no two legs and two arms that stand upright"
+        )
+    roles, scale, physics = (
+        naming.bones if naming else {},
+        _scale(model, profile, warnings),
+        profile.physics or "hybrid",
+    )
+    model = placed(model, standing(model, roles, scale))
+    with in_profile():
+        chains = listed_chains(profile.ik, replace(model.skeleton, humanoid=roles))
+    model = replace(model, dynamics=replace(model.dynamics, steps=(*model.dynamics.steps, *chains)))
+    swinging = _swinging(model, roles, physics)
+    firm = np.flatnonzero(~swinging[model.cloud.bones])
+    firm = firm[:: len(firm) // MOST_POINTS + 1]
+    points, bones = model.cloud.points[firm], model.cloud.bones[firm]
+    if naming:
+        rig = normalised(model, roles)
+        points, bones = points[~rig.loose[bones]], rig.numbers[bones[~rig.loose[bones]]]
+        ragdoll = fit_to_skin(
+            rig.skeleton, carried(rig.skeleton.bind_matrices()[bones], points), bones, profile.mass
+        )
+    else:
+        whole = not model.skinned and not listed
+        chosen = sorted(set(listed)) or ([0] if whole else body_bones(model.skeleton, points, bones))
+        rig = rerooted(model, chosen[0])
+        numbers = sorted(rig.numbers[chosen].tolist())
+        ragdoll = fit_creature(
+            rig.skeleton, numbers, points, rig.numbers[bones], profile.mass, profile.self_collision
+        )
+    with in_profile():
+        ragdoll = limited(
+            ragdoll, rig.skeleton, ({} if naming else loaded.usual_limits) | profile.limits, warnings
+        )
+    dynamics, notes = _dynamics(model, rig, ragdoll, physics)
+    kept = model.cloud.points[~rig.loose[model.cloud.bones]]
+    height = float(np.ptp((kept if len(kept) > 3 else rig.skeleton.rest_positions())[:, 1]))
+    lods = cache(lambda: (rigged_meshes(model, rig),))
+    figure = Figure(
+        model.name,
+        rig.skeleton,
+        lods,
+        ragdoll,
+        height,
+        dynamics,
+        Origin(model, rig.sources, physics != "author"),
+    )
+    warnings += _doubts(figure, model, rig)
+    names = {role: model.skeleton.names[bone] for role, bone in roles.items()}
+    return Rigged(
+        figure, names, naming and naming.family, rig.added, scale, physics, tuple(notes), tuple(warnings)
+    )
+
+
+def _checked_role(role: str) -> str:
+    if role not in HUMAN_BONES:
+        raise PratfallError(f"bones: {unknown_name('key', role, HUMAN_BONES)}")
+    return role
+
+
+def _scale(model: Model, profile: Profile, warnings: list[str]) -> Floats:
+    points = model.cloud.points if len(model.cloud.points) else model.skeleton.rest_positions()
+    extent, scale = np.ptp(points, axis=0), np.broadcast_to(profile.scale or model.metres, 3).astype(float)
+    size = float((extent * scale).max())
+    if size and profile.scale is None and not USUAL_SIZES[0] < size < USUAL_SIZES[1]:
+        # Centimetres and millimetres, or one of those applied twice.
+        factor = min((1e-2, 1e-3, 1e2, 1e3), key=lambda each: abs(math.log(size * each / 1.5)))
+        warnings.append(
+            f"it would be {size:.3g} m across, so it is scaled by {factor:g}: give a scale to choose another"
+        )
+        scale, size = scale * factor, size * factor
+    if size and not SIZES[0] <= size <= SIZES[1]:
+        raise PratfallError(
+            f"it is {size:.3g} m across: give a scale that makes it {SIZES[0]:g} to {SIZES[1]:g} m"
+        )
+    return np.asarray(scale)
+
+
+def _swinging(model: Model, roles: Mapping[str, int], physics: Physics) -> Bools:
+    """The bones of hair and cloth, which are no part of the body's bulk."""
+    bodies = model.dynamics.bodies.bodies if model.dynamics.bodies and (roles or physics != "profile") else ()
+    tops = [spring.bone for spring in model.dynamics.springs]
+    tops += [body.bone for body in bodies if body.write_back != "none" and body.bone > 0]
+    needed = {bone for role in roles.values() for bone in model.skeleton.line_to(role)}
+    return model.skeleton.under([bone for bone in tops if bone not in needed])
+
+
+def _dynamics(
+    model: Model, rig: Rerigged, ragdoll: RagdollSpec, physics: Physics
+) -> tuple[Dynamics, list[str]]:
+    given, skeleton = model.dynamics, rig.skeleton
+    own = () if physics == "author" else (body.bone for body in ragdoll.bodies)
+    driven = {0, *(range(BONE_COUNT) if skeleton.humanoid else own)}
+    moved = Mover(skeleton.bind_matrices()[rig.numbers], rig.numbers).dynamics(replace(given, bodies=None))
+    bodies, notes = None, []
+    if given.bodies and physics != "profile":
+        numbers = [*rig.numbers.tolist(), -1]
+        renumbered = tuple(replace(body, bone=numbers[body.bone]) for body in given.bodies.bodies)
+        bodies, notes = hanging(
+            replace(given.bodies, bodies=renumbered), skeleton, driven, physics == "hybrid"
+        )
+        notes = [*model.notes, *notes]
+    springs = tuple(spring for spring in moved.springs if spring.bone not in driven and physics != "profile")
+    if physics == "author" and not (bodies or springs):
+        raise PratfallError(
+            "it has nothing to simulate in author mode, since none of its own bodies is dynamic. Use hybrid or profile."
+        )
+    gazing = {skeleton.humanoid.get(side + "Eye") for side in ("left", "right")}
+    steps = [_for_the_tick(step, rig, driven, gazing) for step in moved.steps]
+    return Dynamics(tuple(filter(None, steps)), springs, moved.colliders, bodies), notes
+
+
+def _for_the_tick(
+    step: Follower | IkChain, rig: Rerigged, driven: set[int], gazing: set[int | None]
+) -> Follower | IkChain | None:
+    if isinstance(step, Follower):
+        carried_by_source = (
+            step.rotation == "local"
+            and rig.skeleton.parents[step.bone] == step.source
+            and step.source in driven
+        )
+        return (
+            None
+            if step.bone in driven | gazing or (carried_by_source and abs(step.ratio - 1) < 0.01)
+            else step
+        )
+    line = rig.skeleton.line_to(step.effector)[1:-1]
+    links = tuple(link for link in step.links if link.bone in line)
+    # The walk places the feet, so a chain through the body waits until it is given a target.
+    controller = -1 if driven & {link.bone for link in links} else step.controller
+    return replace(step, links=links, controller=controller) if links else None
+
+
+def _doubts(figure: Figure, model: Model, rig: Rerigged) -> list[str]:
+    doubts = []
+    if not figure.walks:
+        what = "a limp ragdoll" if len(figure.ragdoll.bodies) > 1 else "one rigid body"
+        doubts.append(f"no humanoid was found in it, so it is {what}; a profile can name its bones")
+    elif figure.skeleton.rest_positions()[figure.skeleton.humanoid["neck"], 1] < 0.85 * SMALLEST_WALKER:
+        doubts.append(
+            f"a body under {SMALLEST_WALKER:g} m may not keep its balance: scale it up, or spawn it in the mid tier"
+        )
+    if not model.skinned and len(loose := model.cloud.bones[rig.loose[model.cloud.bones]]):
+        doubts.append(
+            f"parts that hang from no bone of the body are left out, such as {model.skeleton.names[loose[0]]!r}"
+        )
+    return doubts

@@ -1,0 +1,84 @@
+"""What a reader makes of a model's file, whatever its format."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.dynamics import Dynamics
+from pratfall.model.mesh import Mesh
+from pratfall.model.ragdoll import Rotation, Vector
+from pratfall.model.skeleton import Skeleton
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A named mix of a model's own morphs."""
+
+    morphs: Mapping[str, float] = field(default_factory=dict)
+    moves: tuple[tuple[int, Vector, Rotation], ...] = ()  # of bones, in a motion that is made for the model
+    binary: bool = False  # it is either off or full
+    overrides: Mapping[str, str] = field(
+        default_factory=dict
+    )  # "blink", "look" or "mouth": "block" or "blend"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What its file says about its use. None is for what the file does not say."""
+
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    licence: str = ""
+    commercial_use: bool | None = None
+    redistribution: bool | None = None
+    modification: bool | None = None
+    stated: Mapping[str, Any] = field(default_factory=dict)  # all of it, in the file's own words
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Points of the skin, for fitting to."""
+
+    points: Floats
+    bones: Ints  # that which moves each the most
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """A skeleton at some times, in model space."""
+
+    places: Floats  # (time, bone, 3)
+    turns: Floats  # (time, bone, 4), from the rest pose
+    expressions: Mapping[str, Floats] = field(default_factory=dict)  # (time,)
+
+
+@dataclass(frozen=True, eq=False)
+class Animated:
+    seconds: float
+    at: Callable[[Floats], Poses]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Right-handed. The skeleton's rotations are the identity, with any scale or shear put into the meshes."""
+
+    name: str
+    skeleton: Skeleton
+    meshes: Callable[[], tuple[Mesh, ...]]
+    cloud: Cloud
+    metres: float = 1.0  # in a unit, by its format's custom
+    placement: Floats = field(default_factory=lambda: np.eye(4))  # which it has been put through since
+    skinned: bool = True  # or else it is rigid parts
+    dynamics: Dynamics = field(default_factory=Dynamics)
+    expressions: Mapping[str, Expression] = field(default_factory=dict)
+    animations: Mapping[str, Animated] = field(default_factory=dict)
+    eye_range: float = 1.0  # share of a human's turn of the eyes that suits its own
+    numbered: Mapping[int, int] = field(default_factory=dict)  # the bone of each node, or of each rigid body
+    terms: Terms = field(default_factory=Terms)
+    notes: tuple[str, ...] = ()  # what was approximated or left out of its `dynamics.bodies`
+    warnings: tuple[str, ...] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)  # counts from the file
+    tables: Mapping[str, Any] = field(default_factory=dict)  # as the file has them

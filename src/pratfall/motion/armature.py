@@ -1,0 +1,141 @@
+"""A whole skeleton as rows that kernels can pose: its bones, what follows what, and its IK chains."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from pratfall.maths.arrays import Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.records import ROTATION, VECTOR, record
+from pratfall.maths.rotations import IDENTITY, exp, inverse, log, normalised, put_quat, quat, rotate
+from pratfall.maths.vectors import put_vec, vec
+from pratfall.model.dynamics import Cone, EulerBox, Follower, Hinge, IkChain
+from pratfall.model.skeleton import Skeleton
+
+NONE = -1
+FRAMES = ("none", "local", "model", "between")
+UNTURNED, LOCAL, MODEL, BETWEEN = range(len(FRAMES))
+CARRIED, FREE, HINGE, CONE, EULER = range(5)  # how a bone on the way to an effector may turn
+
+BONE = record(
+    parent="i8",
+    offset=VECTOR,
+    posed="i8",  # its place in the tick's pose, or NONE
+    driven="?",  # by a spring or a body, which writes `local` and `shift` itself
+    kept="?",  # in takes
+    resting=ROTATION,
+    played=ROTATION,  # by a motion, with this shift
+    played_shift=VECTOR,
+    plays="?",
+    # In its parent's frame.
+    own=ROTATION,  # as animated, and then as IK leaves it
+    added=ROTATION,  # by following another
+    local=ROTATION,
+    shift=VECTOR,
+    added_shift=VECTOR,
+    # In the frame of the whole.
+    place=VECTOR,
+    rotation=ROTATION,
+)
+LINK = record(bone="i8", kind="i8", axis=VECTOR, low=VECTOR, high=VECTOR)
+STEP = record(
+    bone="i8",  # the follower, or the effector
+    source="i8",  # what it follows, or the controller
+    ratio="f8",
+    frame="i8",
+    translates="?",
+    # For a chain, which has links.
+    first_link="i8",
+    last_link="i8",
+    partner="i8",
+    aims="?",
+    iterations="i8",
+    tolerance="f8",
+    most_step="f8",
+    off="?",
+    asked=VECTOR,  # from the anchor
+    target=VECTOR,  # the same, in the frame of the whole
+    pointing="?",  # the target is a direction
+    weight="f8",
+    miss="f8",  # m, or rad if it aims
+)
+
+
+def bone_rows(skeleton: Skeleton) -> Records:
+    bones = np.zeros(len(skeleton.names), BONE)
+    bones["parent"], bones["offset"], bones["posed"] = skeleton.parents, skeleton.translations, NONE
+    for field in ("resting", "played", "own", "added", "local", "rotation"):
+        bones[field] = IDENTITY
+    return bones
+
+
+def step_rows(listed: Sequence[Follower | IkChain], skeleton: Skeleton) -> tuple[Records, Records]:
+    """And their links."""
+    steps, links = np.zeros(len(listed), STEP), list[tuple[object, ...]]()
+    numbers = {each.name: index for index, each in enumerate(listed) if isinstance(each, IkChain)}
+    for row, each in zip(steps, listed, strict=True):
+        if isinstance(each, Follower):
+            row["bone"], row["source"], row["ratio"] = each.bone, each.source, each.ratio
+            row["frame"], row["translates"] = FRAMES.index(each.rotation), each.translation
+            continue
+        limits, line = {link.bone: link.limit for link in each.links}, skeleton.line_to(each.effector)
+        row["bone"], row["source"], row["first_link"] = each.effector, each.controller, len(links)
+        line = line[next((k for k, bone in enumerate(line) if bone in limits), -1) :]
+        links += [
+            (bone, *_limit(limits[bone])) if bone in limits else (bone, CARRIED, 0, 0, 0) for bone in line
+        ]
+        row["last_link"], row["partner"], row["aims"] = (
+            len(links),
+            numbers.get(each.partner or "", NONE),
+            each.aims,
+        )
+        row["iterations"], row["tolerance"], row["most_step"] = (
+            each.iterations,
+            each.tolerance,
+            each.most_step,
+        )
+    return steps, np.array(links, LINK)
+
+
+def _limit(limit: Hinge | Cone | EulerBox | None) -> tuple[object, ...]:
+    match limit:
+        case Hinge():
+            return HINGE, limit.axis, *limit.limits
+        case Cone():
+            return CONE, limit.axis, 0, limit.angle
+        case EulerBox():
+            return EULER, 0, limit.low, limit.high
+    return FREE, 0, -math.pi, math.pi
+
+
+@kernel
+def place_bone(bones: Records, index: int) -> None:
+    bone = bones[index]
+    if not bone.driven:
+        put_quat(bone.local, normalised(quat(bone.own) * quat(bone.added)))
+    place, rotation = vec(bone.offset) + vec(bone.shift) + vec(bone.added_shift), quat(bone.local)
+    if bone.parent != NONE:
+        above = quat(bones[bone.parent].rotation)
+        place, rotation = vec(bones[bone.parent].place) + rotate(above, place), above * rotation
+    put_vec(bone.place, place)
+    put_quat(bone.rotation, rotation)
+
+
+@kernel
+def place_bones(bones: Records, first: int) -> None:
+    for index in range(first, len(bones)):
+        place_bone(bones, index)
+
+
+@kernel
+def follow(bones: Records, step: Record) -> None:
+    """Worked out afresh each time, so nothing builds up."""
+    bone, source = bones[step.bone], bones[step.source]
+    if step.frame != UNTURNED:
+        turn = quat(source.local) if step.frame == LOCAL else quat(source.rotation)
+        if step.frame == BETWEEN:
+            turn = inverse(quat(bones[bone.parent].rotation)) * turn
+        put_quat(bone.added, exp(log(turn) * float(step.ratio)))
+    if step.translates and source.posed != 0:  # the hips' shift is where the actor is
+        put_vec(bone.added_shift, (vec(source.shift) + vec(source.added_shift)) * float(step.ratio))

@@ -1,0 +1,113 @@
+"""Spring bones, as VRMC_springBone specifies them. Beyond that, they stay above the floor."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.records import VECTOR, record
+from pratfall.maths.rotations import IDENTITY, arc, put_quat, quat, rotate, unrotate
+from pratfall.maths.vectors import UP, ZERO, Vec, clamp, dot, length, put_vec, unit, vec
+from pratfall.model.dynamics import Spring, SpringCollider
+from pratfall.model.recording import TICK
+from pratfall.motion.armature import NONE, place_bone
+
+MOST_COLLIDERS = 256
+SPRING = record(
+    bone="i8",
+    axis=VECTOR,  # to its tail, at rest
+    stiffness="f8",
+    gravity=VECTOR,
+    drag="f8",
+    radius="f8",
+    centre="i8",
+    meets=("u8", MOST_COLLIDERS // 64),  # a bit for each collider
+    moving="?",
+    tail=VECTOR,  # in the centre's frame, if it has one
+    tail_before=VECTOR,
+)
+COLLIDER = record(bone="i8", start=VECTOR, end=VECTOR, radius="f8")
+
+
+def spring_rows(
+    springs: Sequence[Spring], colliders: Sequence[SpringCollider], places: Floats
+) -> tuple[Records, Records]:
+    rows = np.zeros(len(springs), SPRING)
+    for row, each in zip(rows, sorted(springs, key=lambda each: each.bone), strict=True):
+        meets = np.packbits(np.isin(np.arange(MOST_COLLIDERS), each.colliders), bitorder="little").view("<u8")
+        row["bone"], row["axis"], row["centre"], row["meets"] = (
+            each.bone,
+            each.tail - places[each.bone],
+            each.centre,
+            meets,
+        )
+        row["stiffness"], row["gravity"], row["drag"], row["radius"] = (
+            each.stiffness,
+            each.gravity,
+            each.drag,
+            each.radius,
+        )
+    solids = [
+        (c.bone, c.start - places[c.bone], c.end - places[c.bone], c.radius)
+        for c in colliders[:MOST_COLLIDERS]
+    ]
+    return rows, np.array(solids, COLLIDER)
+
+
+@kernel
+def swing(bones: Records, springs: Records, colliders: Records, floor: Vec, floor_normal: Vec) -> None:
+    """The bones have been placed, and are placed again as those above them swing."""
+    placed = springs[0].bone if len(springs) else len(bones)
+    for index in range(len(springs)):
+        spring = springs[index]
+        for bone in range(placed, spring.bone + 1):
+            place_bone(bones, bone)
+        placed = spring.bone
+        _swing_one(bones, spring, colliders, floor, floor_normal)
+    for bone in range(placed, len(bones)):
+        place_bone(bones, bone)
+
+
+@kernel
+def _swing_one(bones: Records, spring: Record, colliders: Records, floor: Vec, floor_normal: Vec) -> None:
+    bone, reach = bones[spring.bone], length(vec(spring.axis))
+    start, rest = vec(bone.place), quat(bones[bone.parent].rotation) * quat(bone.own) * quat(bone.added)
+    origin, frame = ZERO, IDENTITY
+    if spring.centre != NONE:
+        origin, frame = vec(bones[spring.centre].place), quat(bones[spring.centre].rotation)
+    way = rotate(rest, unit(vec(spring.axis)))
+    if not spring.moving:
+        put_vec(spring.tail, unrotate(frame, start + way * reach - origin))
+        put_vec(spring.tail_before, vec(spring.tail))
+        spring.moving = True
+    coasting = vec(spring.tail) + (vec(spring.tail) - vec(spring.tail_before)) * float(1.0 - spring.drag)
+    tail = origin + rotate(frame, coasting) + (way * float(spring.stiffness) + vec(spring.gravity)) * TICK
+    tail = start + unit(tail - start) * reach
+    for index in range(len(colliders)):
+        if spring.meets[index // 64] >> np.uint64(index % 64) & np.uint64(1):
+            tail = (
+                start
+                + unit(_outside(bones[colliders[index].bone], colliders[index], tail, spring.radius) - start)
+                * reach
+            )
+    # It keeps its length by sliding along the floor.
+    least = clamp(spring.radius - dot(start - floor, floor_normal), -reach, 0.7 * reach)
+    if dot(tail - start, floor_normal) < least:
+        aside = unit(tail - start + way * 1e-6 - floor_normal * dot(tail - start + way * 1e-6, floor_normal))
+        tail = start + floor_normal * least + aside * math.sqrt(reach * reach - least * least)
+    tail = tail if length(tail - start) > 0.5 * reach else start + UP * reach
+    put_vec(spring.tail_before, vec(spring.tail))
+    put_vec(spring.tail, unrotate(frame, tail - origin))
+    put_quat(
+        bone.local, quat(bone.own) * quat(bone.added) * arc(vec(spring.axis), unrotate(rest, tail - start))
+    )
+
+
+@kernel
+def _outside(bone: Record, collider: Record, point: Vec, radius: float) -> Vec:
+    start = vec(bone.place) + rotate(quat(bone.rotation), vec(collider.start))
+    run = rotate(quat(bone.rotation), vec(collider.end) - vec(collider.start))
+    away = point - start - run * clamp(dot(point - start, run) / (dot(run, run) + 1e-30), 0.0, 1.0)
+    return point + unit(away) * max(float(collider.radius) + radius - length(away), 0.0)

@@ -1,0 +1,177 @@
+"""What every live ragdoll has, whether or not it is driven: bodies, limits, and a point to be dragged by."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pratfall.errors import PratfallError
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.model.ragdoll import Capsule, Joint, RagdollSpec, RigidBody, Rotation, Vector
+from pratfall.model.recording import GRAVITY
+from pratfall.physics.binding import Handle, definition, ffi, finite, lib, native_rotation, plain
+
+CONSTRAINT_HERTZ = 240.0
+SLEEP_SPEED = 0.08  # m/s
+WIDEST_CONE = math.pi / 2
+SHORTEST_CAPSULE = 0.006  # m, under which the engine wants a sphere
+DRAG_HERTZ, FASTEST_DRAG, STRONGEST_DRAG = (
+    2.0,
+    60.0,
+    6.0,
+)  # for the whole body; for its part; times its weight
+
+
+class Bodies:
+    """A body's frame is its bone's: at the joint, and unrotated at rest."""
+
+    def __init__(self, world: Handle, spec: RagdollSpec, poses: Floats, velocities: Floats, tag: int) -> None:
+        """`poses` is (body, 7) and `velocities` is (body, 6): of the centre of mass, then the spin."""
+        _check(spec, poses, velocities)
+        self.spec, self.tag, self._world = spec, tag, world
+        self.first_body = self.first_joint = -1  # its rows in the arrays of `Physics`
+        self.motors: list[Handle] = []
+        self._drag: Handle = None
+        self.bodies = [
+            _add_body(world, part, poses[index], velocities[index], self._surface(index, part))
+            for index, part in enumerate(spec.bodies)
+        ]
+
+    @property
+    def asleep(self) -> bool:
+        return not lib.b3Body_IsAwake(self.bodies[0])
+
+    def drag(self, body: int, point: ArrayLike, fixed: Handle, target: ArrayLike) -> None:
+        """Pull a point, in that body's frame, towards one on a fixed body."""
+        self.drop()
+        spec = definition("MotorJoint")
+        spec.base.bodyIdA, spec.base.bodyIdB, spec.base.collideConnected = fixed, self.bodies[body], True
+        spec.base.localFrameA.p, spec.base.localFrameB.p = plain(target), plain(point)
+        # The engine's spring is as stiff as the one part is heavy, but it has all of them to carry.
+        spec.linearHertz = min(
+            DRAG_HERTZ * math.sqrt(self.spec.mass / self.spec.bodies[body].mass), FASTEST_DRAG
+        )
+        spec.linearDampingRatio = spec.linearHertz / DRAG_HERTZ * 0.7
+        spec.maxSpringForce = STRONGEST_DRAG * GRAVITY * self.spec.mass
+        self._drag = lib.b3CreateMotorJoint(self._world, spec)
+        lib.b3Joint_WakeBodies(self._drag)
+
+    def drag_to(self, target: ArrayLike) -> None:
+        lib.b3Joint_SetLocalFrameA(self._drag, (plain(target), ((0, 0, 0), 1)))
+        lib.b3Joint_WakeBodies(self._drag)
+
+    def drop(self) -> None:
+        if self._drag is not None:
+            lib.b3DestroyJoint(self._drag, True)
+        self._drag = None
+
+    def shift(self, by: Floats) -> None:
+        for body in self.bodies:
+            shift_body(body, by)
+
+    def destroy(self) -> None:
+        """Its joints go with its bodies. The ids are dropped, since a stale one crashes the process."""
+        for body in self.bodies:
+            lib.b3DestroyBody(body)
+        self.bodies, self.motors, self._drag = [], [], None
+
+    def _surface(self, index: int, part: RigidBody) -> Handle:
+        raise NotImplementedError
+
+    def _never_collide(self, first: int, second: int) -> Handle:
+        pair = definition("FilterJoint")
+        pair.base.bodyIdA, pair.base.bodyIdB = self.bodies[first], self.bodies[second]
+        return lib.b3CreateFilterJoint(self._world, pair)
+
+    def _limits_definition(self, joint: Joint) -> Handle:
+        """Of a hinge or a ball. A twist has no meaning without a cone, and a limit on it would hang the step."""
+        centred, frame = limit_frames(joint.axis, joint.centre)
+        bounded = joint.limits[1] - joint.limits[0] < 1.9 * math.pi
+        low, high = (min(max(angle, -0.98 * math.pi), 0.98 * math.pi) for angle in joint.limits)
+        if joint.kind == "hinge":
+            hinge = self._joint_definition("Revolute", joint, centred, frame)
+            hinge.enableLimit, hinge.lowerAngle, hinge.upperAngle = bounded, low, high
+            return hinge
+        ball = self._joint_definition("Spherical", joint, centred, frame)
+        ball.enableConeLimit, ball.coneAngle = joint.cone < 1.3 * WIDEST_CONE, min(joint.cone, WIDEST_CONE)
+        ball.enableTwistLimit = ball.enableConeLimit and bounded
+        ball.lowerTwistAngle, ball.upperTwistAngle = low, high
+        return ball
+
+    def _joint_definition(self, kind: str, joint: Joint, in_parent: Floats, in_child: Floats) -> Handle:
+        spec, anchors = definition(f"{kind}Joint"), joint_anchors(self.spec, joint)
+        spec.base.bodyIdA, spec.base.bodyIdB = self.bodies[joint.parent], self.bodies[joint.child]
+        spec.base.localFrameA = plain(anchors[0]), native_rotation(in_parent)
+        spec.base.localFrameB = plain(anchors[1]), native_rotation(in_child)
+        spec.base.constraintHertz = CONSTRAINT_HERTZ
+        return spec
+
+
+def joint_anchors(spec: RagdollSpec, joint: Joint) -> Floats:
+    """Where a joint is in its parent body's frame, and in its child's."""
+    parent, child = spec.bodies[joint.parent], spec.bodies[joint.child]
+    points = (parent.centre, child.centre) if joint.kind == "rope" else joint.at or child.origin
+    return np.asarray(np.subtract(points, (parent.origin, child.origin)))
+
+
+def shift_body(body: Handle, by: Floats) -> None:
+    now = lib.b3Body_GetTransform(body)
+    lib.b3Body_SetTransform(body, plain(np.add((now.p.x, now.p.y, now.p.z), by)), now.q)
+
+
+@lru_cache(maxsize=1024)
+def limit_frames(axis: Vector, centre: Rotation) -> tuple[Floats, Floats]:
+    """In the parent and in the child. Box3D measures cones, twists and hinges about a frame's Z."""
+    frame = quaternions.between((0, 0, 1), axis)
+    return quaternions.multiply(centre, frame), frame
+
+
+def _check(spec: RagdollSpec, poses: Floats, velocities: Floats) -> None:
+    """Refuses before anything is made, so that a refusal leaves no half-built ragdoll."""
+    finite("a ragdoll's pose", poses)
+    finite("a ragdoll's velocity", velocities)
+    if not np.allclose(np.linalg.norm(poses[:, 3:], axis=1), 1, atol=1e-3):
+        raise PratfallError("a ragdoll's rotations must be unit quaternions")
+    sizes = [value for body in spec.bodies for value in (body.mass, *body.inertia)]
+    gains = [value for joint in spec.joints for value in (joint.stiffness, joint.damping, joint.strength)]
+    if not all(0 < size < 1e30 for size in [*sizes, *(gain + spec.passive for gain in gains)]):
+        raise PratfallError("a ragdoll's masses, inertias and motor gains must be positive and finite")
+    finite(
+        "a joint limit", [(*joint.limits, joint.cone, *joint.axis, *joint.centre) for joint in spec.joints]
+    )
+    if balls := [joint for joint in spec.joints if joint.kind == "ball" and joint.cone < 1.3 * WIDEST_CONE]:
+        parents, children = np.array([(joint.parent, joint.child) for joint in balls]).T
+        axes = [joint.axis for joint in balls]
+        middle = quaternions.multiply(poses[parents, 3:], [joint.centre for joint in balls])
+        agreement = (quaternions.rotate(middle, axes) * quaternions.rotate(poses[children, 3:], axes)).sum(1)
+        if agreement.min() < -0.9999:  # twist is undefined there, and the step hangs
+            raise PratfallError(f"joint {balls[agreement.argmin()].name} is folded 180° from its range")
+
+
+def _add_body(world: Handle, part: RigidBody, pose: Floats, velocity: Floats, surface: Handle) -> Handle:
+    spec, carried = definition("Body"), part.write_back == "none"
+    spec.type, spec.sleepThreshold = lib.b3_kinematicBody if carried else lib.b3_dynamicBody, SLEEP_SPEED
+    spec.position, spec.rotation = plain(pose[:3]), native_rotation(pose[3:])
+    spec.linearDamping, spec.angularDamping = part.damping
+    surface.baseMaterial.friction, surface.baseMaterial.restitution = part.friction, part.restitution
+    surface.updateBodyMass = not carried
+    body, origin, shape = lib.b3CreateBody(world, spec), np.array(part.origin), part.shape
+    if not isinstance(shape, Capsule):
+        placed = plain(shape.centre - origin), native_rotation(shape.rotation)
+        hull = ffi.new("b3BoxHull*", lib.b3MakeTransformedBoxHull(*plain(shape.half_size), placed))
+        lib.b3CreateHullShape(body, surface, ffi.addressof(hull.base))
+    elif math.dist(shape.start, shape.end) < SHORTEST_CAPSULE:
+        middle = plain(np.add(shape.start, shape.end) / 2 - origin)
+        lib.b3CreateSphereShape(body, surface, ffi.new("b3Sphere*", (middle, *plain([shape.radius]))))
+    else:
+        ends = plain(np.array([shape.start, shape.end]) - origin)
+        lib.b3CreateCapsuleShape(body, surface, ffi.new("b3Capsule*", (*ends, *plain([shape.radius]))))
+    if not carried:
+        lib.b3Body_SetMassData(body, (part.mass, plain(part.centre - origin), plain(np.diag(part.inertia))))
+        # Setting the mass leaves the world inertia stale until the transform is set.
+        lib.b3Body_SetTransform(body, spec.position, spec.rotation)
+        lib.b3Body_SetLinearVelocity(body, plain(velocity[:3]))
+        lib.b3Body_SetAngularVelocity(body, plain(velocity[3:]))
+    return body

@@ -1,0 +1,63 @@
+"""A ragdoll that no controller drives: a limp creature, or hair and cloth."""
+
+import math
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.model.ragdoll import Joint, RagdollSpec, RigidBody
+from pratfall.physics.binding import Handle, lib, shape_definition
+from pratfall.physics.bodies import Bodies, limit_frames
+
+STIFFEST = 30.0  # Hz
+SPRING_DAMPING = 0.7
+
+
+class Passive(Bodies):
+    """Made by `Physics.add_passive`. If `grouped`, its bodies collide only as their groups and masks say."""
+
+    def __init__(
+        self, world: Handle, spec: RagdollSpec, poses: Floats, velocities: Floats, tag: int, grouped: bool
+    ) -> None:
+        self._grouped = grouped
+        super().__init__(world, spec, poses, velocities, tag)
+        for joint in spec.joints:
+            self._add_joint(joint)
+        for pair in spec.overlapping:
+            self._never_collide(*pair)
+
+    def _surface(self, index: int, part: RigidBody) -> Handle:
+        spec = shape_definition(self.tag, 0 if self._grouped else index)
+        if self._grouped:
+            spec.filter.categoryBits, spec.filter.maskBits, spec.enableHitEvents = (
+                1 << part.group,
+                part.mask,
+                False,
+            )
+        return spec
+
+    def _add_joint(self, joint: Joint) -> None:
+        if joint.kind == "rope":
+            rope = self._joint_definition("Distance", joint, quaternions.identity(), quaternions.identity())
+            rope.enableSpring, rope.hertz, rope.enableLimit = True, 0, True
+            rope.length, rope.minLength, rope.maxLength = joint.limits[1], *joint.limits
+            lib.b3CreateDistanceJoint(self._world, rope)
+            return
+        centred, frame = limit_frames(joint.axis, joint.centre)
+        if joint.kind == "weld":
+            lib.b3CreateWeldJoint(self._world, self._joint_definition("Weld", joint, centred, frame))
+            return
+        spec, ends = (
+            self._limits_definition(joint),
+            [self.spec.bodies[end] for end in (joint.parent, joint.child)],
+        )
+        lightness = sum(3 / sum(body.inertia) for body in ends if body.write_back != "none")
+        spec.enableSpring, spec.dampingRatio = joint.stiffness > 0, SPRING_DAMPING
+        spec.hertz = min(math.sqrt(joint.stiffness * lightness) / math.tau, STIFFEST)
+        spec.enableMotor, spec.maxMotorTorque = joint.strength > 0, joint.strength
+        if joint.kind == "hinge":
+            lib.b3CreateRevoluteJoint(self._world, spec)
+            return
+        # The spring pulls towards the rest pose, which is not the middle of the cone.
+        x, y, z, w = quaternions.multiply(quaternions.inverse(centred), frame).tolist()
+        spec.targetRotation = (x, y, z), w
+        lib.b3CreateSphericalJoint(self._world, spec)

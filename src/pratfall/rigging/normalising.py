@@ -1,0 +1,154 @@
+"""Makes a model's skeleton into one that the tick can drive. Its meshes stay as they were bound."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Bools, Floats, Ints
+from pratfall.model.dynamics import Follower
+from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, POSE_PARENTS, SIDES
+from pratfall.model.moving import affine, carried
+from pratfall.model.posing import parents_first
+from pratfall.model.skeleton import Skeleton, upright_skeleton
+from pratfall.model.source import Model
+
+X, Y, Z = np.eye(3)
+# Where a joint of the trunk may be, and where one is added, from 0 at the hips to 1 at the shoulders.
+TRUNK = {"spine": (0.1, 0.2, 0.36), "upperChest": (0.42, 0.5, 0.72), "neck": (0.98, 1.2, 1.5)}
+BENT, MOST_ROLL = (
+    0.26,
+    1.0,
+)  # rad: an elbow bent this far shows its hinge, unless that is further off than this
+TOGETHER = 0.02  # of a leg's length: two bones this near are in one place
+
+
+@dataclass(frozen=True, eq=False)
+class Rerigged:
+    skeleton: Skeleton
+    sources: Ints  # for each new bone, the model's that it is or that carries it
+    numbers: Ints  # for each of the model's bones, its new one
+    added: tuple[str, ...]
+    loose: Bools  # for each of the model's bones: whether it hangs from no part of the body
+
+
+def normalised(model: Model, roles: Mapping[str, int]) -> Rerigged:
+    """The pose's bones come first, each the child of the one that the tick expects, and rest in a T-pose."""
+    source, roles = model.skeleton, _slotted(roles)
+    places = source.rest_positions()
+    bound = _joints(model, {role: places[bone] for role, bone in roles.items()}, roles)
+    turns = _t_pose(bound)
+    rest, starts = np.zeros((BONE_COUNT, 3)), np.array([bound[name] for name in POSE_BONES])
+    rest[0] = starts[0]
+    for bone, parent in enumerate(POSE_PARENTS[1:], 1):
+        rest[bone] = rest[parent] + turns[parent] @ (starts[bone] - starts[parent])
+    foot = POSE_BONES.index("leftFoot")
+    rest[:, 1] += starts[foot, 1] - rest[foot, 1]
+    binds = affine(turns, rest - np.einsum("bij,bj->bi", turns, starts))
+
+    numbers, sources = np.full(len(places), -1), np.zeros(BONE_COUNT, int)
+    for bone, name in enumerate(POSE_BONES):
+        sources[bone] = roles.get(name, sources[POSE_PARENTS[bone]] if bone else 0)
+        numbers[sources[bone]] = bone if name in roles else numbers[sources[bone]]
+    others, above = np.flatnonzero(numbers < 0), _with_twins_joined(model, places, numbers >= 0, starts)
+    in_body = replace(source, parents=above).under(np.flatnonzero(numbers >= 0).tolist())
+    numbers[others] = BONE_COUNT + np.arange(len(others))
+    parents = np.concatenate([POSE_PARENTS, np.where(in_body[others], numbers[above[others]], 0)])
+    order, renumbered, parents = parents_first(parents)
+    numbers, sources = renumbered[numbers], np.concatenate([sources, others])[order]
+    carriers = np.arange(len(parents))
+    for bone in range(BONE_COUNT, len(parents)):
+        carriers[bone] = carriers[parents[bone]]
+    rest = np.vstack([rest, carried(binds[carriers], places[sources])[BONE_COUNT:]])
+    added = tuple(name for name in POSE_BONES if name not in roles)
+    names = [source.names[bone] for bone in sources]
+    for name in added:
+        names[POSE_BONES.index(name)] = f"{name} (added)" if name in source.names else name
+    humanoid = dict(zip(POSE_BONES, range(BONE_COUNT), strict=True)) | {
+        r: int(numbers[b]) for r, b in roles.items()
+    }
+    skeleton = replace(upright_skeleton(names, parents, rest, humanoid), binds=binds[carriers])
+    return Rerigged(skeleton, sources, numbers, added, ~in_body)
+
+
+def rerooted(model: Model, root: int) -> Rerigged:
+    """For anything else: that bone comes first, and carries all that was not under it."""
+    source = model.skeleton
+    first = np.array([root, *np.delete(np.arange(len(source.names)), root)])
+    places, in_body = np.argsort(first), source.under([root])
+    parents = np.where(in_body[first], places[source.parents[first]], 0)
+    parents[0] = -1
+    order, renumbered, parents = parents_first(parents)
+    names = [source.names[bone] for bone in first[order]]
+    skeleton = upright_skeleton(names, parents, source.rest_positions()[first[order]], {})
+    return Rerigged(skeleton, first[order], renumbered[places], (), np.zeros(len(names), bool))
+
+
+def _slotted(roles: Mapping[str, int]) -> dict[str, int]:
+    """The ragdoll bends at `spine` and `upperChest`, so those must be the trunk's lowest bone and its highest."""
+    trunk = [roles[name] for name in ("spine", "chest", "upperChest") if name in roles]
+    slots = ("spine", "chest", "upperChest") if len(trunk) == 3 else ("spine", "upperChest")
+    rest = {role: bone for role, bone in roles.items() if role not in ("spine", "chest", "upperChest")}
+    if "head" not in rest and "neck" in rest:
+        rest["head"] = rest.pop("neck")
+    return rest | dict(zip(slots, trunk, strict=False))
+
+
+def _joints(model: Model, given: dict[str, Floats], roles: Mapping[str, int]) -> dict[str, Floats]:
+    """Where each of the pose's bones turns, in the bound pose. A pivot that no body could use is moved."""
+    hips, shoulders = (sum(given[side + part] for side in SIDES) / 2 for part in ("UpperLeg", "UpperArm"))
+    leg, height = np.linalg.norm(given["leftUpperLeg"] - given["leftFoot"]), (shoulders - hips)[1]
+    joints = given | {"hips": hips + 0.012 * leg * Y}
+    for name, (low, usual, high) in TRUNK.items():
+        point = given.get(name, hips + usual * (shoulders - hips))
+        joints[name] = point + Y * (
+            np.clip(point[1], hips[1] + low * height, hips[1] + high * height) - point[1]
+        )
+    if "neck" not in given and "head" in given:
+        joints["neck"] = given["head"] - Y * min(0.1 * leg, max(given["head"][1] - shoulders[1], 0) / 2)
+    joints.setdefault("head", joints["neck"] + 0.1 * leg * Y)
+    if not joints["spine"][1] < joints.get("chest", hips)[1] < joints["upperChest"][1]:
+        joints["chest"] = (joints["spine"] + joints["upperChest"]) / 2
+    for side in SIDES:
+        joints.setdefault(side + "Shoulder", shoulders + 0.15 * (given[side + "UpperArm"] - shoulders))
+        elbow, ankle = given[side + "LowerArm"], given[side + "Foot"]
+        if side + "Hand" not in given:
+            upper = elbow - given[side + "UpperArm"]
+            skin = model.cloud.points[model.cloud.bones == roles[side + "LowerArm"]] - elbow
+            tip = skin[np.linalg.norm(skin, axis=1).argmax()] if len(skin) else 1.4 * upper
+            joints[side + "Hand"] = elbow + (0.65 * tip if tip @ upper > 0.5 * upper @ upper else upper)
+        ball = given.get(side + "Toes", ankle) - ankle
+        if not 0.09 * leg < ball[2] < 0.22 * leg:
+            joints[side + "Toes"] = ankle * (1, 0.2, 1) + Z * np.clip(ball[2], 0.13 * leg, 0.2 * leg)
+    return joints
+
+
+def _t_pose(joints: Mapping[str, Floats]) -> Floats:
+    """(bone, 3, 3): each one's turn from the bound pose."""
+    turns = dict.fromkeys(POSE_BONES, quaternions.identity())
+    for side, outwards in zip(SIDES, (X, -X), strict=True):
+        hip, knee, ankle, toes = (joints[side + part] for part in ("UpperLeg", "LowerLeg", "Foot", "Toes"))
+        turns[side + "UpperLeg"] = quaternions.between(knee - hip, -Y)
+        turns[side + "LowerLeg"] = quaternions.between(ankle - knee, -Y)
+        turns[side + "Foot"] = turns[side + "Toes"] = quaternions.between((toes - ankle) * (1, 0, 1), Z)
+        shoulder, elbow, wrist = (joints[side + part] for part in ("UpperArm", "LowerArm", "Hand"))
+        upper = quaternions.between(elbow - shoulder, outwards)
+        _, y, z = quaternions.normalised(quaternions.rotate(upper, wrist - elbow))
+        if np.hypot(y, z) > BENT and abs(roll := np.arctan2(y, z)) < MOST_ROLL:
+            upper = quaternions.multiply(quaternions.about(X, roll), upper)
+        straight = quaternions.between(quaternions.rotate(upper, wrist - elbow), outwards)
+        turns[side + "UpperArm"] = upper
+        turns[side + "LowerArm"] = turns[side + "Hand"] = quaternions.multiply(straight, upper)
+    return quaternions.to_matrix(np.array(list(turns.values())))
+
+
+def _with_twins_joined(model: Model, places: Floats, posed: Bools, starts: Floats) -> Ints:
+    """Parents. A bone that wholly copies one of the pose's, in the same place, is simply carried by it."""
+    parents, near = model.skeleton.parents.copy(), TOGETHER * starts[0, 1]
+    for step in model.dynamics.steps:
+        copies = isinstance(step, Follower) and step.rotation == "local" and abs(step.ratio - 1) < 0.01
+        if copies and isinstance(step, Follower) and posed[step.source] and not posed[step.bone]:
+            together = np.linalg.norm(places[step.bone] - places[step.source]) < near
+            parents[step.bone] = step.source if together else parents[step.bone]
+    return parents

@@ -1,0 +1,45 @@
+"""A model's meshes on its rerigged skeleton."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.humanoid import POSE_BONES, POSE_PARENTS
+from pratfall.model.mesh import Mesh, merged_influences, strongest_influences
+from pratfall.model.source import Model
+from pratfall.rigging.normalising import Rerigged
+
+# An added bone with a body takes over the skin beyond it, across this share of the way from its parent.
+SOFTNESS = {"spine": 0.9, "upperChest": 0.9, "head": 0.5, "leftHand": 0.1, "rightHand": 0.1}
+
+
+def rigged_meshes(model: Model, rig: Rerigged) -> tuple[Mesh, ...]:
+    """A mesh that hangs from no bone of the body, such as a stand, is left out."""
+    meshes, skeleton = [], rig.skeleton
+    starts = skeleton.bound_positions()
+    for mesh in model.meshes():
+        assert mesh.joints is not None and mesh.weights is not None
+        if rig.loose[mesh.joints[mesh.weights > 0]].all():
+            continue
+        joints, weights = rig.numbers[mesh.joints], mesh.weights
+        for name in (name for name in SOFTNESS if name in rig.added and model.skinned):
+            bone = giver = POSE_BONES.index(name)
+            while POSE_BONES[giver := POSE_PARENTS[giver]] in rig.added and POSE_BONES[giver] not in (
+                *SOFTNESS,
+                "hips",
+            ):
+                pass
+            way = starts[bone] - starts[giver]
+            beyond = ((mesh.positions - starts[bone]) @ way / (way @ way) / SOFTNESS[name] + 0.5).clip(0, 1)
+            joints, weights = _handed_over(joints, weights, int(giver), bone, beyond)
+        meshes.append(replace(mesh, joints=joints.astype(np.int32), weights=weights))
+    return tuple(meshes)
+
+
+def _handed_over(
+    joints: Ints, weights: Floats, giver: int, taker: int, shares: Floats
+) -> tuple[Ints, Floats]:
+    given = weights * (joints == giver) * shares[:, None]
+    widened = np.c_[joints, np.full(len(joints), taker)], np.c_[weights - given, given.sum(axis=1)]
+    return merged_influences(*strongest_influences(*widened))

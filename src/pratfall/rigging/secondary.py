@@ -1,0 +1,73 @@
+"""Makes an author's bodies into hair and cloth that hang from the skeleton, and never pull on it."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from pratfall.model.ragdoll import UNTURNED, Capsule, Joint, RagdollSpec, RigidBody, as_vector
+from pratfall.model.skeleton import Skeleton
+from pratfall.rigging.bulk import balanced
+
+LEAST_DAMPING = (2.0, 4.0)  # 1/s
+LEAST_GYRATION = 0.7  # share of a body's distance from its joint: a chain of truer inertias whirls
+FRICTION = 0.04  # share of the torque with which a body's own weight turns it
+MOST_BODIES = 2048
+
+
+def hanging(
+    spec: RagdollSpec, skeleton: Skeleton, driven: Collection[int], hybrid: bool
+) -> tuple[RagdollSpec | None, list[str]]:
+    """`driven` are the bones that something else moves. A hybrid's bodies turn their bones and never move them."""
+    starts = skeleton.bound_positions()
+    bodies = [_body(body, body.bone in driven, hybrid) for body in spec.bodies[:MOST_BODIES]]
+    bodies = [replace(body, origin=as_vector(starts[max(body.bone, 0)])) for body in bodies]
+    moving = [body.write_back != "none" for body in bodies]
+    if not any(moving):
+        return None, []
+    joints = [each for each in spec.joints if max(each.parent, each.child) < len(bodies)]
+    joints = [each for each in joints if moving[each.parent] or moving[each.child]]
+    for index in _unhung(bodies, joints):
+        body = bodies[index]
+        hook = Capsule(body.origin, body.origin, 1e-3)
+        bodies.append(
+            replace(body, bone=int(skeleton.parents[body.bone]), shape=hook, write_back="none", mask=0)
+        )
+        bodies[-1] = replace(bodies[-1], origin=as_vector(starts[max(bodies[-1].bone, 0)]))
+        free = (0.0, 1.0, 0.0), (-math.pi, math.pi), math.pi, UNTURNED, 0.0, 0.0, 0.0
+        joints.append(Joint(body.name, "ball", len(bodies) - 1, index, *free, body.origin))
+    levers = [0.0] * len(bodies)
+    for joint in (each for each in joints if each.at):
+        for end in (joint.parent, joint.child):
+            levers[end] = max(levers[end], math.dist(joint.at or (), bodies[end].centre))
+    bodies = [
+        replace(body, inertia=(max(*body.inertia, body.mass * (LEAST_GYRATION * lever) ** 2),) * 3)
+        for body, lever in zip(bodies, levers, strict=True)
+    ]
+    joints = [replace(j, strength=FRICTION * 9.81 * bodies[j.child].mass * levers[j.child]) for j in joints]
+    spec, raised = balanced(RagdollSpec(tuple(bodies), tuple(joints), passive=True))
+    note = f"{len(raised)} bodies are far lighter than one that they are joined to, and are made heavier"
+    return spec, [f"{note}, such as {raised[0]!r}"] if raised else []
+
+
+def _body(body: RigidBody, driven: bool, hybrid: bool) -> RigidBody:
+    if driven or body.write_back == "none":
+        return replace(body, write_back="none")
+    if not hybrid:
+        return body
+    linear, angular = map(max, body.damping, LEAST_DAMPING)
+    return replace(body, write_back="rotation", damping=(linear, angular))
+
+
+def _unhung(bodies: list[RigidBody], joints: list[Joint]) -> list[int]:
+    """One body of each group that hangs from nothing, and yet must stay with its bone."""
+    ends = np.array([(j.parent, j.child) for j in joints if j.kind != "rope"], int).reshape(-1, 2).T
+    links = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(len(bodies),) * 2)
+    groups = connected_components(links, directed=False)[1].tolist()
+    hung = {group for group, body in zip(groups, bodies, strict=True) if body.write_back == "none"}
+    staying = [k for k, body in enumerate(bodies) if body.write_back == "rotation" and body.bone > 0]
+    tops = {groups[k]: k for k in sorted(staying, key=lambda k: -bodies[k].bone) if groups[k] not in hung}
+    return sorted(tops.values())

@@ -1,0 +1,108 @@
+"""From what a take kept of one actor to their performance."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pratfall.face.borrowing import morph_weights, with_looks
+from pratfall.face.expressing import unit_weights
+from pratfall.face.shapes import UNITS
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Records
+from pratfall.model.figure import Figure
+from pratfall.model.flattening import flattened
+from pratfall.model.humanoid import BONE_COUNT
+from pratfall.model.recording import Performance
+from pratfall.model.scenery import Ground
+from pratfall.model.severing import severed
+from pratfall.sim.posing import LIMB_BONES, posed_bones
+
+STILL = 1e-5  # m
+
+
+class Footage(NamedTuple):
+    """A stretch of frames."""
+
+    first_frame: int
+    figure: Figure
+    offset: Floats  # of the anchor then, from the take's
+    poses: Records
+    faces: Records
+    bones: list[int]  # beyond the tick's pose
+    motions: Floats  # (frame, each of those, shift and rotation)
+    expressions: Floats  # (frame, each of the model's own)
+
+    @property
+    def end(self) -> int:
+        return self.first_frame + len(self.poses)
+
+
+def performance_of(name: str, reel: list[Footage], ground: Ground | None) -> Performance:
+    worn = [
+        each
+        for each, before in zip(reel, [None, *reel], strict=False)
+        if not before or each.figure is not before.figure
+    ]
+    # An outfit that swings adds bones at the end, so the longest skeleton serves them all.
+    skeleton = max((each.figure.skeleton for each in worn), key=lambda each: len(each.names))
+    figure, first = replace(reel[0].figure, skeleton=skeleton), reel[0].first_frame
+    poses, faces = (np.concatenate([getattr(each, part) for each in reel]) for part in ("poses", "faces"))
+    turns, shifts = _body_turns(figure, poses, faces), {}
+    for each in reel:
+        frames = slice(each.first_frame - first, each.end - first)
+        for bone, keys in zip(each.bones, each.motions.swapaxes(0, 1), strict=True):
+            turns[bone] = np.array(turns.get(bone, quaternions.identity(len(poses))), np.float32)
+            turns[bone][frames] = keys[:, 3:]
+            if np.abs(keys[:, :3]).max(initial=0) > STILL:
+                shifts.setdefault(bone, np.tile(skeleton.translations[bone], (len(poses), 1)))[frames] += (
+                    keys[:, :3]
+                )
+    performance = Performance(
+        name,
+        figure,
+        tuple(each.figure.meshes for each in worn),
+        first,
+        np.concatenate([each.poses["hips"] + each.offset for each in reel]),
+        np.array(list(turns)),
+        np.stack(list(turns.values()), 1, dtype=np.float32),
+        shifts,
+        morphs=_morphs(
+            figure, faces, np.concatenate([each.expressions for each in reel]) if figure.origin else None
+        ),
+        changes=tuple(each.first_frame for each in worn[1:]),
+    )
+    if figure.walks:
+        performance = performance if ground is None else flattened(performance, ground.height)
+        for limb in np.flatnonzero(poses["loose"].any((0, 2))):
+            performance = severed(
+                performance, int(performance.bones[LIMB_BONES[limb]]), poses["loose"][:, limb]
+            )
+    return performance
+
+
+def _body_turns(figure: Figure, poses: Records, faces: Records) -> dict[int, Floats]:
+    if not figure.walks:
+        return {0: poses["rotations"][:, 0]}
+    (bones, curls), humanoid = posed_bones(figure.skeleton), figure.skeleton.humanoid
+    turns = dict(zip(bones[:BONE_COUNT].tolist(), poses["rotations"].swapaxes(0, 1), strict=True))
+    turns |= {
+        bone: np.tile(curl, (len(poses), 1))
+        for bone, curl in zip(bones[BONE_COUNT:].tolist(), curls, strict=True)
+    }
+    if {"leftEye", "rightEye"} <= humanoid.keys():
+        aside, up = faces["eyes"].T * (figure.origin.model.eye_range if figure.origin else 1.0)
+        eyes = quaternions.multiply(quaternions.about((0, 1, 0), aside), quaternions.about((1, 0, 0), -up))
+        turns[humanoid["leftEye"]], turns[humanoid["rightEye"]] = eyes
+    return turns
+
+
+def _morphs(figure: Figure, faces: Records, own: Floats | None) -> dict[str, Floats]:
+    units = unit_weights(faces)
+    if figure.origin is None or own is None:
+        return {name: keys for name, keys in zip(UNITS, units.T, strict=True) if keys.any()}
+    expressions = figure.origin.model.expressions
+    units = units if "leftEye" in figure.skeleton.humanoid else with_looks(units, faces["eyes"])
+    return morph_weights(
+        expressions, units, {name: keys for name, keys in zip(expressions, own.T, strict=True) if keys.any()}
+    )

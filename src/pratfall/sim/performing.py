@@ -1,0 +1,154 @@
+"""Plays a motion from a file. Its trunk and limbs become frames of the database, and the rest is laid over them."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pratfall.face.borrowing import borrowed_units
+from pratfall.loading.motions import Motion, in_parents
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.model.clip import Clip
+from pratfall.model.dynamics import Follower
+from pratfall.model.figure import Figure
+from pratfall.model.humanoid import (
+    BONES_A_LIMB,
+    FINGERS,
+    POSE_BONES,
+    POSE_PARENTS,
+    THIGH_BONE,
+    UPPER_ARM_BONE,
+)
+from pratfall.model.recording import TICK, TICK_RATE
+from pratfall.model.source import Poses
+from pratfall.motion.contacts import label_contacts
+from pratfall.motion.database import ClipEntry
+from pratfall.motion.frames import describe_clip
+from pratfall.motion.reference import reference_skeleton
+from pratfall.motion.scripts import FADE_TIME
+from pratfall.sim.armatures import Armature
+from pratfall.sim.repertoire import Repertoire
+
+if TYPE_CHECKING:
+    from pratfall.sim.crowd import Crowd
+
+STILL = 1e-4  # m, or parts of a quaternion
+ARMS = (
+    (UPPER_ARM_BONE, 1.0),
+    (UPPER_ARM_BONE + BONES_A_LIMB, -1.0),
+)  # each with the way that it points along X
+
+
+@dataclass(frozen=True, eq=False)
+class Act:
+    """A motion on one figure, with a row for each frame."""
+
+    frames: Records
+    bones: Ints  # those beyond the tick's pose that it moves
+    shifts: Floats
+    turns: Floats
+    channels: Ints  # the model's own expressions that it uses
+    weights: Floats
+    units: Floats | None  # for the expressions that the model lacks
+
+
+def act_of(motion: Motion, armature: Armature, rig: Record, physical: bool) -> Act:
+    """Frames are played at a rate that suits the body's size, so these are sampled to undo that."""
+    figure = armature.figure
+    poses, skeleton = motion._poses(figure, TICK / float(rig["slowness"])), figure.skeleton
+    posed = [skeleton.humanoid[name] for name in POSE_BONES]
+    if physical:
+        _square_elbows(poses.turns, posed)
+    places, turns = in_parents(poses, skeleton)
+    places -= skeleton.translations
+    moving = (np.abs(places).max(axis=(0, 2)) > STILL) | (np.abs(turns[..., :3]).max(axis=(0, 2)) > STILL)
+    fingers = [bone for role, bone in skeleton.humanoid.items() if any(name in role for name in FINGERS)]
+    moving[fingers] |= moving[fingers].any()  # a finger that it leaves straight must not curl
+    # What the tick works out for itself is left to it.
+    moving[[*posed, *(skeleton.humanoid.get(side + "Eye", 0) for side in ("left", "right"))]] = False
+    for step in figure.dynamics.steps:
+        moving[
+            [step.bone]
+            if isinstance(step, Follower)
+            else [link.bone for link in step.links if step.controller >= 0]
+        ] = False
+    bones, names = np.flatnonzero(moving & ~armature.rows.bones["driven"]), armature.expressions
+    own = [name for name in poses.expressions if name in names]
+    units = borrowed_units(poses.expressions, own, len(places))
+    weights = np.array([poses.expressions[name] for name in own]).reshape(len(own), len(places)).T
+    face = np.array([names.index(name) for name in own], int), weights, units if units.any() else None
+    return Act(_frames(poses, posed, rig), bones, places[:, bones], turns[:, bones], *face)
+
+
+def _square_elbows(turns: Floats, posed: list[int]) -> None:
+    """A rig may twist its arm between shoulder and elbow. A ragdoll's elbow is a hinge, so its shoulder must."""
+    for bone, outwards in ARMS:
+        upper, lower = turns[:, posed[bone]], turns[:, posed[bone + 1]]
+        x, y, z = quaternions.rotate(
+            quaternions.multiply(quaternions.inverse(upper), lower), (outwards, 0, 0)
+        ).T
+        roll = -np.arctan2(y, np.abs(z)) * (np.hypot(y, z) / 0.3).clip(max=1)
+        turns[:, posed[bone]] = upper = quaternions.multiply(upper, quaternions.about((1, 0, 0), roll))
+        bend = np.arctan2(np.hypot(y, z), x * outwards) * (z > -0.1)
+        turns[:, posed[bone + 1]] = quaternions.multiply(upper, quaternions.about((0, -outwards, 0), bend))
+
+
+def _frames(poses: Poses, posed: list[int], rig: Record) -> Records:
+    reference, turns = reference_skeleton(), poses.turns[:, posed]
+    own = replace(reference, translations=rig["offsets"] / rig["size"])
+    local = quaternions.multiply(quaternions.inverse(turns[:, POSE_PARENTS]), turns)
+    local[:, 0] = turns[:, 0]
+    for bone, outwards in ARMS:  # playback holds the arms clear of the hips, which this motion sees to itself
+        local[:, bone] = quaternions.multiply(
+            quaternions.about((0, 0, -outwards), rig["arm_spread"]), local[:, bone]
+        )
+    clip = Clip("", own, TICK_RATE, poses.places[:, 0] / rig["size"], quaternions.continuous(local))
+    places = clip.world_pose()[0]
+    places[:, THIGH_BONE:, 1] += (reference.rest_positions() - own.rest_positions())[THIGH_BONE:, 1]
+    return describe_clip(replace(clip, contacts=label_contacts(places, turns, captured=True)))
+
+
+class Performers:
+    def __init__(self, crowd: "Crowd") -> None:
+        self._crowd = crowd
+        self._acts: dict[int, tuple[Act, int, str]] = {}  # by slot: with its first frame and its script
+        self._known: dict[tuple[Motion, Figure, bool], tuple[Act, ClipEntry]] = {}
+
+    def begin(self, slot: int, motion: Motion, repertoire: Repertoire, script: str) -> ClipEntry:
+        crowd, row = self._crowd, self._crowd.rows[slot]
+        armature, key = crowd.armatures.of(slot), (motion, crowd.figures[slot], not row["kinematic"])
+        if key not in self._known:
+            act = act_of(motion, armature, row["rig"], key[2])
+            self._known[key] = act, repertoire.added(motion.name, act.frames, motion._credits)
+            crowd.surroundings = crowd.surroundings._replace(motions=repertoire.motions)
+        (act, entry), rows = self._known[key], armature.rows
+        rows.bones["plays"], rows.channels["played"], self._acts[slot] = False, 0, (act, entry.first, script)
+        rows.bones["plays"][act.bones] = rows.bones["kept"][act.bones] = True
+        crowd.armatures.change()
+        return entry
+
+    def forget(self, slot: int) -> None:
+        self._acts.pop(slot, None)
+
+    def step(self) -> None:
+        for slot, (act, first, script) in list(self._acts.items()):
+            row, rows = self._crowd.rows[slot], self._crowd.armatures.of(slot).rows
+            playing = row["animation"][script]
+            frame = int((row["animation"] if script == "whole" else playing)["frame"]) - first
+            active = playing["active"] and playing["first"] == first and 0 <= frame < len(act.frames)
+            weight = rows.spans["playing"] = np.clip(
+                rows.spans["playing"] + (2 * active - 1) * TICK / FADE_TIME, 0, 1
+            )
+            if active:
+                rows.bones["played_shift"][act.bones], rows.bones["played"][act.bones] = (
+                    act.shifts[frame],
+                    act.turns[frame],
+                )
+                rows.channels["played"][act.channels] = act.weights[frame] * weight
+                if act.units is not None:
+                    row["face"]["shown"]["expression"], row["face"]["easing"] = act.units[frame], FADE_TIME
+            else:
+                rows.channels["played"] *= weight
+                if not weight.any():
+                    self.forget(slot)
