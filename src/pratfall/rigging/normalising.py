@@ -13,6 +13,7 @@ from pratfall.model.moving import affine, carried
 from pratfall.model.posing import parents_first
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Model
+from pratfall.rigging.shape_naming import LEG
 
 X, Y, Z = np.eye(3)
 # Where a joint of the trunk may be, and where one is added, from 0 at the hips to 1 at the shoulders.
@@ -21,6 +22,7 @@ BENT, MOST_ROLL = (
     0.26,
     1.0,
 )  # rad: an elbow bent this far shows its hinge, unless that is further off than this
+BROADEST, TALLEST_ANKLE = 0.16, 0.17  # of a leg's length: a hip from the middle, and an ankle from the ground
 TOGETHER = 0.02  # of a leg's length: two bones this near are in one place
 
 
@@ -110,7 +112,13 @@ def _joints(model: Model, given: dict[str, Floats], roles: Mapping[str, int]) ->
     joints.setdefault("head", joints["neck"] + 0.1 * leg * Y)
     if not joints["spine"][1] < joints.get("chest", hips)[1] < joints["upperChest"][1]:
         joints["chest"] = (joints["spine"] + joints["upperChest"]) / 2
-    for side in SIDES:
+    breadth = max((given["leftUpperLeg"] - hips)[0] - BROADEST * leg, 0)
+    for side, inwards in zip(SIDES, (-X, X), strict=True):
+        for name in (side + part for part in (*LEG, "Toes") if side + part in given):
+            given[name] = joints[name] = given[name] + inwards * breadth
+        given[side + "Foot"] = joints[side + "Foot"] = np.minimum(
+            given[side + "Foot"], (np.inf, TALLEST_ANKLE * leg, np.inf)
+        )
         joints.setdefault(side + "Shoulder", shoulders + 0.15 * (given[side + "UpperArm"] - shoulders))
         elbow, ankle = given[side + "LowerArm"], given[side + "Foot"]
         if side + "Hand" not in given:

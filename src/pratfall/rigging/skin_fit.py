@@ -16,7 +16,6 @@ from pratfall.rigging.ragdoll_fit import (
     DENSITY,
     NEXT_JOINT,
     REFERENCE_HEIGHT,
-    REFERENCE_MASS,
     humanoid_ragdoll,
     segment_of_each_bone,
     segment_table,
@@ -25,7 +24,17 @@ from pratfall.rigging.ragdoll_fit import (
 from pratfall.rigging.volumes import Solids
 
 SHOULDER_HEIGHT = 1.4  # m, on the reference body, for which all lengths below are given
-MASS_EXPONENT = 2.5  # of height: between a constant body mass index and a scale model
+# Mass by height, in kg and m. It is on the light side for the tall, since the helper's torque does not grow.
+HEIGHTS, MASSES = (0.01, 1.0, 1.5, 1.75, 2.2, 200.0), (1.8e-5, 18.0, 44.0, 57.0, 66.0, 5e7)
+# The least and the most that a measured size may be, as multiples of the usual.
+TRUNK, SKULL, HAND, SOLE, ARM, LEG = (
+    (0.8, 1.3),
+    (0.5, 4.0),
+    (0.6, 2.0),
+    (0.95, 1.2),
+    (0.75, 1.3),
+    (0.75, 1.15),
+)
 LEAST_POINTS, STRAYS = 4, 2  # per cent at each end that are left out
 
 
@@ -44,7 +53,9 @@ def fit_to_skin(skeleton: Skeleton, points: Floats, bones: Ints, mass: float | N
     shapes = [_scaled(shape, size) for shape in shapes]
     middles, spreads = map(np.array, zip(*map(middle_and_spread, shapes), strict=True))
     shares = np.array([segment_table()[split_side(name)[1]]["mass"] for name in SEGMENT_BONES])
-    volume = (REFERENCE_MASS * size**MASS_EXPONENT if mass is None else mass) / DENSITY
+    volume = (
+        mass or np.exp(np.interp(np.log(REFERENCE_HEIGHT * size), np.log(HEIGHTS), np.log(MASSES)))
+    ) / DENSITY
     solids = Solids(volume * shares / shares.sum(), middles, spreads)
     spec = humanoid_ragdoll(skeleton, shapes, solids, REFERENCE_HEIGHT * size)
     joined = {(joint.parent, joint.child) for joint in spec.joints} | set(spec.overlapping)
@@ -82,29 +93,29 @@ def _shape(name: str, at: dict[str, Floats], points: Floats) -> Capsule | Box:
     if part in ("hips", "spine"):
         level = origin[1] - 0.02 if part == "hips" else (origin[1] + at["upperChest"][1]) / 2
         middle = _trunk_middle(at, points, level)
-        low, high = _bounds(points, middle, ((-0.15, -0.1, -0.11), (0.15, 0.1, 0.11)), 0.5, 1.8)
+        low, high = _bounds(points, middle, ((-0.15, -0.1, -0.11), (0.15, 0.1, 0.11)), *TRUNK)
         radius, reach = (high[2] - low[2]) / 2, np.array([max(high[0] - (high[2] - low[2]) / 2, 0.01), 0, 0])
         return Capsule(as_vector(middle - reach), as_vector(middle + reach), float(radius))
     if part == "upperChest":
         middle = _trunk_middle(at, points, origin[1])
-        low, high = _bounds(points, middle, ((-0.14, -0.1, -0.11), (0.14, 0.1, 0.11)), 0.5, 1.8)
+        low, high = _bounds(points, middle, ((-0.14, -0.1, -0.11), (0.14, 0.1, 0.11)), *TRUNK)
         width = min(high[0], 0.8 * np.mean([abs(at[each + "UpperArm"][0]) for each in SIDES]))
         top = max(at["leftUpperArm"][1] + 0.04 - origin[1], 0.1)
         return _box(middle + np.array([-width, 0.015, low[2]]), middle + np.array([width, top, high[2]]))
     if part == "neck":
         low, high = end + _bounds(
-            points[points[:, 1] > end[1] - 0.06], end, ((-0.08, -0.05, -0.08), (0.08, 0.16, 0.11)), 0.5, 4
+            points[points[:, 1] > end[1] - 0.06], end, ((-0.08, -0.05, -0.08), (0.08, 0.16, 0.11)), *SKULL
         )
         radius, middle = float((high - low)[[0, 2]].mean() / 2), (low + high) / 2
         reach = np.array([0, max((high - low)[1] / 2 - radius, 0.005), 0])
         return Capsule(as_vector(middle - reach), as_vector(middle + reach), radius)
     if part == "Hand":
         low, high = _bounds(
-            (points - origin) * outwards, 0 * origin, ((-0.01, -0.03, -0.04), (0.17, 0.02, 0.04)), 0.6, 2
+            (points - origin) * outwards, 0 * origin, ((-0.01, -0.03, -0.04), (0.17, 0.02, 0.04)), *HAND
         )
         return _box(*np.sort([origin + low * (0, 1, 1), origin + high * outwards * (0.9, 1, 1)], axis=0))
     if part == "Foot":
-        low, high = _bounds(points, origin, ((-0.052, -0.07, -0.07), (0.052, 0.07, 0.18)), 0.9, 2)
+        low, high = _bounds(points, origin, ((-0.052, -0.07, -0.07), (0.052, 0.07, 0.18)), *SOLE)
         low[1], high[1] = -origin[1], max(0.85 * origin[1], 0.04) - origin[1]
         high[2] = max(high[2] - 0.02, end[2] - origin[2] + 0.02)
         inner = 0.004 - abs(origin[0])  # left and right do not meet at rest
@@ -128,7 +139,9 @@ def _limb(points: Floats, origin: Floats, end: Floats, usual: float) -> Capsule:
     bone, length = end - origin, float(np.linalg.norm(end - origin))
     across = np.linalg.norm(np.cross(points - origin, bone / length), axis=1)
     radius = (
-        float(np.clip(np.percentile(across, 70), 0.55 * usual, 2 * usual))
+        float(
+            np.clip(np.percentile(across, 70), *np.multiply(LEG if bone[1] < -0.7 * length else ARM, usual))
+        )
         if len(across) >= LEAST_POINTS
         else usual
     )

@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from pratfall.formats.clips import read_clips
 
 import pratfall as pf
-from pratfall.formats.clips import read_clips
 from pratfall.model.humanoid import POSE_BONES
 
 ASF = """:units\n angle deg\n:root\n order TX TY TZ RX RY RZ\n axis XYZ\n:bonedata

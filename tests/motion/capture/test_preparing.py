@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pratfall.formats.clips import read_clips
 
 from pratfall import PratfallError
 from pratfall.assets.tables import table
-from pratfall.formats.clips import read_clips
 from pratfall.maths import quaternions as q
 from pratfall.model.humanoid import POSE_BONES
 from pratfall.motion.capture.preparing import prepare

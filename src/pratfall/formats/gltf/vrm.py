@@ -11,16 +11,16 @@ from pratfall.formats.gltf import schema, vrm_schema
 from pratfall.model.source import Expression, Terms
 
 NEWER_PRESETS = {
-    **{
-        "a": "aa",
-        "i": "ih",
-        "u": "ou",
-        "e": "ee",
-        "o": "oh",
-        "blink_l": "blinkLeft",
-        "blink_r": "blinkRight",
-    },
-    **{"joy": "happy", "sorrow": "sad", "fun": "relaxed"},
+    "a": "aa",
+    "i": "ih",
+    "u": "ou",
+    "e": "ee",
+    "o": "oh",
+    "blink_l": "blinkLeft",
+    "blink_r": "blinkRight",
+    "joy": "happy",
+    "sorrow": "sad",
+    "fun": "relaxed",
     **{f"look{way}": f"look{way.title()}" for way in ("up", "down", "left", "right")},
 }
 

@@ -77,14 +77,14 @@ def standard_rig(body: Skeleton) -> tuple[Skeleton, Dynamics]:
             rows[own[bone]] = above, place
     for side, sign in SIDE_NAMES.items():
         rows[sign + "足IK親"] = "全ての親", places[side + "Foot"] * (1, 0, 1)
-        rows[sign + "足ＩＫ"] = sign + "足IK親", places[side + "Foot"]  # noqa: RUF001
-        rows[sign + "つま先ＩＫ"] = sign + "足ＩＫ", places[side + "Toes"]  # noqa: RUF001
+        rows[sign + "足ＩＫ"] = sign + "足IK親", places[side + "Foot"]
+        rows[sign + "つま先ＩＫ"] = sign + "足ＩＫ", places[side + "Toes"]
     number = {name: index for index, name in enumerate(rows)}
     steps: list[Follower | IkChain] = []
     for sign in SIDE_NAMES.values():
         thigh, knee, ankle, toes, foot_goal, toe_goal, lifts, cancels = (
             number[sign + name]
-            for name in ("足", "ひざ", "足首", "つま先", "足ＩＫ", "つま先ＩＫ", "肩P", "肩C")  # noqa: RUF001
+            for name in ("足", "ひざ", "足首", "つま先", "足ＩＫ", "つま先ＩＫ", "肩P", "肩C")
         )
         steps += [
             Follower(cancels, lifts, -1.0),
