@@ -85,7 +85,7 @@ class Character:
     @property
     def terms(self) -> Terms | None:
         """What a loaded model's file says about its use."""
-        return self._figure.origin and self._figure.origin.model.terms
+        return self._figure.origin.model.terms if self._figure.origin else None
 
     @property
     def tables(self) -> Mapping[str, Any]:
@@ -97,8 +97,8 @@ class Character:
     ) -> None:
         """Write the character in its rest pose, at these levels of detail. The suffix picks the format.
 
-        Unless `baked`, each item is its own mesh and the shape traits are morphs. With a `motion`, it is a take
-        of just that, with no physics.
+        Unless `baked`, each item is its own mesh and the shape traits are morphs. With a `motion`, it is
+        a take of just that, with no physics.
         """
         figure = self._figure
         if not checked_flag("baked", baked):
@@ -171,8 +171,8 @@ def load(
 ) -> Character:
     """A character from a glTF, GLB, VRM, PMX or PMD file, or from a zip of one.
 
-    `scale` is the metres in one of the file's units. It and `physics` override the `profile`, which by default
-    is looked for beside the model: see docs/models.md.
+    `scale` is the metres in one of the file's units. It and `physics` override the `profile`, which by
+    default is looked for beside the model: see docs/models.md.
     """
     if physics is not None and physics not in get_args(Physics):
         raise PratfallError(unknown_name("physics mode", physics, get_args(Physics)))

@@ -100,9 +100,10 @@ def test_a_runner_who_is_pushed_falls_with_the_speed_of_the_run(world, man):
     before = actor.position()
     assert before[2] > 12
     actor.push((150, 0, 0))
-    world.run(1.5)
-    assert "fell" in stories(world, [actor])[0]
-    assert actor.position()[2] > before[2] + 1.5
+    world.run(0.2)
+    assert (actor.position()[2] - before[2]) / 0.2 == pytest.approx(3.5, abs=0.3)
+    world.run(1.3)
+    assert actor.state in ("falling", "down")
 
 
 def test_a_runner_stops_as_a_physical_body(world, cast):

@@ -50,7 +50,7 @@ def _mixes() -> Floats:
 def morph_weights(
     expressions: Mapping[str, Expression], units: Floats, asked: Mapping[str, Floats]
 ) -> dict[str, Floats]:
-    """`units` is (time, unit). `asked` has weights for the model's own expressions, to which they are added."""
+    """`units` is (time, unit). `asked` has weights for the model's own expressions, to add them to."""
     weights = {name: units[:, UNITS.index(unit)] for unit, name in _units_among(tuple(expressions)).items()}
     if not weights and expressions.keys() & {*PRESETS, "blink"}:
         weights = _as_presets(expressions, units)

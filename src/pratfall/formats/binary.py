@@ -23,7 +23,7 @@ class Cursor:
         """Returns where those bytes begin."""
         if not 0 <= size <= self.left:
             raise PratfallError(
-                f"it is damaged or cut short in {self.part}: {size} bytes are wanted, and {self.left} are left"
+                f"it is damaged or cut short in {self.part}: {size} bytes are wanted, of {self.left} left"
             )
         self.offset += size
         return self.offset - size

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from pratfall.errors import PratfallError, unknown_name
-from pratfall.formats.profile import Degrees, Limit, Profile, Scale
+from pratfall.formats.profile import Degrees, Limit, Profile, Scales
 from pratfall.model.humanoid import SIDES
 from pratfall.model.source import Model
 
@@ -34,7 +34,7 @@ WORLDS_OWN = ("simulation", "environment", "initial_state", "dragging", "sleepin
 
 
 class Manifest(Struct):
-    model_scale: Scale | tuple[Scale, Scale, Scale] | None = None
+    model_scale: Scales | None = None
     ragdoll: str | None = None
     encoding: str | None = None
 

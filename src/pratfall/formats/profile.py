@@ -14,6 +14,8 @@ SUFFIX = ".profile.toml"
 
 Physics = Literal["hybrid", "profile", "author"]
 Scale = Annotated[float, Meta(ge=1e-6, le=1e6)]
+# Not a tuple: msgspec 0.23 crashes the garbage collector on a union of one with a bounded number.
+Scales = Scale | Annotated[list[Scale], Meta(min_length=3, max_length=3)]
 Degrees = Annotated[float, Meta(ge=-180, le=180)]
 Three = tuple[float, float, float]
 
@@ -45,7 +47,7 @@ class Ik(Struct):
 
 class Profile(Struct):
     version: int = VERSION
-    scale: Scale | tuple[Scale, Scale, Scale] | None = None
+    scale: Scales | None = None
     physics: Physics | None = None
     mass: Annotated[float, Meta(ge=1e-3, le=1e6)] | None = None
     encoding: str | None = None

@@ -107,7 +107,14 @@ def rig_model(loaded: Loaded) -> Rigged:
     warnings += _doubts(figure, model, rig)
     names = {role: model.skeleton.names[bone] for role, bone in roles.items()}
     return Rigged(
-        figure, names, naming and naming.family, rig.added, scale, physics, tuple(notes), tuple(warnings)
+        figure,
+        names,
+        naming.family if naming else None,
+        rig.added,
+        scale,
+        physics,
+        tuple(notes),
+        tuple(warnings),
     )
 
 
@@ -151,7 +158,7 @@ def _dynamics(
     own = () if physics == "author" else (body.bone for body in ragdoll.bodies)
     driven = {0, *(range(BONE_COUNT) if skeleton.humanoid else own)}
     moved = Mover(skeleton.bind_matrices()[rig.numbers], rig.numbers).dynamics(replace(given, bodies=None))
-    bodies, notes = None, []
+    bodies, notes = None, list[str]()
     if given.bodies and physics != "profile":
         numbers = [*rig.numbers.tolist(), -1]
         renumbered = tuple(replace(body, bone=numbers[body.bone]) for body in given.bodies.bodies)
@@ -162,7 +169,8 @@ def _dynamics(
     springs = tuple(spring for spring in moved.springs if spring.bone not in driven and physics != "profile")
     if physics == "author" and not (bodies or springs):
         raise PratfallError(
-            "it has nothing to simulate in author mode, since none of its own bodies is dynamic. Use hybrid or profile."
+            "it has nothing to simulate in author mode, since none of its own bodies is dynamic. "
+            "Use hybrid or profile."
         )
     gazing = {skeleton.humanoid.get(side + "Eye") for side in ("left", "right")}
     steps = [_for_the_tick(step, rig, driven, gazing) for step in moved.steps]
@@ -197,10 +205,10 @@ def _doubts(figure: Figure, model: Model, rig: Rerigged) -> list[str]:
         doubts.append(f"no humanoid was found in it, so it is {what}; a profile can name its bones")
     elif figure.skeleton.rest_positions()[figure.skeleton.humanoid["neck"], 1] < 0.85 * SMALLEST_WALKER:
         doubts.append(
-            f"a body under {SMALLEST_WALKER:g} m may not keep its balance: scale it up, or spawn it in the mid tier"
+            f"a body under {SMALLEST_WALKER:g} m may not keep its balance: scale it up, or use the mid tier"
         )
     if not model.skinned and len(loose := model.cloud.bones[rig.loose[model.cloud.bones]]):
         doubts.append(
-            f"parts that hang from no bone of the body are left out, such as {model.skeleton.names[loose[0]]!r}"
+            f"parts that do not hang from the body are left out, such as {model.skeleton.names[loose[0]]!r}"
         )
     return doubts

@@ -98,7 +98,8 @@ def _link(link: IkLink, skeleton: Skeleton) -> Link:
     kinds = [link.hinge_degrees is not None, link.cone_degrees is not None, bool(low or high)]
     if sum(kinds) > 1 or bool(low) != bool(high) or (any(kinds[:2]) and not any(link.axis or ())):
         raise PratfallError(
-            f"the link {link.bone!r} takes an axis with hinge_degrees or cone_degrees, or low_degrees and high_degrees"
+            f"the link {link.bone!r} takes an axis with hinge_degrees or cone_degrees, "
+            "or low_degrees and high_degrees"
         )
     axis = as_vector(quaternions.normalised(link.axis or (0, 0, 0)))
     if link.hinge_degrees is not None:

@@ -18,7 +18,11 @@ from pratfall.model.ragdoll import Box, Capsule
 from pratfall.model.recording import Performance
 
 SNUG, SUNK = 0.018, 0.028  # m off the colliders that is left alone; m under the ground that is allowed
+GIVE = 0.02  # m into its colliders that a loaded model may be pressed, since they fit it only roughly
+SWING = 0.09  # m further off that hair or cloth on a bone of its own may be
 LOW = 0.8  # share of the hips' standing height under which the ground is near
+UPRIGHT = 0.8  # cosine of the hips' tilt, beyond which a head may reach the ground first
+ROUND = ("hips", "Hand", "Foot", "LowerLeg")  # of a model, which may be sat, leant or knelt on from any side
 OVERSHOOT, FLATTEST, EASING = 1.6, 0.02, 7  # of the slack; the least scale; frames
 
 
@@ -32,7 +36,10 @@ class _Slack:
 
 def flattened(performance: Performance, ground: float) -> Performance:
     figure, skeleton = performance.figure, performance.figure.skeleton
-    frames = np.flatnonzero(performance.hips_positions[:, 1] - ground < LOW * skeleton.translations[0, 1])
+    low = performance.hips_positions[:, 1] - ground < LOW * skeleton.translations[0, 1]
+    frames = np.flatnonzero(
+        low | (quaternions.rotate(performance.rotations[:, 0], (0, 1, 0))[:, 1] < UPRIGHT)
+    )
     if not len(frames):
         return performance
     centres, axes = _pivots(figure)
@@ -64,16 +71,22 @@ def flattened(performance: Performance, ground: float) -> Performance:
     )
 
 
+def _owners(figure: Figure) -> Ints:
+    """The body that carries each bone."""
+    bodies, owners = {body.bone: k for k, body in enumerate(figure.ragdoll.bodies)}, list[int]()
+    for bone, parent in enumerate(figure.skeleton.parents.tolist()):
+        owners.append(bodies[bone] if bone in bodies else owners[parent])
+    return np.array(owners)
+
+
 def _pivots(figure: Figure) -> tuple[Floats, Floats]:
     """For each bone: the middle of its collider, and 1 on the axes that lie across that part."""
-    bodies, centres, axes = {body.bone: body for body in figure.ragdoll.bodies}, [], []
-    for bone in range(len(figure.skeleton.names)):
-        body = next(bodies[each] for each in figure.skeleton.line_to(bone)[::-1] if each in bodies)
+    centres, axes = [], []
+    for body in (figure.ragdoll.bodies[owner] for owner in _owners(figure)):
         shape = body.shape
         centres.append(shape.centre if isinstance(shape, Box) else np.add(shape.start, shape.end) / 2)
-        axes.append(
-            (1, 1, 1) if body.hit_group == "head" else (0, 1, 1) if "Arm" in body.hit_group else (1, 0, 1)
-        )
+        is_round = body.hit_group == "head" or (figure.origin and body.name.endswith(ROUND))
+        axes.append((1, 1, 1) if is_round else (0, 1, 1) if "Arm" in body.hit_group else (1, 0, 1))
     return np.array(centres), np.array(axes, float)
 
 
@@ -83,7 +96,11 @@ def _slack(mesh: Mesh, figure: Figure, centres: Floats, axes: Floats) -> _Slack:
     hosts = mesh.joints[np.arange(len(mesh.joints)), mesh.weights.argmax(axis=1)]
     binds = figure.skeleton.binds
     points = mesh.positions if binds is None else carried(binds[hosts], mesh.positions)
-    slack = np.min([_outside(body.shape, points) for body in figure.ragdoll.bodies], axis=0) - SNUG
+    outside = np.array([_outside(body.shape, points) for body in figure.ragdoll.bodies])
+    # A model's part may be far from a collider that was beside it at rest.
+    own = outside[_owners(figure)[hosts], np.arange(len(hosts))]
+    slack = own + GIVE if figure.origin else outside.min(axis=0) - SNUG
+    slack += SWING * ~np.isin(hosts, list(figure.skeleton.humanoid.values()))
     loose = np.flatnonzero(slack > 0)
     offsets = (points - centres[hosts])[loose] * axes[hosts[loose]]
     shares = np.minimum(

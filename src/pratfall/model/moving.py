@@ -110,8 +110,10 @@ class Mover:
         return replace(follower, bone=self._numbers[follower.bone], source=self._numbers[follower.source])
 
     def _chain(self, chain: IkChain) -> IkChain:
-        ends = {"effector": self._numbers[chain.effector], "controller": self._numbers[chain.controller]}
-        return replace(chain, links=tuple(map(self._link, chain.links)), **ends)
+        effector, controller = self._numbers[chain.effector], self._numbers[chain.controller]
+        return replace(
+            chain, links=tuple(map(self._link, chain.links)), effector=effector, controller=controller
+        )
 
     def _link(self, link: Link) -> Link:
         limit = link.limit

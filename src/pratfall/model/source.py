@@ -63,7 +63,7 @@ class Animated:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Right-handed. The skeleton's rotations are the identity, with any scale or shear put into the meshes."""
+    """Right-handed. The skeleton's rotations are the identity, with scale and shear put into the meshes."""
 
     name: str
     skeleton: Skeleton

@@ -56,8 +56,8 @@ class _Builder:
         return first
 
     def add_body(self, name: str, lods: Lods, present: Span | None = None) -> dict[int, list[str]]:
-        """On the last figure. Meshes with other morphs get a node of their own, as glTF asks. Returns those."""
-        morphed = {}
+        """On the last figure. Meshes with other morphs get their own node, as glTF asks. Returns those."""
+        morphed: dict[int, list[str]] = {}
         groups: dict[tuple[str, ...], list[Mesh]] = {}
         for mesh in lods[0]:
             groups.setdefault(tuple(mesh.morphs), []).append(_skinned(mesh))

@@ -1,4 +1,4 @@
-"""Inverse kinematics by cyclic coordinate descent, and the pass that works out a skeleton's steps in order."""
+"""Inverse kinematics by cyclic coordinate descent, and the pass that works out a skeleton's steps."""
 
 import math
 

@@ -47,8 +47,8 @@ def vmd_poses(
         quaternions.identity(len(times), len(skeleton.names)),
     )
     for bone, name in enumerate(skeleton.names):
-        if keys := vmd.bone(name, times):
-            shifts[:, bone], turns[:, bone] = keys
+        if track := vmd.bone(name, times):
+            shifts[:, bone], turns[:, bone] = track
     weights = {
         name: keys for name in expressions if (keys := vmd.morph(name, times)) is not None and keys.any()
     }

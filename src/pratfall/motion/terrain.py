@@ -1,4 +1,4 @@
-"""What a foot would stand on: the ground, and the tops of props, of triangles and of the nearest vehicle's parts.
+"""What a foot would stand on: the ground, and the tops of props, triangles and the nearest vehicle.
 
 Points and answers are in the frame of the actor who asks, which is the world's until it rides on something.
 """

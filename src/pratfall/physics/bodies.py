@@ -17,11 +17,8 @@ CONSTRAINT_HERTZ = 240.0
 SLEEP_SPEED = 0.08  # m/s
 WIDEST_CONE = math.pi / 2
 SHORTEST_CAPSULE = 0.006  # m, under which the engine wants a sphere
-DRAG_HERTZ, FASTEST_DRAG, STRONGEST_DRAG = (
-    2.0,
-    60.0,
-    6.0,
-)  # for the whole body; for its part; times its weight
+DRAG_HERTZ, FASTEST_DRAG = 2.0, 60.0  # for the whole body; for the part that is held
+STRONGEST_DRAG = 6.0  # times the body's weight
 
 
 class Bodies:
@@ -86,7 +83,7 @@ class Bodies:
         return lib.b3CreateFilterJoint(self._world, pair)
 
     def _limits_definition(self, joint: Joint) -> Handle:
-        """Of a hinge or a ball. A twist has no meaning without a cone, and a limit on it would hang the step."""
+        """Of a hinge or a ball. Without a cone, a limit on the twist would hang the step."""
         centred, frame = limit_frames(joint.axis, joint.centre)
         bounded = joint.limits[1] - joint.limits[0] < 1.9 * math.pi
         low, high = (min(max(angle, -0.98 * math.pi), 0.98 * math.pi) for angle in joint.limits)

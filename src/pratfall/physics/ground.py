@@ -1,4 +1,4 @@
-"""The endless floor, laid in tiles around the bodies, because float32 contacts with one vast box are coarse."""
+"""The endless floor, laid in tiles around the bodies, as float32 contacts with one vast box are coarse."""
 
 import numpy as np
 

@@ -10,6 +10,9 @@ from pratfall.physics.bodies import Bodies, limit_frames
 
 STIFFEST = 30.0  # Hz
 SPRING_DAMPING = 0.7
+# The engine holds a cone on one side for a whole step, so a chain whirls round narrow ones unless damped.
+NARROW, NARROW_DAMPING, MOST_DAMPING = math.radians(10), 100.0, 3000.0  # rad; Hz times the damping ratio
+SOFTEST = 0.1  # Hz, for a spring that is only there to damp
 
 
 class Passive(Bodies):
@@ -57,6 +60,9 @@ class Passive(Bodies):
         if joint.kind == "hinge":
             lib.b3CreateRevoluteJoint(self._world, spec)
             return
+        damping = min(NARROW_DAMPING * (NARROW / max(joint.cone, 1e-3)) ** 3, MOST_DAMPING)
+        spec.enableSpring, spec.hertz = True, max(spec.hertz, SOFTEST)
+        spec.dampingRatio = max(damping / spec.hertz, SPRING_DAMPING)
         # The spring pulls towards the rest pose, which is not the middle of the cone.
         x, y, z, w = quaternions.multiply(quaternions.inverse(centred), frame).tolist()
         spec.targetRotation = (x, y, z), w

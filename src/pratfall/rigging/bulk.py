@@ -1,4 +1,4 @@
-"""What any ragdoll that is fitted to a stranger's skin needs: inertia, sound masses, and which bodies overlap."""
+"""What a ragdoll fitted to a model's skin needs: inertia, sound masses, and which bodies overlap."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -28,7 +28,7 @@ def body_bones(skeleton: Skeleton, points: Floats, bones: Ints) -> list[int]:
     for found, extreme in ((lows, np.minimum), (highs, np.maximum)):
         extreme.at(found, bones if len(points) else np.arange(count), points if len(points) else places)
     # Working in from the tips, what is too small to be a body joins its parent.
-    carrying, chosen = skinned.astype(int), []
+    carrying, chosen = skinned.astype(int), list[tuple[float, int]]()
     for bone in reversed(range(count)):
         parent, extent = skeleton.parents[bone], (highs[bone] - lows[bone]).max()
         if carrying[bone] == skinned.sum():

@@ -18,10 +18,7 @@ from pratfall.rigging.shape_naming import LEG
 X, Y, Z = np.eye(3)
 # Where a joint of the trunk may be, and where one is added, from 0 at the hips to 1 at the shoulders.
 TRUNK = {"spine": (0.1, 0.2, 0.36), "upperChest": (0.42, 0.5, 0.72), "neck": (0.98, 1.2, 1.5)}
-BENT, MOST_ROLL = (
-    0.26,
-    1.0,
-)  # rad: an elbow bent this far shows its hinge, unless that is further off than this
+BENT, MOST_ROLL = 0.26, 1.0  # rad: an elbow so bent shows its hinge, unless that is further off than this
 BROADEST, TALLEST_ANKLE = 0.16, 0.17  # of a leg's length: a hip from the middle, and an ankle from the ground
 TOGETHER = 0.02  # of a leg's length: two bones this near are in one place
 
@@ -88,7 +85,7 @@ def rerooted(model: Model, root: int) -> Rerigged:
 
 
 def _slotted(roles: Mapping[str, int]) -> dict[str, int]:
-    """The ragdoll bends at `spine` and `upperChest`, so those must be the trunk's lowest bone and its highest."""
+    """The ragdoll bends at `spine` and `upperChest`, so those are the trunk's lowest and highest bones."""
     trunk = [roles[name] for name in ("spine", "chest", "upperChest") if name in roles]
     slots = ("spine", "chest", "upperChest") if len(trunk) == 3 else ("spine", "upperChest")
     rest = {role: bone for role, bone in roles.items() if role not in ("spine", "chest", "upperChest")}
@@ -99,7 +96,9 @@ def _slotted(roles: Mapping[str, int]) -> dict[str, int]:
 
 def _joints(model: Model, given: dict[str, Floats], roles: Mapping[str, int]) -> dict[str, Floats]:
     """Where each of the pose's bones turns, in the bound pose. A pivot that no body could use is moved."""
-    hips, shoulders = (sum(given[side + part] for side in SIDES) / 2 for part in ("UpperLeg", "UpperArm"))
+    hips, shoulders = (
+        (given["left" + part] + given["right" + part]) / 2 for part in ("UpperLeg", "UpperArm")
+    )
     leg, height = np.linalg.norm(given["leftUpperLeg"] - given["leftFoot"]), (shoulders - hips)[1]
     joints = given | {"hips": hips + 0.012 * leg * Y}
     for name, (low, usual, high) in TRUNK.items():

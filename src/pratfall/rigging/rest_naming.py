@@ -40,7 +40,7 @@ def name_at_rest(skeleton: Skeleton, places: Floats, up: Floats) -> dict[str, in
     across = across * np.sign(
         toes if abs(toes) > CLEARLY * heights.max() else ahead @ np.cross((1, 0, 0), up) + 1e-6
     )
-    bones = {}
+    bones: dict[str, int] = {}
     for parts, (first, second) in (((*LEG, "Toes"), limbs[:2]), (ARM, limbs[2:])):
         is_left = (places[first[1]] - places[second[1]]) @ across > 0
         for side, limb in zip(SIDES, (first, second) if is_left else (second, first), strict=True):

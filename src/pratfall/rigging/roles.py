@@ -62,7 +62,7 @@ def _is_biped(skeleton: Skeleton, places: Floats, bones: Mapping[str, int], trus
         return False
     lengths = np.concatenate([np.linalg.norm(np.diff(places[limb], axis=0), axis=1) for limb in limbs])
     hips, feet, shoulders = (
-        places[[a[k], b[k]]] for a, b, k in ((*limbs[:2], 0), (*limbs[:2], 2), (*limbs[2:], 0))
+        places[[bones[side + part] for side in SIDES]] for part in ("UpperLeg", "Foot", "UpperArm")
     )
     trunk, legs = (shoulders - hips).mean(axis=0), (hips - feet).mean(axis=0)
     apart = [

@@ -21,7 +21,7 @@ MOST_BODIES = 2048
 def hanging(
     spec: RagdollSpec, skeleton: Skeleton, driven: Collection[int], hybrid: bool
 ) -> tuple[RagdollSpec | None, list[str]]:
-    """`driven` are the bones that something else moves. A hybrid's bodies turn their bones and never move them."""
+    """`driven` are the bones that something else moves. A hybrid's bodies only turn their bones."""
     starts = skeleton.bound_positions()
     bodies = [_body(body, body.bone in driven, hybrid) for body in spec.bodies[:MOST_BODIES]]
     bodies = [replace(body, origin=as_vector(starts[max(body.bone, 0)])) for body in bodies]

@@ -2,35 +2,32 @@
 
 import itertools
 import math
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
 
 from pratfall import progress
-from pratfall.character import person
-from pratfall.face.lines import VoiceLine
+from pratfall.character import Character, person
 from pratfall.formats.toml import blaming
 from pratfall.maths.rotations import Quat, yaw_of
-from pratfall.scenes.schema import ActorEntry, PropEntry, Scene, VehicleEntry
+from pratfall.scenes.material import Material
+from pratfall.scenes.schema import ActorEntry, PersonEntry, PropEntry, Scene, VehicleEntry
 from pratfall.sim.actor import Actor
 from pratfall.sim.fitting import Fitting
 from pratfall.sim.vehicle import Vehicle
 from pratfall.sim.world import World
-
-Lines = Mapping[tuple[str, str | None], VoiceLine]  # by file and text
 
 
 class Company(NamedTuple):
     actors: dict[str, Actor]
     vehicles: dict[str, Vehicle]
     world: World
-    lines: Lines
+    material: Material
 
 
-def set_scene(world: World, scene: Scene, seed: int, lines: Lines) -> Company:
-    company = Company({}, {}, world, lines)
+def set_scene(world: World, scene: Scene, seed: int, material: Material) -> Company:
+    company = Company({}, {}, world, material)
     _fit_out(world, scene)
     for index, listed in enumerate(scene.vehicles):
         with blaming(f"vehicles[{index}]"):
@@ -39,7 +36,8 @@ def set_scene(world: World, scene: Scene, seed: int, lines: Lines) -> Company:
         for index, entry in enumerate(scene.actors):
             with blaming(f"actors[{index}]"):
                 vehicle = company.vehicles.get(entry.on or "")
-                company.actors[entry.name] = _add_actor(world, entry, vehicle, _drawn_seed(seed, index))
+                character = _character(entry, material, _drawn_seed(seed, index))
+                company.actors[entry.name] = _add_actor(world, entry, vehicle, character)
             advance(1)
     return company
 
@@ -74,9 +72,16 @@ def _add_vehicle(world: World, entry: VehicleEntry) -> Vehicle:
     return vehicle
 
 
-def _add_actor(world: World, entry: ActorEntry, vehicle: Vehicle | None, drawn_seed: int) -> Actor:
-    traits = {key: value for key, value in asdict(entry.person).items() if value is not None}
-    character = person(**{"seed": drawn_seed, **traits})
+def _character(entry: ActorEntry, material: Material, drawn_seed: int) -> Character:
+    if entry.model is not None:
+        return material.models[entry.model, entry.scale, entry.physics]
+    traits = asdict(entry.person or PersonEntry())
+    return person(
+        **{"seed": drawn_seed, **{key: value for key, value in traits.items() if value is not None}}
+    )
+
+
+def _add_actor(world: World, entry: ActorEntry, vehicle: Vehicle | None, character: Character) -> Actor:
     ways = [(x - entry.at[0], z - entry.at[2]) for x, z in entry.path]
     facing = next((math.atan2(*way) for way in ways if any(way)), 0.0)
     facing = facing if entry.facing_degrees is None else math.radians(entry.facing_degrees)

@@ -57,7 +57,8 @@ def _direct(company: Company, cue: Cue) -> None:
             facing = None if cue.facing_degrees is None else math.radians(cue.facing_degrees)
             actor.move(cue.velocity, facing=facing)
         case Play():
-            actor.play(cue.clip, upper_body=cue.upper_body, loop=cue.loop)
+            clip = cue.clip if cue.file is None else company.material.motions[cue.file, cue.clip]
+            actor.play(clip, upper_body=cue.upper_body, loop=cue.loop)
         case SetStyle():
             actor.set_style(cue.style)
         case GoLimp():
@@ -65,7 +66,7 @@ def _direct(company: Company, cue: Cue) -> None:
         case GetUp():
             actor.get_up()
         case Say():
-            actor.say(company.lines[cue.line, cue.text])
+            actor.say(company.material.lines[cue.line, cue.text])
         case Express():
             actor.express(cue.expression, seconds=cue.seconds)
         case LookAt():

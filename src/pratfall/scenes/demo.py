@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from pratfall.errors import PratfallError, checked_path
 from pratfall.face.recognising import lipsync
-from pratfall.scenes.playing import SceneRun, lines_of, play_scene, run_scene
+from pratfall.scenes.material import material_of
+from pratfall.scenes.playing import SceneRun, play_scene, run_scene
 from pratfall.scenes.reading import bundled_scene, read_scene
 from pratfall.scenes.schema import Say
 from pratfall.storage import PathLike, check_writable, replacing
@@ -51,11 +52,14 @@ def demo(
 def _dubbed(file: Path, seed: int, audio: PathLike) -> SceneRun:
     """What comes after the line keeps its distance from the line's end."""
     scene = read_scene(file)
-    if not (own := lines_of(scene, file)):
+    if not (own := (material := material_of(scene, file)).lines):
         raise PratfallError(f"nobody speaks in {file.stem}, so it takes no audio. Try talk.")
     line, start = lipsync(audio), min(cue.time for cue in scene.events if isinstance(cue, Say))
     longer = line.duration - max(each.duration for each in own.values())
     events = [replace(cue, time=cue.time + longer) if cue.time > start else cue for cue in scene.events]
     return play_scene(
-        replace(scene, seconds=scene.seconds + longer, events=events), file, seed, dict.fromkeys(own, line)
+        replace(scene, seconds=scene.seconds + longer, events=events),
+        file,
+        seed,
+        material._replace(lines=dict.fromkeys(own, line)),
     )

@@ -10,16 +10,15 @@ import numpy as np
 
 from pratfall import progress
 from pratfall.errors import checked_integer, checked_path
-from pratfall.face.lines import TRACK_SUFFIXES, load_line
-from pratfall.face.recognising import lipsync
 from pratfall.formats.toml import blaming
 from pratfall.model.recording import GRAVITY, TICK_RATE
 from pratfall.render.shots import Shot
 from pratfall.render.video import save_video
-from pratfall.scenes.casting import Company, Lines, set_scene
+from pratfall.scenes.casting import Company, set_scene
 from pratfall.scenes.cues import perform, set_off
+from pratfall.scenes.material import Material, material_of
 from pratfall.scenes.reading import as_shot, read_scene
-from pratfall.scenes.schema import ActorEntry, AnyCue, Push, Say, Scene
+from pratfall.scenes.schema import ActorEntry, AnyCue, Push, Scene
 from pratfall.sim.actor import Actor
 from pratfall.sim.events import Event
 from pratfall.sim.take import Take
@@ -48,25 +47,14 @@ def run_scene(path: PathLike, *, seed: int | None = None) -> SceneRun:
     """Play a scene file. `seed` replaces the file's own."""
     file = checked_path("path", path)
     scene = read_scene(file)
-    return play_scene(scene, file, seed, lines_of(scene, file))
+    return play_scene(scene, file, seed, material_of(scene, file))
 
 
-def lines_of(scene: Scene, file: Path) -> Lines:
-    lines = {}
-    for index, cue in enumerate(scene.events):
-        if isinstance(cue, Say) and (cue.line, cue.text) not in lines:
-            with blaming(f"{file}: events[{index}]"):
-                path = file.parent / cue.line
-                is_track = path.suffix.lower() in TRACK_SUFFIXES
-                lines[cue.line, cue.text] = load_line(path) if is_track else lipsync(path, cue.text)
-    return lines
-
-
-def play_scene(scene: Scene, file: Path, seed: int | None, lines: Lines) -> SceneRun:
+def play_scene(scene: Scene, file: Path, seed: int | None, material: Material) -> SceneRun:
     began = time.perf_counter()
     seed = scene.seed if seed is None else checked_integer("seed", seed)
     with blaming(str(file)), _world_for(scene, file, seed) as world:
-        company = set_scene(world, scene, seed, lines)
+        company = set_scene(world, scene, seed, material)
         take, ready = world.record(), time.perf_counter()
         events, helped = _play(world, scene, company)
         report = {
@@ -79,6 +67,9 @@ def play_scene(scene: Scene, file: Path, seed: int | None, lines: Lines) -> Scen
             ],
             "events": events,
             "non_commercial": any(credit.non_commercial for credit in world._repertoire.credits),
+            "warnings": [
+                f"{name}: {note}" for (name, *_), model in material.models.items() for note in model.warnings
+            ],
             "state_hash": world.state_hash(),
             "timings": {
                 "people": round(ready - began, 3),

@@ -27,6 +27,10 @@ def read_scene(path: PathLike) -> Scene:
     for index, actor in enumerate(scene.actors):
         if actor.on is not None and actor.on not in vehicles:
             raise PratfallError(f"{path}: actors[{index}].on: {unknown_name('vehicle', actor.on, vehicles)}")
+        if actor.person if actor.model is not None else actor.scale or actor.physics:
+            raise PratfallError(
+                f"{path}: actors[{index}]: give either 'person', or 'model' with any 'scale' and 'physics'"
+            )
     for table, entries in (("events", scene.events), ("shots", scene.shots)):
         for index, entry in enumerate(entries):
             with blaming(f"{path}: {table}[{index}]"):

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from pratfall.formats.profile import Physics, Scale
 from pratfall.model.ragdoll import Vector
 from pratfall.model.scenery import Ground, Prop, Rail
 
@@ -69,7 +70,10 @@ class ActorEntry(Struct):
     at: Vector = (0.0, 0.0, 0.0)
     facing_degrees: float | None = None
     tier: Literal["near", "mid", "far"] | None = None
-    person: PersonEntry = field(default_factory=PersonEntry)
+    person: PersonEntry | None = None
+    model: str | None = None  # a file, in place of a person
+    scale: Scale | None = None
+    physics: Physics | None = None
     path: list[tuple[float, float]] = []
     speed: Annotated[float, Meta(gt=0, le=10)] = 1.3
     loop: bool = False
@@ -103,6 +107,7 @@ class Move(Cue, tag="move"):
 
 class Play(Cue, tag="play"):
     clip: str | None = None
+    file: str | None = None  # a motion's, in which `clip` may name one
     upper_body: bool = False
     loop: bool = False
 

@@ -1,7 +1,5 @@
 """Moves everything in a crowd, so that the anchor can follow the action."""
 
-from functools import reduce
-from operator import getitem
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,7 +40,9 @@ def shift_crowd(crowd: "Crowd", by: Floats) -> None:
     frames["origin"] += (by - quaternions.rotate(frames["rotation"], own)) * rows["outlook"]["moved"][:, None]
     for names, shifts in ((OWN, own), (SHARED, np.tile(by, (len(rows), 1)))):
         for name in names:
-            field: Records = reduce(getitem, name.split("."), rows)
+            field: Records = rows
+            for part in name.split("."):
+                field = field[part]
             field += shifts.reshape(len(rows), *[1] * (field.ndim - 2), 3).astype(field.dtype)
     crowd.physics.shift(by)
     crowd.fleet.shift(by)

@@ -116,7 +116,8 @@ class Crowd:
     def survey(self, newcomer: Vec | None = None, poll: bool = False) -> None:
         """Bring the voxels, and the kernels' picture of the scenery, up to date."""
         for voxels in list(self.setting.voxels):
-            places = np.vstack([self.rows["shown"]["hips"][list(self.figures)], *[newcomer] * bool(newcomer)])
+            places = self.rows["shown"]["hips"][list(self.figures)]
+            places = places if newcomer is None else np.vstack([places, newcomer])
             voxels._follow(places + self.setting.anchor, poll)
         if self.setting.stale:
             self.surroundings = self.setting.laid_into(self.surroundings)
@@ -242,7 +243,7 @@ class Crowd:
     def _lay_creature(self, slot: int, at: Vec, facing: float) -> None:
         """As it was made. One that is kinematic has no bodies, and stays so."""
         row, figure, turn = self.rows[slot], self.figures[slot], quaternions.about((0, 1, 0), facing)
-        places = at + quaternions.rotate(turn, [body.origin for body in figure.ragdoll.bodies])
+        places = quaternions.rotate(turn, [body.origin for body in figure.ragdoll.bodies]) + at
         row["outlook"]["in_world"]["rotation"] = row["pose"]["rotations"] = quaternions.identity()
         row["pose"]["hips"], row["pose"]["rotations"][0], row["control"]["mode"] = places[0], turn, LIMP
         row["shown"], row["ride"]["vehicle"], row["limp_creature"] = (

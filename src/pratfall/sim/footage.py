@@ -48,7 +48,7 @@ def performance_of(name: str, reel: list[Footage], ground: Ground | None) -> Per
     skeleton = max((each.figure.skeleton for each in worn), key=lambda each: len(each.names))
     figure, first = replace(reel[0].figure, skeleton=skeleton), reel[0].first_frame
     poses, faces = (np.concatenate([getattr(each, part) for each in reel]) for part in ("poses", "faces"))
-    turns, shifts = _body_turns(figure, poses, faces), {}
+    turns, shifts = _body_turns(figure, poses, faces), dict[int, Floats]()
     for each in reel:
         frames = slice(each.first_frame - first, each.end - first)
         for bone, keys in zip(each.bones, each.motions.swapaxes(0, 1), strict=True):

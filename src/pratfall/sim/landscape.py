@@ -44,7 +44,7 @@ class Landscape(Fitting):
         at: Triple = (0.0, 0.0, 0.0),
         colour: Triple | None = Prop.colour,
     ) -> Scenery:
-        """Each triangle is solid from the side on which it runs anticlockwise. `at` is added to the vertices."""
+        """A triangle is solid from the side on which it runs anticlockwise. `at` moves them all."""
         points, corners = _array("vertices", vertices, 3), _array("triangles", triangles, 3)
         if (corners % 1).any() or not 0 <= corners.min() <= corners.max() < len(points):
             raise PratfallError(f"triangles must hold whole numbers from 0 to {len(points) - 1}")
@@ -62,7 +62,7 @@ class Landscape(Fitting):
         grid, spacing = _array("heights", heights, None), checked_number("spacing", spacing, 0.02, FURTHEST)
         if min(grid.shape) < 2 or grid.size > MOST_TRIANGLES // 2:
             raise PratfallError(
-                f"heights must have two rows and two columns at least, and {MOST_TRIANGLES // 2:,} values at most"
+                f"heights must have two rows and columns or more, and at most {MOST_TRIANGLES // 2:,} values"
             )
         return self._add_surface(at, *_grid(grid, spacing), colour, True)
 

@@ -1,4 +1,4 @@
-"""Plays a motion from a file. Its trunk and limbs become frames of the database, and the rest is laid over them."""
+"""Plays a motion from a file. Trunk and limbs become frames of the database; the rest is laid over them."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -82,7 +82,7 @@ def act_of(motion: Motion, armature: Armature, rig: Record, physical: bool) -> A
 
 
 def _square_elbows(turns: Floats, posed: list[int]) -> None:
-    """A rig may twist its arm between shoulder and elbow. A ragdoll's elbow is a hinge, so its shoulder must."""
+    """A rig may twist its upper arm. A ragdoll's elbow is a hinge, so its shoulder must."""
     for bone, outwards in ARMS:
         upper, lower = turns[:, posed[bone]], turns[:, posed[bone + 1]]
         x, y, z = quaternions.rotate(

@@ -28,7 +28,7 @@ Pieces = dict[Key, tuple[Fixture, ...]]
 
 
 class Setting:
-    """Pieces are kept in the world's own float64 coordinates. The engine has those that are near the anchor."""
+    """Pieces are kept in the world's own float64 coordinates. The engine has those near the anchor."""
 
     def __init__(self, ground: Ground | None, anchor: Floats, physics: Physics, fleet: Fleet) -> None:
         self.ground, self.anchor, self.stale = ground, anchor, False

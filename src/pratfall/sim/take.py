@@ -85,10 +85,11 @@ class Take:
     def _show(self, moment: Moment) -> None:
         """Set the last frame's poses."""
         cast, rows, armatures, traffic, anchor = moment
-        self._anchor = anchor if self._anchor is None and (cast or traffic) else self._anchor
+        origin = anchor if self._anchor is None else self._anchor
+        self._anchor = origin if cast or traffic else self._anchor
         for vehicle, pose in traffic.items():
             first, journey = self._journeys.setdefault(vehicle, (self._frames - 1, []))
-            journey[self._frames - 1 - first :] = [pose + np.pad(anchor - self._anchor, (0, 4))]
+            journey[self._frames - 1 - first :] = [pose + np.pad(anchor - origin, (0, 4))]
         figures, extras = [actor.character._figure for actor in cast.values()], armatures.moment()
         last = self._runs[-1] if self._runs else None
         if not (

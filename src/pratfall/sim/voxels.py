@@ -106,7 +106,7 @@ def _cells(spans: Ints) -> set[Cell]:
 
 
 def merged_boxes(solid: Bools) -> Iterator[tuple[Ints, Ints]]:
-    """Each one's low corner and size. They grow upwards first, so that no top lies buried under another box."""
+    """Each one's low corner and size. They grow upwards first, so that no top is buried under a box."""
     left = solid.copy()
     while left.any():
         low, size = np.array(np.unravel_index(left.argmax(), left.shape)), np.ones(3, int)

@@ -69,7 +69,7 @@ class World(Landscape):
         ground_colour: Triple = Ground.colour,
         detach_limbs: bool = False,
     ) -> None:
-        """`assist` scales the capped helper on the pelvis, from 0 to 1. `ground` is the floor's height, if any."""
+        """`assist` scales the capped helper from 0 to 1. `ground` is the floor's height, if any."""
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
         assist, origin = (
             checked_number("assist", assist, 0, 1),

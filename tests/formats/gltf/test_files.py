@@ -42,7 +42,9 @@ def test_a_take_is_plain_gltf_with_one_animation_and_an_anchor(take_file):
     assert (len(document["animations"]), len(document["skins"])) == (1, 2)
     assert document["scenes"][0]["extras"]["anchor"] == [1e6, 0, 0]
     for skin in document["skins"]:
-        assert "hips" in [document["nodes"][joint]["extras"]["humanBone"] for joint in skin["joints"]]
+        assert "hips" in [
+            document["nodes"][joint].get("extras", {}).get("humanBone") for joint in skin["joints"]
+        ]
 
 
 def test_khronos_finds_no_errors(person_file, take_file, has_validator, validate):

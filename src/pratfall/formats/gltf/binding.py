@@ -13,7 +13,7 @@ SAME, NEAR = 1e-3, 0.35  # of a matrix's size: two that differ by less are one, 
 
 def bind_pose(stage: Stage, stored: Floats) -> Floats:
     """Each node's world matrix. One that is no joint keeps its place on its parent."""
-    parents, bound = np.array([node.parent for node in stage.nodes]), {}
+    parents, bound = np.array([node.parent for node in stage.nodes]), dict[int, Floats]()
     for index, skin in sorted(enumerate(stage.skins), key=lambda each: -len(each[1].joints)):
         sound = np.abs(np.linalg.det(skin.inverse_binds)) > 1e-30
         joints, inverses = skin.joints[sound], skin.inverse_binds[sound]

@@ -117,7 +117,7 @@ def _filtered(elements: Ints, kind: str) -> bytes:
         return elements.tobytes()
     if kind == "EXPONENTIAL":
         words = elements.view("<i4")
-        return np.ldexp((words << 8 >> 8).astype("<f4"), (words >> 24).clip(-100, 100)).tobytes()
+        return bytes(np.ldexp((words << 8 >> 8).astype("<f4"), (words >> 24).clip(-100, 100)).data)
     stored = elements.view("i1" if elements.shape[1] == 4 else "<i2").reshape(len(elements), 4)
     values = stored.astype(float)
     if kind == "OCTAHEDRAL":
@@ -129,4 +129,4 @@ def _filtered(elements: Ints, kind: str) -> bytes:
         three = (values[:, :3] / (stored[:, 3:] | 3) / np.sqrt(2)).clip(-1, 1)
         four = np.hstack([np.sqrt((1 - (three**2).sum(axis=1, keepdims=True)).clip(0)), three])
         np.put_along_axis(values, (stored[:, 3:] + np.arange(4)) % 4, four * np.iinfo(stored.dtype).max, 1)
-    return np.rint(values).astype(stored.dtype).tobytes()
+    return bytes(np.rint(values).astype(stored.dtype).data)

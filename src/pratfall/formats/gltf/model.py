@@ -145,7 +145,8 @@ def _meshes(
 
 
 def _cloud(meshes: tuple[Mesh, ...]) -> Cloud:
-    points, bones = [np.zeros((0, 3))], [np.zeros(0, int)]
+    points: list[Floats] = [np.zeros((0, 3))]
+    bones = [np.zeros(0, int)]
     for mesh in meshes:
         assert mesh.joints is not None
         used = np.flatnonzero(np.bincount(mesh.triangles.ravel()))

@@ -1,5 +1,7 @@
 """The parts of VRM's extensions that we read. Version 0.x's come first."""
 
+# ruff: noqa: RUF012 - msgspec copies an empty list or dict for each instance.
+
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct

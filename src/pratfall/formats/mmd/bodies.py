@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -25,6 +26,7 @@ from pratfall.model.ragdoll import (
 
 MIRROR = np.array([1.0, 1.0, -1.0])
 WRITE_BACKS: tuple[WriteBack, ...] = ("none", "full", "rotation")  # by mode
+KINDS: tuple[Literal["weld", "hinge", "ball"], ...] = ("weld", "hinge", "ball")  # by how many axes are open
 LOCKED = math.radians(2.5)  # a narrower range than this is none, since the engine would chatter in it
 LARGEST, SMALLEST, LIGHTEST, MOST_DAMPING = 1e5, 0.02, 1e-3, 0.9999
 POINT, CONE_TWIST, SLIDER, HINGE = 2, 3, 4, 5  # PMX 2.1's further kinds of joint
@@ -34,7 +36,7 @@ SLACKEST_ROPE = 4.0  # times its length at rest
 def author_bodies(
     tables: Tables, bones: Sequence[int], places: Floats
 ) -> tuple[RagdollSpec | None, list[str]]:
-    """`bones` has ours for each of the file's, and then for none. The notes say what is not as in the file."""
+    """`bones` has ours for each of the file's, and then for none. The notes say what was changed."""
     notes: dict[str, list[str]] = defaultdict(list)
     rows = _sound(tables.rigid_bodies, "rigid bodies", notes)
     turns, bodies = _turns(tables.rigid_bodies["rotation"][rows]), {}
@@ -141,7 +143,7 @@ def _joint(
     springs = np.clip(row["angular_spring"][opened if len(opened) == 1 else swings], 0, LARGEST)
     middles[main] *= not len(opened)
     centre = as_rotation(quaternions.from_rotation_vector(frame @ middles))
-    kind = ("weld", "hinge", "ball")[min(len(opened), 2)]
+    kind = KINDS[min(len(opened), 2)]
     if kind == "ball" and np.ptp(halves[swings]) > LOCKED:
         notes["joints that swing further one way than the other have round cones"].append(row["name"])
     if row["kind"] == SLIDER:
@@ -151,7 +153,7 @@ def _joint(
     motor = float(springs.mean()), 0.0, 0.0
     return Joint(
         row["name"], kind, parent, child, as_vector(frame[:, main]), limits, cone, centre, *motor, at
-    )  # type: ignore[arg-type]
+    )
 
 
 def _rope(row: Record, parent: int, child: int, length: float) -> Joint | None:

@@ -1,6 +1,7 @@
 """Reads PMD into PMX's terms."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -48,8 +49,8 @@ def parse_pmd(data: bytes) -> Tables:
         places = np.array([bone.position for bone in bones], np.float32)
         bodies["position"] += places[np.where(bodies["bone"] < len(bones), bodies["bone"], 0).clip(0)]
     mesh = vertices, corners[: len(corners) // 3 * 3].reshape(-1, 3).astype(np.int64), materials
-    words = fixed_text(name), fixed_text(comment)
-    return Tables("pmd", version, *words, *mesh, bones, _on_vertices(morphs), bodies, joints, [], {})
+    head = "pmd", version, fixed_text(name), fixed_text(comment)
+    return Tables(*head, *mesh, bones, _on_vertices(morphs), bodies, joints, [], {})
 
 
 def _vertices(stored: Records) -> Records:
@@ -101,8 +102,8 @@ def _on_vertices(morphs: list[Morph]) -> list[Morph]:
     return found
 
 
-def _named(file: Cursor, part: str, kind: np.dtype[np.void], layout: list[object]) -> Records:
-    stored = file.table(part, layout) if file.left else np.zeros(0, layout)  # type: ignore[arg-type, call-overload]
+def _named(file: Cursor, part: str, kind: np.dtype[np.void], layout: list[Any]) -> Records:
+    stored = file.table(part, layout) if file.left else np.zeros(0, layout)
     rows = np.zeros(len(stored), kind)
     rows["name"] = [fixed_text(name) for name in stored["name"]]
     for field in (stored.dtype.names or ())[1:]:

@@ -51,7 +51,7 @@ class _Parser(Cursor):
         for _ in range(self.count("the display frames", 13)):
             self.frame()
         bodies = self.named_rows("the rigid bodies", tables.BODY, [("bone", "<" + self.codes["bone"])])
-        ends = [("kind", "u1"), ("bodies", ("<" + self.codes["rigid_body"], 2))]
+        ends: list[tuple[str, DTypeLike]] = [("kind", "u1"), ("bodies", ("<" + self.codes["rigid_body"], 2))]
         joints = self.named_rows("the joints", tables.JOINT, ends)
         soft = [self.soft_body() for _ in range(self.count("the soft bodies", 141))] if self.is_soft() else []
         header = {"encoding": self.encoding, "additional_uvs": self.extra_uvs, "index_sizes": self.sizes}

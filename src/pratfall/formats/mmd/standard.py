@@ -75,15 +75,15 @@ def standard_rig(body: Skeleton) -> tuple[Skeleton, Dynamics]:
             elif role.endswith("UpperArm"):
                 rows[above + "C"], above = (above, place), above + "C"
             rows[own[bone]] = above, place
-    for side, sign in SIDE_NAMES.items():
-        rows[sign + "足IK親"] = "全ての親", places[side + "Foot"] * (1, 0, 1)
-        rows[sign + "足ＩＫ"] = sign + "足IK親", places[side + "Foot"]
-        rows[sign + "つま先ＩＫ"] = sign + "足ＩＫ", places[side + "Toes"]
+    for side, mark in SIDE_NAMES.items():
+        rows[mark + "足IK親"] = "全ての親", places[side + "Foot"] * (1, 0, 1)
+        rows[mark + "足ＩＫ"] = mark + "足IK親", places[side + "Foot"]
+        rows[mark + "つま先ＩＫ"] = mark + "足ＩＫ", places[side + "Toes"]
     number = {name: index for index, name in enumerate(rows)}
     steps: list[Follower | IkChain] = []
-    for sign in SIDE_NAMES.values():
+    for mark in SIDE_NAMES.values():
         thigh, knee, ankle, toes, foot_goal, toe_goal, lifts, cancels = (
-            number[sign + name]
+            number[mark + name]
             for name in ("足", "ひざ", "足首", "つま先", "足ＩＫ", "つま先ＩＫ", "肩P", "肩C")
         )
         steps += [

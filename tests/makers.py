@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pratfall.formats.gltf import container
+from pratfall.formats.gltf.reader import read_gltf
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material
@@ -76,13 +77,14 @@ def mixamo_name(role):
 
 
 def skinned(rows, naming=str, root=None, seed=0):
-    """A stage with a capsule on each bone. Its bones have arbitrary axes, under a last node `root`."""
+    """A stage with a capsule on each bone, under `root`. With a seed, the bones have arbitrary axes."""
     numbers, places = {row[0]: k for k, row in enumerate(rows)}, np.array([row[2] for row in rows])
     turns, nodes, meshes = (
         quaternions.normalised(np.random.default_rng(seed).normal(size=(len(rows), 4))),
         [],
         [],
     )
+    turns = quaternions.identity(len(rows)) if seed is None else turns
     for bone, (name, parent, place, radius) in enumerate(rows):
         back, start = (
             (quaternions.inverse(turns[numbers[parent]]), places[numbers[parent]])
@@ -112,6 +114,53 @@ def glb(path, stage, change=None):
         change(document)
     path.write_bytes(container.pack(json.dumps(document).encode(), bytes(binary or b"")))
     return path
+
+
+def rigged(path, rows=None, naming=mixamo_name, **options):
+    return glb(path, skinned(rows or biped(), naming, **options))
+
+
+def vrm(path, version, rows=None, **extensions):
+    """Version 0 faces away. Its `extensions` are added to VRM's own."""
+    rows = [
+        (*row[:2], row[2] * ((1, 1, 1) if version else (-1, 1, -1)), row[3]) for row in rows or biped(drop=0)
+    ]
+    nodes = {
+        row[0]: k for k, row in enumerate(rows) if not row[0].endswith(("crown", "tip")) and row[0].isalpha()
+    }
+    old = {"VRM": {"humanoid": {"humanBones": [{"bone": role, "node": k} for role, k in nodes.items()]}}}
+    new = {
+        "VRMC_vrm": {
+            "specVersion": "1.0",
+            "humanoid": {"humanBones": {r: {"node": k} for r, k in nodes.items()}},
+        }
+    }
+    own = new if version else old
+    own = extensions | {name: part | extensions.get(name, {}) for name, part in own.items()}
+    return glb(
+        path,
+        skinned(rows, "n{}".format, seed=None),
+        lambda file: file.update(extensions=own, extensionsUsed=list(own)),
+    )
+
+
+def saved(path, data):
+    path.write_bytes(data.encode() if isinstance(data, str) else data)
+    return path
+
+
+def vertices(path, time=None):
+    """Of a GLB, in its scene."""
+    return Poser(read_gltf(path).stage).points(time)
+
+
+def places(path, time):
+    """Of a GLB's nodes, by name."""
+    stage = read_gltf(path).stage
+    found = Poser(stage).matrices(time)[:, :3, 3]
+    return {
+        name: at for node, at in zip(stage.nodes, found, strict=True) for name in (node.name, node.human_bone)
+    }
 
 
 def mmd_bone(name, place, parent=-1, layer=0, append=None, ik=None):

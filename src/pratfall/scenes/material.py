@@ -1,0 +1,34 @@
+"""Opens the files that a scene names, each once, before anything is run."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pratfall.character import Character, load
+from pratfall.face.lines import TRACK_SUFFIXES, VoiceLine, load_line
+from pratfall.face.recognising import lipsync
+from pratfall.formats.toml import blaming
+from pratfall.loading.motions import Motion, load_motion
+from pratfall.scenes.schema import Play, Say, Scene
+
+
+class Material(NamedTuple):
+    lines: dict[tuple[str, str | None], VoiceLine]  # by file and text
+    motions: dict[tuple[str, str | None], Motion]  # by file and name
+    models: dict[tuple[str, float | None, str | None], Character]  # by file, scale and physics
+
+
+def material_of(scene: Scene, file: Path) -> Material:
+    lines, motions, models = found = Material({}, {}, {})
+    for index, actor in enumerate(scene.actors):
+        if actor.model is not None and (key := (actor.model, actor.scale, actor.physics)) not in models:
+            with blaming(f"{file}: actors[{index}]"):
+                models[key] = load(file.parent / actor.model, scale=actor.scale, physics=actor.physics)
+    for index, cue in enumerate(scene.events):
+        with blaming(f"{file}: events[{index}]"):
+            if isinstance(cue, Say) and (cue.line, cue.text) not in lines:
+                path = file.parent / cue.line
+                is_track = path.suffix.lower() in TRACK_SUFFIXES
+                lines[cue.line, cue.text] = load_line(path) if is_track else lipsync(path, cue.text)
+            elif isinstance(cue, Play) and cue.file is not None and (cue.file, cue.clip) not in motions:
+                motions[cue.file, cue.clip] = load_motion(file.parent / cue.file, cue.clip)
+    return found
