@@ -19,7 +19,7 @@ from pratfall.model.recording import Performance
 
 SNUG, SUNK = 0.018, 0.028  # m off the colliders that is left alone; m under the ground that is allowed
 GIVE = 0.02  # m into its colliders that a loaded model may be pressed, since they fit it only roughly
-SWING = 0.09  # m further off that hair or cloth on a bone of its own may be
+SWING = 0.015  # m further off that hair or cloth on a bone of its own may be
 LOW = 0.8  # share of the hips' standing height under which the ground is near
 UPRIGHT = 0.8  # cosine of the hips' tilt, beyond which a head may reach the ground first
 ROUND = ("hips", "Hand", "Foot", "LowerLeg")  # of a model, which may be sat, leant or knelt on from any side

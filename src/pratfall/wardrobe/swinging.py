@@ -17,6 +17,7 @@ from pratfall.wardrobe.entry import Entry
 
 HEAD_HEIGHT = 1.567  # m of that joint, on the body for which the table is given
 BLENDING = 0.05  # m across which cloth passes from one strand to the next
+WALL = 2.0  # m: the radius of a collider that stands for a flat side
 DOWN = np.array([0.0, -1.0, 0.0])
 
 
@@ -60,14 +61,22 @@ def with_springs(bare: Skeleton, entries: Sequence[Entry]) -> tuple[Skeleton, Dy
     if not (kinds := {_kind(entry) for entry in entries} - {None}):
         return bare, Dynamics()
     (skeleton, strands), springs = _strung(bare), []
-    worn = [strand for strand in strands if strand.kind in kinds]
-    for number, strand in enumerate(worn):
-        row = strand.row
+    worn, colliders = [strand for strand in strands if strand.kind in kinds], list[SpringCollider]()
+    for strand in worn:
+        row, first = strand.row, len(colliders)
+        colliders += [strand.collider, *_walls(strand)]
+        met = tuple(range(first, len(colliders)))
         for joint in range(row["joints"]):
             tail, gravity = strand.pivot + DOWN * strand.length * (joint + 1), DOWN * row["gravity"]
             motion = row["stiffness"], as_vector(gravity), row["drag"]
-            springs.append(Spring(strand.first + joint, as_vector(tail), *motion, 0.0, (number,)))
-    return skeleton, Dynamics(springs=tuple(springs), colliders=tuple(strand.collider for strand in worn))
+            springs.append(Spring(strand.first + joint, as_vector(tail), *motion, 0.0, met))
+    return skeleton, Dynamics(springs=tuple(springs), colliders=tuple(colliders))
+
+
+def _walls(strand: _Strand) -> list[SpringCollider]:
+    """One on each side, where swinging aside would draw the cloth through a leg."""
+    tops = [strand.pivot + np.array([way * (WALL + strand.row["aside"]), 0, 0]) for way in (-1, 1) if "aside" in strand.row]
+    return [SpringCollider(strand.collider.bone, as_vector(top), as_vector(top + DOWN), WALL) for top in tops]
 
 
 def swung(mesh: Mesh, entry: Entry, bare: Skeleton) -> Mesh:
