@@ -33,6 +33,7 @@ from pratfall.motion.terrain import Terrain, obstacle_height, surface
 REFERENCE_OFFSETS = reference_skeleton().translations.copy()
 REFERENCE_ANKLE = float(reference_skeleton().rest_positions()[THIGH_BONE + 2, 1])
 HIGHEST_STEP = 0.42  # m on the reference body: anything higher is a wall
+DEEPEST_STEP = 1.5  # m, likewise: a foot feels for no floor that is further down
 MOST_TWIST = 0.6  # rad by which a planted foot may lag the clip's before it pivots
 FOOTHOLD_STEP, FOOTHOLD_TRIES = 0.015, 31  # m between the places tried
 HEEL_ROOM, TOE_ROOM, UNEVEN = 0.025, 0.045, 0.012  # m beyond the collider; m
@@ -148,7 +149,8 @@ def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Ve
     to_heel, to_ball = _sole_point(rig, rotation, rig.sole.heel), _sole_point(rig, rotation, rig.sole.ball)
     heel, ball = surface(terrain, above + flat(to_heel)), surface(terrain, above + flat(to_ball))
     gradient = flat(heel + ball) * 0.5
-    return at_height(gradient, max(heel.y - dot(gradient, to_heel), ball.y - dot(gradient, to_ball)))
+    height = max(heel.y - dot(gradient, to_heel), ball.y - dot(gradient, to_ball))
+    return at_height(gradient, max(height, ankle.y - DEEPEST_STEP * rig.size))
 
 
 @kernel

@@ -12,6 +12,7 @@ from pratfall.rigging.shape_naming import ARM, LEG, branches, twins
 
 ANKLE_HEIGHT, LEAST_LEG = 0.22, 0.25  # of the hip's height, at most; of the body's
 LONGEST_CHAIN = 12  # bones of a limb that are looked at
+COLLARBONE = 0.65  # of the next bone: the first of only three, if shorter than this, is no upper arm
 CLEARLY = 0.015  # share of the body's height by which toes must lie behind, for it to face the other way
 
 
@@ -76,6 +77,8 @@ def _leg(chain: list[int], places: Floats, heights: Floats) -> list[int]:
 def _arm(chain: list[int], places: Floats, children: list[list[int]]) -> list[int]:
     """The joints that best part it into a collarbone, two long bones and a hand, of human proportions."""
     chain = chain[:LONGEST_CHAIN]
+    if len(chain) == 3 and math.dist(*places[chain[:2]]) < COLLARBONE * math.dist(*places[chain[1:]]):
+        return chain[1:]
     wrists = [k for k, bone in enumerate(chain) if k > 1 and len(children[bone]) > 2][:1]
 
     def misfit(joints: tuple[int, ...]) -> float:

@@ -44,6 +44,7 @@ def shift_crowd(crowd: "Crowd", by: Floats) -> None:
             for part in name.split("."):
                 field = field[part]
             field += shifts.reshape(len(rows), *[1] * (field.ndim - 2), 3).astype(field.dtype)
+    crowd.lay_out()
     crowd.physics.shift(by)
     crowd.fleet.shift(by)
     for slot in crowd.figures:

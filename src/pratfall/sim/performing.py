@@ -56,7 +56,7 @@ class Act:
 def act_of(motion: Motion, armature: Armature, rig: Record, physical: bool) -> Act:
     """Frames are played at a rate that suits the body's size, so these are sampled to undo that."""
     figure = armature.figure
-    poses, skeleton = motion._poses(figure, TICK / float(rig["slowness"])), figure.skeleton
+    poses, skeleton = motion._poses(figure, TICK * float(rig["slowness"])), figure.skeleton
     posed = [skeleton.humanoid[name] for name in POSE_BONES]
     if physical:
         _square_elbows(poses.turns, posed)

@@ -75,7 +75,11 @@ def with_springs(bare: Skeleton, entries: Sequence[Entry]) -> tuple[Skeleton, Dy
 
 def _walls(strand: _Strand) -> list[SpringCollider]:
     """One on each side, where swinging aside would draw the cloth through a leg."""
-    tops = [strand.pivot + np.array([way * (WALL + strand.row["aside"]), 0, 0]) for way in (-1, 1) if "aside" in strand.row]
+    tops = [
+        strand.pivot + np.array([way * (WALL + strand.row["aside"]), 0, 0])
+        for way in (-1, 1)
+        if "aside" in strand.row
+    ]
     return [SpringCollider(strand.collider.bone, as_vector(top), as_vector(top + DOWN), WALL) for top in tops]
 
 

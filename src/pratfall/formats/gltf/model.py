@@ -176,5 +176,7 @@ def _poses(
         if 0 <= stored.node < len(stage.nodes):
             expressions[name] = matrices[:, stored.node, 0, 3].clip(0, 1)
     return Poses(
-        matrices[:, nodes, :3, 3], turns_of(matrices[:, nodes] @ np.linalg.pinv(pose[nodes])), expressions
+        matrices[:, nodes][..., :3, 3],
+        turns_of(matrices[:, nodes] @ np.linalg.pinv(pose[nodes])),
+        expressions,
     )
