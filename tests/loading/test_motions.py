@@ -98,6 +98,19 @@ def test_any_humanoid_plays_a_motion_in_a_world_and_goes_back_to_standing(tmp_pa
     assert actor.face["jawOpen"] < 0.05
 
 
+def test_a_bow_and_a_squat_are_not_taken_for_falls(tmp_path, world, man):
+    bow = [
+        ("上半身", 0, NO_SHIFT, NO_TURN),
+        ("上半身", 45, NO_SHIFT, (-0.9, 0, 0)),
+        ("上半身", 90, NO_SHIFT, NO_TURN),
+    ]
+    actors = [world.spawn(man, (3 * place, 0, 0)) for place in range(2)]
+    for actor, keys in zip(actors, (bow, [*SQUAT, ("センター", 90, NO_SHIFT, NO_TURN)]), strict=True):
+        actor.play(pf.load_motion(saved(tmp_path / "m.vmd", vmd(keys))))
+    world.run(4)
+    assert [event.kind for event in world.events] == ["finished"] * 2
+
+
 def test_a_models_own_animation_is_saved_as_its_file_plays_it(shared, tmp_path):
     for name in (
         "CesiumMan/glTF-Binary/CesiumMan.glb",

@@ -25,7 +25,7 @@ from pratfall.control.wounds import can_stand
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import UP, ZERO, at_height, length, vec, yawed
+from pratfall.maths.vectors import UP, ZERO, at_height, dot, length, vec, yawed
 from pratfall.model.humanoid import CHEST, PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import rest, set_down
@@ -147,6 +147,7 @@ def _must_step(control: Record, animation: Record, rig: Record, gains: Record) -
     ):
         return True
     waiting = length(vec(animation.intent.wanted_velocity)) == 0.0 and length(vec(control.velocity)) < 0.1
+    waiting &= not animation.whole.active
     return bool(waiting and control.clock > 1.0 and not is_tidy(control, animation, rig, ZERO))
 
 
@@ -154,9 +155,14 @@ def _must_step(control: Record, animation: Record, rig: Record, gains: Record) -
 def _is_falling(control: Record, animation: Record, rig: Record) -> bool:
     floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
     own = yawed(vec(control.velocity), -animation.heading) * ((control.gait != RUNNING) / rig.slowness)
+    height, upright = rig.offsets[0, 1], UP
+    if animation.whole.active or animation.upper.weight > 0.0:  # a bow or a squat is no fall
+        height = min(height, animation.pose.hips[1] - floor)
+        for index in range(CHEST, -1, -1):
+            upright = rotate(quat(control.parts[index].posed), upright)
     return bool(
-        control.parts[PELVIS].position[1] - floor < LOWEST_PELVIS * rig.offsets[0, 1]
-        or rotate(quat(control.parts[CHEST].rotation), UP).y < STEEPEST_CHEST
+        control.parts[PELVIS].position[1] - floor < LOWEST_PELVIS * height
+        or dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
         or beyond_feet(control, rig, at_height(vec(control.centre), 0.0)) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
         or math.hypot(own.x / FASTEST_ASIDE, own.z / (FASTEST_AHEAD if own.z > 0.0 else FASTEST_BACK)) > 1.0

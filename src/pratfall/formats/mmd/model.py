@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -162,17 +163,21 @@ def _meshes(
     tables: mmd.Tables, materials: list[tuple[Material, Ints]], joints: Ints, weights: Floats
 ) -> tuple[Mesh, ...]:
     meshes, vertices = [], tables.vertices
+    listed = {each.name: each.offsets for each in tables.morphs[::-1] if each.kind == mmd.VERTEX_MORPH}
+    names = list(listed)[::-1]
+    moved = np.concatenate([[-1], *(listed[name]["index"] for name in names)]).clip(-1, len(vertices))
+    offsets = _finite(np.vstack([np.zeros(3), *(listed[name]["values"] for name in names)])) * MIRROR
+    starts = np.cumsum([1, *(len(listed[name]) for name in names)])
     for material, triangles in (each for each in materials if len(each[1])):
-        used, corners = np.unique(triangles, return_inverse=True)
-        own, moves = np.full(len(vertices) + 1, -1), {}
+        used = np.flatnonzero(np.bincount(triangles.ravel()))
+        own = np.full(len(vertices) + 1, -1)
         own[used] = np.arange(len(used))
-        for morph in (each for each in tables.morphs[::-1] if each.kind == mmd.VERTEX_MORPH):
-            rows = own[morph.offsets["index"].astype(np.int64).clip(-1, len(vertices))]
-            if (rows >= 0).any():
-                moves[morph.name] = rows[rows >= 0], _finite(morph.offsets["values"][rows >= 0]) * MIRROR
+        corners, rows = own[triangles], np.flatnonzero(own[moved] >= 0)
+        runs = zip(names, pairwise(rows.searchsorted(starts).tolist()), strict=True)
+        moves = {name: (own[moved[rows[a:b]]], offsets[rows[a:b]]) for name, (a, b) in runs if a < b}
         normals, uvs = _finite(vertices["normal"][used]) * MIRROR, _finite(vertices["uv"][used])
-        shape = vertices["position"][used] * MIRROR, corners.reshape(-1, 3)[:, ::-1], normals, uvs
-        morphs = SparseMorphs(len(used), dict(reversed(moves.items())))
+        shape = vertices["position"][used] * MIRROR, corners[:, ::-1], normals, uvs
+        morphs = SparseMorphs(len(used), moves)
         meshes.append(Mesh(material.name, *shape, None, joints[used], weights[used], material, morphs))
     return tuple(meshes)
 
