@@ -43,8 +43,6 @@ if __name__ == "__main__":
         parses += [milliseconds(lambda: parse_pmx(path.read_bytes())) for _ in range(RUNS)]
     cold, warm = np.median(np.array(theirs)[:, 0]), np.median(np.array(theirs)[:, 1:])
     print(f"mmd-parser  {warm:.1f} ms; {cold:.1f} the first time in a process")
-    print(
-        f"pf.load     {np.median(loads):.1f} ms; {first:.1f} the first time. Ratio {np.median(loads) / warm:.2f}"
-    )
+    print(f"pf.load     {np.median(loads):.1f} ms; {first:.1f} at first. Ratio {np.median(loads) / warm:.2f}")
     print(f"  + meshes  {np.median(wholes):.1f} ms. Ratio {np.median(wholes) / warm:.2f}")
     print(f"  parsing   {np.median(parses):.1f} ms. Ratio {np.median(parses) / warm:.2f}")

@@ -11,9 +11,12 @@ import pytest
         ("vehicles", "standing"),
         ("wardrobe", "True {"),
         ("faces", "asked 0.45"),
+        ("models", "moving ()"),
+        ("scenery", "True"),
     ],
 )
-def test_a_pages_example_does_what_it_says(capsys, page, printed):
+def test_a_pages_example_does_what_it_says(capsys, page, printed, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     text = (Path(__file__).parents[1] / "docs" / f"{page}.md").read_text("utf-8")
     exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
     assert capsys.readouterr().out.startswith(printed)
