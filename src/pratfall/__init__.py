@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from pratfall.character import load as load
     from pratfall.character import people as people
     from pratfall.character import person as person
+    from pratfall.doll.assembling import assemble_doll as assemble_doll
+    from pratfall.doll.document import Doll as Doll
+    from pratfall.doll.document import open_doll as open_doll
+    from pratfall.doll.document import place_doll as place_doll
     from pratfall.errors import PratfallError as PratfallError
     from pratfall.export.picture import render_file as render_file
     from pratfall.face.lines import VoiceLine as VoiceLine
@@ -47,6 +51,7 @@ _HOMES = {
     "Actor": "sim.actor",
     "Character": "character",
     "Clothing": "wardrobe.clothing",
+    "Doll": "doll.document",
     "Event": "sim.events",
     "Hit": "sim.queries",
     "LiveVisemes": "face.live",
@@ -60,6 +65,7 @@ _HOMES = {
     "VoiceLine": "face.lines",
     "Voxels": "sim.voxels",
     "World": "sim.world",
+    "assemble_doll": "doll.assembling",
     "build_item": "bake.items",
     "build_motion": "motion.capture.building",
     "convert_file": "motion.capture.converting",
@@ -72,8 +78,10 @@ _HOMES = {
     "load_item": "bake.items",
     "load_line": "face.lines",
     "load_motion": "loading.motions",
+    "open_doll": "doll.document",
     "people": "character",
     "person": "character",
+    "place_doll": "doll.document",
     "render_file": "export.picture",
     "run_scene": "scenes.playing",
     "save_dummy": "bake.items",

@@ -16,7 +16,7 @@ from pratfall.errors import (
     unknown_name,
 )
 from pratfall.export.character import save_figure, save_motion
-from pratfall.formats.profile import Physics
+from pratfall.formats.profile import LooseParts, Physics
 from pratfall.formats.toml import blaming
 from pratfall.loading.figure import rig_model
 from pratfall.loading.motions import Motion, own_motions
@@ -168,17 +168,21 @@ def load(
     scale: float | None = None,
     physics: Physics | None = None,
     profile: PathLike | None = None,
+    loose_parts: LooseParts | None = None,
 ) -> Character:
-    """A character from a glTF, GLB, VRM, PMX or PMD file, or from a zip of one.
+    """A character from a glTF, GLB, VRM, PMX or PMD file, a zip of one, or a doll's document.
 
-    `scale` is the metres in one of the file's units. It and `physics` override the `profile`, which by
-    default is looked for beside the model: see docs/models.md.
+    `scale` is the metres in one of the file's units. It, `physics` and `loose_parts` override the `profile`,
+    which by default is looked for beside the model: see docs/models.md.
     """
-    if physics is not None and physics not in get_args(Physics):
-        raise PratfallError(unknown_name("physics mode", physics, get_args(Physics)))
+    for what, choice, valid in (("physics mode", physics, Physics), ("loose_parts", loose_parts, LooseParts)):
+        if choice is not None and choice not in get_args(valid):
+            raise PratfallError(unknown_name(what, choice, get_args(valid)))
     given = None if scale is None else checked_number("scale", scale, 1e-6, 1e6)
     file = checked_path("path", path)
-    loaded = read_with_profile(file, None if profile is None else checked_path("profile", profile))
+    loaded = read_with_profile(
+        file, None if profile is None else checked_path("profile", profile), loose_parts=loose_parts
+    )
     loaded.profile.scale, loaded.profile.physics = (
         given or loaded.profile.scale,
         physics or loaded.profile.physics,

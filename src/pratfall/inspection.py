@@ -5,12 +5,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pratfall.doll.report import read_report
 from pratfall.errors import PratfallError, checked_path
+from pratfall.formats.fbx import refuse_fbx
 from pratfall.formats.garment_code import read_pattern
+from pratfall.formats.jarvig.levels import LEVEL, PLAYER, read_level, read_player
+from pratfall.formats.jarvig.project import read_catalogue
 from pratfall.formats.mhclo import read_mhclo
 from pratfall.formats.obj import read_obj
 from pratfall.loading.describe import describe_model, describe_vmd
-from pratfall.loading.reading import SUFFIXES, refuse_fbx
+from pratfall.loading.reading import SUFFIXES
 from pratfall.model.recording import TICK
 from pratfall.motion.capture.building import describe
 from pratfall.motion.capture.importing import import_file
@@ -128,8 +132,28 @@ def _scene(file: Path) -> dict[str, Any]:
     }
 
 
+def _player(file: Path) -> dict[str, Any]:
+    player = read_player(file)
+    return {"kind": "player", "name": player["name"], "character": player["character"]}
+
+
+def _level(file: Path) -> dict[str, Any]:
+    level, starts = read_level(file)
+    listed = [{"player": start.player, "at": list(start.pose.translation)} for start in starts]
+    return {"kind": "level", "name": level["name"], "entities": len(level["entities"]), "starts": listed}
+
+
+def _catalogue(file: Path) -> dict[str, Any]:
+    assets = [{"name": each["name"], "source": each["source"]} for each in read_catalogue(file).values()]
+    return {"kind": "catalogue", "assets": assets}
+
+
 _DESCRIBERS: dict[str, Callable[[Path], dict[str, Any]]] = {
     **dict.fromkeys((*SUFFIXES, ".vrma"), describe_model),
+    PLAYER: _player,
+    LEVEL: _level,
+    ".jarvigassets": _catalogue,
+    ".txt": lambda file: {"kind": "bind_pose", **read_report(file)},
     ".vmd": describe_vmd,
     ".bvh": _clip,
     ".amc": _clip,

@@ -41,6 +41,7 @@ def test_the_take_passes_the_outside_judge(street, shared):
         ("bus", {"holding on": "grabbed", "walking": "arrived", "no hands": "fell"}),
         ("shot", {"leg": "hit", "head": "stunned"}),
         ("talk", {"speaker": "said"}),
+        ("doll", {"staggers": "recovered", "falls": "got_up"}),
         ("car", {"crossing": "got_up"}),
         ("stairs", {"climbs": "arrived", "descends": "arrived", "pushed": "fell", "trips": "tripped"}),
     ],

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from pratfall import progress
-from pratfall.cli import convert, demo, inspect, lipsync, motion, person, render, run, wear
+from pratfall.cli import convert, demo, doll, inspect, lipsync, motion, person, render, run, wear
 from pratfall.errors import PratfallError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for _command in (
 ):
     app.command()(_command)
 app.add_typer(motion.app, name="motion")
+app.add_typer(doll.app, name="doll")
 app.add_typer(wear.app, name="wear")
 
 

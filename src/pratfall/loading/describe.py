@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from pratfall.doll.document import SUFFIXES as DOLLS
 from pratfall.errors import PratfallError
+from pratfall.formats.fbx import refuse_fbx
 from pratfall.formats.gltf.model import gltf_facts
 from pratfall.formats.gltf.reader import GltfFile, read_gltf
 from pratfall.formats.profile import starting_profile
 from pratfall.formats.toml import blaming
 from pratfall.loading.figure import Rigged, rig_model
-from pratfall.loading.reading import GLTF, SUFFIXES, read_with_profile, refuse_fbx
+from pratfall.loading.reading import GLTF, SUFFIXES, read_with_profile
 from pratfall.model.stage import Skin, Stage
 from pratfall.model.staging import stage_figure
 from pratfall.motion.mmd_motion import read_vmd
@@ -91,7 +93,7 @@ def describe_vmd(path: Path) -> dict[str, Any]:
 def stage_of(path: Path, rigged: bool) -> tuple[Stage, list[str]]:
     """A glTF as it is, unless it must be `rigged` and has no colliders. Anything else as a character."""
     refuse_fbx(path)
-    if plain_name(path).suffix.lower() not in (".pmx", ".pmd", ".zip"):
+    if plain_name(path).suffix.lower() not in (".pmx", ".pmd", ".zip", *DOLLS):
         stage = (file := read_gltf(path)).stage
         old_vrm = "VRM" in file.document.extensions  # which faces away
         if not (old_vrm or rigged) or stage.anchor is not None or any(skin.colliders for skin in stage.skins):

@@ -80,7 +80,7 @@ def rig_model(loaded: Loaded) -> Rigged:
             rig.skeleton, carried(rig.skeleton.bind_matrices()[bones], points), bones, profile.mass
         )
     else:
-        whole = not model.skinned and not listed
+        whole = not (model.skinned or model.jointed or listed)
         chosen = sorted(set(listed)) or ([0] if whole else body_bones(model.skeleton, points, bones))
         rig = rerooted(model, chosen[0])
         numbers = sorted(rig.numbers[chosen].tolist())

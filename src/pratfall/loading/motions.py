@@ -8,10 +8,11 @@ import numpy as np
 
 from pratfall.assets.tables import table
 from pratfall.errors import PratfallError, checked_path, unknown_name
+from pratfall.formats.fbx import refuse_fbx
 from pratfall.formats.mmd.vmd import Vmd
 from pratfall.formats.toml import blaming
 from pratfall.loading.figure import rig_model
-from pratfall.loading.reading import read_with_profile, refuse_fbx
+from pratfall.loading.reading import read_with_profile
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.clip import Clip

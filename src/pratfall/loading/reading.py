@@ -7,24 +7,27 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
+from pratfall.doll import document
+from pratfall.doll.modelling import doll_in_pile, read_doll_model
 from pratfall.errors import PratfallError
 from pratfall.formats import kasuga, profile
+from pratfall.formats.fbx import CONVERTING, refuse_fbx
 from pratfall.formats.folders import DiskFolder, Folder, ZipFolder, file_beside
-from pratfall.formats.gltf.model import gltf_model
+from pratfall.formats.gltf.model import gltf_facts, gltf_model, node_skeleton
 from pratfall.formats.gltf.reader import parse_gltf
 from pratfall.formats.mmd.model import is_mmd, read_mmd
-from pratfall.formats.profile import Limit, Profile, read_profile
+from pratfall.formats.profile import Limit, LooseParts, Profile, read_profile
 from pratfall.formats.toml import blaming
-from pratfall.model.source import Model
+from pratfall.model.skeleton import upright_skeleton
+from pratfall.model.source import Cloud, Model, Terms
+from pratfall.rigging.roles import find_roles
 from pratfall.storage import checked_suffix, plain_name, read_bytes, read_text
 
 GLTF = (".glb", ".gltf", ".vrm", ".vrma")
 IN_A_ZIP = (*GLTF[:3], ".pmx", ".pmd")
-SUFFIXES = (*IN_A_ZIP, ".zip")
-CONVERTING = (
-    "Pratfall does not read FBX. Convert it to GLB first: in Blender, File > Import > FBX and then "
-    "File > Export > glTF 2.0; or run `FBX2glTF --binary MODEL.fbx`."
-)
+SUFFIXES = (*IN_A_ZIP, ".zip", *document.SUFFIXES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,14 @@ class Loaded:
     usual_limits: dict[str, Limit] = field(default_factory=dict)  # by bone, for a creature
 
 
-def read_model(path: Path, encoding: str | None = None) -> Model:
-    """The content, not the suffix, tells the format."""
+def read_model(path: Path, encoding: str | None = None, loose_parts: LooseParts = "nodes") -> Model:
     refuse_fbx(path)
+    is_doll = path.suffix.lower() in document.SUFFIXES
+    model = read_doll_model(path) if is_doll else _by_content(path, encoding, loose_parts)
+    return replace(model, skeleton=replace(model.skeleton, names=_distinct(model.skeleton.names)))
+
+
+def _by_content(path: Path, encoding: str | None, loose_parts: LooseParts) -> Model:
     data = read_bytes(path)
     with blaming(str(path)):
         folder: Folder = DiskFolder(path.parent)
@@ -51,17 +59,16 @@ def read_model(path: Path, encoding: str | None = None) -> Model:
                 )
         if data.startswith(b"Kaydara FBX"):
             raise PratfallError(CONVERTING)
-        model = read_mmd(data, folder) if is_mmd(data) else _from_gltf(data, folder)
-    skeleton = replace(model.skeleton, names=_distinct(model.skeleton.names))
-    return replace(model, name=plain_name(path).stem, skeleton=skeleton, warnings=(*notes, *model.warnings))
+        model = read_mmd(data, folder) if is_mmd(data) else _from_gltf(data, folder, loose_parts)
+    return replace(model, name=plain_name(path).stem, warnings=(*notes, *model.warnings))
 
 
-def refuse_fbx(path: Path) -> None:
-    if plain_name(path).suffix.lower() == ".fbx":
-        raise PratfallError(f"{path}: {CONVERTING}")
-
-
-def read_with_profile(path: Path, named: Path | None, suffixes: Collection[str] = SUFFIXES) -> Loaded:
+def read_with_profile(
+    path: Path,
+    named: Path | None,
+    suffixes: Collection[str] = SUFFIXES,
+    loose_parts: LooseParts | None = None,
+) -> Loaded:
     """With none named, one beside the model is used: our own first, and then a KasugaLibNext manifest's."""
     refuse_fbx(path)
     checked_suffix(plain_name(path), "model", suffixes)
@@ -69,7 +76,8 @@ def read_with_profile(path: Path, named: Path | None, suffixes: Collection[str] 
     named, manifest = named or _beside(path, stem + profile.SUFFIX), kasuga.Manifest()
     if named and checked_suffix(named, "profile", (".toml", ".json")) == ".toml":
         own = read_profile(named)
-        return Loaded(read_model(path, _checked_encoding(own.encoding, named)), own, named)
+        loose_parts = loose_parts or own.loose_parts or "doll"
+        return Loaded(read_model(path, _checked_encoding(own.encoding, named), loose_parts), own, named)
     kind = "gltf" if plain_name(path).suffix.lower() in GLTF else "mmd"
     if listing := _beside(path, f"{stem}.{kind}.json"):
         text = read_text(listing)
@@ -81,7 +89,9 @@ def read_with_profile(path: Path, named: Path | None, suffixes: Collection[str] 
             f"its manifest names {manifest.ragdoll!r}, which is not in its folder: give it as the profile"
         )
     model, settings, usual = (
-        read_model(path, _checked_encoding(manifest.encoding, listing)),
+        read_model(
+            path, _checked_encoding(manifest.encoding, listing), loose_parts or ("nodes" if named else "doll")
+        ),
         Profile(),
         dict[str, Limit](),
     )
@@ -108,11 +118,46 @@ def _checked_encoding(encoding: str | None, file: Path | None) -> str | None:
     raise PratfallError(f"{file}: unknown encoding {encoding!r}. Try cp932 or gbk.")
 
 
-def _from_gltf(data: bytes, folder: Folder) -> Model:
+def _from_gltf(data: bytes, folder: Folder, loose_parts: LooseParts) -> Model:
     file = parse_gltf(data, folder, True)
     if file.stage.anchor is not None:
         raise PratfallError("it is a take, not a character")
-    return gltf_model(file)
+    if loose_parts == "merge":
+        return _merged(gltf_model(file))
+    if loose_parts == "nodes" or file.stage.skins or not file.stage.nodes:
+        return gltf_model(file)
+    # Parts that already hang in a humanoid's tree keep it, with their animations.
+    skeleton = node_skeleton(file.stage)
+    doll = None if skeleton.humanoid or find_roles(skeleton, {}) else doll_in_pile(file.stage)
+    if doll is None:
+        return gltf_model(file)
+    unplayed = ["the animations of its loose parts are left out"] * bool(file.stage.animations)
+    return replace(
+        doll,
+        facts=gltf_facts(file) | {"format": "gltf"},
+        terms=Terms(licence=file.document.asset.copyright or ""),
+        warnings=(*file.warnings, *doll.warnings, *unplayed),
+    )
+
+
+def _merged(model: Model) -> Model:
+    """One rigid mesh, on one bone."""
+    meshes = tuple(
+        replace(mesh, joints=None if mesh.joints is None else 0 * mesh.joints, morphs={})
+        for mesh in model.meshes()
+    )
+    skeleton = upright_skeleton(["root"], np.array([-1]), np.zeros((1, 3)), {})
+    cloud = Cloud(model.cloud.points, 0 * model.cloud.bones)
+    return Model(
+        "",
+        skeleton,
+        lambda: meshes,
+        cloud,
+        skinned=False,
+        terms=model.terms,
+        warnings=model.warnings,
+        facts=model.facts,
+    )
 
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:

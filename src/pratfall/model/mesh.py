@@ -18,6 +18,7 @@ class Material:
     roughness: float = 0.8
     double_sided: bool = False
     opacity: float | None = None  # for one that is blended; it multiplies the texture's alpha
+    slot: int = 0  # its place among its file's materials
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,6 +72,7 @@ class Model:
     metres: float = 1.0  # in a unit, by its format's custom
     placement: Floats = field(default_factory=lambda: np.eye(4))  # which it has been put through since
     skinned: bool = True  # or else it is rigid parts
+    jointed: bool = False  # whether the bones of those parts are joints, and not just where they lie
     dynamics: Dynamics = field(default_factory=Dynamics)
     expressions: Mapping[str, Expression] = field(default_factory=dict)
     animations: Mapping[str, Animated] = field(default_factory=dict)

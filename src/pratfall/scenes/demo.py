@@ -3,13 +3,16 @@
 import json
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from pratfall.doll.sample import sample_doll
 from pratfall.errors import PratfallError, checked_path
 from pratfall.face.recognising import lipsync
+from pratfall.formats.gltf.writer import write_glb
 from pratfall.scenes.material import material_of
 from pratfall.scenes.playing import SceneRun, play_scene, run_scene
 from pratfall.scenes.reading import bundled_scene, read_scene
@@ -41,6 +44,8 @@ def demo(
         report["files"].append(name + suffix)
 
     write("take", run.take.save, ".glb")
+    if name == "doll":
+        write("parts", partial(write_glb, sample_doll()), ".parts.glb")
     if video:
         write("video", run.save_video, ".webp")
     report["files"].append(f"{name}.json")

@@ -32,7 +32,7 @@ class Materials:
         pixels = self._pixels(use.index, index, stored.alpha_mode == "OPAQUE") if use else None
         opacity = alpha if stored.alpha_mode == "BLEND" else None
         name = stored.name or "material"
-        return Material(name, (red, green, blue), pixels, roughness, stored.double_sided, opacity), use
+        return Material(name, (red, green, blue), pixels, roughness, stored.double_sided, opacity, index), use
 
     def _pixels(self, index: int, material: int, opaque: bool) -> Pixels | None:
         texture = item(self._source.document.textures, index, f"the texture of materials[{material}]")

@@ -19,7 +19,7 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.mesh import Mesh, SparseMorphs
 from pratfall.model.moving import moved_mesh, sparse_moves, turns_of
 from pratfall.model.posing import Poser, influences, meshes_of, parents_first
-from pratfall.model.skeleton import upright_skeleton
+from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Cloud, Expression, Model, Poses
 from pratfall.model.stage import Animation, Node, Stage
 
@@ -37,12 +37,8 @@ def gltf_model(file: GltfFile) -> Model:
     if not (np.abs(pose) < LARGEST).all():
         raise PratfallError(f"its nodes' transforms multiply to over {LARGEST:g}")
     pose = pose if is_vrm else bind_pose(stage, pose)  # a VRM's nodes hold its T-pose
-    nodes, parents = _bones(stage)
+    nodes, skeleton = _bones(stage)[0], node_skeleton(stage, pose)
     bones = {node: bone for bone, node in enumerate(nodes.tolist())}
-    roles = {role: bone for node, bone in bones.items() if (role := stage.nodes[node].human_bone)}
-    skeleton = upright_skeleton(
-        [stage.nodes[node].name for node in bones], parents, pose[nodes, :3, 3], roles
-    )
     keys = _morph_keys(document)
     meshes = _meshes(stage, document, pose, bones, keys)
     mixes: dict[str, dict[str, float]] = {}
@@ -73,6 +69,17 @@ def gltf_model(file: GltfFile) -> Model:
         warnings=tuple(warnings),
         facts=gltf_facts(file) | {"format": _format(vrm)},
     )
+
+
+def node_skeleton(stage: Stage, pose: Floats | None = None) -> Skeleton:
+    """By default, in the pose that its nodes hold."""
+    nodes, parents = _bones(stage)
+    with np.errstate(all="ignore"):
+        places = np.nan_to_num((Poser(stage).matrices(None) if pose is None else pose)[nodes, :3, 3]).clip(
+            -LARGEST, LARGEST
+        )
+    roles = {role: bone for bone, node in enumerate(nodes) if (role := stage.nodes[node].human_bone)}
+    return upright_skeleton([stage.nodes[node].name for node in nodes], parents, places, roles)
 
 
 def gltf_facts(file: GltfFile) -> dict[str, Any]:

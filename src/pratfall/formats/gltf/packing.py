@@ -22,8 +22,8 @@ _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
 
 class Packer:
-    def __init__(self, document: schema.Document) -> None:
-        self.document = document
+    def __init__(self, document: schema.Document, wide_indices: bool) -> None:
+        self.document, self._short_index = document, "<u4" if wide_indices else "<u2"
         self.binary = bytearray()
         self._accessors: dict[tuple[Any, ...], int] = {}
         self._textures: dict[int, int] = {}  # by the identity of the pixels
@@ -58,7 +58,9 @@ class Packer:
         for name, values in vertex_data.items():
             what = f"{name} of mesh {mesh.name!r}"
             attributes[name] = self.floats(values, what, schema.VERTEX_DATA, bounds=name == "POSITION")
-        indices = self._accessor(_narrowest(mesh.triangles.ravel(), "<u2", "<u4"), schema.INDEX_DATA)
+        indices = self._accessor(
+            _narrowest(mesh.triangles.ravel(), self._short_index, "<u4"), schema.INDEX_DATA
+        )
         targets = [
             {"POSITION": self.floats(offsets, f"the morph {name!r}", schema.VERTEX_DATA, bounds=True)}
             for name, offsets in mesh.morphs.items()

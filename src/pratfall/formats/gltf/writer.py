@@ -24,19 +24,19 @@ GROUND_MARGIN = 10.0  # m of ground beyond everything that stands on it
 
 def write_glb(stage: Stage, path: PathLike) -> None:
     try:
-        data = _encode(stage)
+        data = encode_glb(stage)
     except PratfallError as error:
         raise PratfallError(f"{path}: {error}") from None
     with replacing(path) as scratch:
         scratch.write_bytes(data)
 
 
-def _encode(stage: Stage) -> bytes:
+def encode_glb(stage: Stage, wide_indices: bool = False) -> bytes:
     stage = _without_empty_parts(stage)
     if stage.ground:
         stage = _with_ground_mesh(stage, stage.ground)
     document = schema.Document(schema.Asset("2.0", "Pratfall", notice(stage.credits) or None), scene=0)
-    packer = Packer(document)
+    packer = Packer(document, wide_indices)
     packer.add_textures(mesh for shape in stage.shapes for mesh in shape)
     for shape in stage.shapes:
         names = {"targetNames": list(shape[0].morphs)} if shape[0].morphs else None

@@ -1,0 +1,1 @@
+"""Dolls: from a pile of rigid parts to a jointed character."""

@@ -1,0 +1,1 @@
+"""The JARVIG engine's character, prefab, player, level and asset files."""
