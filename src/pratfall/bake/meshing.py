@@ -78,7 +78,10 @@ def on_springs(form: Form, parts: Sequence[Mesh], clothes: Sequence[Cloth]) -> l
 
 def visible_levels(dressed: Dressed) -> list[Ints]:
     hidden = dressed.hidden[dressed.layer.point_of]
-    return [each.triangles[~np.logical_and.reduce(hidden[each.triangles.T])] for each in dressed.layer.levels]
+    levels = [each.triangles for each in dressed.layer.levels]
+    if not hidden.any():
+        return levels
+    return [each.compress(~(a & b & c), axis=0) for each in levels for a, b, c in [hidden.take(each).T]]
 
 
 def within(budget: int, layers: Sequence[Dressed], showing: Sequence[Sequence[Ints]]) -> list[Ints]:
@@ -108,12 +111,9 @@ def joined(name: str, parts: Sequence[Mesh], material: Material) -> Mesh:
 
 def _without_fingers(mesh: Mesh) -> Mesh:
     assert mesh.joints is not None and mesh.weights is not None
-    joints, weights = merged_influences(
-        np.append(hands := _fingers_to_hands(), np.arange(len(hands), mesh.joints.max() + 1, dtype=np.int32))[
-            mesh.joints
-        ],
-        mesh.weights,
-    )
+    hands = _fingers_to_hands()
+    bones = np.append(hands, np.arange(len(hands), mesh.joints.max() + 1, dtype=np.int32))
+    joints, weights = merged_influences(bones[mesh.joints], mesh.weights)
     return replace(mesh, joints=joints, weights=weights)
 
 

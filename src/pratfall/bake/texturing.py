@@ -18,6 +18,7 @@ from pratfall.wardrobe.layer import Cloth
 from pratfall.wardrobe.palette import find_colour
 
 DRY, SOAKED = 0.8, 0.45  # roughness
+BLANK = (96, 96, 96, 255)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +37,10 @@ def sheet_for(look: Look, clothes: Sequence[Cloth]) -> Sheet:
     paint_eyes(colouring.eyes, atlas)
     paint_mouth(atlas)
     channels = 4 if any(has_holes(cloth.garment.mesh.material) for cloth in clothes) else 3
-    pixels, tiles = (
-        np.full((SIZE, 2 * SIZE, channels), 255, np.uint8),
-        _tiles([len(c.garment.tints) for c in clothes]),
+    pixels = (
+        np.tile(np.array(BLANK[:channels], np.uint8), 2 * SIZE).reshape(1, -1, channels).repeat(SIZE, axis=0)
     )
-    pixels[:, SIZE:, :3] = 96
+    tiles = _tiles([len(cloth.garment.tints) for cloth in clothes])
     for cloth, (left, top, side, _) in zip(clothes, tiles, strict=True):
         colours = np.array([rgb(colour) for colour in colours_of(worn[cloth.entry.id], cloth.entry)])
         tile = dyed(cloth.garment, worn[cloth.entry.id], colours, side)

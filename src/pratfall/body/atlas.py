@@ -12,6 +12,8 @@ from pratfall.maths.arrays import Floats, Ints, Pixels
 SIZE = MASK_SIZE  # px
 FAINTEST = 0.004  # coverage that changes no byte
 
+LEVELS = np.arange(256, dtype=np.uint8)
+
 
 class Tile(NamedTuple):
     left: int
@@ -62,9 +64,12 @@ class Atlas:
         if opacity <= 0:
             return
         for plane, value in zip(self._planes, _bytes(colour).astype(np.float32), strict=True):
-            for texels, share in ((where.partial, where.coverage), (where.solid, np.float32(1))):
-                under = plane.take(texels)
-                plane[texels] = under + (value - under) * share * np.float32(opacity) + np.float32(0.5)
+            under = plane.take(where.partial)
+            plane[where.partial] = (
+                under + (value - under) * where.coverage * np.float32(opacity) + np.float32(0.5)
+            )
+            covered = (LEVELS + (value - LEVELS) * np.float32(opacity) + np.float32(0.5)).astype(np.uint8)
+            plane[where.solid] = covered[0] if opacity == 1 else covered.take(plane.take(where.solid))
 
     def fill(self, tile: Tile, colour: Floats) -> None:
         self._planes[:, tile.texels()] = _bytes(colour)[:, None]

@@ -31,7 +31,7 @@ def fit_ragdoll(skeleton: Skeleton, surface: Mesh) -> RagdollSpec:
     """`surface` is the closed skin."""
     bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
     shares = _shares(surface, segment_of_each_bone(skeleton, bones))
-    triangle_owners = sum(shares[corner] for corner in surface.triangles.T)
+    triangle_owners = sum(shares.take(corner, axis=0) for corner in surface.triangles.T)
     solids = split_volume(surface.positions, surface.triangles, np.argmax(triangle_owners, 1), len(bones))
     owners, joints_at = shares.argmax(1), skeleton.rest_positions()
     ease = np.array([segment_table()[split_side(name)[1]]["ease"] for name in SEGMENT_BONES])
