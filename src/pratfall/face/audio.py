@@ -5,7 +5,6 @@ import math
 from pathlib import Path
 
 import numpy as np
-from scipy import signal
 
 from pratfall.errors import PratfallError
 from pratfall.face.lines import LONGEST
@@ -41,6 +40,8 @@ def read_speech(path: Path) -> Floats:
     if not blocks:
         raise PratfallError(f"{path}: it holds no sound")
     samples, common = _mixed(np.nan_to_num(np.concatenate(blocks)).clip(-1e6, 1e6)), math.gcd(rate, RATE)
+    from scipy import signal  # here, since importing it takes a second
+
     return np.asarray(signal.resample_poly(samples - samples.mean(), RATE // common, rate // common))
 
 

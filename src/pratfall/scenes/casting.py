@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -33,13 +34,17 @@ def set_scene(world: World, scene: Scene, seed: int, material: Material) -> Comp
         with blaming(f"vehicles[{index}]"):
             company.vehicles[listed.name] = _add_vehicle(world, listed)
     with progress.task("Making people", len(scene.actors)) as advance:
+        characters = characters_of(scene, material, seed)
         for index, entry in enumerate(scene.actors):
             with blaming(f"actors[{index}]"):
                 vehicle = company.vehicles.get(entry.on or "")
-                character = _character(entry, material, _drawn_seed(seed, index))
-                company.actors[entry.name] = _add_actor(world, entry, vehicle, character)
+                company.actors[entry.name] = _add_actor(world, entry, vehicle, next(characters))
             advance(1)
     return company
+
+
+def characters_of(scene: Scene, material: Material, seed: int) -> Iterator[Character]:
+    return (_character(entry, material, _drawn_seed(seed, index)) for index, entry in enumerate(scene.actors))
 
 
 def _drawn_seed(seed: int, index: int) -> int:

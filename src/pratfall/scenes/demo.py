@@ -17,6 +17,7 @@ from pratfall.scenes.material import material_of
 from pratfall.scenes.playing import SceneRun, play_scene, run_scene
 from pratfall.scenes.reading import bundled_scene, read_scene
 from pratfall.scenes.schema import Say
+from pratfall.scenes.warming import warming
 from pratfall.storage import PathLike, check_writable, replacing
 
 
@@ -34,7 +35,8 @@ def demo(
     """
     scene, stem = bundled_scene(name), checked_path("out", out) / name
     check_writable(stem.with_suffix(".glb"))
-    run = run_scene(scene, seed=seed) if audio is None else _dubbed(scene, seed, audio)
+    with warming(scene, seed):
+        run = run_scene(scene, seed=seed) if audio is None else _dubbed(scene, seed, audio)
     report: dict[str, Any] = run.report | {"files": []}
 
     def write(part: str, save: Callable[[Path], None], suffix: str) -> None:
