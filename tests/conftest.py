@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import pratfall as pf
+from pratfall.wardrobe.catalogue import catalogue
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -53,6 +54,14 @@ def cast():
 @pytest.fixture(scope="session")
 def man():
     return pf.person(1, height=1.78, feminine=0, weight=0.5, muscle=0.5, proportions=0.5)
+
+
+@pytest.fixture(autouse=True)
+def own_catalogue():
+    before = dict(catalogue())
+    yield
+    catalogue().clear()
+    catalogue().update(before)
 
 
 @pytest.fixture

@@ -29,6 +29,14 @@ if TYPE_CHECKING:
     from pratfall.loading.motions import Motion as Motion
     from pratfall.loading.motions import load_motion as load_motion
     from pratfall.model.look import Look as Look
+    from pratfall.model.rules import WorldRules as WorldRules
+    from pratfall.mods.home import Mods as Mods
+    from pratfall.mods.making import check_items as check_items
+    from pratfall.mods.making import new_item as new_item
+    from pratfall.mods.making import pack_items as pack_items
+    from pratfall.mods.moderation.gate import Gate as Gate
+    from pratfall.mods.showing import check_look as check_look
+    from pratfall.mods.showing import visible_look as visible_look
     from pratfall.motion.capture.building import build_motion as build_motion
     from pratfall.motion.capture.converting import convert_file as convert_file
     from pratfall.motion.capture.fetching import fetch_motion as fetch_motion
@@ -53,9 +61,11 @@ _HOMES = {
     "Clothing": "wardrobe.clothing",
     "Doll": "doll.document",
     "Event": "sim.events",
+    "Gate": "mods.moderation.gate",
     "Hit": "sim.queries",
     "LiveVisemes": "face.live",
     "Look": "model.look",
+    "Mods": "mods.home",
     "Motion": "loading.motions",
     "PratfallError": "errors",
     "SceneRun": "scenes.playing",
@@ -65,9 +75,12 @@ _HOMES = {
     "VoiceLine": "face.lines",
     "Voxels": "sim.voxels",
     "World": "sim.world",
+    "WorldRules": "model.rules",
     "assemble_doll": "doll.assembling",
     "build_item": "bake.items",
     "build_motion": "motion.capture.building",
+    "check_items": "mods.making",
+    "check_look": "mods.showing",
     "convert_file": "motion.capture.converting",
     "demo": "scenes.demo",
     "fetch_motion": "motion.capture.fetching",
@@ -78,13 +91,16 @@ _HOMES = {
     "load_item": "bake.items",
     "load_line": "face.lines",
     "load_motion": "loading.motions",
+    "new_item": "mods.making",
     "open_doll": "doll.document",
+    "pack_items": "mods.making",
     "people": "character",
     "person": "character",
     "place_doll": "doll.document",
     "render_file": "export.picture",
     "run_scene": "scenes.playing",
     "save_dummy": "bake.items",
+    "visible_look": "mods.showing",
     "wardrobe_contents": "wardrobe.contents",
 }
 __all__ = sorted(_HOMES)

@@ -21,6 +21,7 @@ from pratfall.formats.toml import blaming
 from pratfall.loading.figure import rig_model
 from pratfall.loading.motions import Motion, own_motions
 from pratfall.loading.reading import read_with_profile
+from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
 from pratfall.model.look import Look
 from pratfall.model.ragdoll import RagdollSpec
@@ -30,6 +31,7 @@ from pratfall.wardrobe.casting import draw_look
 from pratfall.wardrobe.catalogue import Item
 from pratfall.wardrobe.clothing import Clothing, summed
 from pratfall.wardrobe.dice import Dice
+from pratfall.wardrobe.fallback import wearable
 from pratfall.wardrobe.outfits import Outfit, changed_outfit
 
 MOST_PEOPLE = 10_000
@@ -81,6 +83,11 @@ class Character:
     def motions(self) -> dict[str, Motion]:
         """The animations in a loaded model's file."""
         return own_motions(self._figure)
+
+    @property
+    def credits(self) -> tuple[Credit, ...]:
+        """For its body and its items, or for its model. Its exports carry them."""
+        return self._figure.credits
 
     @property
     def terms(self) -> Terms | None:
@@ -193,10 +200,10 @@ def load(
 
 
 def from_look(look: Look) -> Character:
-    """The person whose `look` this is."""
+    """The person whose `look` this is. An item that is not here is shown as its slot's default."""
     if not isinstance(look, Look):
         raise PratfallError(f"look must be a Look, such as a person's `.look`, not {look!r}")
-    return _person(look, "person")
+    return _person(wearable(look), "person")
 
 
 def _person(look: Look, name: str, bare: Figure | None = None) -> Character:

@@ -16,6 +16,7 @@ from pratfall.formats.obj import read_obj
 from pratfall.loading.describe import describe_model, describe_vmd
 from pratfall.loading.reading import SUFFIXES
 from pratfall.model.recording import TICK
+from pratfall.mods.package import open_package
 from pratfall.motion.capture.building import describe
 from pratfall.motion.capture.importing import import_file
 from pratfall.motion.capture.reading import read_clips
@@ -26,8 +27,9 @@ from pratfall.motion.database_file import is_database, open_database
 from pratfall.render.plots import save_heat_map
 from pratfall.scenes.reading import read_scene
 from pratfall.storage import PathLike, checked_suffix, plain_name
+from pratfall.wardrobe.catalogue import credit_of
 from pratfall.wardrobe.contents import describe_entry
-from pratfall.wardrobe.garment import ENTRY, open_item
+from pratfall.wardrobe.garment import ENTRY, open_item, read_entry
 
 
 def inspect_file(
@@ -132,6 +134,14 @@ def _scene(file: Path) -> dict[str, Any]:
     }
 
 
+def _package(file: Path) -> dict[str, Any]:
+    package = open_package(file)
+    entries = [read_entry(files[ENTRY]) for files in package.files.values()]
+    credits = [asdict(credit) for credit in dict.fromkeys(map(credit_of, entries))]
+    items = [{"id": entry.id, "slot": entry.slot} for entry in entries]
+    return {"kind": "package", "hash": package.hash, "mod": package.mod, "items": items, "credits": credits}
+
+
 def _player(file: Path) -> dict[str, Any]:
     player = read_player(file)
     return {"kind": "player", "name": player["name"], "character": player["character"]}
@@ -154,6 +164,7 @@ _DESCRIBERS: dict[str, Callable[[Path], dict[str, Any]]] = {
     LEVEL: _level,
     ".jarvigassets": _catalogue,
     ".txt": lambda file: {"kind": "bind_pose", **read_report(file)},
+    ".pfwear": _package,
     ".vmd": describe_vmd,
     ".bvh": _clip,
     ".amc": _clip,

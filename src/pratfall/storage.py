@@ -62,8 +62,11 @@ def plain_name(path: PathLike) -> Path:
 
 
 def read_text(path: PathLike) -> str:
+    return decoded_text(read_bytes(path))
+
+
+def decoded_text(data: bytes) -> str:
     """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends."""
-    data = read_bytes(path)
     try:
         text = data.decode(
             "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"

@@ -16,7 +16,6 @@ from pratfall.tailoring import dummy
 from pratfall.tailoring.pieces import joined
 from pratfall.tailoring.sewing import sewn
 from pratfall.tailoring.weights import transferred
-from pratfall.wardrobe.catalogue import catalogue
 from pratfall.wardrobe.form import chart_form
 from pratfall.wardrobe.garment import open_item
 
@@ -43,14 +42,6 @@ SKIRT = {
     },
     "properties": {"units_in_meter": 100},
 }
-
-
-@pytest.fixture(autouse=True)
-def own_catalogue():
-    before = dict(catalogue())
-    yield
-    catalogue().clear()
-    catalogue().update(before)
 
 
 @pytest.fixture(scope="module")

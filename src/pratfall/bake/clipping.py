@@ -12,6 +12,7 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
+from pratfall import progress
 from pratfall.assets.tables import table
 from pratfall.bake.heads import head_parts
 from pratfall.bake.meshing import BUDGETS, at_rest, visible_levels, within
@@ -24,9 +25,9 @@ from pratfall.model.humanoid import SIDES
 from pratfall.model.look import SHAPE_TRAITS, BodyTraits
 from pratfall.model.skeleton import Skeleton
 from pratfall.wardrobe.cover import cover
-from pratfall.wardrobe.form import Form
+from pratfall.wardrobe.form import Form, form_of
 from pratfall.wardrobe.layer import Cloth
-from pratfall.wardrobe.layering import Dressed
+from pratfall.wardrobe.layering import Dressed, dress
 
 LIMIT = 0.005  # of the garments' pixels
 PIXEL, JUST_BEHIND, WELL_INSIDE = 0.006, 0.15, 0.02  # m
@@ -47,6 +48,16 @@ def corners(traits: BodyTraits) -> list[BodyTraits]:
     """This person at each corner of the trait cube."""
     ends = itertools.product((0.0, 1.0), repeat=len(SHAPE_TRAITS))
     return [replace(traits, **dict(zip(SHAPE_TRAITS, values, strict=True))) for values in ends]  # type: ignore[arg-type]
+
+
+def worst_corner(cloth: Cloth) -> tuple[float, Form, list[Dressed]]:
+    """Its share on the body of the trait cube that suits it least, and that body in it."""
+    bodies, found = corners(BodyTraits()), []
+    with progress.task("Checking it for clipping", len(bodies)) as advance:
+        for form in map(form_of, bodies):
+            found.append((share_through(form, layers := dress(form, [cloth])), form, layers))
+            advance(1)
+    return max(found, key=lambda each: each[0])
 
 
 def share_through(form: Form, layers: Sequence[Dressed]) -> float:

@@ -2,23 +2,20 @@
 
 from functools import lru_cache, partial
 
-from pratfall.assets.tables import table
 from pratfall.body.build import build_body
-from pratfall.errors import PratfallError, unknown_name
+from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure, Lods
 from pratfall.model.look import BodyTraits, Look
 from pratfall.rigging.ragdoll_fit import fit_ragdoll
-from pratfall.wardrobe.catalogue import Item, checked_item
+from pratfall.wardrobe.catalogue import Item, checked_item, credit_of
 from pratfall.wardrobe.clothing import dressed_ragdoll
-from pratfall.wardrobe.palette import find_colour
 from pratfall.wardrobe.swinging import with_springs
+
+BODY_CREDIT = Credit("MPFB2", "CC0-1.0", "By the MakeHuman community.", kind="body")
 
 
 def checked_items(look: Look) -> tuple[Item, ...]:
     """All that a bake could refuse is refused here."""
-    find_colour(look.colouring.hair, "hair colour")
-    if look.colouring.eyes not in (irises := table("body", "complexion")["irises"]):
-        raise PratfallError(unknown_name("eye colour", look.colouring.eyes, irises))
     return tuple(map(checked_item, look.outfit))
 
 
@@ -32,7 +29,10 @@ def bare_figure(traits: BodyTraits) -> Figure:
 def dressed_figure(bare: Figure, look: Look, items: tuple[Item, ...], name: str) -> Figure:
     ragdoll = dressed_ragdoll(bare.ragdoll, [item.entry for item in items])
     skeleton, dynamics = with_springs(bare.skeleton, [item.entry for item in items])
-    return Figure(name, skeleton, partial(_lods, look, items), ragdoll, bare.height, dynamics)
+    credits = BODY_CREDIT, *dict.fromkeys(credit_of(item.entry) for item in items)
+    return Figure(
+        name, skeleton, partial(_lods, look, items), ragdoll, bare.height, dynamics, credits=credits
+    )
 
 
 def _lods(look: Look, items: tuple[Item, ...]) -> Lods:

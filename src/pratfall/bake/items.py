@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 
 from pratfall import progress
-from pratfall.bake.clipping import LIMIT, corners, share_through
+from pratfall.bake.clipping import LIMIT, worst_corner
 from pratfall.bake.meshing import baked, joined
 from pratfall.errors import checked_number, checked_path
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.formats.pictures import read_picture
 from pratfall.formats.toml import blaming, toml_document
 from pratfall.maths.arrays import Pixels
-from pratfall.model.look import BodyTraits, Look
+from pratfall.model.look import Look
 from pratfall.model.stage import Node, Stage
 from pratfall.storage import PathLike, check_writable, checked_suffix, read_bytes
 from pratfall.tailoring import importing
@@ -27,10 +27,9 @@ from pratfall.tailoring.pieces import Piece
 from pratfall.wardrobe.catalogue import Item, add_to_catalogue
 from pratfall.wardrobe.contents import describe_entry
 from pratfall.wardrobe.entry import entry_from
-from pratfall.wardrobe.form import chart_form, form_of
+from pratfall.wardrobe.form import chart_form
 from pratfall.wardrobe.garment import ENTRY, open_item, save_item
 from pratfall.wardrobe.layer import Cloth
-from pratfall.wardrobe.layering import dress
 
 SOURCES = {
     ".json": importing.from_pattern,
@@ -70,17 +69,11 @@ def build_item(
         imported = importer(file, wanted.layer)
         wanted = entry_from(importing.likely_fields(imported, fields.get("slot")) | fields)
         pieces = (
-            imported.pieces
-            if picture is None
-            else [_printed(each, picture, size) for each in imported.pieces]
+            imported.pieces if picture is None else [printed(each, picture, size) for each in imported.pieces]
         )
         garment = finished(wanted, pieces, {"folds": imported.folds})
     facts = imported.notes | given.get("provenance", {}) | {"sha256": _digest(file)}
-    facts = (
-        {"source": file.name}
-        | facts
-        | ({"fabric": f"{Path(fabric).name} {_digest(Path(fabric))}"} if fabric else {})
-    )
+    facts = {"source": file.name} | facts | fabric_note(None if fabric is None else Path(fabric))
     provenance = msgspec.convert(facts, type(wanted.provenance))
     save_item(msgspec.structs.replace(wanted, provenance=provenance), garment, folder)
     return _report(folder, imported.warnings)
@@ -96,7 +89,11 @@ def _fields(entry: PathLike | Mapping[str, Any] | None) -> dict[str, Any]:
     )
 
 
-def _printed(piece: Piece, picture: Pixels, width: float) -> Piece:
+def fabric_note(picture: Path | None) -> dict[str, str]:
+    return {"fabric": f"{picture.name} {_digest(picture)}"} if picture else {}
+
+
+def printed(piece: Piece, picture: Pixels, width: float) -> Piece:
     return replace(
         piece, tint=0, picture=(picture[..., :3], np.array([width, width * len(picture) / picture.shape[1]]))
     )
@@ -108,12 +105,8 @@ def _digest(file: Path) -> str:
 
 def _report(folder: Path, warnings: list[str]) -> dict[str, Any]:
     entry, garment = open_item(folder)
-    cloth, bodies, shares = Cloth(entry, garment), corners(BodyTraits()), []
-    with progress.task("Checking it for clipping", len(bodies)) as advance:
-        for form in map(form_of, bodies):
-            shares.append(share_through(form, dress(form, [cloth])))
-            advance(1)
-    verdict = {"clipping": round(max(shares), 5), "passed": max(shares) < LIMIT}
+    share = worst_corner(Cloth(entry, garment))[0]
+    verdict = {"clipping": round(share, 5), "passed": share < LIMIT}
     unknown = ["its licence is unknown: give provenance.licence"] * (entry.provenance.licence == "unknown")
     return describe_entry(entry) | {"folder": str(folder), **verdict, "warnings": [*warnings, *unknown]}
 

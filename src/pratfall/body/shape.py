@@ -83,8 +83,6 @@ def _build_mix(traits: BodyTraits) -> dict[str, float]:
 
 def _face_mix(traits: BodyTraits) -> dict[str, float]:
     tuning = table("body", "shape")
-    if len(traits.face) > face_slider_count():
-        raise PratfallError(f"face has at most {face_slider_count()} values, not {len(traits.face)}")
     mix: dict[str, float] = defaultdict(float, tuning["resting_face"])
     old = traits.age * tuning["oldest"]
     for sex, of_sex in _sexes(traits).items():

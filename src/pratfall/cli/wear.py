@@ -1,4 +1,4 @@
-"""`pratfall wear build`, `list` and `dummy`."""
+"""`pratfall wear build`, `list` and `dummy`, with the commands for mods."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,13 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import pratfall
+from pratfall.cli import mods, review
 from pratfall.cli.output import AsJson, file_lines, show
 
-app = Typer(help="Make things to wear, and see what there is.", no_args_is_help=True)
+app = Typer(help="Make, pack and review things to wear.", no_args_is_help=True)
+for _command in (mods.new, mods.check, mods.pack, mods.add):
+    app.command()(_command)
+app.add_typer(review.app, name="review")
 
 
 @app.command()
@@ -42,7 +46,7 @@ def list_items(as_json: AsJson = False) -> None:
     found = pratfall.wardrobe_contents()
     slots = dict.fromkeys(item["slot"] for item in found["items"])
     rows = {slot: [item["id"] for item in found["items"] if item["slot"] == slot] for slot in slots}
-    rows |= {name: found[name] for name in ("tints", "patterns", "themes")}
+    rows |= {name: found[name] for name in ("tints", "patterns", "decals", "themes")}
     show(found, [f"{name}: {', '.join(names)}" for name, names in rows.items()], as_json)
 
 

@@ -32,7 +32,7 @@ class Part:
     def box(self) -> Floats:
         """In the world. It is exact, since a turned box round a turned part may be far too large."""
         across = self.matrix[:3, :3] @ np.concatenate([mesh.positions for mesh in self.own_meshes]).T
-        return np.array([across.min(axis=1), across.max(axis=1)]) + self.matrix[:3, 3]
+        return np.asarray(np.array([across.min(axis=1), across.max(axis=1)]) + self.matrix[:3, 3])
 
     @property
     def triangles(self) -> int:

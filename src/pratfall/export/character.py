@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pratfall.assets.licences import check_exportable
 from pratfall.errors import PratfallError, checked_integer
 from pratfall.export.take import save_recording
 from pratfall.face.borrowing import borrowed_units, morph_weights
@@ -25,13 +26,15 @@ def save_figure(figure: Figure, path: PathLike, lods: Sequence[int] = (0,)) -> N
     checked_suffix(path, "character", [".glb"])
     if not isinstance(lods, list | tuple | range) or not lods:
         raise PratfallError(f"lods must be a list of levels, such as [0, 1, 2], not {lods!r}")
+    check_exportable(figure.credits, path)
     check_writable(path)
     levels = figure.lods()
     wanted = sorted({checked_integer("a level in lods", lod, 0, len(levels) - 1) for lod in lods})
     named = (
         tuple(replace(mesh, name=f"{figure.name} {mesh.name}") for mesh in levels[lod]) for lod in wanted
     )
-    write_glb(stage_figure(figure.name, figure.skeleton, tuple(named), figure.ragdoll), path)
+    stage = stage_figure(figure.name, figure.skeleton, tuple(named), figure.ragdoll)
+    write_glb(replace(stage, credits=figure.credits), path)
 
 
 def save_motion(figure: Figure, motion: Motion, path: PathLike) -> None:
@@ -55,5 +58,12 @@ def save_motion(figure: Figure, motion: Motion, path: PathLike) -> None:
     keys = places[:, 0], np.arange(len(skeleton.names)), turns, shifts
     performance = Performance(figure.name, figure, (figure.meshes,), 0, *keys, morphs=morphs)
     save_recording(
-        Recording(len(places), (0.0, 0.0, 0.0), (performance,), Ground(), credits=motion._credits), path
+        Recording(
+            len(places),
+            (0.0, 0.0, 0.0),
+            (performance,),
+            Ground(),
+            credits=(*motion._credits, *figure.credits),
+        ),
+        path,
     )

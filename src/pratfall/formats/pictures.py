@@ -20,10 +20,14 @@ MOST_TEXELS = 2**29  # in one model; 2 GiB once decoded
 
 
 def read_picture(path: PathLike) -> Pixels:
-    """RGBA if any of it is see-through, and otherwise RGB. A large one is scaled down."""
     data = read_bytes(path)
     with blaming(str(path)):
-        picture = ImageOps.exif_transpose(_decoded(data, MOST_TEXELS))
+        return picture_from(data)
+
+
+def picture_from(data: bytes) -> Pixels:
+    """RGBA if any of it is see-through, and otherwise RGB. A large one is scaled down."""
+    picture = ImageOps.exif_transpose(_decoded(data, MOST_TEXELS))
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     return _pixels(picture)
 

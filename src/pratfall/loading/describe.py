@@ -64,6 +64,7 @@ def _rigging(rigged: Rigged) -> dict[str, Any]:
         "mass": round(figure.ragdoll.mass, 3),
         "ragdoll_bodies": len(figure.ragdoll.bodies),
         "swinging_bodies": sum(body.write_back != "none" for body in hair.bodies) if hair else 0,
+        "credits": [asdict(credit) for credit in figure.credits],
         "approximated": list(rigged.approximated),
         "warnings": list(rigged.warnings),
     }

@@ -7,12 +7,14 @@ from functools import cache, partial
 
 import numpy as np
 
+from pratfall.assets.licences import asset_credit
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.profile import Physics, Profile
 from pratfall.formats.toml import blaming
 from pratfall.loading.overriding import limited, listed_chains, own_bone, reparented
 from pratfall.loading.reading import Loaded
 from pratfall.maths.arrays import Bools, Floats
+from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics, Follower, IkChain
 from pratfall.model.figure import Figure, Origin
 from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES
@@ -103,6 +105,7 @@ def rig_model(loaded: Loaded) -> Rigged:
         height,
         dynamics,
         Origin(model, rig.sources, physics != "author"),
+        model.credits or (_credit(model),),
     )
     warnings += _doubts(figure, model, rig)
     names = {role: model.skeleton.names[bone] for role, bone in roles.items()}
@@ -116,6 +119,15 @@ def rig_model(loaded: Loaded) -> Rigged:
         tuple(notes),
         tuple(warnings),
     )
+
+
+def _credit(model: Model) -> Credit:
+    terms = model.terms
+    source = model.name if terms.title in ("", model.name) else f"{terms.title} ({model.name})"
+    words = [f"By {', '.join(terms.authors)}."] * bool(terms.authors) + [f"Made with {model.maker}."] * bool(
+        model.maker
+    )
+    return asset_credit("model", source, terms.licence or "unknown", " ".join(words))
 
 
 def _checked_role(role: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pratfall.maths.arrays import Ints
+from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec
@@ -33,6 +34,7 @@ class Figure:
     height: float  # m
     dynamics: Dynamics = field(default_factory=Dynamics)  # its `bodies` are in the pose of the meshes
     origin: Origin | None = None
+    credits: tuple[Credit, ...] = ()
 
     @property
     def walks(self) -> bool:

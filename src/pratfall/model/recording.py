@@ -50,5 +50,5 @@ class Recording:
     performances: tuple[Performance, ...]
     ground: Ground | None = None
     fixtures: tuple[Fixture, ...] = ()
-    credits: tuple[Credit, ...] = ()  # for the motion
+    credits: tuple[Credit, ...] = ()
     journeys: tuple[Journey, ...] = ()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Rotation, Vector
@@ -79,6 +80,8 @@ class Model:
     eye_range: float = 1.0  # share of a human's turn of the eyes that suits its own
     numbered: Mapping[int, int] = field(default_factory=dict)  # the bone of each node, or of each rigid body
     terms: Terms = field(default_factory=Terms)
+    credits: tuple[Credit, ...] = ()  # which a file of ours has
+    maker: str = ""  # the program that wrote it
     notes: tuple[str, ...] = ()  # what was approximated or left out of its `dynamics.bodies`
     warnings: tuple[str, ...] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)  # counts from the file

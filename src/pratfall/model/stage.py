@@ -79,7 +79,7 @@ class Stage:
     animations: tuple[Animation, ...] = ()  # the first is the one that plays
     ground: Ground | None = None
     anchor: Vector | None = None  # world position of the origin; only a take has one
-    credits: tuple[Credit, ...] = ()  # for its motion
+    credits: tuple[Credit, ...] = ()
 
     @property
     def seconds(self) -> float:

@@ -12,6 +12,7 @@ from pratfall import progress
 from pratfall.errors import checked_integer, checked_path
 from pratfall.formats.toml import blaming
 from pratfall.model.recording import GRAVITY, TICK_RATE
+from pratfall.model.rules import WorldRules
 from pratfall.render.shots import Shot
 from pratfall.render.video import save_video
 from pratfall.scenes.casting import Company, set_scene
@@ -88,6 +89,7 @@ def _world_for(scene: Scene, file: Path, seed: int) -> World:
         ground=scene.ground.height,
         ground_colour=scene.ground.colour,
         detach_limbs=scene.detach_limbs,
+        rules=WorldRules(scene.rules.kind, scene.rules.rating) if scene.rules else None,
     )
 
 

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct, field
 
 from pratfall.formats.profile import Physics, Scale
 from pratfall.model.ragdoll import Vector
+from pratfall.model.rules import Kind, WorldRules
 from pratfall.model.scenery import Ground, Prop, Rail
 
 VERSION = 1
@@ -18,6 +19,11 @@ Seed = Annotated[int, Meta(ge=0)]
 class GroundEntry(Struct):
     height: float = 0.0
     colour: Vector = Ground.colour
+
+
+class RulesEntry(Struct):
+    kind: Kind = WorldRules.kind
+    rating: int = WorldRules.rating
 
 
 class Repeat(Struct):
@@ -214,6 +220,7 @@ class Scene(Struct):
     anchor: Vector = (0.0, 0.0, 0.0)
     ground: GroundEntry = field(default_factory=GroundEntry)
     detach_limbs: bool = False
+    rules: RulesEntry | None = None
     props: list[PropEntry] = []
     rails: list[RailEntry] = []
     vehicles: Annotated[list[VehicleEntry], Meta(max_length=1000)] = []

@@ -155,5 +155,6 @@ class Take:
             elif fixtures and frames and stay.end != 0:
                 still = np.pad(quaternions.identity(frames), ((0, 0), (3, 0)))
                 journeys.append(Journey("scenery", fixtures, stay.first, still))
-        scenery = ground, tuple(lasting), tuple(self._credits), tuple(journeys)
+        worn = dict.fromkeys(each for run in self._runs for figure in run.figures for each in figure.credits)
+        scenery = ground, tuple(lasting), (*self._credits, *worn), tuple(journeys)
         return Recording(self._frames, as_vector(anchor), tuple(performances), *scenery)

@@ -26,6 +26,7 @@ from pratfall.maths.arrays import Record
 from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.recording import TICK_RATE
+from pratfall.model.rules import WorldRules
 from pratfall.model.scenery import Ground
 from pratfall.motion.database import idle_frames
 from pratfall.motion.database_file import open_database
@@ -68,6 +69,7 @@ class World(Landscape):
         ground: float | None = 0.0,
         ground_colour: Triple = Ground.colour,
         detach_limbs: bool = False,
+        rules: WorldRules | None = None,
     ) -> None:
         """`assist` scales the capped helper from 0 to 1. `ground` is the floor's height, if any."""
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
@@ -94,7 +96,7 @@ class World(Landscape):
         self._idle_frames, self._repertoire = idle_frames(self._database), Repertoire(self._database)
         bare = lay_terrain(floor, ()), np.zeros((0, 2, 3)), 0
         surroundings = Surroundings(self._database.motions, get_up_clips(), *bare, assist)
-        self._crowd = Crowd(surroundings, floor, origin, checked_flag("detach_limbs", detach_limbs))
+        self._crowd = Crowd(surroundings, floor, origin, _detaches(detach_limbs, rules))
         self._baker = Baker()
         self._actors: dict[int, Actor] = {}  # by slot
         self._vehicles: dict[int, Vehicle] = {}
@@ -371,3 +373,11 @@ class World(Landscape):
     def _check_open(self) -> None:
         if self._closed:
             raise PratfallError("the world is closed")
+
+
+def _detaches(asked: bool, rules: WorldRules | None) -> bool:
+    if not isinstance(rules, WorldRules | None):
+        raise PratfallError(f"rules must be a WorldRules, not {rules!r}")
+    if checked_flag("detach_limbs", asked) and rules and not rules.detach_limbs:
+        raise PratfallError(f"limbs do not come off in a world that is rated {rules.rating}")
+    return rules.detach_limbs if rules else bool(asked)

@@ -17,7 +17,8 @@ from pratfall.tailoring.weights import by_height, transferred
 from pratfall.wardrobe.entry import Entry, slot_rules
 from pratfall.wardrobe.following import Follower
 from pratfall.wardrobe.form import MORPHS, chart_form, morph_forms, skin_outward
-from pratfall.wardrobe.garment import Garment, level_counts
+from pratfall.wardrobe.garment import Garment
+from pratfall.wardrobe.soundness import level_counts
 
 
 def finished(entry: Entry, pieces: Sequence[Piece], design: Mapping[str, Any]) -> Garment:

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from pratfall.assets.licences import asset_credit
 from pratfall.assets.tables import table
 from pratfall.errors import PratfallError, unknown_name
+from pratfall.model.credit import Credit
 from pratfall.model.look import Worn
+from pratfall.model.wire import learn_id
 from pratfall.wardrobe.entry import Entry, entry_from
 from pratfall.wardrobe.garment import Garment
 from pratfall.wardrobe.palette import colour_range, find_colour
-from pratfall.wardrobe.prints import check_print
+from pratfall.wardrobe.words import listed_word
 
 DESIGN_FILES = ("tops", "outerwear", "legs", "feet", "hair", "headwear", "extras")
 OUR_PROVENANCE = {"source": "Pratfall's catalogue", "author": "Pratfall", "licence": "Apache-2.0"}
@@ -36,9 +39,21 @@ def catalogue() -> dict[str, Item]:
 
 def add_to_catalogue(item: Item) -> None:
     """It replaces any earlier one of that id, for people who are made from now on."""
-    if ":" not in item.entry.id:
-        raise PratfallError(f"the id {item.entry.id!r} needs a prefix, as in 'my_mod:{item.entry.id}'")
+    check_mod_id(item.entry.id)
+    learn_id(item.entry.id)
     catalogue()[item.entry.id] = item
+
+
+def check_mod_id(name: str) -> None:
+    if ":" not in name:
+        raise PratfallError(f"the id {name!r} needs a prefix, as in 'my_mod:{name}'")
+
+
+def credit_of(entry: Entry) -> Credit:
+    terms = entry.provenance
+    parts = [f"By {terms.author}", *(f"made with {tool}" for tool in terms.generators)]
+    parts += [f"fabric {terms.fabric.rpartition(' ')[0] or terms.fabric}"] * bool(terms.fabric)
+    return asset_credit("item", terms.source, terms.licence, ", ".join(parts) + ".")
 
 
 def find_item(name: object) -> Item:
@@ -52,12 +67,10 @@ def checked_item(worn: Worn) -> Item:
     item = find_item(worn.item)
     if worn.slot != item.entry.slot:
         raise PratfallError(f"{worn.item} goes in the slot {item.entry.slot}, not {worn.slot}")
-    if len(worn.tints) > len(item.entry.tints):
-        raise PratfallError(f"{worn.item} takes at most {len(item.entry.tints)} tints, not {len(worn.tints)}")
-    check_print(worn.pattern)
+    if worn.text and listed_word(worn.text):
+        raise PratfallError(f"the text {worn.text!r} has a word that the filter lists")
     if worn.pattern != "plain" and not item.entry.patterned:
         raise PratfallError(f"{worn.item} takes no pattern")
-    colours_of(worn, item.entry)
     return item
 
 

@@ -7,15 +7,17 @@ import msgspec
 from pratfall.assets.tables import table
 from pratfall.wardrobe.catalogue import catalogue
 from pratfall.wardrobe.entry import Entry
+from pratfall.wardrobe.lettering import DECALS
 from pratfall.wardrobe.prints import PRINTS
 
 
 def wardrobe_contents() -> dict[str, Any]:
-    """The `items`' entries, and the names of the `tints`, `patterns` and `themes`."""
+    """The `items`' entries, and the names of the `tints`, `patterns`, `decals` and `themes`."""
     return {
         "items": [describe_entry(item.entry) for item in catalogue().values()],
         "tints": list(table("wardrobe", "palette")["colours"]),
         "patterns": list(PRINTS),
+        "decals": list(DECALS),
         "themes": list(table("wardrobe", "themes")["themes"]),
     }
 

@@ -10,10 +10,12 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, mix, smoothstep, vec
 from pratfall.model.look import Worn
 from pratfall.wardrobe.garment import Garment
+from pratfall.wardrobe.lettering import inked
 from pratfall.wardrobe.prints import blotches, repeat_of
 
 UNSHADED = 204.0  # the texel that shows a tint as it is
 MUD, SCORCH, CHAR = Vec(98.0, 80.0, 58.0), Vec(84.0, 52.0, 28.0), Vec(24.0, 21.0, 20.0)
+LEAST_CONTRAST = 80  # of 255
 STAINS, STAIN_WIDTH = 256, 0.8  # px and m across their noise
 
 
@@ -22,8 +24,14 @@ def dyed(garment: Garment, worn: Worn, colours: Floats, side: int) -> Pixels:
     density, out = side / garment.cloth_width, np.empty((side, side, 4), np.uint8)
     state = Vec(worn.wet, worn.dirt, worn.burnt)
     stain_step = STAINS / STAIN_WIDTH / density
+    own, tints = _textures(garment, side)
+    if worn.is_lettered:
+        cover = inked(garment, worn, side)[..., None]
+        own = (own + cover * (np.append(_ink(colours), 255) - own) * (1, 1, 1, 0)).astype(np.uint8)
+        tints = (tints * (1 - cover)).astype(np.uint8)
     _dye(
-        *_textures(garment, side),
+        own,
+        tints,
         colours,
         repeat_of(worn.pattern, density),
         state,
@@ -32,6 +40,13 @@ def dyed(garment: Garment, worn: Worn, colours: Floats, side: int) -> Pixels:
         out,
     )
     return out
+
+
+def _ink(colours: Floats) -> Floats:
+    """Whichever other tint stands out from the main one, or else black or white."""
+    choices = np.vstack([colours[1:], *np.full((2, 3), [[25], [240]])])
+    contrasts = np.abs((choices - colours[0]) @ (0.3, 0.59, 0.11))
+    return np.asarray(choices[(contrasts > LEAST_CONTRAST).argmax()])
 
 
 @lru_cache(maxsize=128)

@@ -12,7 +12,7 @@ from pratfall.wardrobe.palette import colour_range
 # Item ids, alone or each with a tint, tints, or a dict of options. Another look's outfit also serves.
 Outfit: TypeAlias = Sequence[str | Worn] | Mapping[str, str | Sequence[str] | Mapping[str, Any]]
 
-OPTIONS = ("tints", "pattern", *SURFACE_STATES)
+OPTIONS = ("tints", "pattern", *SURFACE_STATES, "decal", "text")
 
 
 def wishes_of(outfit: Outfit) -> list[Worn]:

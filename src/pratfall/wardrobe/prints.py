@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from pratfall.errors import PratfallError, unknown_name
 from pratfall.maths.arrays import Floats
 
 DRAWN = 192  # px a repeat
@@ -76,11 +75,6 @@ PRINTS: dict[str, tuple[float, Callable[[Floats, Floats], Inks]]] = {
         lambda *_: (0.55 * (blotches(DRAWN, (5, 9), 1) > 0.5), blotches(DRAWN, (4, 8), 2) > 0.7),
     ),
 }
-
-
-def check_print(name: str) -> None:
-    if name not in PRINTS:
-        raise PratfallError(unknown_name("pattern", name, PRINTS))
 
 
 @lru_cache(maxsize=256)

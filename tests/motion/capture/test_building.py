@@ -154,11 +154,12 @@ def test_credit_goes_from_the_table_into_a_take(walk, save, tmp_path, man):
         "file,source,licence,credit\nwalk,Our studio,CC BY 4.0,Walk by our studio"
     )
     build(tmp_path)
-    (credit,) = pf.inspect_file(take_with(tmp_path / "out.pfmotion", man, tmp_path / "take.glb"))["credits"]
+    credit, *_ = pf.inspect_file(take_with(tmp_path / "out.pfmotion", man, tmp_path / "take.glb"))["credits"]
     assert credit == {
         "source": "Our studio",
         "licence": "CC BY 4.0",
         "credit": "Walk by our studio",
+        "kind": "motion",
         "non_commercial": False,
     }
 

@@ -63,6 +63,8 @@ def _local(matrices: Floats, parents: Ints) -> tuple[Floats, Floats]:
 
 
 def _joined(credits: tuple[Credit, ...]) -> Credit:
+    credits = tuple(each for each in credits if each.kind == "motion")
+
     def part(name: str) -> str:
         return "; ".join(dict.fromkeys(getattr(each, name) for each in credits))
 

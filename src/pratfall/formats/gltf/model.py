@@ -66,6 +66,8 @@ def gltf_model(file: GltfFile) -> Model:
         eye_range=VRM_EYE_RANGE if is_vrm else 1.0,
         numbered=bones,
         terms=vrm_terms(vrm, document),
+        credits=stage.credits,
+        maker=document.asset.generator or "",
         warnings=tuple(warnings),
         facts=gltf_facts(file) | {"format": _format(vrm)},
     )

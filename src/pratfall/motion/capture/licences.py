@@ -5,22 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pratfall.assets.tables import table
+from pratfall.assets.licences import is_named, phrases_in, rules_for
 from pratfall.errors import PratfallError
 from pratfall.model.clip import Clip
 from pratfall.model.credit import Credit
 from pratfall.rigging.naming import plain
 from pratfall.storage import plain_name
 
-LONGEST_PHRASE = 5  # words
-
 
 def credit_for(clip: Clip, path: Path, stated: dict[str, str], non_commercial: bool) -> Credit:
     """`stated` is the user's own source, licence and credit. They add to a rule, and lift no refusal."""
-    phrases = _phrases(" ".join([*path.parts, *stated.values()]))
+    phrases = phrases_in([*path.parts, *stated.values()])
     bones, name = [plain(bone) for bone in clip.skeleton.names], plain_name(path).stem.lower()
     rule: dict[str, Any] = next(
-        (rule for rule in table("motion.capture", "licences")["rules"] if _fits(rule, phrases, bones, name)),
+        (rule for rule in rules_for("motion") if _fits(rule, phrases, bones, name)),
         {},
     )
     found = (
@@ -42,23 +40,12 @@ def credit_for(clip: Clip, path: Path, stated: dict[str, str], non_commercial: b
 
 def credit_of(word: str) -> Credit:
     """Of a data set that we know to be free to ship."""
-    rule = next(
-        rule for rule in table("motion.capture", "licences")["rules"] if word in rule.get("words", ())
-    )
+    rule = next(rule for rule in rules_for("motion") if word in rule.get("words", ()))
     return Credit(rule["source"], rule["licence"], rule["credit"])
 
 
-def _phrases(text: str) -> set[str]:
-    """Each run of up to a few whole words, joined up, so that "Motion-X" is found and "MotionXYZ" is not."""
-    words = re.findall(r"[^\W_]+", text.lower())
-    joined = {
-        "".join(words[at : at + count]) for at in range(len(words)) for count in range(1, LONGEST_PHRASE + 1)
-    }
-    return joined | {phrase.rstrip("0123456789") for phrase in joined}
-
-
 def _fits(rule: dict[str, Any], phrases: set[str], bones: list[str], name: str) -> bool:
-    if any(plain(word) in phrases for word in rule.get("words", ())):
+    if is_named(rule, phrases):
         return True
     shaped = "bones" in rule and all(
         any(bone.endswith(plain(each)) for bone in bones) for each in rule["bones"]

@@ -1,0 +1,1 @@
+"""The checks that an uploaded texture must pass before a person is asked to look at it."""
