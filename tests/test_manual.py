@@ -13,6 +13,7 @@ import pytest
         ("faces", "asked 0.45"),
         ("models", "moving ()"),
         ("scenery", "True"),
+        ("looks", "True"),
     ],
 )
 def test_a_pages_example_does_what_it_says(capsys, page, printed, monkeypatch, tmp_path):
