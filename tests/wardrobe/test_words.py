@@ -71,5 +71,6 @@ def test_a_print_is_on_the_chest_of_an_inner_top_and_the_back_of_an_outer_one(it
         for more in ({}, {"decal": "smile", "text": "HELLO"})
     )
     changed = np.abs(plain.material.texture.astype(int) - printed.material.texture).max(axis=-1) > 60
-    x, y, z = plain.positions[changed[tuple((plain.uvs[:, ::-1] * changed.shape).astype(int).T)]].T
+    places, uvs = (np.r_[each, each[plain.triangles].mean(axis=1)] for each in (plain.positions, plain.uvs))
+    x, y, z = places[changed[tuple((uvs[:, ::-1] * changed.shape).astype(int).T)]].T
     assert len(x) > 5 and np.abs(x).max() < 0.2 and 1.05 < y.min() < y.max() < 1.45 and (z * side > 0).all()

@@ -52,7 +52,7 @@ def zero_shot(settings: ZeroShot, base: Path) -> Callable[[Pixels], float]:
     network = _Network(settings, base)
     if not (settings.banned and settings.harmless):
         raise PratfallError("a zero-shot model needs both banned and harmless phrases")
-    tokenizer = Tokenizer.from_file(str(network.folder / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(network.folder / "tokenizer.json")).compile()
     rows = [list(tokenizer.encode(phrase).ids) for phrase in (*settings.banned, *settings.harmless)]
     places = np.arange(max(map(len, rows)))
     words = {
