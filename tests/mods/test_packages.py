@@ -21,11 +21,15 @@ from PIL import Image
 import pratfall as pf
 from pratfall.bake import clipping
 from pratfall.formats.gltf import container
+from pratfall.model.look import BodyTraits
+from pratfall.mods import pictures
 from pratfall.mods.checking import findings
 from pratfall.mods.package import open_package, unpacked
 from pratfall.tailoring.stock import cloth_of
 from pratfall.wardrobe.catalogue import catalogue
+from pratfall.wardrobe.form import form_of
 from pratfall.wardrobe.garment import FILES, open_item, save_item
+from pratfall.wardrobe.layering import dress
 
 
 def edit_entry(folder, **changes):
@@ -87,9 +91,9 @@ def test_each_rule_rejects_an_item_that_was_built_to_break_it(cap, tmp_path, rul
     report = pf.check_items(cap, report=tmp_path / "report")
     assert [row["check"] for row in report["checks"] if row["result"] == "failed"] == [rule]
     assert not report["valid"]
-    pictures = list((tmp_path / "report").glob("*.png"))
-    assert len(pictures) == (rule not in ("provenance", "licence", "format"))
-    assert all(each.name in Path(report["page"]).read_text() for each in pictures)
+    drawn = list((tmp_path / "report").glob("*.png"))
+    assert len(drawn) == (rule not in ("provenance", "licence", "format"))
+    assert all(each.name in Path(report["page"]).read_text() for each in drawn)
     if rule != "clipping":
         with pytest.raises(pf.PratfallError, match=rule):
             pf.pack_items(cap, tmp_path / "out.pfwear")
@@ -97,6 +101,13 @@ def test_each_rule_rejects_an_item_that_was_built_to_break_it(cap, tmp_path, rul
         with pytest.raises(pf.PratfallError, match=rule):
             pf.Mods(tmp_path / "mods").add(tmp_path / "out.pfwear")
         assert not (tmp_path / "mods").exists()
+
+
+def test_the_picture_of_clipping_keeps_the_base_layer():
+    form = form_of(BodyTraits())
+    pixels = pictures.clipping(form, dress(form, [cloth_of(catalogue()["wear/cap"])]))
+    grey = (np.ptp(pixels, axis=-1) == 0) & (pixels[..., 0] <= pictures.BASE_LAYER[0])
+    assert grey.sum() > 0.25 * (pixels.min(axis=-1) < 255).sum()
 
 
 def test_a_mesh_over_its_slots_budget_is_rejected(tmp_path):

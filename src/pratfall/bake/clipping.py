@@ -17,6 +17,7 @@ from pratfall.assets.tables import table
 from pratfall.bake.heads import head_parts
 from pratfall.bake.meshing import BUDGETS, at_rest, visible_levels, within
 from pratfall.body.chart import chart
+from pratfall.body.complexion import base_layer_regions
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.maths.rasters import NOTHING, rasterised
@@ -26,7 +27,7 @@ from pratfall.model.look import SHAPE_TRAITS, BodyTraits
 from pratfall.model.skeleton import Skeleton
 from pratfall.wardrobe.cover import cover
 from pratfall.wardrobe.form import Form, form_of
-from pratfall.wardrobe.layer import Cloth
+from pratfall.wardrobe.layer import Cloth, Layer, Skin
 from pratfall.wardrobe.layering import Dressed, dress
 
 LIMIT = 0.005  # of the garments' pixels
@@ -41,7 +42,7 @@ class View:
     garments: Bools  # (row, column)
     through: Bools
     depths: Floats
-    shown: Ints  # the layer in each pixel
+    base_layer: Bools
 
 
 def corners(traits: BodyTraits) -> list[BodyTraits]:
@@ -79,6 +80,8 @@ def views(form: Form, layers: Sequence[Dressed]) -> Iterator[View]:
     firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
     triangles = np.concatenate([level + first for level, first in zip(levels, firsts, strict=False)])
     owners = np.append(np.arange(len(layers)).repeat([len(level) for level in levels]), NOTHING)
+    base_layer = np.zeros(len(owners), bool)
+    base_layer[: len(levels[0])] = _in_base_layer(layers[0].layer)[levels[0]].any(axis=1)
     rest, joints, weights = (
         np.concatenate([getattr(m, key) for m in meshes]) for key in ("positions", "joints", "weights")
     )
@@ -94,7 +97,14 @@ def views(form: Form, layers: Sequence[Dressed]) -> Iterator[View]:
             through = np.zeros(size, bool)
             for outer in outers:
                 through |= outer.pierced(points, nearest, depths)
-            yield View(name, (owners[nearest] > 0) | through, through, depths, owners[nearest])
+            yield View(name, (owners[nearest] > 0) | through, through, depths, base_layer[nearest])
+
+
+def _in_base_layer(skin: Layer) -> Bools:
+    """For each vertex."""
+    assert isinstance(skin, Skin)
+    places = chart().surface.positions[skin.sources[skin.point_of]]
+    return np.asarray(np.max([region.depth(places) for region in base_layer_regions()], axis=0) > 0)
 
 
 @dataclass(frozen=True, eq=False)

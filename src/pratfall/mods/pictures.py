@@ -20,6 +20,7 @@ from pratfall.wardrobe.layering import Dressed
 
 ANGLES, SIZE = (0, 90, 180, 270), (512, 640)  # degrees; px
 LEAST_VIEW = 0.3  # m
+CLOTH, SKIN, BASE_LAYER = (130, 170, 220), (225, 200, 180), (90, 90, 90)
 CONTRASTS = ("light_grey", "navy", "red")  # tints that show whatever is drawn only in an item's tint map
 
 
@@ -75,8 +76,7 @@ def clipping(form: Form, layers: list[Dressed]) -> Pixels:
     view = max(views(form, layers), key=lambda each: int(each.through.sum()))
     drawn, depths = np.isfinite(view.depths), np.nan_to_num(view.depths, posinf=9)
     light = 1 / np.sqrt(1 + (np.hypot(*np.gradient(depths)) / 0.012) ** 2)
-    colours = np.where(view.garments[..., None], (130, 170, 220), (225, 200, 180)) * (
-        0.45 + 0.55 * light[..., None]
-    )
+    body = np.where(view.base_layer[..., None], BASE_LAYER, SKIN)
+    colours = np.where(view.garments[..., None], CLOTH, body) * (0.45 + 0.55 * light[..., None])
     pixels = np.where(view.through[..., None], (255, 0, 0), np.where(drawn[..., None], colours, 255))
     return np.asarray(pixels.astype(np.uint8).repeat(2, 0).repeat(2, 1))
