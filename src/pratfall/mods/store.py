@@ -37,6 +37,9 @@ class Store:
                     if re.match("(?i)https?://", source)
                     else _read(Path(source) / name)
                 )
+            except FileNotFoundError:
+                failures.append(f"{source}: it is not there")
+                continue
             except (*NETWORK_ERRORS, ValueError) as error:
                 failures.append(f"{source}: {getattr(error, 'strerror', None) or error}")
                 continue

@@ -68,7 +68,9 @@ class _Network:
     def __init__(self, settings: Model, base: Path) -> None:
         file, self.folder = _found(settings.model, base)
         self._session = onnxruntime.InferenceSession(file, providers=["CPUExecutionProvider"])
-        self._input = next(each for each in self._session.get_inputs() if len(each.shape) == 4)
+        if not (inputs := [each for each in self._session.get_inputs() if len(each.shape) == 4]):
+            raise PratfallError(f"the model {settings.model!r} does not take pictures")
+        self._input = inputs[0]
         self._planar, self._bgr, stored = (
             self._input.shape[3] != 3,
             settings.bgr,
