@@ -20,7 +20,9 @@ from PIL import Image
 
 import pratfall as pf
 from pratfall.bake import clipping
+from pratfall.doll.sample import sample_doll
 from pratfall.formats.gltf import container
+from pratfall.formats.gltf.writer import write_glb
 from pratfall.model.look import BodyTraits
 from pratfall.mods import pictures
 from pratfall.mods.checking import findings
@@ -233,6 +235,14 @@ def test_what_may_not_be_handed_on_can_be_used_and_not_exported(cap, tmp_path, w
                 save(tmp_path / "out.glb")
         world.remove(actor)
     assert not (tmp_path / "out.glb").exists()
+
+
+@pytest.mark.parametrize("loose_parts", ["doll", "nodes", "merge"])
+def test_a_makers_terms_hold_however_loose_parts_are_read(tmp_path, loose_parts):
+    write_glb(sample_doll(), tmp_path / "item.glb")
+    edit_model(tmp_path, lambda file: file["asset"].update(generator="MB-Lab"))
+    with pytest.raises(pf.PratfallError, match=r"cannot be exported.*MB-Lab"):
+        pf.load(tmp_path / "item.glb", loose_parts=loose_parts).save(tmp_path / "out.glb")
 
 
 def test_a_new_item_takes_a_fabric_and_never_replaces_another(tmp_path):

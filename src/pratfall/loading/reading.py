@@ -136,6 +136,8 @@ def _from_gltf(data: bytes, folder: Folder, loose_parts: LooseParts) -> Model:
         doll,
         facts=gltf_facts(file) | {"format": "gltf"},
         terms=Terms(licence=file.document.asset.copyright or ""),
+        credits=file.stage.credits,
+        maker=file.document.asset.generator or "",
         warnings=(*file.warnings, *doll.warnings, *unplayed),
     )
 
@@ -155,6 +157,8 @@ def _merged(model: Model) -> Model:
         cloud,
         skinned=False,
         terms=model.terms,
+        credits=model.credits,
+        maker=model.maker,
         warnings=model.warnings,
         facts=model.facts,
     )
