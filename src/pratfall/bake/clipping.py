@@ -7,7 +7,7 @@ outside is just behind it there, or it is well inside the garment and has come o
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -17,7 +17,7 @@ from pratfall.assets.tables import table
 from pratfall.bake.heads import head_parts
 from pratfall.bake.meshing import BUDGETS, at_rest, visible_levels, within
 from pratfall.body.chart import chart
-from pratfall.body.complexion import base_layer_regions
+from pratfall.body.complexion import base_layer_depth
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.maths.rasters import NOTHING, rasterised
@@ -100,11 +100,11 @@ def views(form: Form, layers: Sequence[Dressed]) -> Iterator[View]:
             yield View(name, (owners[nearest] > 0) | through, through, depths, base_layer[nearest])
 
 
+@lru_cache(maxsize=1)
 def _in_base_layer(skin: Layer) -> Bools:
     """For each vertex."""
     assert isinstance(skin, Skin)
-    places = chart().surface.positions[skin.sources[skin.point_of]]
-    return np.asarray(np.max([region.depth(places) for region in base_layer_regions()], axis=0) > 0)
+    return base_layer_depth(chart().surface.positions[skin.sources[skin.point_of]]) > 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,14 +47,19 @@ def paint_scalp(atlas: Atlas, hair: Floats, opacity: float) -> None:
     atlas.paint(features()["scalp"], 0.75 * hair, opacity)
 
 
-def base_layer_regions() -> list[Region]:
+def base_layer_depth(places: Floats) -> Floats:
+    """How far inside the base layer each place on the chart is."""
+    return np.asarray(np.max([region.depth(places) for region in _base_layer_regions()], axis=0))
+
+
+def _base_layer_regions() -> list[Region]:
     return [read_region(garment["region"]) for garment in table("body", "complexion")["base_layer"]]
 
 
 @cache
 def _base_layer() -> list[tuple[Stencil, Floats]]:
     coats = []
-    for garment, region in zip(table("body", "complexion")["base_layer"], base_layer_regions(), strict=True):
+    for garment, region in zip(table("body", "complexion")["base_layer"], _base_layer_regions(), strict=True):
         depth = region.depth(texel_places())
         whole, panel = (smoothstep(-SOFT_EDGE, SOFT_EDGE, depth - inset) for inset in (0, BINDING))
         coats.append((skin_stencil(whole * (panel < 1)), rgb(garment["binding"])))

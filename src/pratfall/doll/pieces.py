@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pratfall.body.geometry import compacted
 from pratfall.doll.boxes import box_of, groups, linked, members
 from pratfall.doll.pile import Part
 from pratfall.maths.arrays import Floats, Ints
@@ -117,12 +118,12 @@ def _ball(corners: Floats) -> Floats | None:
 
 
 def _only(mesh: Mesh, rows: Ints) -> Mesh:
-    used, corners = np.unique(mesh.triangles[rows], return_inverse=True)
+    used, corners = compacted(mesh.triangles[rows], len(mesh.positions))
     uvs, colours = (None if each is None else each[used] for each in (mesh.uvs, mesh.colours))
     return replace(
         mesh,
         positions=mesh.positions[used],
-        triangles=corners.reshape(-1, 3),
+        triangles=corners,
         normals=mesh.normals[used],
         uvs=uvs,
         colours=colours,

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +41,7 @@ class Package:
     mod: str
     files: dict[str, Files]  # by each item's id
 
-    @property
+    @cached_property
     def hash(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 

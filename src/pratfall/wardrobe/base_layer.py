@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull
 
 from pratfall.body.build import Body
 from pratfall.body.chart import Region, chart
-from pratfall.body.complexion import base_layer_regions
+from pratfall.body.complexion import base_layer_depth
 from pratfall.body.geometry import compacted, smoothstep, vertex_normals
 from pratfall.body.template import template
 from pratfall.maths.arrays import Floats, Ints
@@ -95,9 +95,7 @@ def _taut(under: Floats) -> Floats:
 
 @cache
 def _freedom() -> Floats:
-    return smoothstep(
-        0, 0.015, np.max([region.depth(zone().places) for region in base_layer_regions()], axis=0)
-    )
+    return smoothstep(0, 0.015, base_layer_depth(zone().places))
 
 
 @cache

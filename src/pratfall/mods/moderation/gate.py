@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
@@ -44,18 +44,17 @@ class Gate:
 
     def findings(self, textures: Pictures, views: Pictures) -> Iterator[Finding]:
         """Each picture is judged alone. A check that cannot run says so, and so does not pass."""
-        checks: dict[str, Callable[[Pictures, Pictures], Finding]] = {
-            "nsfw": lambda *both: self._scored("nsfw", self._settings.nsfw, {**both[0], **both[1]}),
-            "text": self._text,
-            "emblems": lambda *both: self._emblems({**both[0], **both[1]}),
+        both = {**textures, **views}
+        checks: dict[str, Callable[[], Finding]] = {
+            "nsfw": partial(self._scored, "nsfw", self._settings.nsfw, both),
+            "text": partial(self._text, textures, views),
+            "emblems": partial(self._emblems, both),
         }
         if self._settings.zero_shot.model:
-            checks["zero_shot"] = lambda *both: self._scored(
-                "zero_shot", self._settings.zero_shot, {**both[0], **both[1]}
-            )
+            checks["zero_shot"] = partial(self._scored, "zero_shot", self._settings.zero_shot, both)
         for check, run in checks.items():
             try:
-                yield run(textures, views)
+                yield run()
             except ImportError as error:
                 yield Finding(check, "not run", f"{error}: {EXTRA}")
             except Exception as error:  # the runtimes' errors have no common base
