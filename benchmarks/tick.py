@@ -24,7 +24,7 @@ def walking_world(cast: list[pf.Character], tier: str = "near") -> pf.World:
 
 
 def time_engine(world: pf.World, times: list[float]) -> None:
-    physics = world._crowd.physics
+    physics = world._troupe.physics
     advance = physics.advance
 
     def timed() -> None:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pratfall.bake.items import build_item as build_item
     from pratfall.bake.items import load_item as load_item
     from pratfall.bake.items import save_dummy as save_dummy
+    from pratfall.batch.running import run_batch as run_batch
     from pratfall.character import Character as Character
     from pratfall.character import from_look as from_look
     from pratfall.character import load as load
@@ -44,9 +45,14 @@ if TYPE_CHECKING:
     from pratfall.scenes.playing import SceneRun as SceneRun
     from pratfall.scenes.playing import run_scene as run_scene
     from pratfall.sim.actor import Actor as Actor
+    from pratfall.sim.crowd import Crowd as Crowd
+    from pratfall.sim.district import save_district as save_district
     from pratfall.sim.events import Event as Event
     from pratfall.sim.queries import Hit as Hit
+    from pratfall.sim.receiving import SnapshotBuffer as SnapshotBuffer
+    from pratfall.sim.replaying import replay as replay
     from pratfall.sim.scenery import Scenery as Scenery
+    from pratfall.sim.snapshot import Snapshot as Snapshot
     from pratfall.sim.take import Take as Take
     from pratfall.sim.vehicle import Vehicle as Vehicle
     from pratfall.sim.voxels import Voxels as Voxels
@@ -59,6 +65,7 @@ _HOMES = {
     "Actor": "sim.actor",
     "Character": "character",
     "Clothing": "wardrobe.clothing",
+    "Crowd": "sim.crowd",
     "Doll": "doll.document",
     "Event": "sim.events",
     "Gate": "mods.moderation.gate",
@@ -70,6 +77,8 @@ _HOMES = {
     "PratfallError": "errors",
     "SceneRun": "scenes.playing",
     "Scenery": "sim.scenery",
+    "Snapshot": "sim.snapshot",
+    "SnapshotBuffer": "sim.receiving",
     "Take": "sim.take",
     "Vehicle": "sim.vehicle",
     "VoiceLine": "face.lines",
@@ -98,7 +107,10 @@ _HOMES = {
     "person": "character",
     "place_doll": "doll.document",
     "render_file": "export.picture",
+    "replay": "sim.replaying",
+    "run_batch": "batch.running",
     "run_scene": "scenes.playing",
+    "save_district": "sim.district",
     "save_dummy": "bake.items",
     "visible_look": "mods.showing",
     "wardrobe_contents": "wardrobe.contents",

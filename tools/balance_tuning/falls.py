@@ -25,7 +25,7 @@ def run_falls(shoves: Sequence[Shove], gains: Record, seed: int, limp: bool = Fa
     count = len(shoves)
     head, kick, skim, splay = np.zeros((4, count))
     with World(seed, assist=0) as world:
-        crowd, world._crowd.gains = world._crowd, gains
+        crowd, world._troupe.gains = world._troupe, gains
         for place, (person, strength, heading) in enumerate(shoves):
             actor = world.spawn(person, (SPACING * (place % 16), 0, SPACING * (place // 16)))
             actor.push(along(heading) * strength * person.ragdoll.mass)
@@ -64,7 +64,7 @@ def rising_delays(
     """Fells everyone. For each, the seconds lost in the first try at getting up; more for one that fails."""
     costs, before = np.full(len(cast), FAILURE), np.zeros(len(cast), int)
     with World() as world:
-        world._crowd.gains = gains
+        world._troupe.gains = gains
         actors = stand_on_slope(world, cast, slope)
         for actor in actors:
             actor.push(
@@ -72,7 +72,7 @@ def rising_delays(
             )
         while world.actors and world.time < 11:
             world.run(0.1)
-            control = world._crowd.rows["control"][: len(cast)]
+            control = world._troupe.rows["control"][: len(cast)]
             for place in np.flatnonzero((before == RISE) & (control["mode"] != RISE)):
                 risen, rising = control["mode"][place] <= STEP, control["rising"][place]
                 unsteadiness = np.linalg.norm(control["velocity"][place])

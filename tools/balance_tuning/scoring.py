@@ -33,7 +33,7 @@ def run_trials(
     seconds = np.array([trial.seconds for trial in trials])
     push_times = np.array([trial.push_time for trial in trials])
     with World(seed, assist=assist) as world:
-        world._crowd.gains = gains
+        world._troupe.gains = gains
         origins = np.array([(place % 16, 0, place // 16) for place in range(len(trials))]) * SPACING
         if train is not None:
             world.add_vehicle(speed=train).add_box(
@@ -53,7 +53,7 @@ def run_trials(
             for place in np.flatnonzero(playing):
                 _direct(actors[place], trials[place], world.time)
             world.run(SAMPLE)
-            rows = world._crowd.rows[: len(trials)]
+            rows = world._troupe.rows[: len(trials)]
             upright &= rows["control"]["mode"] <= STEP
             counted = playing & upright & rows["physical"]
             for name, values in _measure(rows).items():
@@ -92,7 +92,7 @@ def _direct(actor, trial: Trial, time: float) -> None:
     if trial.wind and time > 1:
         actor.push((trial.wind * SAMPLE * trial.person.ragdoll.mass, 0, 0), at="hips")
     if time >= trial.solid_time:
-        actor._world._crowd.shake(actor._slot)
+        actor._world._troupe.shake(actor._slot)
     if time <= trial.push_time < time + SAMPLE:
         strength, heading = trial.push
         actor.push(along(heading) * strength * trial.person.ragdoll.mass)

@@ -6,7 +6,20 @@ import sys
 import typer
 
 from pratfall import progress
-from pratfall.cli import convert, demo, doll, inspect, lipsync, motion, person, render, run, wear
+from pratfall.cli import (
+    batch,
+    convert,
+    demo,
+    district,
+    doll,
+    inspect,
+    lipsync,
+    motion,
+    person,
+    render,
+    run,
+    wear,
+)
 from pratfall.errors import PratfallError
 
 app = typer.Typer(
@@ -18,7 +31,9 @@ app = typer.Typer(
 for _command in (
     demo.demo,
     run.run,
+    batch.batch,
     person.person,
+    district.district,
     inspect.inspect,
     render.render,
     convert.convert,

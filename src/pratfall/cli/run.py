@@ -12,14 +12,14 @@ from pratfall.storage import check_writable, checked_suffix
 
 def run(
     scene: Annotated[Path, Argument(help="A scene file (TOML).")],
-    out: Annotated[Path, Option(help="The take to write (.glb).")],
+    out: Annotated[Path, Option(help="The take to write (.glb, or .npz for arrays).")],
     video: Annotated[Path | None, Option(help="A moving picture to write (.webp, .gif or .mp4).")] = None,
     seed: Annotated[int | None, Option(help="Replaces the scene's own seed.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a scene file, and write its take."""
     files = [out] if video is None else [out, video]
-    checked_suffix(out, "take", [".glb"])
+    checked_suffix(out, "take", [".glb", ".npz"])
     if video is not None:
         checked_suffix(video, "moving picture", [".webp", ".gif", ".mp4"])
     for file in files:

@@ -1,6 +1,6 @@
 """What the controller knows and decides about one actor. Vectors are in the actor's frame."""
 
-from pratfall.maths.records import ROTATION, VECTOR, record
+from pratfall.maths.records import ROTATION, SMALL_ROTATION, SMALL_VECTOR, VECTOR, record
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
 
 FOLLOW, STEP, FALL, DOWN, RISE, LIMP = range(6)
@@ -23,18 +23,18 @@ TRIPPED, STUNNED, STUMBLED, RECOVERED, FELL, GOT_UP, ARRIVED, FINISHED, GRABBED,
 )
 
 PART = record(
-    position=VECTOR,  # of its joint
-    rotation=ROTATION,
-    centre=VECTOR,  # of mass
-    spin=VECTOR,
+    position=SMALL_VECTOR,  # of its joint
+    rotation=SMALL_ROTATION,
+    centre=SMALL_VECTOR,  # of mass
+    spin=SMALL_VECTOR,
     # The rest are in its parent's frame; the pelvis's parent is the world.
-    local=ROTATION,
-    local_spin=VECTOR,
-    posed=ROTATION,  # as the animation has it
-    posed_spin=VECTOR,
-    goal=ROTATION,  # as balance has it
-    goal_spin=VECTOR,
-    torque=VECTOR,  # fed forward
+    local=SMALL_ROTATION,
+    local_spin=SMALL_VECTOR,
+    posed=SMALL_ROTATION,  # as the animation has it
+    posed_spin=SMALL_VECTOR,
+    goal=SMALL_ROTATION,  # as balance has it
+    goal_spin=SMALL_VECTOR,
+    torque=SMALL_VECTOR,  # fed forward
     firmness="f8",  # share of the motor's stiffness and damping in use
 )
 

@@ -4,7 +4,7 @@ from pratfall.control.state import STUNNED
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, capped, length, put_vec, unit
-from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, HIT_GROUPS, LEG_GROUP, LIMB_COUNT
+from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, HIT_GROUPS, LEG_GROUP
 from pratfall.model.recording import TICK
 
 GROUP_COUNT = len(HIT_GROUPS)
@@ -80,7 +80,8 @@ def is_lost(control: Record, group: int) -> bool:
 
 @kernel
 def is_whole(control: Record) -> bool:
-    return bool(control.injuries.lost[:LIMB_COUNT].sum() == 0)
+    lost = control.injuries.lost
+    return not (lost[0] or lost[1] or lost[2] or lost[3])
 
 
 @kernel

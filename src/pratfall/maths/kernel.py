@@ -21,12 +21,24 @@ _IMPORT = re.compile(r"^from (pratfall[\w.]*) import (\([^)]*\)|.*)", re.MULTILI
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on first call. It releases the GIL, and division by zero gives inf or NaN."""
+    """Compile `function` on first call. It releases the GIL, and division by zero gives inf or NaN.
+
+    It cannot make an array, which spares it counting references to those that it is given.
+    """
+    return _compiled(function, _nrt=False)
+
+
+def allocating(function: Function) -> Function:
+    """A kernel that makes arrays for its own use."""
+    return _compiled(function, _nrt=True)
+
+
+def _compiled(function: Function, **options: bool | str) -> Function:
     # numba notices edits to a function's own file only, yet it inlines callees and constants from others.
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder() / "kernels" / source_digest(function.__module__))
     try:
-        options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        options |= {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
         return cast(Function, numba.njit(**options)(function))
     finally:
         numba.config.CACHE_DIR = users_folder

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating
 from pratfall.maths.vectors import cross, dot, vec
 
 CELL = 0.03  # m
@@ -56,7 +56,7 @@ def first_hits(grid: Grid, origins: Floats, directions: Floats, behind: float, a
     return hits
 
 
-@kernel
+@allocating
 def _cast(grid: Grid, origins: Floats, directions: Floats, behind: float, hits: Hits) -> None:
     positions, triangles, ways, low, starts, members = grid
     met, shares, distances = hits

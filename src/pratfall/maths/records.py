@@ -9,6 +9,8 @@ from pratfall.maths.arrays import Record
 
 VECTOR = ("f8", 3)
 ROTATION = ("f8", 4)
+# For what every actor has many of. The engine's own numbers are no finer.
+SMALL_VECTOR, SMALL_ROTATION = ("f4", 3), ("f4", 4)
 
 
 def record(**fields: Any) -> np.dtype[Any]:

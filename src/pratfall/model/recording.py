@@ -31,6 +31,7 @@ class Performance:
     scales: Mapping[int, Floats] = field(default_factory=dict)  # (frame, 3) for each bone that flattens cloth
     morphs: Mapping[str, Floats] = field(default_factory=dict)  # (frame,) weights of those that it uses
     changes: tuple[int, ...] = ()  # the frame of the take at which each outfit after the first went on
+    coarse: bool = False  # only ever seen from afar
 
 
 @dataclass(frozen=True, eq=False)

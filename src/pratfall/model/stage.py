@@ -59,6 +59,7 @@ class Track:
     times: Floats  # (key,) s, rising
     values: Floats  # (key, 3 or 4 or morph); a cubic spline has rows of in-tangent, value and out-tangent
     interpolation: Interpolation = "LINEAR"
+    coarse: bool = False  # rotations for which 16 bits will do
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,16 @@ class Animation:
 
 
 @dataclass(frozen=True, eq=False)
+class District:
+    """The far tier's loops, baked for instancing. There is an outfit for each skin, in order."""
+
+    speeds: tuple[float, ...]  # of each loop, m/s at size 1
+    sizes: tuple[float, ...]  # of each outfit
+    looks: tuple[str | None, ...]  # their hashes
+    matrices: Floats  # (outfit, loop, frame, joint, 3, 4), from the bind pose to about the hips
+
+
+@dataclass(frozen=True, eq=False)
 class Stage:
     nodes: tuple[Node, ...]  # a forest, in any order
     shapes: tuple[tuple[Mesh, ...], ...]  # each may be used by many nodes
@@ -80,6 +91,7 @@ class Stage:
     ground: Ground | None = None
     anchor: Vector | None = None  # world position of the origin; only a take has one
     credits: tuple[Credit, ...] = ()
+    district: District | None = None
 
     @property
     def seconds(self) -> float:

@@ -113,6 +113,16 @@ def stage_figure(name: str, skeleton: Skeleton, lods: Lods, ragdoll: RagdollSpec
     return builder.stage()
 
 
+def stage_row(figures: Sequence[tuple[str, Skeleton, Lods]], spacing: float) -> Stage:
+    """Figures at rest, side by side along X."""
+    builder = _Builder()
+    for place, (name, skeleton, lods) in enumerate(figures):
+        group = builder.add_figure(name, skeleton, None) - 1
+        builder.nodes[group] = replace(builder.nodes[group], translation=(place * spacing, 0.0, 0.0))
+        builder.add_body(name, lods)
+    return builder.stage()
+
+
 def stage_recording(recording: Recording) -> Stage:
     """One skin for each performance, in order, and one animation."""
     builder = _Builder()
@@ -182,7 +192,7 @@ def _tracks(performance: Performance, hips: int) -> list[Track]:
     for column, bone in enumerate(performance.bones.tolist()):
         keys = turns[:, column]
         if np.ptp(keys, axis=0).max() > STILL:
-            tracks.append(Track(hips + bone, "rotation", times, keys))
+            tracks.append(Track(hips + bone, "rotation", times, keys, coarse=performance.coarse))
         elif np.abs(keys[0] - performance.figure.skeleton.rotations[bone]).max() > STILL:
             tracks.append(Track(hips + bone, "rotation", first_time, keys[:1]))
     return tracks

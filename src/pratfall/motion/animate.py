@@ -12,6 +12,7 @@ from pratfall.motion.feet import floor_under, read_feet, share_support, stand, s
 from pratfall.motion.intent import halt, steer
 from pratfall.motion.legs import fit_legs, rise_on_toes
 from pratfall.motion.limping import limp
+from pratfall.motion.manner import bear
 from pratfall.motion.matching import Caution, match
 from pratfall.motion.playback import sample
 from pratfall.motion.scripts import play_upper_body
@@ -33,6 +34,8 @@ LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
 def play(animation: Record, rig: Record, motions: Motions) -> None:
     """Sample the pose and find its feet."""
     sample(animation, rig, motions.frames)
+    if animation.manner[0] != 0.0:
+        bear(animation, rig, motions.frames[motions.rest_frame])
     if animation.upper.active or animation.upper.weight > 0.0:
         play_upper_body(animation, rig, motions.frames)
     limp(animation)

@@ -59,10 +59,15 @@ def read_feet(animation: Record, rig: Record, frames: Records) -> None:
         put_vec(foot.landing, root + yawed(vec(frame.landings[side]), animation.heading) * rig.size)
         foot.animated_reach, foot.contact = length(leg) * rig.size, frame.contacts[side]
         foot.until = frame.until[side] - animation.frame % 1.0 * TICK
-    # The hip joints go where the reference has them, wherever this body's hips bone starts.
+    put_vec(pose.hips, vec(pose.hips) + hips_shift(rig, pelvis))
+
+
+@kernel
+def hips_shift(rig: Record, pelvis: Quat) -> Vec:
+    """What puts the hip joints where the reference has them, wherever this body's hips bone starts."""
     to_joints = vec(REFERENCE_OFFSETS[THIGH_BONE]) * rig.size - vec(rig.offsets[THIGH_BONE])
     moved = rotate(pelvis, Vec(0.0, to_joints.y, to_joints.z))
-    put_vec(pose.hips, vec(pose.hips) + moved + Vec(0.0, taller, 0.0))
+    return moved + Vec(0.0, rig.sole.depth - REFERENCE_ANKLE * rig.size, 0.0)
 
 
 @kernel

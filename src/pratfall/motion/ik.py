@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pratfall.maths.arrays import Bools, Floats, Record, Records
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import IDENTITY, Quat, arc, exp, inverse, log, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import (
     ZERO,
@@ -157,7 +157,7 @@ def _turned(link: Record, own: Quat, tip: Vec, wanted: Vec, most_step: float) ->
     return _within_box(own, link.low, link.high) if link.kind == EULER else own
 
 
-@kernel
+@allocating
 def _within_box(turn: Quat, low: Floats, high: Floats) -> Quat:
     """As in MMD, the middle one of the three angles is the first whose range is within a right angle."""
     middle = 0 if max(-low[0], high[0]) < math.pi / 2 else 1 if max(-low[1], high[1]) < math.pi / 2 else 2

@@ -13,6 +13,11 @@ SPINE_BONE = 1
 
 
 @kernel
+def sorest(animation: Record) -> float:
+    return float(max(animation.soreness[0], animation.soreness[1]))
+
+
+@kernel
 def limp(animation: Record) -> None:
     """Sets the rate for the next tick, and bends the sampled pose."""
     feet, soreness = animation.feet, animation.soreness
@@ -24,5 +29,5 @@ def limp(animation: Record) -> None:
             worse = soreness[side] - soreness[1 - side]
             animation.haste = worse * (HASTE if worse > 0.0 else LINGER)
             aside = soreness[side] * (1 - 2 * side) * math.sin(math.pi * feet[1 - side].progress) ** 2
-    spine, turn = animation.pose.rotations[SPINE_BONE], Vec(STOOP * soreness.max(), 0.0, -LURCH * aside)
+    spine, turn = animation.pose.rotations[SPINE_BONE], Vec(STOOP * sorest(animation), 0.0, -LURCH * aside)
     put_quat(spine, exp(turn) * quat(spine))

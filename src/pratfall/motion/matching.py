@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Record
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import quat, yaw_of
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, vec, wrapped, yawed
 from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
@@ -67,7 +67,7 @@ def match(animation: Record, rig: Record, motions: Motions, caution: Caution) ->
         animation.heading += clamp(behind * TURN_RATE, -caution.most_turn, caution.most_turn) * TICK
 
 
-@kernel
+@allocating
 def _search(animation: Record, rig: Record, motions: Motions, ending: bool, caution: Caution) -> None:
     index, pick, wishes = int(animation.frame), animation.pick, animation.wishes
     frame, prices = motions.frames[index], motions.prices[animation.taste]

@@ -16,6 +16,7 @@ ROUTE = record(
     start=VECTOR,  # of that leg
     speed="f8",
     loop="?",
+    mindful="?",  # gives way to people and keeps off walls
     vehicle="i8",  # in whose frame the waypoints are, or -1 for the world's
 )
 

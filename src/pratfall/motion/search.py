@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints, Record, Records
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.records import record
 from pratfall.motion.frames import FEATURE_COUNT
 
@@ -75,7 +75,7 @@ def price(kind: int, wishes: Floats, label_prices: Floats) -> float:
     return total
 
 
-@kernel
+@allocating
 def nearest(
     index: Index,
     query: Floats,

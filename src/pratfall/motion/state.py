@@ -82,6 +82,8 @@ ANIMATION = record(
     hurry="f8",  # playback rate that the balance controller asks for
     haste="f8",  # added to that by a limp
     soreness=("f8", 2),  # of each leg, 0 to 1
+    manner=("f8", 4),  # see manner.py
+    bearing="f8",  # how much of that it shows, 0 to 1
     # The root, under the centre of mass.
     position=VECTOR,
     heading="f8",
@@ -89,7 +91,7 @@ ANIMATION = record(
     acceleration=VECTOR,
     rise=SCALAR_SPRING,  # of the hips above the clip's: the floor's height, less any crouch
     # What is left of past jumps between clips, in the root's frame.
-    turn_gaps=("f8", (BONE_COUNT, 2, 3)),
+    turn_gaps=("f4", (BONE_COUNT, 2, 3)),
     hips_gap=SPRING,
     velocity_gap=SPRING,
     turn_rate_gap=SCALAR_SPRING,

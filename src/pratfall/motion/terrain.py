@@ -64,6 +64,41 @@ def obstacle_height(terrain: Terrain, point: Vec) -> float:
 
 
 @kernel
+def spread_heights(terrain: Terrain, point: Vec, radius: float) -> tuple[float, float]:
+    """In the world, with no vehicles: `obstacle_height` of what is seen, and its greatest within `radius`."""
+    grid, x, z = terrain.grid, point.x - terrain.grid.corner_x, point.z - terrain.grid.corner_z
+    under = beside = float(grid.ground)
+    first_row, last_row = _cells(z, radius, grid.cell, grid.rows)
+    first_column, last_column = _cells(x, radius, grid.cell, grid.columns)
+    for column in range(first_column, last_column if first_row < last_row else 0):
+        starts = terrain.starts[column * grid.rows :]
+        for index in range(starts[first_row], starts[last_row]):
+            top = terrain.tops[index]
+            if top.seen and top.base <= point.y:
+                gap, height = _apart(top, point)
+                under = max(under, height) if gap <= 0.0 else under
+                beside = max(beside, height) if gap <= radius else beside
+    return under, beside
+
+
+@kernel
+def _cells(middle: float, radius: float, cell: float, count: int) -> tuple[int, int]:
+    return max(math.floor((middle - radius) / cell), 0), min(math.floor((middle + radius) / cell) + 1, count)
+
+
+@kernel
+def _apart(top: Record, point: Vec) -> tuple[float, float]:
+    """How far a point is outside a top's plan, which for a triangle is 0 or endless; and the height there."""
+    x, z = point.x - top.x, point.z - top.z
+    across, along = x * top.across[0] + z * top.across[1], x * top.along[0] + z * top.along[1]
+    if top.half_width > 0.0:
+        gap = max(abs(across) - top.half_width, abs(along) - top.half_length)
+    else:
+        gap = 0.0 if min(across, along, 1.0 - across - along) > -1e-9 else math.inf
+    return gap, top.height + top.gradient[0] * x + top.gradient[1] * z
+
+
+@kernel
 def is_over_vehicle(terrain: Terrain, point: Vec) -> bool:
     return _of_vehicle(terrain, point, False).y > _of_world(terrain, point, False).y
 
@@ -118,16 +153,10 @@ def _of_vehicle(terrain: Terrain, point: Vec, from_inside: bool) -> Vec:
 def _among(tops: Records, point: Vec, best: Vec, from_inside: bool, unwary: bool) -> Vec:
     for index in range(len(tops)):
         top = tops[index]
-        x, z = point.x - top.x, point.z - top.z
-        across, along = x * top.across[0] + z * top.across[1], x * top.along[0] + z * top.along[1]
-        if top.half_width > 0.0:
-            inside = abs(across) <= top.half_width and abs(along) <= top.half_length
-        else:
-            inside = min(across, along, 1.0 - across - along) > -1e-9
-        if inside and (top.seen or not unwary):
-            height = top.height + top.gradient[0] * x + top.gradient[1] * z
-            if height > best.y and (top.base if from_inside else height) <= point.y:
-                best = Vec(top.gradient[0], height, top.gradient[1])
+        gap, height = _apart(top, point)
+        counts = gap <= 0.0 and (top.seen or not unwary)
+        if counts and height > best.y and (top.base if from_inside else height) <= point.y:
+            best = Vec(top.gradient[0], height, top.gradient[1])
     return best
 
 

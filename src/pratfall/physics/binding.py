@@ -1,5 +1,7 @@
 """The Box3D binding, and the conversions into its types."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +10,12 @@ from robox3d._ffi import ffi, lib, shim
 
 from pratfall.errors import PratfallError
 
-__all__ = ["Handle", "definition", "ffi", "finite", "lib", "native_rotation", "plain", "shim"]
+__all__ = ["Handle", "between", "definition", "ffi", "finite", "lib", "native_rotation", "plain", "shim"]
 
 Handle = Any  # a cffi value: an id, a definition or a view of a buffer
 
 FRICTION = 0.9
+LARGEST = 3e38  # of a float32
 PARTS = 256  # a shape's label is its owner's tag times this, plus its part
 GROUND, SCENERY, FIRST_TAG = range(3)  # the owners that every world has
 SHAPE, RAIL, TRIANGLES = 1, 2, 4  # collision categories
@@ -26,17 +29,24 @@ def finite(what: str, values: ArrayLike) -> None:
 
 def plain(values: ArrayLike) -> list[Any]:
     """Checked numbers, as the lists from which cffi fills a struct."""
-    numbers = np.asarray(values, np.float32)
-    finite("a position, size, mass or velocity", numbers)
-    return list(numbers.tolist())
+    numbers: Any = values.tolist() if isinstance(values, np.ndarray) else values
+    if numbers and isinstance(numbers[0], list | tuple):
+        return [plain(row) for row in numbers]
+    if not math.hypot(*numbers) < LARGEST:
+        finite("a position, size, mass or velocity", math.inf)
+    return list(numbers)
 
 
 def native_rotation(rotation: ArrayLike) -> tuple[list[float], float]:
-    size = np.linalg.norm(np.asarray(rotation, float))
-    if not 0.5 < size < 2:
+    x, y, z, w = plain(rotation)
+    if not 0.5 < (size := math.hypot(x, y, z, w)) < 2:
         raise PratfallError(f"a rotation must be a unit quaternion, not {rotation!r}")
-    x, y, z, w = plain(np.divide(rotation, size))
-    return [x, y, z], w
+    return [x / size, y / size, z / size], w / size
+
+
+def between(start: Sequence[float], end: Sequence[float]) -> list[float]:
+    """Without numpy, whose calls would be most of the cost of making a ragdoll in the middle of a tick."""
+    return plain([end[0] - start[0], end[1] - start[1], end[2] - start[2]])
 
 
 def definition(kind: str) -> Handle:

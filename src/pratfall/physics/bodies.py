@@ -11,7 +11,7 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.ragdoll import Capsule, Joint, RagdollSpec, RigidBody, Rotation, Vector
 from pratfall.model.recording import GRAVITY
-from pratfall.physics.binding import Handle, definition, ffi, finite, lib, native_rotation, plain
+from pratfall.physics.binding import Handle, between, definition, ffi, finite, lib, native_rotation, plain
 
 CONSTRAINT_HERTZ = 240.0
 SLEEP_SPEED = 0.08  # m/s
@@ -30,10 +30,14 @@ class Bodies:
         self.spec, self.tag, self._world = spec, tag, world
         self.first_body = self.first_joint = -1  # its rows in the arrays of `Physics`
         self.motors: list[Handle] = []
+        self.anchors, self.torques = np.zeros((0, 3), np.float32), list[float]()  # of the motors
+        self.carried = [index for index, part in enumerate(spec.bodies) if part.write_back == "none"]
         self._drag: Handle = None
         self.bodies = [
-            _add_body(world, part, poses[index], velocities[index], self._surface(index, part))
-            for index, part in enumerate(spec.bodies)
+            _add_body(world, part, pose, velocity, self._surface(index, part))
+            for index, (part, pose, velocity) in enumerate(
+                zip(spec.bodies, poses.tolist(), velocities.tolist(), strict=True)
+            )
         ]
 
     @property
@@ -97,20 +101,20 @@ class Bodies:
         ball.lowerTwistAngle, ball.upperTwistAngle = low, high
         return ball
 
-    def _joint_definition(self, kind: str, joint: Joint, in_parent: Floats, in_child: Floats) -> Handle:
+    def _joint_definition(self, kind: str, joint: Joint, in_parent: ArrayLike, in_child: ArrayLike) -> Handle:
         spec, anchors = definition(f"{kind}Joint"), joint_anchors(self.spec, joint)
         spec.base.bodyIdA, spec.base.bodyIdB = self.bodies[joint.parent], self.bodies[joint.child]
-        spec.base.localFrameA = plain(anchors[0]), native_rotation(in_parent)
-        spec.base.localFrameB = plain(anchors[1]), native_rotation(in_child)
+        spec.base.localFrameA = anchors[0], native_rotation(in_parent)
+        spec.base.localFrameB = anchors[1], native_rotation(in_child)
         spec.base.constraintHertz = CONSTRAINT_HERTZ
         return spec
 
 
-def joint_anchors(spec: RagdollSpec, joint: Joint) -> Floats:
+def joint_anchors(spec: RagdollSpec, joint: Joint) -> tuple[list[float], list[float]]:
     """Where a joint is in its parent body's frame, and in its child's."""
     parent, child = spec.bodies[joint.parent], spec.bodies[joint.child]
-    points = (parent.centre, child.centre) if joint.kind == "rope" else joint.at or child.origin
-    return np.asarray(np.subtract(points, (parent.origin, child.origin)))
+    first, second = (parent.centre, child.centre) if joint.kind == "rope" else (joint.at or child.origin,) * 2
+    return between(parent.origin, first), between(child.origin, second)
 
 
 def shift_body(body: Handle, by: Floats) -> None:
@@ -119,17 +123,17 @@ def shift_body(body: Handle, by: Floats) -> None:
 
 
 @lru_cache(maxsize=1024)
-def limit_frames(axis: Vector, centre: Rotation) -> tuple[Floats, Floats]:
+def limit_frames(axis: Vector, centre: Rotation) -> tuple[list[float], list[float]]:
     """In the parent and in the child. Box3D measures cones, twists and hinges about a frame's Z."""
     frame = quaternions.between((0, 0, 1), axis)
-    return quaternions.multiply(centre, frame), frame
+    return quaternions.multiply(centre, frame).tolist(), frame.tolist()
 
 
 def _check(spec: RagdollSpec, poses: Floats, velocities: Floats) -> None:
     """Refuses before anything is made, so that a refusal leaves no half-built ragdoll."""
     finite("a ragdoll's pose", poses)
     finite("a ragdoll's velocity", velocities)
-    if not np.allclose(np.linalg.norm(poses[:, 3:], axis=1), 1, atol=1e-3):
+    if (np.abs(np.linalg.norm(poses[:, 3:], axis=1) - 1) > 1e-3).any():
         raise PratfallError("a ragdoll's rotations must be unit quaternions")
     sizes = [value for body in spec.bodies for value in (body.mass, *body.inertia)]
     gains = [value for joint in spec.joints for value in (joint.stiffness, joint.damping, joint.strength)]
@@ -147,26 +151,31 @@ def _check(spec: RagdollSpec, poses: Floats, velocities: Floats) -> None:
             raise PratfallError(f"joint {balls[agreement.argmin()].name} is folded 180° from its range")
 
 
-def _add_body(world: Handle, part: RigidBody, pose: Floats, velocity: Floats, surface: Handle) -> Handle:
+def _add_body(
+    world: Handle, part: RigidBody, pose: list[float], velocity: list[float], surface: Handle
+) -> Handle:
     spec, carried = definition("Body"), part.write_back == "none"
     spec.type, spec.sleepThreshold = lib.b3_kinematicBody if carried else lib.b3_dynamicBody, SLEEP_SPEED
     spec.position, spec.rotation = plain(pose[:3]), native_rotation(pose[3:])
     spec.linearDamping, spec.angularDamping = part.damping
     surface.baseMaterial.friction, surface.baseMaterial.restitution = part.friction, part.restitution
     surface.updateBodyMass = not carried
-    body, origin, shape = lib.b3CreateBody(world, spec), np.array(part.origin), part.shape
+    body, origin, shape = lib.b3CreateBody(world, spec), part.origin, part.shape
     if not isinstance(shape, Capsule):
-        placed = plain(shape.centre - origin), native_rotation(shape.rotation)
+        placed = between(origin, shape.centre), native_rotation(shape.rotation)
         hull = ffi.new("b3BoxHull*", lib.b3MakeTransformedBoxHull(*plain(shape.half_size), placed))
         lib.b3CreateHullShape(body, surface, ffi.addressof(hull.base))
     elif math.dist(shape.start, shape.end) < SHORTEST_CAPSULE:
         middle = plain(np.add(shape.start, shape.end) / 2 - origin)
         lib.b3CreateSphereShape(body, surface, ffi.new("b3Sphere*", (middle, *plain([shape.radius]))))
     else:
-        ends = plain(np.array([shape.start, shape.end]) - origin)
+        ends = between(origin, shape.start), between(origin, shape.end)
         lib.b3CreateCapsuleShape(body, surface, ffi.new("b3Capsule*", (*ends, *plain([shape.radius]))))
     if not carried:
-        lib.b3Body_SetMassData(body, (part.mass, plain(part.centre - origin), plain(np.diag(part.inertia))))
+        x, y, z = part.inertia
+        lib.b3Body_SetMassData(
+            body, (part.mass, between(origin, part.centre), ((x, 0, 0), (0, y, 0), (0, 0, z)))
+        )
         # Setting the mass leaves the world inertia stale until the transform is set.
         lib.b3Body_SetTransform(body, spec.position, spec.rotation)
         lib.b3Body_SetLinearVelocity(body, plain(velocity[:3]))

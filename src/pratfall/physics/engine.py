@@ -27,9 +27,10 @@ from pratfall.physics.binding import (
     lib,
     shim,
 )
-from pratfall.physics.bodies import Bodies, joint_anchors
+from pratfall.physics.bodies import Bodies
 from pratfall.physics.casts import Touch, cast_at_triangles
 from pratfall.physics.collisions import LEAST_SPEED, Collision, collisions
+from pratfall.physics.contacts import Contact, contacts
 from pratfall.physics.ground import Tiles
 from pratfall.physics.passive import Passive
 from pratfall.physics.ragdoll import NO_TORQUE, Ragdoll
@@ -58,9 +59,9 @@ class Physics:
     loads: Floats  # (body, 6): force at the centre of mass, torque; cleared by each step
     goals: Floats  # (body, 7): where each body that is carried is to be after the step
 
-    def __init__(self, ground: Ground | None) -> None:
+    def __init__(self, ground: Ground | None, threads: int = 1) -> None:
         spec = definition("World")
-        spec.gravity, spec.workerCount, spec.maximumLinearSpeed = (0, -GRAVITY, 0), 1, TOP_SPEED
+        spec.gravity, spec.workerCount, spec.maximumLinearSpeed = (0, -GRAVITY, 0), threads, TOP_SPEED
         spec.enableContinuous, spec.hitEventThreshold = True, LEAST_SPEED
         self._world = lib.b3CreateWorld(spec)
         if self._world.index1 == 0:
@@ -142,6 +143,11 @@ class Physics:
         """Those of the last step. Read them before anything is added or removed."""
         return collisions(self._open(), with_ground)
 
+    def contacts(self, ragdoll: Bodies) -> Iterator[Contact]:
+        """What bore on it in the last step."""
+        self._open()
+        return contacts(ragdoll.bodies, ragdoll.tag, SUBSTEPS)
+
     def add(self, spec: RagdollSpec, poses: Floats, velocities: Floats) -> Ragdoll:
         return self._joined(Ragdoll(self._open(), spec, poses, velocities, next(self._tags)), poses)
 
@@ -161,33 +167,36 @@ class Physics:
     def lay_out(self) -> None:
         self._bodies: list[Handle] = []
         self._motors: list[Handle] = []
-        for ragdoll in self._ragdolls:
-            ragdoll.first_body, ragdoll.first_joint = len(self._bodies), len(self._motors)
-            self._bodies += ragdoll.bodies
-            self._motors += ragdoll.motors
+        self._torques: list[float] = []
+        given, carried = [np.zeros(0, np.float32)], list[int]()
+        for each in self._ragdolls:
+            is_new, count = each.first_joint < 0, len(each.motors)
+            given.append(np.ones(count, np.float32) if is_new else self._given[each.first_joint :][:count])
+            each.first_body, each.first_joint = len(self._bodies), len(self._motors)
+            carried += (each.first_body + index for index in each.carried)
+            self._bodies += each.bodies
+            self._motors += each.motors
+            self._torques += each.torques
+        self._given: Floats = np.concatenate(given)  # the strengths that the engine has
         self._body_ids = ffi.new("b3BodyId[]", self._bodies)
         self.poses = np.zeros((len(self._bodies), 7), np.float32)
-        self.velocities = np.zeros((len(self._bodies), 6), np.float32)
-        self.loads = np.zeros((len(self._bodies), 6), np.float32)
+        self.velocities, self.loads = np.zeros((2, len(self._bodies), 6), np.float32)
         self._frames = np.zeros((len(self._motors), 7), np.float32)
-        driven = [(each.spec, joint) for each in self._ragdolls if each.motors for joint in each.spec.joints]
-        anchors = [joint_anchors(spec, joint)[0] for spec, joint in driven]
-        self._frames[:, :3], self._frames[:, 6] = np.reshape(anchors, (-1, 3)), 1
-        self.targets = self._frames[:, 3:]
-        self.strengths, self._given = np.ones(len(anchors), np.float32), np.full(len(anchors), -1, np.float32)
-        self._torques = [joint.strength for _, joint in driven]
+        self._frames[:, :3] = np.concatenate([np.zeros((0, 3)), *(each.anchors for each in self._ragdolls)])
+        self.targets, self.strengths = self._frames[:, 3:], np.ones(len(self._motors), np.float32)
+        self.targets[:, 3] = 1
         # Views into the arrays, made once: a call then costs a quarter of one with tuples.
         whole = [motor is not None for motor in self._motors]
         self._driven = list(itertools.compress(self._motors, whole))
         self._frame_views = list(itertools.compress(ffi.from_buffer("b3Transform[]", self._frames), whole))
-        self._load_views = list(ffi.from_buffer("b3Vec3[]", self.loads))
+        self._load_views = ffi.from_buffer("b3Vec3[]", self.loads)
         self.laid_out = True
         if self._bodies:
             self.read()
         self.goals = self.poses.copy()
-        carried = [part.write_back == "none" for each in self._ragdolls for part in each.spec.bodies]
-        self._carried = list(itertools.compress(self._bodies, carried))
-        self._goal_views = list(itertools.compress(ffi.from_buffer("b3Transform[]", self.goals), carried))
+        self._goal_buffer = ffi.from_buffer("b3Transform[]", self.goals)
+        self._carried = [self._bodies[row] for row in carried]
+        self._goal_views = [self._goal_buffer[row] for row in carried]
 
     def step(self) -> None:
         self.drive()
@@ -212,13 +221,14 @@ class Physics:
             finite("a carried body's pose", self.goals)
             steady = itertools.repeat(TICK), itertools.repeat(True)
             _exhaust(map(lib.b3Body_SetTargetTransform, self._carried, self._goal_views, *steady))
-        for row in np.flatnonzero(self.strengths != self._given).tolist():
-            finite("a motor's strength", share := float(self.strengths[row]))
+        finite("a motor's strength", self.strengths)
+        changed = np.flatnonzero(self.strengths != self._given)
+        for row, share in zip(changed.tolist(), self.strengths[changed].tolist(), strict=True):
             if self._motors[row] is not None:
                 lib.b3MotorJoint_SetMaxSpringTorque(
                     self._motors[row], max(self._torques[row] * share, NO_TORQUE)
                 )
-            self._given[row] = share
+        self._given[changed] = self.strengths[changed]
         for row in np.unique(np.flatnonzero(self.loads) // 3).tolist():
             apply = lib.b3Body_ApplyTorque if row % 2 else lib.b3Body_ApplyForceToCenter
             apply(self._bodies[row // 2], self._load_views[row], True)

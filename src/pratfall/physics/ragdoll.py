@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import SEGMENTS_A_LIMB, UPPER_ARM
-from pratfall.model.ragdoll import Joint, RagdollSpec, RigidBody
+from pratfall.model.ragdoll import UNTURNED, Joint, RagdollSpec, RigidBody
 from pratfall.physics.binding import (
     SHAPE,
     Handle,
@@ -17,7 +16,7 @@ from pratfall.physics.binding import (
     plain,
     shape_definition,
 )
-from pratfall.physics.bodies import Bodies
+from pratfall.physics.bodies import Bodies, joint_anchors
 from pratfall.physics.solids import Solid
 
 HANDS = (UPPER_ARM + 2, UPPER_ARM + SEGMENTS_A_LIMB + 2)
@@ -40,6 +39,8 @@ class Ragdoll(Bodies):
         self._passing = dict[tuple[int, int], Handle]()
         self._limits = [self._add_limits(joint) for joint in spec.joints]
         self.motors = [self._add_motor(joint) for joint in spec.joints]  # None once cut
+        self.anchors = np.array([joint_anchors(spec, joint)[0] for joint in spec.joints], np.float32)
+        self.torques = [joint.strength for joint in spec.joints]
         for pair in spec.overlapping:
             self._never_collide(*pair)
         lib.b3Body_EnableSleep(self.bodies[0], False)
@@ -87,6 +88,11 @@ class Ragdoll(Bodies):
             else:
                 self._passing[pair] = self._never_collide(*pair)
 
+    def motor_torques(self) -> list[tuple[float, float, float]]:
+        """On each joint's child, in world axes, at the end of the last step."""
+        loads = (None if motor is None else lib.b3Joint_GetConstraintTorque(motor) for motor in self.motors)
+        return [(0.0, 0.0, 0.0) if load is None else (load.x, load.y, load.z) for load in loads]
+
     def destroy(self) -> None:
         super().destroy()
         self._limits, self._passing, self._grip, self.held = [], {}, None, None
@@ -117,7 +123,7 @@ class Ragdoll(Bodies):
 
     def _add_motor(self, joint: Joint) -> Handle:
         """The ball's own spring has no torque cap, hence a motor joint beside it. Its gains are in hertz."""
-        motor = self._joint_definition("Motor", joint, quaternions.identity(), quaternions.identity())
+        motor = self._joint_definition("Motor", joint, UNTURNED, UNTURNED)
         frequency = math.sqrt(joint.stiffness / self.spec.bending_inertia(joint))
         motor.angularHertz = frequency / (2 * math.pi)
         motor.angularDampingRatio = frequency * joint.damping / (2 * joint.stiffness)

@@ -1,7 +1,6 @@
 """Moving pictures of takes and models."""
 
 import math
-import os
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pratfall import progress
+from pratfall.cores import usable_cores
 from pratfall.errors import PratfallError, checked_integer, checked_number
 from pratfall.maths.arrays import Floats, Pixels
 from pratfall.model.recording import Recording
@@ -101,8 +101,7 @@ def _orbited(subject: Subject, count: int, sun: float | None) -> tuple[int, _Fra
 
 def _in_order(work: Callable[[int], Any], count: int) -> Generator[Any, None, None]:
     """The results for 0 to `count` - 1, from threads that keep only a little ahead."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, MOST_THREADS)
+    threads = min(usable_cores(), MOST_THREADS)
     waiting: deque[Future[Any]] = deque()
     with progress.task("Drawing the moving picture", count) as advance, ThreadPoolExecutor(threads) as pool:
         for frame in range(count):

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from pratfall.maths.arrays import Record
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import SMALL_VECTOR, record
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import (
     BONE_COUNT,
@@ -29,13 +29,13 @@ ANIMATED_SPREAD = 0.09  # rad: motion already holds the arms this far out
 SOLE = record(depth="f8", heel="f8", ball="f8", edge="f8", middle="f8", half_width="f8")
 SEGMENT = record(
     mass="f8",
-    centre=VECTOR,  # of mass, from its joint
-    inverse_inertia=VECTOR,
-    anchor=VECTOR,  # its joint, from its parent's
-    middle=VECTOR,  # of its collider, which reaches along each half axis and then by the radius
-    half_axes=("f8", (3, 3)),
+    centre=SMALL_VECTOR,  # of mass, from its joint
+    inverse_inertia=SMALL_VECTOR,
+    anchor=SMALL_VECTOR,  # its joint, from its parent's
+    middle=SMALL_VECTOR,  # of its collider, which reaches along each half axis and then by the radius
+    half_axes=("f4", (3, 3)),
     radius="f8",
-    hinge=VECTOR,  # the axis, or zero for a ball
+    hinge=SMALL_VECTOR,  # the axis, or zero for a ball
     stiffness="f8",
     strength="f8",
     damping_time="f8",

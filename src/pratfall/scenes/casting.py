@@ -14,6 +14,7 @@ from pratfall.formats.toml import blaming
 from pratfall.maths.rotations import Quat, yaw_of
 from pratfall.scenes.material import Material
 from pratfall.scenes.schema import ActorEntry, PersonEntry, PropEntry, Scene, VehicleEntry
+from pratfall.scenes.throngs import Throng
 from pratfall.sim.actor import Actor
 from pratfall.sim.fitting import Fitting
 from pratfall.sim.vehicle import Vehicle
@@ -25,10 +26,11 @@ class Company(NamedTuple):
     vehicles: dict[str, Vehicle]
     world: World
     material: Material
+    throngs: list[Throng]
 
 
 def set_scene(world: World, scene: Scene, seed: int, material: Material) -> Company:
-    company = Company({}, {}, world, material)
+    company = Company({}, {}, world, material, [])
     _fit_out(world, scene)
     for index, listed in enumerate(scene.vehicles):
         with blaming(f"vehicles[{index}]"):
@@ -40,6 +42,14 @@ def set_scene(world: World, scene: Scene, seed: int, material: Material) -> Comp
                 vehicle = company.vehicles.get(entry.on or "")
                 company.actors[entry.name] = _add_actor(world, entry, vehicle, next(characters))
             advance(1)
+    if view := scene.viewers:
+        with blaming("viewers"):
+            viewers = [*view.points, *(company.actors[name] for name in view.actors)]
+            world.set_viewers(viewers, near=view.near, mid=view.mid, ragdolls=view.ragdolls)
+    for index, crowd in enumerate(scene.crowds):
+        with blaming(f"crowds[{index}]"):
+            floor = scene.ground.height if crowd.height is None else crowd.height
+            company.throngs.append(Throng(world, crowd, floor, _drawn_seed(seed, len(scene.actors) + index)))
     return company
 
 

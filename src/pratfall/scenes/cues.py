@@ -23,6 +23,7 @@ from pratfall.scenes.schema import (
     Say,
     SetStyle,
     Turn,
+    WalkTo,
 )
 from pratfall.sim.vehicle import Vehicle
 
@@ -56,6 +57,8 @@ def _direct(company: Company, cue: Cue) -> None:
         case Move():
             facing = None if cue.facing_degrees is None else math.radians(cue.facing_degrees)
             actor.move(cue.velocity, facing=facing)
+        case WalkTo():
+            actor.walk_to(cue.goal, cue.speed)
         case Play():
             clip = cue.clip if cue.file is None else company.material.motions[cue.file, cue.clip]
             actor.play(clip, upper_body=cue.upper_body, loop=cue.loop)

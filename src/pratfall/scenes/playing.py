@@ -66,6 +66,7 @@ def play_scene(scene: Scene, file: Path, seed: int | None, material: Material) -
             "actors": [
                 _describe(actor, peak) for actor, peak in zip(company.actors.values(), helped, strict=True)
             ],
+            "crowds": [throng.summary() for throng in company.throngs],
             "events": events,
             "non_commercial": any(credit.non_commercial for credit in world._repertoire.credits),
             "warnings": [
@@ -111,9 +112,12 @@ def _play(world: World, scene: Scene, company: Company) -> tuple[list[dict[str, 
                 with blaming(f"events[{index}]"):
                     perform(company, cue)
                 events += [_event(world.time, cue.actor, "pushed")] if isinstance(cue, Push) else []
+            for index, throng in enumerate(company.throngs):
+                with blaming(f"crowds[{index}]"):
+                    throng.direct(tick)
             world.step()
             events += map(_reported, world.events)
-            peaks = np.maximum(peaks, world._crowd.assist_sizes()[: len(peaks)])
+            peaks = np.maximum(peaks, world._troupe.assist_sizes(len(peaks)))
             advance(1)
     return events, peaks.tolist()
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from pratfall.errors import PratfallError, unknown_name
-from pratfall.formats.toml import blaming, read_toml
+from pratfall.formats.toml import blaming, converted, toml_document
 from pratfall.render.shots import Shot
 from pratfall.scenes.schema import VERSION, Alarm, AnyCue, LookAt, Order, Push, Scene, ShotEntry
 from pratfall.storage import PathLike
@@ -20,7 +21,14 @@ def bundled_scene(name: str) -> Path:
 
 
 def read_scene(path: PathLike) -> Scene:
-    scene = read_toml(path, Scene, VERSION)
+    return checked_scene(toml_document(path), path)
+
+
+def checked_scene(document: dict[str, Any], path: PathLike) -> Scene:
+    with blaming(str(path)):
+        scene = converted(document, Scene, VERSION)
+        if not (scene.actors or scene.crowds):
+            raise PratfallError("it needs 'actors' or 'crowds'")
     actors, vehicles = (
         dict.fromkeys(each.name for each in table) for table in (scene.actors, scene.vehicles)
     )
@@ -31,6 +39,12 @@ def read_scene(path: PathLike) -> Scene:
             raise PratfallError(
                 f"{path}: actors[{index}]: give either 'person', or 'model' with any 'scale' and 'physics'"
             )
+    for name in scene.viewers.actors if scene.viewers else ():
+        if name not in actors:
+            raise PratfallError(f"{path}: viewers.actors: {unknown_name('actor', name, actors)}")
+    for index, crowd in enumerate(scene.crowds):
+        if crowd.wander and crowd.goals:
+            raise PratfallError(f"{path}: crowds[{index}]: give either 'goals' or 'wander'")
     for table, entries in (("events", scene.events), ("shots", scene.shots)):
         for index, entry in enumerate(entries):
             with blaming(f"{path}: {table}[{index}]"):

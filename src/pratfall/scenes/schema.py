@@ -8,6 +8,7 @@ from pratfall.formats.profile import Physics, Scale
 from pratfall.model.ragdoll import Vector
 from pratfall.model.rules import Kind, WorldRules
 from pratfall.model.scenery import Ground, Prop, Rail
+from pratfall.sim.tiers import MID_RANGE, MOST_RAGDOLLS, NEAR_RANGE
 
 VERSION = 1
 LONGEST_SCENE = 3600.0  # s
@@ -89,6 +90,26 @@ class ActorEntry(Struct):
     reflexes: dict[str, bool] = {}
 
 
+class CrowdEntry(Struct):
+    count: Annotated[int, Meta(ge=1, le=100_000)]
+    area: tuple[tuple[float, float], tuple[float, float]]  # opposite corners, as x and z
+    height: float | None = None  # of the floor
+    outfits: Annotated[int, Meta(ge=1, le=10_000)] = 16
+    theme: str = "street"
+    tier: Literal["near", "mid", "far"] | None = None
+    goals: list[Vector] = []
+    wander: bool = False
+    start: Seconds = 0.0
+
+
+class ViewersEntry(Struct):
+    actors: list[str] = []
+    points: list[Vector] = []
+    near: float = NEAR_RANGE
+    mid: float = MID_RANGE
+    ragdolls: int = MOST_RAGDOLLS
+
+
 class Cue(Struct, tag_field="do"):
     time: Seconds
     actor: str
@@ -109,6 +130,11 @@ class Hit(Cue, tag="hit"):
 class Move(Cue, tag="move"):
     velocity: Vector
     facing_degrees: float | None = None
+
+
+class WalkTo(Cue, tag="walk_to"):
+    goal: Vector
+    speed: float = 1.3
 
 
 class Play(Cue, tag="play"):
@@ -185,6 +211,7 @@ AnyCue = (
     Push
     | Hit
     | Move
+    | WalkTo
     | Play
     | SetStyle
     | GoLimp
@@ -212,7 +239,9 @@ class ShotEntry(Struct):
 
 class Scene(Struct):
     seconds: Seconds
-    actors: Annotated[list[ActorEntry], Meta(min_length=1, max_length=10_000)]
+    actors: Annotated[list[ActorEntry], Meta(max_length=10_000)] = []
+    crowds: Annotated[list[CrowdEntry], Meta(max_length=100)] = []
+    viewers: ViewersEntry | None = None
     version: int = VERSION
     seed: Seed = 0
     assist: float = 1.0

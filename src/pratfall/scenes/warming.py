@@ -3,7 +3,6 @@
 It only fills the cache, so nothing is lost if it fails.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pratfall.assets.mpfb import body_data
+from pratfall.cores import usable_cores
 from pratfall.export.picture import render_file
 from pratfall.scenes.casting import characters_of
 from pratfall.scenes.material import material_of
@@ -22,7 +22,7 @@ from pratfall.storage import cache_folder
 @contextmanager
 def warming(file: Path, seed: int) -> Iterator[None]:
     has_people = any(actor.model is None for actor in read_scene(file).actors)
-    if not has_people or (cache_folder() / "wardrobe").exists() or (os.cpu_count() or 1) < 2:
+    if not has_people or (cache_folder() / "wardrobe").exists() or usable_cores() < 2:
         yield
         return
     body_data()  # here, where its download can show progress

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from pratfall.character import Character
-from pratfall.control.modes import enter
-from pratfall.control.state import DOWN, FALL, LIMP, REFLEXES, RISE, STEP
+from pratfall.control.state import DOWN, LIMP, REFLEXES
 from pratfall.errors import PratfallError, checked_flag, checked_number, checked_vector, unknown_name
 from pratfall.loading.motions import Motion
 from pratfall.loading.overriding import find_bone
@@ -20,23 +19,22 @@ from pratfall.maths.vectors import Vec, yawed
 from pratfall.model.humanoid import HIT_GROUPS
 from pratfall.sim.fitting import Triple
 from pratfall.sim.hitboxes import point_struck
+from pratfall.sim.journal import logged
 from pratfall.sim.posing import bone_position, segment_of
 from pratfall.sim.puppetry import Puppetry
 from pratfall.sim.repertoire import Pick
 from pratfall.sim.scenery import near_anchor
+from pratfall.sim.state import MID, TIERS
+from pratfall.sim.status import STATES, State, state_of, tier_of
 from pratfall.sim.vehicle import Vehicle
 from pratfall.wardrobe.outfits import Outfit
 
 if TYPE_CHECKING:
     from pratfall.sim.world import World
 
-State = Literal["standing", "moving", "stumbling", "falling", "down", "getting_up", "limp"]
-
-FASTEST_COMMAND = 100.0  # m/s
+SLOWEST_WALK, FASTEST_COMMAND = 0.05, 100.0  # m/s
 HARDEST_PUSH = 1e5  # N·s
 WORST_DAMAGE = 1e6
-MOVING_SPEED = 0.15  # m/s
-_FALLEN: dict[int, State] = {FALL: "falling", DOWN: "down", RISE: "getting_up", LIMP: "limp"}
 
 
 class Assist(NamedTuple):
@@ -49,8 +47,10 @@ class Assist(NamedTuple):
 class Actor(Puppetry):
     """Made by `World.spawn`. Vectors are in world axes. After `World.remove`, using it raises."""
 
-    def __init__(self, world: "World", slot: int, character: Character, name: str, tier: str) -> None:
-        self._world, self._slot, self._character, self._name, self._tier = world, slot, character, name, tier
+    def __init__(self, world: "World", slot: int, character: Character, name: str) -> None:
+        self._world, self._slot, self._character, self._name = world, slot, character, name
+        self._id = int(world._troupe.rows[slot]["id"])
+        self._journal = world._journal
 
     def __repr__(self) -> str:
         return f"<Actor {self._name!r}>"
@@ -60,35 +60,30 @@ class Actor(Puppetry):
         return self._name
 
     @property
+    def id(self) -> int:
+        """Its number in snapshots, which nothing else in its world ever has."""
+        return self._id
+
+    @property
     def character(self) -> Character:
         return self._character
 
     @property
     def tier(self) -> str:
-        return self._tier
+        """The one that it is pinned to, or else the one that it is in now."""
+        return TIERS[tier_of(self._row())]
 
     @property
     def state(self) -> State:
-        row = self._row()
-        control, animation = row["control"], row["animation"]
-        if not (row["live"] or row["limp_creature"]):
-            return "standing"
-        if control["mode"] in _FALLEN:
-            return _FALLEN[control["mode"]]
-        if control["stumbling"]:
-            return "stumbling"
-        moving = (
-            np.linalg.norm(animation["velocity"]) > MOVING_SPEED or not animation["feet"]["planted"].all()
-        )
-        return "moving" if moving and control["mode"] != STEP else "standing"
+        return STATES[state_of(self._row())]
 
     @property
     def asleep(self) -> bool:
         """Whether the engine has put its ragdoll to sleep, as it does a limp one at rest."""
         row = self._row()
-        return (
-            bool(row["physical"] or row["limp_creature"]) and self._world._crowd.bodies_of(self._slot).asleep
-        )
+        if row["physical"] or row["limp_creature"]:
+            return self._world._troupe.bodies_of(self._slot).asleep
+        return bool(row["live"] and row["control"]["mode"] == LIMP)
 
     @property
     def assist(self) -> Assist:
@@ -100,7 +95,7 @@ class Actor(Puppetry):
     @property
     def vehicle(self) -> Vehicle | None:
         """What it rides on."""
-        self._world._crowd.survey()
+        self._world._troupe.survey()
         return self._world._vehicles.get(int(self._row()["ride"]["vehicle"]))
 
     @property
@@ -132,15 +127,21 @@ class Actor(Puppetry):
     def position(self, bone: str = "hips") -> Floats:
         """Where a bone, given by its VRM 1.0 name or the model's own, starts: float64, in the world."""
         row, figure, index = self._row(), self._character._figure, self._bone(bone)
-        armature, frame = self._world._crowd.armatures.members.get(self._slot), row["outlook"]["in_world"]
-        if armature and index and (figure.origin or index not in figure.skeleton.humanoid.values()):
-            place = frame["origin"] + quaternions.rotate(
-                frame["rotation"], armature.rows.bones[index]["place"]
-            )
+        armature, frame = self._world._troupe.armatures.members.get(self._slot), row["outlook"]["in_world"]
+        swings = armature and index in armature.numbers and not armature.rows.spans[0]["resting"]
+        if (
+            armature
+            and swings
+            and index
+            and (figure.origin or index not in figure.skeleton.humanoid.values())
+        ):
+            own = armature.rows.bones[armature.numbers.searchsorted(index)]["place"]
+            place = frame["origin"] + quaternions.rotate(frame["rotation"], own)
         else:
-            place = bone_position(figure.skeleton, row["shown"], index)
+            place = bone_position(figure.skeleton, self._world._troupe.posed(self._slot)["shown"], index)
         return np.asarray(place + self._world.anchor)
 
+    @logged
     def move(self, velocity: Triple, *, facing: float | None = None) -> None:
         """Keep walking or running at this level velocity (m/s), facing along it or as given (rad).
 
@@ -153,40 +154,49 @@ class Actor(Puppetry):
         elif math.hypot(x, z) > 0.01:
             intent["wanted_heading"] = math.remainder(math.atan2(x, z) - yaw, math.tau)
         row["command"], row["route"]["count"] = yawed(Vec(x, 0.0, z), -yaw), 0
+        row["steering"]["reached"] = False
 
+    @logged
     def follow(self, path: Iterable[Triple], speed: float = 1.3, *, loop: bool = False) -> None:
         """Go through these world points, whose heights are ignored, until the last or the next `move`.
 
         On a vehicle, the points go with it from now on.
         """
-        start, vehicle = self.pick.position, self.vehicle
-        speed, anchor = checked_number("speed", speed, 0.05, FASTEST_COMMAND), self._world.anchor
+        self._walker()
+        speed, anchor = checked_number("speed", speed, SLOWEST_WALK, FASTEST_COMMAND), self._world.anchor
         if not isinstance(path, Iterable):
             raise PratfallError(f"path must be a list of points, not {path!r}")
         given = [near_anchor(f"path[{index}]", point, anchor) for index, point in enumerate(path)]
         if len(given) < (2 if loop else 1):
             raise PratfallError("a looped path needs two points" if loop else "a path needs a point")
-        points = np.array([start - anchor, *given])
-        if vehicle:
-            points[:, 1] = points[0, 1]
-            points = quaternions.rotate(
-                quaternions.inverse(vehicle.rotation), points + anchor - vehicle.position()
-            )
-        points[:, 1] = 0
-        self._world._crowd.set_route(self._slot, points[1:], points[0], speed, bool(loop))
+        self._world._troupe.survey()
+        self._world._troupe.journeys.follow(self._slot, np.array(given), speed, bool(loop))
 
+    @logged
+    def walk_to(self, goal: Triple, speed: float = 1.3) -> None:
+        """Find a way to a world point and go there at `speed` (m/s), keeping clear of people and walls."""
+        self._walker()
+        point, speed = (
+            near_anchor("goal", goal, self._world.anchor),
+            checked_number("speed", speed, SLOWEST_WALK, FASTEST_COMMAND),
+        )
+        self._world._troupe.survey()
+        self._world._troupe.journeys.walk_to(self._slot, np.array(point), speed)
+
+    @logged
     def set_style(self, style: str | Mapping[str, float] | None) -> None:
         """Keep to the clips with a tag, such as "limp", or give several tags biases: see docs/motion.md."""
-        animation, crowd, repertoire = (
+        animation, troupe, repertoire = (
             self._walker()["animation"],
-            self._world._crowd,
+            self._world._troupe,
             self._world._repertoire,
         )
-        tastes = np.delete(crowd.rows["animation"]["taste"] * crowd.rows["live"], self._slot)
+        tastes = np.delete(troupe.rows["animation"]["taste"] * troupe.rows["live"], self._slot)
         animation["taste"] = repertoire.taste(style, set(tastes.tolist()))
         self._row()["top_speeds"] = repertoire.top_speeds[int(animation["taste"])]
-        crowd.surroundings = crowd.surroundings._replace(motions=repertoire.motions)
+        troupe.surroundings = troupe.surroundings._replace(motions=repertoire.motions)
 
+    @logged
     def play(self, clip: str | Motion | None, *, upper_body: bool = False, loop: bool = False) -> None:
         """Play a clip of the database, or a motion from a file, on the whole body or above the hips.
 
@@ -196,7 +206,7 @@ class Actor(Puppetry):
         script, repertoire = self._walker()["animation"][part], self._world._repertoire
         if clip is not None:
             entry = (
-                self._world._crowd.performers.begin(self._slot, clip, repertoire, part)
+                self._world._troupe.performers.begin(self._slot, clip, repertoire, part)
                 if isinstance(clip, Motion)
                 else repertoire.clip(clip)
             )
@@ -206,15 +216,20 @@ class Actor(Puppetry):
                 entry.first,
             )
             script["loop"], script["begun"] = bool(loop), script["begun"] and upper_body
+            self._world._troupe.tiers.set_kinematic(self._slot, MID)
         script["active"] = clip is not None
+        self._world._troupe.mark(self._slot)
 
+    @logged
     def push(self, impulse: Triple, at: str = "chest") -> None:
         """Apply an impulse (N·s) at a bone, over 0.1 s. An actor pinned as kinematic ignores it."""
-        row, amount = self._row(), Vec(*checked_vector("impulse", impulse, HARDEST_PUSH))
+        self._row()
+        amount = Vec(*checked_vector("impulse", impulse, HARDEST_PUSH))
         segment = self._segment(at)
-        if not row["kinematic"] and any(amount):
-            self._world._crowd.blows.push(self._slot, segment, amount)
+        if any(amount):
+            self._world._troupe.blows.push(self._slot, segment, amount)
 
+    @logged
     def hit(
         self, impulse: Triple, at: str = "chest", *, damage: float = 0.0, point: Triple | None = None
     ) -> float:
@@ -225,9 +240,11 @@ class Actor(Puppetry):
         row, amount = self._row(), Vec(*checked_vector("impulse", impulse, HARDEST_PUSH))
         segment, damage = self._segment(at), checked_number("damage", damage, 0, WORST_DAMAGE)
         place = near_anchor("point", point, self._world.anchor) if point is not None else (0.0, 0.0, 0.0)
+        self._world._troupe.posed(self._slot)
         place = point_struck(row, segment, amount) if point is None and row["live"] else place
-        return self._world._crowd.blows.hit(self._slot, segment, Vec(*place), amount, damage)
+        return self._world._troupe.blows.hit(self._slot, segment, Vec(*place), amount, damage)
 
+    @logged
     def heal(self) -> None:
         """End every wound and any stun. A limb that has come off stays off."""
         injuries = self._row()["control"]["injuries"]
@@ -235,6 +252,7 @@ class Actor(Puppetry):
             "ache"
         ] = 0
 
+    @logged
     def set_armour(self, armour: Mapping[str, float]) -> None:
         """The damage taken off each hit, by hit group. It replaces the outfit's, in every group."""
         wounds = self._row()["control"]["injuries"]["wounds"]
@@ -244,6 +262,7 @@ class Actor(Puppetry):
         }
         wounds["armour"] = [amounts.get(group, 0) for group in HIT_GROUPS]
 
+    @logged
     def dress(self, outfit: Outfit) -> Future[Character]:
         """Change outfit, as `Character.wearing` does. Its mass and armour count at once.
 
@@ -254,9 +273,10 @@ class Actor(Puppetry):
             change = np.subtract(_armour_of(after), _armour_of(before))
             wounds, self._character = row["control"]["injuries"]["wounds"], after
             wounds["armour"] = np.maximum(wounds["armour"] + change, 0)
-            self._world._crowd.refit(self._slot, after._figure)
+            self._world._troupe.refit(self._slot, after._figure)
         return self._world._baker.bake(self._slot, self._character)
 
+    @logged
     def set_surface(
         self, *, wet: float | None = None, dirt: float | None = None, burnt: float | None = None
     ) -> Future[Character]:
@@ -268,10 +288,12 @@ class Actor(Puppetry):
         }
         return self.dress([replace(worn, **given) for worn in self._character._own_look().outfit])  # type: ignore[arg-type]
 
+    @logged
     def set_chill(self, chill: float) -> None:
         """From 0 to 1: how hard a physical actor shivers."""
         self._row()["control"]["chill"] = checked_number("chill", chill, 0, 1)
 
+    @logged
     def set_reflexes(self, /, **switches: bool) -> None:
         """Turn reflexes on or off by name, as in `set_reflexes(windmill=False)`."""
         wanted = self.reflexes | _checked_keys("switches", switches, "reflex", REFLEXES)
@@ -279,27 +301,33 @@ class Actor(Puppetry):
             not checked_flag(name, wanted[name]) for name in REFLEXES
         ]
 
+    @logged
     def go_limp(self) -> None:
         """Let every muscle go, until `get_up`."""
         if self._row()["kinematic"]:
             raise PratfallError(
-                f"{self._name} is pinned to the {self._tier} tier, which has no ragdoll to go limp"
+                f"{self._name} is pinned to the {self.tier} tier, which has no ragdoll to go limp"
             )
-        if self._row()["live"]:
-            self._world._crowd.shake(self._slot)
-            self._enter(LIMP)
+        self._row()["doomed"] = self._row()["live"]
+        if self._row()["live"] and self._world._troupe.shake(self._slot):
+            self._world._troupe.enter(self._slot, LIMP)
+        self._world._troupe.mark(self._slot)
 
+    @logged
     def get_up(self) -> None:
         """End `go_limp`: the body gets up once it has come to rest. Otherwise this does nothing."""
-        if self._walker()["control"]["mode"] == LIMP:
-            self._enter(DOWN)
-            self._row()["control"]["calm"] = 0.4  # it has lain long enough
+        row, troupe = self._walker(), self._world._troupe
+        row["doomed"] = False
+        if row["control"]["mode"] == LIMP:
+            troupe.shake(self._slot)
+            troupe.enter(self._slot, DOWN)
+            row["control"]["calm"] = 0.4  # it has lain long enough
 
-    def _enter(self, mode: int) -> None:
-        row = self._row()
-        enter(row["control"], mode)
-        row["control"]["reflexes"]["weight"], row["control"]["grip"]["holding"] = 0, False
-        self._world._crowd.tell_engine(self._slot)
+    def _reference(self) -> dict[str, object]:
+        return {"member": self._id}
+
+    def _wear_armour(self) -> None:
+        self._row()["control"]["injuries"]["wounds"]["armour"] = _armour_of(self._character)
 
     def _segment(self, bone: str) -> int:
         figure = self._character._figure

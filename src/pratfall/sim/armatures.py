@@ -1,11 +1,12 @@
 """The whole skeletons of those actors that have more to move than the tick's pose."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.dynamics import Hinge, IkChain, Link
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import BONE_COUNT, SEGMENTS_A_LIMB, UPPER_ARM
@@ -19,18 +20,23 @@ from pratfall.sim.articulation import BODY, CHANNEL, SPAN, Tables, pose_bones, r
 from pratfall.sim.posing import posed_bones
 
 if TYPE_CHECKING:
-    from pratfall.sim.crowd import Crowd
+    from pratfall.sim.troupe import Troupe
 
 LAYERS, LAYER_HEIGHT, FLOOR_GROUP = 64, 20.0, 16  # in which different actors' hair is kept apart; m
 _NO_POSES = np.zeros((0, 7), np.float32)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Armature:
     figure: Figure
     rows: Tables  # its own, which are views of the crowd's once those are laid out
     chains: dict[str, int]  # each one's row among the steps
+    numbers: Ints  # each row's bone in the skeleton, rising
     hair: Passive | None = None
+
+    @property
+    def pruned(self) -> bool:
+        return bool(self.rows.spans[0]["pruned"])
 
     @property
     def expressions(self) -> list[str]:
@@ -40,11 +46,11 @@ class Armature:
 class Armatures:
     """Hair has an engine of its own, so that it cannot change how any body moves, even by rounding."""
 
-    def __init__(self, crowd: "Crowd") -> None:
+    def __init__(self, troupe: "Troupe") -> None:
         self.members: dict[int, Armature] = {}  # by slot
-        self._crowd, self._hair = crowd, list[Physics]()
+        self._troupe, self._hair = troupe, list[Physics]()
         self._tables: Tables | None = None
-        self._kept = np.zeros(0, int)
+        self._kept, self._reaching = np.zeros(0, int), False  # the second, if anyone has had IK chains
         self.layout: dict[int, tuple[Armature, list[int], slice, slice]] = {}  # of what `moment` returns
 
     def close(self) -> None:
@@ -58,22 +64,34 @@ class Armatures:
             return
         if before or figure.origin or dynamics.springs:
             self.remove(slot)
-            made = self.of(slot)
-            if before:
+            made = self._add(slot, bool(figure.origin or (before and not before.pruned)))
+            if before and not before.pruned:
                 made.rows.steps[:] = before.rows.steps
 
     def of(self, slot: int) -> Armature:
-        if slot not in self.members:
-            self.members[slot] = armature = _armature(
-                self._crowd.figures[slot], slot, slot in self._crowd.creatures
-            )
-            try:
-                self._hang_hair(armature)
-            except BaseException:
-                del self.members[slot]
-                raise
-            self.change()
+        """With every bone."""
+        before = self.members.get(slot)
+        if not before or before.pruned:
+            made = self._add(slot, True)
+            if before:
+                for name in ("moving", "tail", "tail_before"):
+                    made.rows.springs[name] = before.rows.springs[name]
+                for name in ("local", "place", "rotation"):
+                    made.rows.bones[name][before.numbers] = before.rows.bones[name]
         return self.members[slot]
+
+    def _add(self, slot: int, whole: bool) -> Armature:
+        figure = self._troupe.figures[slot]
+        if whole:
+            armature = _armature(figure, slot in self._troupe.creatures)
+        else:
+            armature = replace(shared := _pruned(figure), rows=Tables(*map(np.copy, shared.rows)))
+        armature.rows.spans["slot"], self._troupe.rows[slot]["stroll"]["posed"] = slot, whole
+        if whole:
+            self._hang_hair(armature)
+        self.members[slot], self._reaching = armature, self._reaching or whole
+        self.change()
+        return armature
 
     def remove(self, slot: int) -> None:
         if armature := self.members.pop(slot, None):
@@ -85,17 +103,19 @@ class Armatures:
         self._tables = None
 
     def reach(self) -> None:
-        if self.members and (tables := self._laid_out()).steps["weight"].any():
-            reach_out(self._crowd.rows, tables, self._crowd.physics.targets, self._crowd.physics.strengths)
+        if self._reaching and self.members and (tables := self._laid_out()).steps["weight"].any():
+            reach_out(self._troupe.rows, tables, self._troupe.physics.targets, self._troupe.physics.strengths)
 
     def step(self) -> None:
         if self.members:
-            tables, crowd = self._laid_out(), self._crowd
+            tables, troupe = self._laid_out(), self._troupe
             goals = self._hair[0].goals if self._hair else _NO_POSES
-            pose_bones(crowd.rows, crowd.surroundings, tables, crowd.physics.poses, goals)
+            actors = troupe.rows, troupe.neighbours.spots, troupe.surroundings.terrain
+            troupe.threads.share(pose_bones, len(tables.spans), *actors, tables, troupe.physics.poses, goals)
             if len(goals):
                 self._hair[0].step()
-            swing_attachments(tables, self._hair[0].poses if self._hair else _NO_POSES)
+            hair = self._hair[0].poses if self._hair else _NO_POSES
+            troupe.threads.share(swing_attachments, len(tables.spans), tables, hair)
 
     def moment(self) -> tuple[Floats, Floats]:
         """The shift and rotation of each bone that takes keep, and the weight of each expression."""
@@ -119,17 +139,18 @@ class Armatures:
 
     def _hang_hair(self, armature: Armature) -> None:
         """Also gives a model's bones their first pose."""
-        crowd, spec, span = self._crowd, armature.figure.dynamics.bodies, armature.rows.spans[0]
+        troupe, spec, span = self._troupe, armature.figure.dynamics.bodies, armature.rows.spans[0]
         spec = spec and _with_floor(spec, max(armature.figure.height, 0.1))
         goals = np.zeros((len(spec.bodies) if spec else 0, 7), np.float32)
         _number([armature])
         if not (spec or armature.figure.origin):
             return
-        crowd.lay_out()
+        troupe.lay_out()
         span["last_hair"], span["lift"] = len(goals), span["slot"] % LAYERS * LAYER_HEIGHT
-        pose_bones(crowd.rows, crowd.surroundings, armature.rows, crowd.physics.poses, goals)
+        actors = troupe.rows, troupe.neighbours.spots, troupe.surroundings.terrain
+        pose_bones(0, 1, *actors, armature.rows, troupe.physics.poses, goals)
         if spec:
-            self._hair = self._hair or [Physics(None)]
+            self._hair = self._hair or [Physics(None, troupe.threads.count)]
             armature.hair = self._hair[0].add_passive(spec, goals, np.zeros((len(goals), 6)), grouped=True)
 
     def _laid_out(self) -> Tables:
@@ -151,7 +172,7 @@ class Armatures:
                     Tables(tables.spans[index : index + 1], *own),
                     self._kept.searchsorted(span["bones"]),
                 )
-                bones = (self._kept[first:last] - span["bones"][0]).tolist()
+                bones = each.numbers[self._kept[first:last] - span["bones"][0]].tolist()
                 self.layout[int(span["slot"])] = each, bones, slice(first, last), slice(*span["channels"])
         return self._tables
 
@@ -164,9 +185,9 @@ def _number(members: list[Armature]) -> None:
             each.rows.spans[name] = first, (first := first + len(getattr(each.rows, name)))
 
 
-def _armature(figure: Figure, slot: int, limp: bool) -> Armature:
+def _armature(figure: Figure, limp: bool) -> Armature:
     skeleton, dynamics, span = figure.skeleton, figure.dynamics, np.zeros(1, SPAN)
-    bones, span["slot"] = bone_rows(skeleton), slot
+    bones = bone_rows(skeleton)
     bones["posed"][0] = 0
     if figure.walks:
         posed, curls = posed_bones(skeleton)
@@ -181,7 +202,23 @@ def _armature(figure: Figure, slot: int, limp: bool) -> Armature:
     bones["kept"] = (bones["kept"] | bones["driven"]) & (bones["posed"] == NONE)
     channels = np.zeros(len(figure.origin.model.expressions) if figure.origin else 0, CHANNEL)
     chains = {each.name: index for index, each in enumerate(listed) if isinstance(each, IkChain)}
-    return Armature(figure, Tables(span, bones, steps, links, springs, colliders, bodies, channels), chains)
+    tables = Tables(span, bones, steps, links, springs, colliders, bodies, channels)
+    return Armature(figure, tables, chains, np.arange(len(bones)))
+
+
+@lru_cache(maxsize=64)
+def _pruned(figure: Figure) -> Armature:
+    """A person's hair and skirt need a fifth of their bones."""
+    span, bones, steps, links, springs, colliders, bodies, channels = _armature(figure, False).rows
+    needed = np.unique(
+        [b for end in (*springs["bone"], *colliders["bone"]) for b in figure.skeleton.line_to(end)]
+    )
+    bones, span["pruned"] = bones[needed], True
+    for column in (bones["parent"][1:], springs["bone"], colliders["bone"]):
+        column[:] = needed.searchsorted(column)
+    return Armature(
+        figure, Tables(span, bones, steps[:0], links[:0], springs, colliders, bodies, channels), {}, needed
+    )
 
 
 def _limb_chains(figure: Figure) -> list[IkChain]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from pratfall.control.muscles import aim_motors
 from pratfall.control.reflexes.gestures import ease
 from pratfall.control.state import BRACE, FLINCH, GRAB, STAGGER, STEP
-from pratfall.control.surroundings import Surroundings
 from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards
@@ -28,12 +27,15 @@ from pratfall.model.recording import TICK
 from pratfall.motion.armature import CARRIED, NONE, place_bone, place_bones
 from pratfall.motion.ik import solve, work_out
 from pratfall.motion.swinging import swing
-from pratfall.motion.terrain import surface, viewed
+from pratfall.motion.terrain import Terrain, surface, viewed
 from pratfall.sim.embodiment import copy_pose
+from pratfall.sim.state import FAR
 
 RUN = ("i8", 2)  # its first row, and the one after its last
 SPAN = record(
     slot="i8",
+    pruned="?",  # it has only what swings and what that hangs from, and rests while the actor is far
+    resting="?",
     bones=RUN,
     steps=RUN,
     links=RUN,
@@ -143,9 +145,22 @@ def _take_pose(bones: Records, pose: Record, playing: float) -> None:
 
 
 @kernel
-def pose_bones(actors: Records, world: Surroundings, tables: Tables, poses: Floats, goals: Floats) -> None:
+def pose_bones(
+    first: int,
+    every: int,
+    actors: Records,
+    spots: Records,
+    terrain: Terrain,
+    tables: Tables,
+    poses: Floats,
+    goals: Floats,
+) -> None:
     """After the engine's step. Fills in where each body that carries hair is to go."""
-    for span in tables.spans:
+    for span in tables.spans[first::every]:
+        if span.pruned and spots[span.slot].tier == FAR:
+            _rest(tables, span)
+            continue
+        span.resting = False
         actor, steps = actors[span.slot], tables.steps[span.steps[0] : span.steps[1]]
         bones, bodies = (
             tables.bones[span.bones[0] : span.bones[1]],
@@ -161,7 +176,7 @@ def pose_bones(actors: Records, world: Surroundings, tables: Tables, poses: Floa
         for step in steps:
             _bring_in(actor, step)
         work_out(bones, steps, tables.links[span.links[0] : span.links[1]], False)
-        _find_floor(actor, world, span)
+        _find_floor(actor, terrain, span)
         for body in bodies:
             if body.of_hair and span.last_hair > 0:
                 bone, goal = bones[max(body.bone, 0)], goals[span.first_hair + body.row]
@@ -173,17 +188,27 @@ def pose_bones(actors: Records, world: Surroundings, tables: Tables, poses: Floa
 
 
 @kernel
-def _find_floor(actor: Record, world: Surroundings, span: Record) -> None:
+def _rest(tables: Tables, span: Record) -> None:
+    for index in range(span.springs[0], span.springs[1] if not span.resting else 0):
+        tables.springs[index].moving = False
+        put_quat(tables.bones[span.bones[0] + tables.springs[index].bone].local, IDENTITY)
+    span.resting = True
+
+
+@kernel
+def _find_floor(actor: Record, terrain: Terrain, span: Record) -> None:
     hips = vec(actor.pose.hips)
-    floor = surface(viewed(world.terrain, actor.outlook), hips + UP * 0.01)
+    floor = surface(viewed(terrain, actor.outlook), hips + UP * 0.01)
     put_vec(span.floor, at_height(hips, max(floor.y, hips.y - DEEPEST_FLOOR * max(actor.rig.size, 1.0))))
     put_vec(span.floor_normal, unit(Vec(-floor.x, 1.0, -floor.z)))
 
 
 @kernel
-def swing_attachments(tables: Tables, hair: Floats) -> None:
+def swing_attachments(first: int, every: int, tables: Tables, hair: Floats) -> None:
     """After the step of the engine that holds the hair."""
-    for span in tables.spans:
+    for span in tables.spans[first::every]:
+        if span.resting:
+            continue
         bones, bodies = (
             tables.bones[span.bones[0] : span.bones[1]],
             tables.bodies[span.bodies[0] : span.bodies[1]],

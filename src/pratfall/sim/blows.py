@@ -17,7 +17,7 @@ from pratfall.sim.hitboxes import NO_ACTOR, onto_body
 from pratfall.sim.state import NO_VEHICLE
 
 if TYPE_CHECKING:
-    from pratfall.sim.crowd import Crowd
+    from pratfall.sim.troupe import Troupe
 
 PUSH_TICKS, HIT_TICKS = 6, 3
 DETACHING = 2.0  # damage in one hit, after armour
@@ -47,8 +47,8 @@ class Push:
 
 
 class Blows:
-    def __init__(self, crowd: "Crowd", detach_limbs: bool) -> None:
-        self._crowd, self._detach_limbs = crowd, detach_limbs
+    def __init__(self, troupe: "Troupe", detach_limbs: bool) -> None:
+        self._troupe, self._detach_limbs = troupe, detach_limbs
         self._pushes: list[Push] = []
         self._happenings: list[Happening] = []
 
@@ -57,29 +57,28 @@ class Blows:
         self._happenings = [each for each in self._happenings if each.slot != slot]
 
     def push(self, slot: int, segment: int, impulse: Vec) -> None:
-        self._crowd.shake(slot)
-        self._pushes.append(Push(slot, segment, np.divide(impulse, PUSH_TICKS * TICK), PUSH_TICKS))
+        if self._troupe.shake(slot):
+            self._pushes.append(Push(slot, segment, np.divide(impulse, PUSH_TICKS * TICK), PUSH_TICKS))
 
     def hit(self, slot: int, segment: int, point: Vec, impulse: Vec, damage: float) -> float:
         """Returns the damage that got through."""
-        row = self._crowd.rows[slot]
+        row = self._troupe.rows[slot]
         if not row["live"]:  # a creature, which takes no harm
             self._pushes += [Push(slot, segment, np.divide(impulse, HIT_TICKS * TICK), HIT_TICKS)] * int(
                 row["limp_creature"]
             )
             self._happenings.append(Happening(slot, "hit", segment, impulse, damage))
             return damage
-        if not row["kinematic"]:
-            self._crowd.shake(slot)
+        if self._troupe.shake(slot):
             arm = np.subtract(onto_body(row, segment, point), row["rig"]["segments"][segment]["centre"])
             self._pushes.append(Push(slot, segment, np.divide(impulse, HIT_TICKS * TICK), HIT_TICKS, arm))
         return self._harm(Happening(slot, "hit", segment, impulse, damage), point)
 
     def apply(self) -> None:
         """Before the engine's step."""
-        physics = self._crowd.physics
+        physics = self._troupe.physics
         for push in self._pushes:
-            body = self._crowd.bodies_of(push.slot).first_body + push.segment
+            body = self._troupe.bodies_of(push.slot).first_body + push.segment
             physics.loads[body, :3] += push.force
             if push.arm is not None:
                 physics.loads[body, 3:] += np.cross(
@@ -90,22 +89,22 @@ class Blows:
 
     def collect(self) -> list[Happening]:
         """After it: deal out its collisions, and return all that has happened since the last call."""
-        if blows := [each for each in self._crowd.physics.collisions() if _is_blow(each)]:
-            actors = {ragdoll.tag: slot for slot, ragdoll in self._crowd.ragdolls.items()}
-            vehicles = {each.solid.tag: slot for slot, each in self._crowd.fleet.chassis.items()}
-            anyone = actors | {creature.tag: slot for slot, creature in self._crowd.creatures.items()}
+        if blows := [each for each in self._troupe.physics.collisions() if _is_blow(each)]:
+            actors = {ragdoll.tag: slot for slot, ragdoll in self._troupe.ragdolls.items()}
+            vehicles = {each.solid.tag: slot for slot, each in self._troupe.fleet.chassis.items()}
+            anyone = actors | {creature.tag: slot for slot, creature in self._troupe.creatures.items()}
             for blow in (each for each in blows if each.tag in actors):
                 others = anyone.get(blow.other, NO_ACTOR), vehicles.get(blow.other, NO_VEHICLE)
                 harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
                 damage = max(blow.speed - harmless, 0) / harm * min(blow.impulse / SOLID_IMPULSE, 1)
                 effect = blow.normal * blow.impulse, damage
-                self._crowd.shake(actors[blow.tag])
+                self._troupe.shake(actors[blow.tag])
                 self._harm(Happening(actors[blow.tag], "hit", blow.part, *effect, *others), blow.point)
         happenings, self._happenings = self._happenings, []
         return happenings
 
     def _harm(self, hit: Happening, point: Vec) -> float:
-        row, segment = self._crowd.rows[hit.slot], hit.segment or 0
+        row, segment = self._troupe.rows[hit.slot], hit.segment or 0
         limb = int(row["rig"]["segments"][segment]["group"]) - ARM_GROUP
         if limb >= 0 and row["control"]["injuries"]["lost"][limb]:
             return 0.0
@@ -115,7 +114,7 @@ class Blows:
         )
         self._happenings.append(hit._replace(damage=taken))
         if self._detach_limbs and limb >= 0 and taken >= DETACHING and row["physical"]:
-            self._crowd.detach(hit.slot, limb)
+            self._troupe.detach(hit.slot, limb)
             first = UPPER_ARM + limb * SEGMENTS_A_LIMB
             self._happenings.append(hit._replace(kind="detached", segment=first, damage=taken))
         return taken

@@ -137,14 +137,14 @@ def _find_nearest(ride: Record, vehicles: Records, place: Vec) -> None:
     for index in range(len(vehicles)):
         vehicle = vehicles[index]
         if vehicle.live:
-            gap = _gap(vehicle, place)
+            gap = gap_from(vehicle, place)
             in_range = gap < NOTICE_RANGE + THREAT_TIME * length(vec(vehicle.velocity))
             if in_range and (gap < ride.gap or (gap == ride.gap and index == ride.vehicle)):
                 ride.nearest, ride.gap = index, gap
 
 
 @kernel
-def _gap(vehicle: Record, place: Vec) -> float:
+def gap_from(vehicle: Record, place: Vec) -> float:
     """Across the ground, from its bounds."""
     own, low, high = inwards(vehicle.now, place), vec(vehicle.bounds[0]), vec(vehicle.bounds[1])
     return math.hypot(max(low.x - own.x, own.x - high.x, 0.0), max(low.z - own.z, own.z - high.z, 0.0))
@@ -155,5 +155,5 @@ def _watch(actor: Record, vehicle: Record, place: Vec) -> None:
     """Take fright at a vehicle that is about to strike."""
     velocity = vec(vehicle.velocity)
     ahead = capped(velocity * THREAT_TIME, actor.ride.gap + 1.0)
-    if length(velocity) > THREAT_SPEED and _gap(vehicle, place - ahead) < THREAT_GAP < actor.ride.gap:
+    if length(velocity) > THREAT_SPEED and gap_from(vehicle, place - ahead) < THREAT_GAP < actor.ride.gap:
         startle(actor.control, unrotate(quat(actor.outlook.in_world.rotation), unit(velocity)), 1.0)

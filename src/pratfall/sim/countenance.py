@@ -17,6 +17,7 @@ from pratfall.maths.vectors import Vec
 from pratfall.model.recording import TICK
 from pratfall.sim.facing import eyes_of
 from pratfall.sim.fitting import Triple
+from pratfall.sim.journal import Journal, logged
 from pratfall.sim.scenery import near_anchor
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Gaze(NamedTuple):
 class Countenance:
     _world: "World"
     _slot: int
+    _journal: Journal | None
 
     def _row(self) -> Record:
         raise NotImplementedError
@@ -63,9 +65,10 @@ class Countenance:
     def speaking(self) -> bool:
         return bool(self._row()["face"]["speech"]["count"])
 
+    @logged
     def express(self, expression: str | Mapping[str, float] | None, *, seconds: float = 0.25) -> None:
         """Ease into an expression and keep it: one name, or weights for several. docs/faces.md lists them."""
-        face, armature = self._row()["face"], self._world._crowd.armatures.members.get(self._slot)
+        face, armature = self._row()["face"], self._world._troupe.armatures.members.get(self._slot)
         own, usual = armature.expressions if armature else [], tuple(shapes())
         names = (*usual, *(name for name in own if name not in usual))
         weights = named_weights("expression", expression, names)
@@ -78,22 +81,25 @@ class Countenance:
                 easing,
             )
 
+    @logged
     def say(self, line: VoiceLine | None) -> None:
         """Mouth a line from its start, over the expression. None stops it."""
-        face, crowd = self._walker()["face"], self._world._crowd
+        face, troupe = self._walker()["face"], self._world._troupe
         if not isinstance(line, VoiceLine | None):
             raise PratfallError(f"say needs a VoiceLine, from lipsync or load_line, not {line!r}")
         face["speech"]["count"] = 0
         if line is not None:
             weights = blended(line)
-            face["speech"] = crowd.lines.add(weights, crowd.rows["face"]["speech"]), len(weights), 0
+            face["speech"] = troupe.lines.add(weights, troupe.rows["face"]["speech"]), len(weights), 0
             face["mouthing"] = True
 
+    @logged
     def set_visemes(self, weights: Mapping[str, float]) -> None:
         """Shape the mouth for a moment, as `LiveVisemes.feed` says to. A line being said comes first."""
         face, heard = self._walker()["face"], named_weights("viseme", weights, VISEMES)
         face["heard"], face["hearing"], face["mouthing"] = heard / max(heard.sum(), 1), HEARING, True
 
+    @logged
     def look_at(
         self, target: "Triple | Actor | None", *, priority: float = 0.5, seconds: float | None = None
     ) -> None:

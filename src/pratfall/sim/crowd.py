@@ -1,267 +1,172 @@
-"""The array of actors and their ragdolls. It trusts its arguments: `World` and `Actor` check them."""
+"""The handle by which a program steers and reads many actors at once, as arrays."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from pratfall.control.gains import default_gains
-from pratfall.control.reflexes.reacting import draw_temperament
-from pratfall.control.state import EVENT_KINDS, LIMP, STEP
-from pratfall.control.surroundings import Surroundings
 from pratfall.errors import PratfallError
-from pratfall.face.shapes import VISEMES
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record
-from pratfall.maths.vectors import Vec
-from pratfall.model.figure import Figure
-from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
-from pratfall.model.scenery import Ground
-from pratfall.motion.matching import SEARCH_TICKS
-from pratfall.physics.bodies import Bodies
-from pratfall.physics.engine import Physics
-from pratfall.physics.passive import Passive
-from pratfall.physics.ragdoll import Ragdoll
-from pratfall.rigging.rig import measure_rig
-from pratfall.sim.armatures import Armatures
-from pratfall.sim.blows import Blows, Happening
-from pratfall.sim.dragging import Drags
-from pratfall.sim.facing import begin_face, forget
-from pratfall.sim.fleet import Fleet
-from pratfall.sim.performing import Performers
-from pratfall.sim.placing import embody, look_around, place, release
-from pratfall.sim.runs import Runs
-from pratfall.sim.setting import Setting
-from pratfall.sim.state import ACTOR, NO_VEHICLE
-from pratfall.sim.tick import observe, think
+from pratfall.maths.arrays import Bools, Floats, Ints, Records
+from pratfall.model.humanoid import POSE_BONES
+from pratfall.sim.actor import FASTEST_COMMAND, SLOWEST_WALK, Actor
+from pratfall.sim.journal import logged
+from pratfall.sim.posing import joint_frames
+from pratfall.sim.scenery import FURTHEST, WORLD_SIZE
+from pratfall.sim.state import TIERS
+from pratfall.sim.status import STATES, STATUS, read_status
 
-SHAKEN_TIME = 1.0  # s for which a pushed runner stays physical
-# On its feet, a body's thighs give as flesh does and its feet do not snag. Its shins still collide.
-_LEG_PARTS = ((0, 0), (0, 1), (1, 0), (1, 2), (2, 1), (2, 2))  # of the left leg and of the right
-PASSING = tuple((THIGH + left, THIGH + SEGMENTS_A_LIMB + right) for left, right in _LEG_PARTS)
-GRIP_SHARE = 7.5  # 1/m: the force that a hand can hold, over the elbow's greatest torque
+if TYPE_CHECKING:
+    from pratfall.sim.world import World
 
 
 class Crowd:
-    def __init__(
-        self, surroundings: Surroundings, ground: Ground | None, anchor: Floats, detach_limbs: bool
-    ) -> None:
-        self.surroundings = surroundings
-        self.gains = default_gains()
-        self.physics = Physics(ground)
-        self.fleet = Fleet(self.physics)
-        self.setting = Setting(ground, anchor, self.physics, self.fleet)
-        self.blows = Blows(self, detach_limbs)
-        self.rows = np.zeros(0, ACTOR)
-        self.figures: dict[int, Figure] = {}  # by slot
-        self.ragdolls: dict[int, Ragdoll] = {}
-        self.creatures: dict[int, Passive] = {}
-        self.armatures, self.performers, self.drags = Armatures(self), Performers(self), Drags(self)
-        self.waypoints, self.lines = Runs(3), Runs(len(VISEMES))
-        self.players = np.zeros(0, np.int64)  # slots
-        self._free: list[int] = []
-        self._changed = np.zeros(0, np.int64)
+    """Made by `World.spawn_crowd`. Each array has a row for each member, and one value may stand for all.
 
-    def add(
-        self, figure: Figure, at: Vec, facing: float, frame: int, kinematic: bool, random: np.random.Generator
-    ) -> int:
-        self.survey(at)
-        slot = self._free_slot()
-        self.rows[slot] = np.zeros(1, ACTOR)[0]
-        row, self.figures[slot] = self.rows[slot], figure
-        row["kinematic"], row["animation"]["search_in"] = kinematic, 1 + slot % SEARCH_TICKS
-        draw_temperament(row["control"], random)
-        begin_face(row["face"], figure.skeleton, int(row["control"]["dice"]))
-        self._free.remove(slot)
-        try:
-            if figure.walks:
-                row["rig"], row["live"] = measure_rig(figure), True
-                place(row, self.surroundings, self.fleet.rows, at, facing, frame)
-            else:
-                self._lay_creature(slot, at, facing)
-            if figure.walks and not kinematic:
-                self._embody(slot, figure)
-            self.armatures.fit(slot, figure)
-        except PratfallError:
-            self.remove(slot)
-            raise
-        return slot
+    An index gives an `Actor`. A slice, a mask or a list of indices gives a smaller crowd.
+    """
 
-    def close(self) -> None:
-        self.physics.close()
-        self.armatures.close()
-        self.setting.voxels.clear()
+    bones = POSE_BONES  # the order of `joints`
 
-    def remove(self, slot: int) -> None:
-        self.drags.release(slot)
-        if bodies := self.ragdolls.pop(slot, None) or self.creatures.pop(slot, None):
-            self.physics.remove(bodies)
-        self.armatures.remove(slot)
-        self.performers.forget(slot)
-        self.blows.forget(slot)
-        self.rows[slot]["live"], self.rows[slot]["route"]["count"] = False, 0
-        self.rows[slot]["face"]["speech"]["count"], self.players = 0, self.players[self.players != slot]
-        forget(self.rows["face"], slot)
-        del self.figures[slot]
-        self._free.append(slot)
+    def __init__(self, world: "World", actors: NDArray[Any], slots: Ints, ids: Ints) -> None:
+        self._world, self._actors, self._slots, self._ids = world, actors, slots, ids
+        self._journal = world._journal
 
-    def bodies_of(self, slot: int) -> Bodies:
-        return self.ragdolls[slot] if slot in self.ragdolls else self.creatures[slot]
+    def __repr__(self) -> str:
+        return f"<Crowd of {len(self)}>"
 
-    def remove_vehicle(self, slot: int) -> None:
-        self.fleet.remove(slot)
-        routes = self.rows["route"]
-        ended = (routes["vehicle"] == slot) & (routes["count"] > 0)
-        routes["count"][ended], self.rows["command"][ended] = 0, 0
-        self.setting.change()
-        self.survey()
+    def __len__(self) -> int:
+        return len(self._actors)
 
-    def survey(self, newcomer: Vec | None = None, poll: bool = False) -> None:
-        """Bring the voxels, and the kernels' picture of the scenery, up to date."""
-        for voxels in list(self.setting.voxels):
-            places = self.rows["shown"]["hips"][list(self.figures)]
-            places = places if newcomer is None else np.vstack([places, newcomer])
-            voxels._follow(places + self.setting.anchor, poll)
-        if self.setting.stale:
-            self.surroundings = self.setting.laid_into(self.surroundings)
-            look_around(self.rows, self.surroundings, self.fleet.rows)
+    def __iter__(self) -> Iterator[Actor]:
+        return iter(self._actors)
 
-    def shake(self, slot: int) -> None:
-        """Make sure that a near actor is physical, and stays so for a moment."""
-        self.rows[slot]["shaken"] = SHAKEN_TIME
-        if slot not in self.ragdolls and slot not in self.creatures:
-            self._embody(slot, self.figures[slot])
-
-    def detach(self, slot: int, limb: int) -> None:
-        row, first = self.rows[slot], UPPER_ARM + limb * SEGMENTS_A_LIMB
-        self.physics.cut(self.ragdolls[slot], first - 1)
-        row["control"]["injuries"]["lost"][limb] = True
-        # Balance counts only what is still attached.
-        masses = row["rig"]["segments"]["mass"]
-        masses[first : first + SEGMENTS_A_LIMB] = 0
-        row["rig"]["mass"] = masses.sum()
-
-    def refit(self, slot: int, figure: Figure) -> None:
-        """The same person with other masses or colliders, who carries on moving as they were."""
-        row, before, self.figures[slot] = self.rows[slot], self.figures[slot], figure
-        self.armatures.fit(slot, figure)
-        if figure.ragdoll == before.ragdoll:
-            return
-        row["rig"] = measure_rig(figure)
-        if slot in self.ragdolls:
-            self.lay_out()
-            own = slice(row["first_body"], row["first_body"] + SEGMENT_COUNT)
-            poses, velocities = self.physics.poses[own].copy(), self.physics.velocities[own].copy()
-            self.physics.remove(self.ragdolls[slot])
-            self.ragdolls[slot] = self.physics.add(figure.ragdoll, poses, velocities)
-            for limb in np.flatnonzero(row["control"]["injuries"]["lost"]).tolist():
-                self.detach(slot, limb)
-            self.drags.renew(slot)
-            self.tell_engine(slot)
-
-    def set_route(self, slot: int, points: Floats, start: Floats, speed: float, loop: bool) -> None:
-        """The points are in the frame of what the actor stands on."""
-        first, row = self.waypoints.add(points, self.rows["route"]), self.rows[slot]
-        row["route"] = first, len(points), 0, start, speed, loop, row["ride"]["vehicle"]
-
-    def assist_sizes(self) -> Floats:
-        """(slot, 2): the helper's force and torque in the last tick."""
-        control = self.rows["control"]
-        return np.asarray(np.linalg.norm([control["assist_force"], control["assist_torque"]], axis=-1).T)
-
-    def step(self) -> list[Happening]:
-        """One tick."""
-        self._prepare()
-        self.physics.step()
-        return self._conclude()
-
-    def tell_engine(self, slot: int) -> None:
-        row, ragdoll = self.rows[slot], self.ragdolls[slot]
-        control, grip = row["control"], row["control"]["grip"]
-        limp, upright = bool(control["tone"] == 0), control["mode"] <= STEP
-        row["told"] = limp, upright, grip["holding"]
-        if limp != ragdoll.limp:
-            ragdoll.set_limp(limp)
-        ragdoll.let_pass(PASSING if upright else ())
-        if not grip["holding"]:
-            ragdoll.let_go()
-        elif ragdoll.held is None:
-            hand = UPPER_ARM + int(grip["side"]) * SEGMENTS_A_LIMB + 2
-            vehicle = self.fleet.solid(int(row["ride"]["nearest"]) if grip["carried"] else NO_VEHICLE)
-            force = GRIP_SHARE * row["rig"]["segments"][hand - 1]["strength"]
-            self.physics.hold(ragdoll, hand, vehicle, grip["point"], force)
-
-    def lay_out(self) -> None:
-        if not self.physics.laid_out:
-            self.physics.lay_out()
-            for slot, ragdoll in (self.ragdolls | self.creatures).items():
-                row = self.rows[slot]
-                row["first_body"], row["first_joint"] = ragdoll.first_body, ragdoll.first_joint
-
-    def _prepare(self) -> None:
-        physics = self.physics
-        self.survey(poll=True)
-        self.drags.step()
-        self.lay_out()
-        orders = physics.targets, physics.strengths, physics.loads
-        think(self.rows, self.surroundings, self.fleet.rows, self.gains, self.waypoints.rows, *orders)
-        self.armatures.reach()
-        self.blows.apply()
-        self.fleet.steer()
-
-    def _conclude(self) -> list[Happening]:
-        self.fleet.read()
-        bodies = self.physics.poses, self.physics.velocities, self.lines.rows, self.players
-        count = observe(self.rows, self.surroundings, self.fleet.rows, self.gains, *bodies, self._changed)
-        self.performers.step()
-        self.armatures.step()
-        happenings = self.blows.collect()
-        for slot in self._changed[:count].tolist():
-            control = self.rows[slot]["control"]
-            if bits := int(control["events"]):
-                happenings += [
-                    Happening(slot, kind) for bit, kind in enumerate(EVENT_KINDS) if bits >> bit & 1
-                ]
-                control["events"] = 0
-            self._update_body(slot, self.rows[slot])
-        return happenings
-
-    def _update_body(self, slot: int, row: Record) -> None:
-        if row["needs_body"] and not row["physical"]:
-            self._embody(slot, self.figures[slot])
-        elif row["physical"] and (row["needs_body"] or row["shaken"] > 0):
-            self.tell_engine(slot)
-        elif row["physical"]:
-            self.physics.remove(self.ragdolls.pop(slot))
-            row["physical"] = False
-            release(row, self.surroundings)
-
-    def _embody(self, slot: int, figure: Figure) -> None:
-        row, poses, velocities = self.rows[slot], *(np.zeros((SEGMENT_COUNT, n), np.float32) for n in (7, 6))
-        embody(row, self.surroundings, poses, velocities)
-        self.ragdolls[slot] = self.physics.add(figure.ragdoll, poses, velocities)
-        row["physical"] = True
-        self.tell_engine(slot)
-
-    def _lay_creature(self, slot: int, at: Vec, facing: float) -> None:
-        """As it was made. One that is kinematic has no bodies, and stays so."""
-        row, figure, turn = self.rows[slot], self.figures[slot], quaternions.about((0, 1, 0), facing)
-        places = quaternions.rotate(turn, [body.origin for body in figure.ragdoll.bodies]) + at
-        row["outlook"]["in_world"]["rotation"] = row["pose"]["rotations"] = quaternions.identity()
-        row["pose"]["hips"], row["pose"]["rotations"][0], row["control"]["mode"] = places[0], turn, LIMP
-        row["shown"], row["ride"]["vehicle"], row["limp_creature"] = (
-            row["pose"],
-            NO_VEHICLE,
-            not row["kinematic"],
+    @overload
+    def __getitem__(self, which: int) -> Actor: ...
+    @overload
+    def __getitem__(self, which: slice | list[int] | list[bool] | NDArray[Any]) -> "Crowd": ...
+    def __getitem__(self, which: Any) -> "Actor | Crowd":
+        chosen = self._actors[which]
+        return (
+            chosen
+            if isinstance(chosen, Actor)
+            else Crowd(self._world, chosen, self._slots[which], self._ids[which])
         )
-        if row["limp_creature"]:
-            poses = np.hstack([places, np.tile(turn, (len(places), 1))])
-            self.creatures[slot] = self.physics.add_passive(
-                figure.ragdoll, poses, np.zeros((len(poses), 6)), False
-            )
 
-    def _free_slot(self) -> int:
-        if not self._free:
-            count = len(self.rows)
-            grown = np.zeros(max(2 * count, 4), ACTOR)
-            grown[:count] = self.rows
-            self.rows, self._changed = grown, np.zeros(len(grown), np.int64)
-            self._free = list(range(count, len(grown)))
-        return min(self._free)
+    @property
+    def present(self) -> Bools:
+        """Who has not been removed. If anyone has, only `crowd[crowd.present]` can be used."""
+        self._world._check_open()
+        return np.asarray(self._world._troupe.rows["id"][self._slots] == self._ids)
+
+    @property
+    def ids(self) -> Ints:
+        """As in snapshots."""
+        return self._ids.copy()
+
+    @property
+    def positions(self) -> Floats:
+        """Of the hips: float64, in the world."""
+        return np.asarray(self._status()["hips"] + self._world.anchor)
+
+    @property
+    def velocities(self) -> Floats:
+        """In m/s."""
+        return np.array(self._status()["velocity"])
+
+    @property
+    def facings(self) -> Floats:
+        """In radians."""
+        return np.array(self._status()["facing"])
+
+    @property
+    def states(self) -> NDArray[np.str_]:
+        return np.asarray(np.array(STATES)[self._status()["state"]])
+
+    @property
+    def tiers(self) -> NDArray[np.str_]:
+        return np.asarray(np.array(TIERS)[self._status()["tier"]])
+
+    @property
+    def arrived(self) -> Bools:
+        """Who has got to the goal of their last `walk_to`."""
+        return np.array(self._status()["arrived"])
+
+    def joints(self) -> Floats:
+        """(member, bone, 3): where each of `bones` starts, in the world."""
+        rows, slots = self._rows(), self._slots
+        self._world._troupe.all_posed()
+        return np.asarray(
+            joint_frames(rows["shown"][slots], rows["rig"]["offsets"][slots])[0] + self._world.anchor
+        )
+
+    @logged
+    def walk_to(self, goals: ArrayLike, speeds: ArrayLike | None = None) -> None:
+        """As `Actor.walk_to`. With no `speeds` (m/s), each keeps a pace of their own."""
+        rows, troupe = self._rows(), self._world._troupe
+        places = checked_places("goals", goals, len(self), self._world.anchor)
+        paces = rows["steering"]["pace"][self._slots] if speeds is None else speeds
+        paces = checked_rows("speeds", paces, (len(self),), SLOWEST_WALK, FASTEST_COMMAND)
+        troupe.survey()
+        for slot, goal, pace in zip(self._slots.tolist(), places, paces.tolist(), strict=True):
+            troupe.journeys.walk_to(slot, goal, pace)
+
+    @logged
+    def move(self, velocities: ArrayLike) -> None:
+        """As `Actor.move`: they take no notice of each other or of walls."""
+        rows, slots = self._rows(), self._slots
+        level = checked_rows("velocities", velocities, (len(self), 3), -FASTEST_COMMAND, FASTEST_COMMAND) * (
+            1,
+            0,
+            1,
+        )
+        own = quaternions.rotate(quaternions.about((0, 1, 0), -rows["ride"]["yaw"][slots]), level)
+        going = np.linalg.norm(own, axis=1) > 0.01
+        rows["animation"]["intent"]["wanted_heading"][slots[going]] = np.arctan2(own[going, 0], own[going, 2])
+        rows["command"][slots], rows["route"]["count"][slots], rows["steering"]["reached"][slots] = (
+            own,
+            0,
+            False,
+        )
+
+    def _reference(self) -> dict[str, object]:
+        return {"crowd": self._ids.tolist()}
+
+    def _status(self) -> Records:
+        statuses = np.empty(len(self), STATUS)
+        read_status(self._rows(), self._world._troupe.neighbours.spots, self._slots.copy(), statuses)
+        return statuses
+
+    def _rows(self) -> Records:
+        if not (present := self.present).all():
+            raise PratfallError(
+                f"{self._actors[present.argmin()].name} was removed: use crowd[crowd.present]"
+            )
+        return self._world._troupe.rows
+
+
+def checked_rows(name: str, values: ArrayLike, shape: tuple[int, ...], low: float, high: float) -> Floats:
+    """One row may stand for all."""
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind not in "iuf" or (
+            given.shape not in (shape, shape[1:]) and (given.size or shape[0])
+        ):
+            raise ValueError
+    except ValueError:
+        one = f"{shape[1]} numbers" if shape[1:] else "a number"
+        raise PratfallError(
+            f"{name} must be {one}, or {shape[0]} rows of that, one for each member"
+        ) from None
+    if not (fit := (given >= low) & (given <= high)).all():
+        raise PratfallError(f"{name} must be from {low:g} to {high:g}, not {given[~fit].flat[0]:g}")
+    return np.broadcast_to(given, shape).astype(float) if shape[0] else np.zeros(shape)
+
+
+def checked_places(name: str, values: ArrayLike, count: int, anchor: ArrayLike) -> Floats:
+    """From the anchor."""
+    places = checked_rows(name, values, (count, 3), -WORLD_SIZE, WORLD_SIZE) - np.asarray(anchor)
+    if (far := np.linalg.norm(places, axis=1) > FURTHEST).any():
+        raise PratfallError(f"{name}[{far.argmax()}] must be within {FURTHEST:g} m of the anchor")
+    return np.asarray(places)

@@ -9,7 +9,7 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.vectors import Vec, capped
 
 if TYPE_CHECKING:
-    from pratfall.sim.crowd import Crowd
+    from pratfall.sim.troupe import Troupe
 
 FURTHEST_GRASP = 1.0  # m from its body's centre
 
@@ -21,16 +21,17 @@ class Drag(NamedTuple):
 
 
 class Drags:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd, self.held = crowd, dict[int, Drag]()
+    def __init__(self, troupe: "Troupe") -> None:
+        self._troupe, self.held = troupe, dict[int, Drag]()
 
     def take(self, slot: int, body: int, point: Floats | None, target: Floats) -> None:
         """With no point, by the body's centre."""
-        crowd, part = self._crowd, self._crowd.figures[slot].ragdoll.bodies[body]
-        crowd.shake(slot)
-        crowd.lay_out()
+        troupe, part = self._troupe, self._troupe.figures[slot].ragdoll.bodies[body]
+        if not troupe.shake(slot):
+            return
+        troupe.lay_out()
         pose, centre = (
-            crowd.physics.poses[crowd.bodies_of(slot).first_body + body],
+            troupe.physics.poses[troupe.bodies_of(slot).first_body + body],
             np.subtract(part.centre, part.origin),
         )
         own = centre if point is None else quaternions.rotate(quaternions.inverse(pose[3:]), point - pose[:3])
@@ -40,17 +41,17 @@ class Drags:
     def renew(self, slot: int) -> None:
         """Make the engine's joint, as a new ragdoll needs."""
         if slot in self.held:
-            self._crowd.physics.drag(self._crowd.bodies_of(slot), *self.held[slot])
+            self._troupe.physics.drag(self._troupe.bodies_of(slot), *self.held[slot])
 
     def move(self, slot: int, target: Floats) -> None:
         self.held[slot] = self.held[slot]._replace(target=target)
-        self._crowd.bodies_of(slot).drag_to(target)
+        self._troupe.bodies_of(slot).drag_to(target)
 
     def release(self, slot: int) -> None:
         if self.held.pop(slot, None):
-            self._crowd.bodies_of(slot).drop()
+            self._troupe.bodies_of(slot).drop()
 
     def step(self) -> None:
         """Whoever is dragged stays physical, however fast they are asked to go."""
         for slot in self.held:
-            self._crowd.shake(slot)
+            self._troupe.shake(slot)

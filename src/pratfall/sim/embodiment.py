@@ -6,7 +6,7 @@ from pratfall.control.sensing import foot_part
 from pratfall.control.state import STEP
 from pratfall.control.wounds import is_whole
 from pratfall.maths.arrays import Floats, Record
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import outwards
 from pratfall.maths.rotations import IDENTITY, blend, inverse, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import Vec, put_vec, vec
@@ -75,7 +75,7 @@ def show_in_world(actor: Record) -> None:
         put_quat(actor.shown.rotations[0], quat(frame.rotation) * quat(actor.pose.rotations[0]))
 
 
-@kernel
+@allocating
 def show_loose_limbs(actor: Record) -> None:
     """Each stays where the engine has it, whatever has been done to the pose of the body."""
     bodies = np.empty((SEGMENT_COUNT, 7))

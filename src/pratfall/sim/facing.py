@@ -10,12 +10,14 @@ from pratfall.face.state import NOBODY, NOISE, PLAYER
 from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, blend, inverse, put_quat, quat, rotate, unrotate
-from pratfall.maths.vectors import FORWARD, ZERO, Vec, dot, length, put_vec, smoothstep, unit, vec
+from pratfall.maths.vectors import FORWARD, UP, ZERO, Vec, dot, length, put_vec, smoothstep, unit, vec, yawed
 from pratfall.model.humanoid import HEAD, HEAD_BONE
 from pratfall.model.skeleton import Skeleton
+from pratfall.sim.state import FAR
 
 CHEST_BONE, NECK_BONE = HEAD_BONE - 2, HEAD_BONE - 1
 NECK_SHARE = 0.45  # of a kinematic head's turn
+FAR_EYES = 0.7  # m over the hips
 USUAL_EYE = (0.031, 0.04, 0.08)  # m from the head's joint
 NOTICING, IN_VIEW, PLAYER_PRIORITY, PLAYER_FADING = 5.0, -0.1, 0.4, 0.06  # m; cosine; ; 1/s
 THUD_RADIUS, THUD_PRIORITY, THUD_FADING = 6.0, 0.6, 0.15  # of a fall, likewise
@@ -43,6 +45,8 @@ def head_of(actor: Record) -> tuple[Quat, Quat, Vec]:
 @kernel
 def eyes_of(actor: Record) -> tuple[Vec, Vec]:
     """The point between them, and the way that they look."""
+    if actor.tier == FAR:  # its pose is not kept up
+        return vec(actor.shown.hips) + UP * (FAR_EYES * actor.rig.size), yawed(FORWARD, actor.stroll.heading)
     _, head, place = head_of(actor)
     eye, turns = vec(actor.face.eye), actor.face.shown.eyes
     way = rotate(turned_by(turns[0, 0], turns[0, 1]), FORWARD) + rotate(
@@ -59,7 +63,7 @@ def draw_attention(
     for index in range(len(actors)):
         interest = actors[index].face.interests[kind]
         distance = length(vec(actors[index].shown.hips) - at) / radius
-        if actors[index].live and index != source and distance < 1.0:
+        if actors[index].live and actors[index].tier != FAR and index != source and distance < 1.0:
             put_vec(interest.point, at)
             interest.actor, interest.priority, interest.fading = (
                 source,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pratfall.maths.arrays import Floats
 from pratfall.model.scenery import Fixture, Prop, Rail
+from pratfall.sim.journal import Journal, logged
 from pratfall.sim.scenery import WORLD_SIZE, Scenery, checked_prop, checked_rail
 
 Triple = Sequence[float] | Floats
@@ -12,7 +13,9 @@ Triple = Sequence[float] | Floats
 
 class Fitting(ABC):
     _reach = WORLD_SIZE  # m from its origin
+    _journal: Journal | None
 
+    @logged
     def add_box(
         self,
         at: Triple,
@@ -28,6 +31,7 @@ class Fitting(ABC):
         """
         return self._add_fixture(checked_prop("box", self._reach, at, size, facing, colour, seen))
 
+    @logged
     def add_ramp(
         self,
         at: Triple,
@@ -40,6 +44,7 @@ class Fitting(ABC):
         """Like `add_box`, but a wedge that rises along `facing` from nothing to its full height."""
         return self._add_fixture(checked_prop("ramp", self._reach, at, size, facing, colour, seen))
 
+    @logged
     def add_rail(self, start: Triple, end: Triple, *, colour: Triple = Rail.colour) -> Scenery:
         """A pole or a handrail, which people grab."""
         return self._add_fixture(checked_rail(self._reach, start, end, colour))

@@ -1,5 +1,6 @@
 """From what a take kept of one actor to their performance."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from pratfall.face.expressing import unit_weights
 from pratfall.face.shapes import UNITS
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
-from pratfall.model.figure import Figure
+from pratfall.model.figure import Figure, Lods
 from pratfall.model.flattening import flattened
 from pratfall.model.humanoid import BONE_COUNT
 from pratfall.model.recording import Performance
@@ -32,13 +33,17 @@ class Footage(NamedTuple):
     bones: list[int]  # beyond the tick's pose
     motions: Floats  # (frame, each of those, shift and rotation)
     expressions: Floats  # (frame, each of the model's own)
+    detail: int  # the finest level that it needed
 
     @property
     def end(self) -> int:
         return self.first_frame + len(self.poses)
 
 
-def performance_of(name: str, reel: list[Footage], ground: Ground | None) -> Performance:
+def performance_of(
+    name: str, reel: list[Footage], ground: Ground | None, lods: Callable[[Figure], Lods]
+) -> Performance:
+    detail = min(each.detail for each in reel)
     worn = [
         each
         for each, before in zip(reel, [None, *reel], strict=False)
@@ -48,7 +53,7 @@ def performance_of(name: str, reel: list[Footage], ground: Ground | None) -> Per
     skeleton = max((each.figure.skeleton for each in worn), key=lambda each: len(each.names))
     figure, first = replace(reel[0].figure, skeleton=skeleton), reel[0].first_frame
     poses, faces = (np.concatenate([getattr(each, part) for each in reel]) for part in ("poses", "faces"))
-    turns, shifts = _body_turns(figure, poses, faces), dict[int, Floats]()
+    turns, shifts = _body_turns(figure, poses, None if detail else faces), dict[int, Floats]()
     for each in reel:
         frames = slice(each.first_frame - first, each.end - first)
         for bone, keys in zip(each.bones, each.motions.swapaxes(0, 1), strict=True):
@@ -61,16 +66,19 @@ def performance_of(name: str, reel: list[Footage], ground: Ground | None) -> Per
     performance = Performance(
         name,
         figure,
-        tuple(each.figure.meshes for each in worn),
+        tuple(lods(each.figure)[: detail + 1][-1] for each in worn),
         first,
         np.concatenate([each.poses["hips"] + each.offset for each in reel]),
         np.array(list(turns)),
         np.stack(list(turns.values()), 1, dtype=np.float32),
         shifts,
-        morphs=_morphs(
+        morphs={}
+        if detail
+        else _morphs(
             figure, faces, np.concatenate([each.expressions for each in reel]) if figure.origin else None
         ),
         changes=tuple(each.first_frame for each in worn[1:]),
+        coarse=detail > 0,
     )
     if figure.walks:
         performance = performance if ground is None else flattened(performance, ground.height)
@@ -81,20 +89,27 @@ def performance_of(name: str, reel: list[Footage], ground: Ground | None) -> Per
     return performance
 
 
-def _body_turns(figure: Figure, poses: Records, faces: Records) -> dict[int, Floats]:
+def _body_turns(figure: Figure, poses: Records, faces: Records | None) -> dict[int, Floats]:
+    """By bone, for each frame. With no `faces`, the eyes and fingers are left at rest."""
     if not figure.walks:
         return {0: poses["rotations"][:, 0]}
-    (bones, curls), humanoid = posed_bones(figure.skeleton), figure.skeleton.humanoid
+    bones, curls = posed_bones(figure.skeleton)
     turns = dict(zip(bones[:BONE_COUNT].tolist(), poses["rotations"].swapaxes(0, 1), strict=True))
+    if faces is None:
+        return turns
     turns |= {
         bone: np.tile(curl, (len(poses), 1))
         for bone, curl in zip(bones[BONE_COUNT:].tolist(), curls, strict=True)
     }
-    if {"leftEye", "rightEye"} <= humanoid.keys():
-        aside, up = faces["eyes"].T * (figure.origin.model.eye_range if figure.origin else 1.0)
-        eyes = quaternions.multiply(quaternions.about((0, 1, 0), aside), quaternions.about((1, 0, 0), -up))
-        turns[humanoid["leftEye"]], turns[humanoid["rightEye"]] = eyes
-    return turns
+    return turns | eye_turns(figure, faces)
+
+
+def eye_turns(figure: Figure, faces: Records) -> dict[int, Floats]:
+    if not {"leftEye", "rightEye"} <= (humanoid := figure.skeleton.humanoid).keys():
+        return {}
+    aside, up = faces["eyes"].T * (figure.origin.model.eye_range if figure.origin else 1.0)
+    left, right = quaternions.multiply(quaternions.about((0, 1, 0), aside), quaternions.about((1, 0, 0), -up))
+    return {humanoid["leftEye"]: left, humanoid["rightEye"]: right}
 
 
 def _morphs(figure: Figure, faces: Records, own: Floats | None) -> dict[str, Floats]:

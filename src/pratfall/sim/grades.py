@@ -4,7 +4,7 @@ import numpy as np
 
 from pratfall.control.following import FASTEST_WALK
 from pratfall.maths.arrays import Floats, Record
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.vectors import UP, Vec, at_height, capped, mix, smoothstep, unit, vec
 from pratfall.motion.feet import HIGHEST_STEP
 from pratfall.motion.terrain import Terrain, surface
@@ -18,7 +18,7 @@ CAREFUL_GRADE, CAREFUL_SPEED = 0.38, 0.5
 READY_DISTANCE, BRAKING = 0.75, 1.0  # m; m/s more for each metre further off
 
 
-@kernel
+@allocating
 def slowed_for_grade(actor: Record, terrain: Terrain, command: Vec) -> Vec:
     climbs = np.zeros(SPAN + SIGHT * actor.physical)
     _survey(actor, terrain, unit(command), climbs)

@@ -6,13 +6,14 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.maths.convex import SOLID, cast_at, gap_to
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import inwards, outwards, put_placement
 from pratfall.maths.records import VECTOR, record
 from pratfall.maths.rotations import arc, quat, rotate, unrotate
 from pratfall.maths.vectors import LEFT, UP, Vec, clamp, dot, length, put_vec, unit, vec
 from pratfall.model.humanoid import LIMB_COUNT, SEGMENT_COUNT
 from pratfall.sim.embodiment import place_bodies
+from pratfall.sim.looping import pose_far
 from pratfall.sim.state import NO_VEHICLE
 
 NO_ACTOR = -1
@@ -20,9 +21,9 @@ TOUCH = record(distance="f8", actor="i8", segment="i8", vehicle="i8", point=VECT
 BODY_REACH = 1.5  # m from the hips on the reference body, within which all of it lies
 
 
-@kernel
+@allocating
 def cast_at_actors(
-    actors: Records, ignored: int, start: Vec, direction: Vec, radius: float, touch: Record
+    actors: Records, loops: Records, ignored: int, start: Vec, direction: Vec, radius: float, touch: Record
 ) -> None:
     """Updates `touch` with anything nearer than its distance."""
     bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
@@ -31,6 +32,7 @@ def cast_at_actors(
         to_hips = vec(actor.shown.hips) - start
         miss = length(to_hips - direction * clamp(dot(to_hips, direction), 0.0, touch.distance))
         if actor.live and slot != ignored and miss < _extent(actor) + radius:
+            pose_far(actor, loops)
             place_bodies(actor.shown, actor.rig, bodies)
             for segment in range(SEGMENT_COUNT):
                 _shape(actor.rig, bodies, segment, solids[0])
@@ -67,13 +69,14 @@ def cast_at_scenery(
             put_vec(touch.normal, rotate(rotation, vec(touch.normal)))
 
 
-@kernel
-def overlap_actors(actors: Records, centre: Vec, radius: float, touches: Records) -> int:
+@allocating
+def overlap_actors(actors: Records, loops: Records, centre: Vec, radius: float, touches: Records) -> int:
     """Fills in a row for each body that a ball touches, and returns how many."""
     bodies, solids, count = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID), 0
     for slot in range(len(actors)):
         actor = actors[slot]
         if actor.live and length(vec(actor.shown.hips) - centre) < _extent(actor) + radius:
+            pose_far(actor, loops)
             place_bodies(actor.shown, actor.rig, bodies)
             for segment in range(SEGMENT_COUNT):
                 _shape(actor.rig, bodies, segment, solids[0])
@@ -91,7 +94,7 @@ def overlap_actors(actors: Records, centre: Vec, radius: float, touches: Records
     return count
 
 
-@kernel
+@allocating
 def point_struck(actor: Record, segment: int, way: Vec) -> Vec:
     """Where something going this way, at the middle of a body, meets its skin. With no way, its front."""
     bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
@@ -102,7 +105,7 @@ def point_struck(actor: Record, segment: int, way: Vec) -> Vec:
     return start + way * cast_at(solids[0], start, way, math.inf, 0.0)
 
 
-@kernel
+@allocating
 def onto_body(actor: Record, segment: int, point: Vec) -> Vec:
     """The nearest point of a body to `point`, in that body's frame."""
     bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)

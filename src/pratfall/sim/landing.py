@@ -9,7 +9,7 @@ import numpy as np
 
 from pratfall.control.wounds import is_lost
 from pratfall.maths.arrays import Floats, Record
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import Quat, arc, exp, inverse, log, put_quat, quat, rotate, turn_between
 from pratfall.maths.vectors import UP, Vec, capped, clamp, dot, length, vec
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_POSE_BONES, SEGMENTS_A_LIMB, UPPER_ARM
@@ -20,7 +20,7 @@ ALLOWED, MOST_LIFT = 0.006, 0.25  # m: the first is the engine's own slop
 MOST_BEND, MOST_TURN = 2.5, 0.28  # rad; rad in a tick
 
 
-@kernel
+@allocating
 def keep_above_ground(pose: Record, before: Record, rig: Record, terrain: Terrain, real: Record) -> None:
     """Bends a limb to lift its hand or foot, with no snap, and lifts the body by what is still sunk."""
     bodies = np.empty((SEGMENT_COUNT, 7))
@@ -52,7 +52,7 @@ def _depth(rig: Record, terrain: Terrain, real: Record, bodies: Floats, index: i
         half = rotate(rotation, vec(segment.half_axes[axis]))
         lowest = lowest - half * math.copysign(1.0, half.y)
     # What is above the body's own middle, such as a bench over a foot, is not its ground.
-    floor = surface(terrain, Vec(lowest.x, real.parts[index].centre[1], lowest.z)).y
+    floor = surface(terrain, Vec(lowest.x, vec(real.parts[index].centre).y, lowest.z)).y
     return min(floor - lowest.y - ALLOWED, MOST_LIFT)
 
 

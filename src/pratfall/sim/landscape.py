@@ -12,6 +12,7 @@ from pratfall.model.ragdoll import as_vector
 from pratfall.model.scenery import Fixture, Prop, Surface
 from pratfall.model.solids import face_normals
 from pratfall.sim.fitting import Fitting, Triple
+from pratfall.sim.journal import logged
 from pratfall.sim.scenery import FURTHEST, WORLD_SIZE, Scenery, checked_colour
 from pratfall.sim.setting import Setting
 from pratfall.sim.voxels import Voxels
@@ -26,6 +27,7 @@ class Landscape(Fitting):
     def _setting(self) -> Setting:
         raise NotImplementedError
 
+    @logged
     def add_plane(
         self, at: Triple, normal: Triple = (0.0, 1.0, 0.0), *, colour: Triple | None = Prop.colour
     ) -> Scenery:
@@ -36,6 +38,7 @@ class Landscape(Fitting):
         points = quaternions.rotate(quaternions.between((0, 1, 0), way), points - points.mean(axis=0))
         return self._add_surface(at, points, triangles, colour, True)
 
+    @logged
     def add_mesh(
         self,
         vertices: ArrayLike,
@@ -50,6 +53,7 @@ class Landscape(Fitting):
             raise PratfallError(f"triangles must hold whole numbers from 0 to {len(points) - 1}")
         return self._add_surface(at, points, corners.astype(np.int64), colour, False)
 
+    @logged
     def add_height_field(
         self,
         heights: ArrayLike,
@@ -66,6 +70,7 @@ class Landscape(Fitting):
             )
         return self._add_surface(at, *_grid(grid, spacing), colour, True)
 
+    @logged
     def add_voxels(
         self,
         is_solid: Callable[[int, int, int], object],
@@ -79,7 +84,9 @@ class Landscape(Fitting):
             raise PratfallError(f"is_solid must be a function of a block's x, y and z, not {is_solid!r}")
         paint = None if colour is None else checked_colour("colour", colour)
         size, corner = checked_number("size", size, 0.1, 100), checked_vector("at", at, WORLD_SIZE)
-        self._setting().voxels.append(voxels := Voxels(self._setting(), is_solid, size, corner, paint))
+        self._setting().voxels.append(
+            voxels := Voxels(self._setting(), is_solid, size, corner, paint, self._journal)
+        )
         return voxels
 
     def _add_fixture(self, fixture: Fixture) -> Scenery:

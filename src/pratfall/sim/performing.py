@@ -31,7 +31,7 @@ from pratfall.sim.armatures import Armature
 from pratfall.sim.repertoire import Repertoire
 
 if TYPE_CHECKING:
-    from pratfall.sim.crowd import Crowd
+    from pratfall.sim.troupe import Troupe
 
 STILL = 1e-4  # m, or parts of a quaternion
 ARMS = (
@@ -110,22 +110,22 @@ def _frames(poses: Poses, posed: list[int], rig: Record) -> Records:
 
 
 class Performers:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd = crowd
+    def __init__(self, troupe: "Troupe") -> None:
+        self._troupe = troupe
         self._acts: dict[int, tuple[Act, int, str]] = {}  # by slot: with its first frame and its script
         self._known: dict[tuple[Motion, Figure, bool], tuple[Act, ClipEntry]] = {}
 
     def begin(self, slot: int, motion: Motion, repertoire: Repertoire, script: str) -> ClipEntry:
-        crowd, row = self._crowd, self._crowd.rows[slot]
-        armature, key = crowd.armatures.of(slot), (motion, crowd.figures[slot], not row["kinematic"])
+        troupe, row = self._troupe, self._troupe.rows[slot]
+        armature, key = troupe.armatures.of(slot), (motion, troupe.figures[slot], not row["kinematic"])
         if key not in self._known:
             act = act_of(motion, armature, row["rig"], key[2])
             self._known[key] = act, repertoire.added(motion.name, act.frames, motion._credits)
-            crowd.surroundings = crowd.surroundings._replace(motions=repertoire.motions)
+            troupe.surroundings = troupe.surroundings._replace(motions=repertoire.motions)
         (act, entry), rows = self._known[key], armature.rows
         rows.bones["plays"], rows.channels["played"], self._acts[slot] = False, 0, (act, entry.first, script)
         rows.bones["plays"][act.bones] = rows.bones["kept"][act.bones] = True
-        crowd.armatures.change()
+        troupe.armatures.change()
         return entry
 
     def forget(self, slot: int) -> None:
@@ -133,7 +133,7 @@ class Performers:
 
     def step(self) -> None:
         for slot, (act, first, script) in list(self._acts.items()):
-            row, rows = self._crowd.rows[slot], self._crowd.armatures.of(slot).rows
+            row, rows = self._troupe.rows[slot], self._troupe.armatures.of(slot).rows
             playing = row["animation"][script]
             frame = int((row["animation"] if script == "whole" else playing)["frame"]) - first
             active = playing["active"] and playing["first"] == first and 0 <= frame < len(act.frames)

@@ -8,22 +8,23 @@ from pratfall.control.gaits import is_running
 from pratfall.control.modes import enter
 from pratfall.control.muscles import take_pose
 from pratfall.control.sensing import sense
-from pratfall.control.state import FOLLOW, RUNNING, STRAIGHT
+from pratfall.control.state import FOLLOW, RUNNING, STEP, STRAIGHT
 from pratfall.control.surroundings import Surroundings
 from pratfall.maths.arrays import Floats, Record, Records
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import put_placement
 from pratfall.maths.rotations import IDENTITY, quat, rotate, turn_between
 from pratfall.maths.vectors import UP, ZERO, Vec, at_height, put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import DEEPEST, play, rest, set_down
-from pratfall.motion.feet import stand
+from pratfall.motion.feet import hips_shift, stand
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.playback import adopt
 from pratfall.motion.terrain import viewed
 from pratfall.sim.carrying import bodies_outwards, find_support
 from pratfall.sim.embodiment import copy_pose, place_bodies, show_animation, show_in_world
+from pratfall.sim.state import FAR, NEAR
 
 
 @kernel
@@ -45,7 +46,7 @@ def place(actor: Record, world: Surroundings, vehicles: Records, at: Vec, headin
             ankle, rotation = vec(foot.animated_ankle) + at_height(ZERO, at.y), quat(foot.animated_rotation)
             set_down(foot, rig, terrain, ankle, rotation)
             stand(foot, rig, terrain, ankle, rotation, rig.sole.ball, 0.0)
-            if foot.floor[1] < at.y - 0.2 * rig.size or (not actor.kinematic and foot.floor[1] < at.y - 0.05):
+            if foot.floor[1] < at.y - 0.2 * rig.size or (actor.pin <= NEAR and foot.floor[1] < at.y - 0.05):
                 set_down(foot, rig, terrain, ankle, rotation)
                 foot.floor[1] = at.y
         fit_legs(animation, rig, 0.0, DEEPEST, math.inf)
@@ -59,12 +60,12 @@ def look_around(actors: Records, world: Surroundings, vehicles: Records) -> None
     """After a change of scenery, which renumbers the vehicles' parts."""
     for index in range(len(actors)):
         actor = actors[index]
-        if actor.live:
+        if actor.live and actor.tier != FAR:
             terrain = viewed(world.terrain, actor.outlook)
             find_support(actor, vehicles, terrain, vec(actor.pose.hips), vec(actor.ride.pivot))
 
 
-@kernel
+@allocating
 def embody(actor: Record, world: Surroundings, poses: Floats, velocities: Floats) -> None:
     """Fill in the bodies that carry on the shown pose and its motion, and hand them to the controller."""
     before = np.empty_like(poses)
@@ -78,7 +79,7 @@ def embody(actor: Record, world: Surroundings, poses: Floats, velocities: Floats
     control = actor.control
     sense(control, actor.rig, viewed(world.terrain, actor.outlook), poses, velocities)
     take_pose(control, actor.animation.pose, False)
-    enter(control, FOLLOW)
+    enter(control, FOLLOW if control.mode <= STEP else control.mode)
     control.gait = RUNNING if is_running(actor.animation, world.motions) else STRAIGHT
     control.upset, control.alarm, control.waited, control.trim = 0.0, 0.0, 0.0, 1.0
     bodies_outwards(actor, poses, velocities)
@@ -94,4 +95,14 @@ def release(actor: Record, world: Surroundings) -> None:
     put_vec(animation.intent.position, vec(animation.position))
     put_vec(actor.control.assist_force, ZERO)
     put_vec(actor.control.assist_torque, ZERO)
-    adopt(animation, actor.rig, world.motions.frames, actor.pose, animation.rise[0])
+    carry_on(actor, world, animation.rise[0])
+
+
+@kernel
+def carry_on(actor: Record, world: Surroundings, floor: float) -> None:
+    """Make the animation start from the shown pose, less what it is going to add to its clip's."""
+    animation, rig = actor.animation, actor.rig
+    copy_pose(actor.pose, animation.pose)
+    put_vec(animation.pose.hips, vec(actor.pose.hips) - hips_shift(rig, quat(actor.pose.rotations[0])))
+    adopt(animation, rig, world.motions.frames, animation.pose, floor)
+    animation.bearing = 0.0

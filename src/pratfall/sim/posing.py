@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Ints, Record
+from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import ZERO, Vec, vec
@@ -14,6 +14,7 @@ from pratfall.model.humanoid import (
     BONE_COUNT,
     HEAD,
     POSE_BONES,
+    POSE_PARENTS,
     SEGMENT_POSE_BONES,
     SEGMENTS_A_LIMB,
     SIDES,
@@ -55,6 +56,19 @@ def bone_position(skeleton: Skeleton, pose: Record, bone: int) -> Floats:
     parents, translations = skeleton.parents.astype(np.int64), skeleton.translations.astype(float)
     translations[bones[LIMB_BONES]] += pose["loose"]
     return np.asarray(np.add(_from_root(parents, translations, rotations, bone), pose["hips"], dtype=float))
+
+
+def joint_offsets(poses: Records, offsets: Floats) -> Floats:
+    """(pose, bone of POSE_BONES, 3), in its parent's frame. `offsets` are a rig's, for each or for all."""
+    translations = np.array(np.broadcast_to(offsets, (len(poses), BONE_COUNT, 3)))
+    translations[:, 0] = poses["hips"]
+    translations[:, LIMB_BONES] += poses["loose"]
+    return translations
+
+
+def joint_frames(poses: Records, offsets: Floats) -> tuple[Floats, Floats]:
+    """The places of those bones from the anchor, and their rotations in the world."""
+    return quaternions.forward_kinematics(POSE_PARENTS, joint_offsets(poses, offsets), poses["rotations"])
 
 
 def segment_of(figure: Figure, bone: int) -> int:

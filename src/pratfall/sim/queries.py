@@ -55,26 +55,26 @@ def raycast(
         checked_number("radius", radius, 0, FURTHEST),
         touch,
     )
-    crowd = world._crowd
-    floor = float(crowd.surroundings.terrain.grid["ground"])
-    cast_at_scenery(crowd.setting.obstacles(), crowd.fleet.rows, floor, *ray)
+    troupe = world._troupe
+    floor = float(troupe.surroundings.terrain.grid["ground"])
+    cast_at_scenery(troupe.setting.obstacles(), troupe.fleet.rows, floor, *ray)
     if (
         reach
-        and (met := crowd.physics.cast_at_triangles(*ray[:2], reach, ray[2]))
+        and (met := troupe.physics.cast_at_triangles(*ray[:2], reach, ray[2]))
         and met[0] < touch["distance"]
     ):
         touch["distance"], touch["point"], touch["normal"], touch["vehicle"] = *met, NO_VEHICLE
     for slot, body, solid in _creature_parts(world):
         if (ignore is None or slot != ignore._slot) and is_nearer(solid, *ray):
             touch["actor"], touch["segment"], touch["vehicle"] = slot, body, NO_VEHICLE
-    cast_at_actors(crowd.rows, NO_ACTOR if ignore is None else ignore._slot, *ray)
+    cast_at_actors(troupe.rows, troupe.loops, NO_ACTOR if ignore is None else ignore._slot, *ray)
     return _hit(world, touch) if touch["normal"].any() else None
 
 
 def overlap(world: "World", centre: object, radius: object) -> list[Hit]:
     ball = Vec(*near_anchor("centre", centre, world.anchor)), checked_number("radius", radius, 0, FURTHEST)
-    touches = np.empty(world._crowd.rows["control"]["parts"].size, TOUCH)
-    found = touches[: overlap_actors(world._crowd.rows, *ball, touches)]
+    touches = np.empty(world._troupe.rows["control"]["parts"].size, TOUCH)
+    found = touches[: overlap_actors(world._troupe.rows, world._troupe.loops, *ball, touches)]
     for slot, body, solid in _creature_parts(world):
         if (gap := gap_to(solid, ball[0]))[0] <= ball[1]:
             touch = max(gap[0], 0), slot, body, NO_VEHICLE, ball[0] - gap[1] * max(gap[0], 0.0), gap[1]
@@ -84,10 +84,10 @@ def overlap(world: "World", centre: object, radius: object) -> list[Hit]:
 
 def _creature_parts(world: "World") -> Iterator[tuple[int, int, Record]]:
     """Each with its slot and its body, as a solid."""
-    crowd = world._crowd
-    for slot in (slot for slot, figure in crowd.figures.items() if not figure.walks):
-        bones = crowd.armatures.of(slot).rows.bones
-        for index, body in enumerate(crowd.figures[slot].ragdoll.bodies):
+    troupe = world._troupe
+    for slot in (slot for slot, figure in troupe.figures.items() if not figure.walks):
+        bones = troupe.armatures.of(slot).rows.bones
+        for index, body in enumerate(troupe.figures[slot].ragdoll.bodies):
             shape, place, turn = body.shape, bones[body.bone]["place"], bones[body.bone]["rotation"]
             if isinstance(shape, Box):
                 middle, own, half, radius = (

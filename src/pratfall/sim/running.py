@@ -4,17 +4,15 @@ import math
 
 from pratfall.control.following import FASTEST_WALK
 from pratfall.control.riding import is_too_rough
-from pratfall.control.state import FOLLOW, RUNNING, STEP
+from pratfall.control.state import FOLLOW, RUNNING
 from pratfall.control.wounds import is_whole
-from pratfall.maths.arrays import Record, Records
+from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import (
     ZERO,
     Vec,
     at_height,
     capped,
-    clamp,
-    dot,
     flat,
     length,
     put_vec,
@@ -24,14 +22,17 @@ from pratfall.maths.vectors import (
 )
 from pratfall.motion.database import RUN, Motions
 from pratfall.motion.feet import HIGHEST_STEP
+from pratfall.motion.limping import sorest
 from pratfall.motion.matching import INSIST
 from pratfall.motion.terrain import Terrain, is_unseen, obstacle_height
 from pratfall.sim.grades import slowed_for_grade
+from pratfall.sim.neighbours import BODY_RADIUS, Neighbours, find_nearby, will_touch
+from pratfall.sim.state import NEAR
 
 # On the reference body, m/s.
 SLOWEST_RUN, TAKE_OFF_SPEED = 2.1, 0.3
 PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
-BODY_RADIUS, CONTACT_TIME = 0.25, 0.1  # m; s before a touch at which a runner turns physical
+CONTACT_TIME, FASTEST_OTHER = 0.1, 6.0  # s before a touch at which a runner turns physical; m/s
 SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed lost to the worst
 
 
@@ -54,8 +55,7 @@ def choose_gait(actor: Record, terrain: Terrain) -> None:
 
 
 @kernel
-def needs_body(actors: Records, index: int, motions: Motions, terrain: Terrain) -> bool:
-    actor = actors[index]
+def needs_body(actor: Record, neighbours: Neighbours, slot: int, motions: Motions, terrain: Terrain) -> bool:
     animation, control = actor.animation, actor.control
     velocity = flat(vec(animation.velocity))
     speed = length(velocity) / actor.rig.slowness
@@ -63,11 +63,15 @@ def needs_body(actors: Records, index: int, motions: Motions, terrain: Terrain) 
         steady = control.mode == FOLLOW and not control.stumbling and actor.shaken <= 0.0
         ready = steady and _wants_to_run(actor) and speed > TAKE_OFF_SPEED
         return not (
-            ready and _is_clear(actor, terrain, unit(velocity), 2.0) and _is_alone(actors, index, 0.6)
+            ready
+            and _is_clear(actor, terrain, unit(velocity), 2.0)
+            and _is_alone(actor, neighbours, slot, 0.6)
         )
     walking = not motions.frames[int(animation.frame)].tags >> RUN & 1 and speed < FASTEST_WALK
     steady = length(vec(animation.intent.velocity) - vec(animation.intent.wanted_velocity)) < TAKE_OFF_SPEED
-    if (walking and steady and not _wants_to_run(actor)) or not _is_alone(actors, index, CONTACT_TIME):
+    if (walking and steady and not _wants_to_run(actor)) or not _is_alone(
+        actor, neighbours, slot, CONTACT_TIME
+    ):
         return True
     return not _is_clear(actor, terrain, unit(velocity), BODY_RADIUS + CONTACT_TIME * length(velocity))
 
@@ -83,13 +87,13 @@ def _within_clips(actor: Record) -> Vec:
 @kernel
 def _wants_to_run(actor: Record) -> bool:
     control = actor.control
-    fit = actor.animation.soreness.max() < SORE and control.injuries.stun == 0.0 and is_whole(control)
+    fit = sorest(actor.animation) < SORE and control.injuries.stun == 0.0 and is_whole(control)
     return bool(fit and length(_within_clips(actor)) > SLOWEST_RUN * actor.rig.slowness)
 
 
 @kernel
 def _slowed_by_wounds(actor: Record, command: Vec) -> Vec:
-    soreness = actor.animation.soreness.max()
+    soreness = sorest(actor.animation)
     if actor.control.injuries.stun > 0.0 or actor.control.injuries.floored:
         return ZERO
     if soreness >= SORE:
@@ -98,29 +102,22 @@ def _slowed_by_wounds(actor: Record, command: Vec) -> Vec:
 
 
 @kernel
-def _is_alone(actors: Records, index: int, time: float) -> bool:
+def _is_alone(actor: Record, neighbours: Neighbours, slot: int, time: float) -> bool:
     """Whether no vehicle, and nobody who has a body or could have one, will be touched within `time`."""
-    actor = actors[index]
     if actor.control.startled > 0.0 or is_too_rough(actor.control):
         return False
-    velocity = _world_velocity(actor)
-    if not actor.control.riding and actor.ride.gap < BODY_RADIUS + length(velocity) * time:
+    spot, nearby = neighbours.spots[slot], actor.steering.nearby
+    speed = length(vec(spot.velocity))
+    if not actor.control.riding and actor.ride.gap < BODY_RADIUS + speed * time:
         return False
-    for slot in range(len(actors)):
-        other = actors[slot]
-        apart = vec(other.shown.hips) - vec(actor.shown.hips)
-        if other.live and not other.kinematic and slot != index and abs(apart.y) < 1.5 * actor.rig.size:
-            closing, apart = flat(velocity - _world_velocity(other)), flat(apart)
-            when = clamp(dot(apart, closing) / (dot(closing, closing) + 1e-9), 0.0, time)
-            if length(apart - closing * when) < BODY_RADIUS * (2.0 if other.control.mode <= STEP else 3.0):
-                return False
+    centre, reach = (
+        vec(spot.place) + flat(vec(spot.velocity)) * (time / 2),
+        1.0 + (speed / 2 + FASTEST_OTHER) * time,
+    )
+    for other in nearby[: find_nearby(neighbours, slot, centre, reach, nearby)]:
+        if neighbours.spots[other].pin <= NEAR and will_touch(spot, neighbours.spots[other], time):
+            return False
     return True
-
-
-@kernel
-def _world_velocity(actor: Record) -> Vec:
-    own = vec(actor.control.velocity if actor.physical else actor.animation.velocity)
-    return yawed(own, actor.ride.yaw) + vec(actor.ride.velocity)
 
 
 @kernel

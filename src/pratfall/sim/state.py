@@ -10,6 +10,9 @@ from pratfall.motion.terrain import OUTLOOK
 from pratfall.rigging.rig import RIG
 
 NO_VEHICLE = -1
+TIERS = ("near", "mid", "far")
+NEAR, MID, FAR, UNPINNED = 0, 1, 2, -1
+MOST_NEARBY = 12
 
 VEHICLE = record(
     live="?",
@@ -41,18 +44,50 @@ RIDE = record(
 # What the engine must be told by a call, and so only when it changes.
 SWITCHES = record(limp="?", upright="?", holding="?")
 
+# A far actor's whole motion, in the world.
+STROLL = record(
+    position=VECTOR,  # on the floor
+    velocity=VECTOR,
+    heading="f8",
+    wanted_velocity=VECTOR,
+    wanted_heading="f8",
+    gait="f8",  # see loops.gait_at
+    phase="f8",  # 0 to 1
+    settling="f8",  # s until the pose that it came with has given way to the loop
+    size="f8",  # these two are the rig's, kept here since a far actor's cost is the memory that it touches
+    hips_shift=VECTOR,
+    posed="?",  # in every tick, since other bones hang on its pose
+)
+
+# How someone on their way to a goal departs from their route.
+STEERING = record(
+    swerve=("f8", 2),  # the shares of the route's velocity that go along it, and to its left
+    pace="f8",  # m/s at which it likes to walk
+    goal=VECTOR,
+    reached="?",
+    stalled="f8",  # s for which it has made little way
+    lost="?",  # something is between it and its next waypoint
+    nearby=("i4", MOST_NEARBY),  # room for a search among its neighbours
+)
+
 ACTOR = record(
+    id="u4",  # 0 for a free row
     live="?",
     limp_creature="?",  # no humanoid, so never live: its root is the first of its bodies
-    kinematic="?",  # pinned so, by its tier
+    tier="i1",  # how it is simulated now
+    pin="i1",  # the tier that it was given, or UNPINNED
+    kinematic="?",  # pinned to one that has no ragdoll
+    doomed="?",  # goes limp as soon as it has a ragdoll
     physical="?",  # has a ragdoll now
     needs_body="?",
     first_body="i8",  # its rows in the engine's arrays
     first_joint="i8",
     told=SWITCHES,
     shaken="f8",  # s for which it stays physical whatever its speed
+    stroll=STROLL,
     top_speeds=VECTOR,  # of its clips on the reference body: forwards, backwards and aside
     route=ROUTE,
+    steering=STEERING,
     rig=RIG,
     ride=RIDE,
     outlook=OUTLOOK,

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pratfall import progress
+from pratfall.assets.licences import check_exportable
 from pratfall.export.take import save_recording
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
-from pratfall.model.credit import Credit
+from pratfall.model.credit import Credit, notice
 from pratfall.model.figure import Figure
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.recording import TICK, Journey, Recording
@@ -19,10 +22,14 @@ from pratfall.model.scenery import Fixture, Ground
 from pratfall.sim.actor import Actor
 from pratfall.sim.armatures import Armatures
 from pratfall.sim.footage import Footage, performance_of
+from pratfall.sim.measuring import Measures
 from pratfall.sim.scenery import Scenery
 from pratfall.sim.setting import Key, Pieces
+from pratfall.sim.tabulating import Stretch, tabulated
 from pratfall.sim.vehicle import Vehicle
-from pratfall.storage import PathLike
+from pratfall.storage import PathLike, checked_suffix, replacing
+
+TAKE_SUFFIXES = (".glb", ".npz")
 
 
 class Moment(NamedTuple):
@@ -31,6 +38,7 @@ class Moment(NamedTuple):
     armatures: Armatures
     traffic: Mapping[Vehicle, Floats]
     anchor: Floats
+    measures: Measures
 
 
 @dataclass
@@ -43,6 +51,7 @@ class _Run:
     layout: Mapping[int, tuple[object, list[int], slice, slice]]
     anchor: Floats
     frames: list[tuple[Records, Records, Floats, Floats]] = field(default_factory=list)
+    measures: list[Measures] = field(default_factory=list)
 
 
 @dataclass
@@ -75,8 +84,39 @@ class Take:
         self._stopped = True
 
     def save(self, path: PathLike) -> None:
-        """Write a `.glb` with one skin for each actor and one animation."""
-        save_recording(self._recording(), path)
+        """Write a `.glb` with one skin for each actor and one animation, or an `.npz` of `arrays`."""
+        if checked_suffix(path, "take", TAKE_SUFFIXES) == ".glb":
+            save_recording(self._recording(), path)
+            return
+        check_exportable(self._all_credits(), path)
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **self.arrays())
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Poses, torques, contacts and states, by frame and actor. docs/takes.md lists them."""
+        anchor = self._origin()
+        stretches = [
+            Stretch(
+                run.first_frame,
+                list(run.cast.values()),
+                run.figures,
+                run.anchor - anchor,
+                np.stack([frame[0] for frame in run.frames]),
+                run.measures,
+            )
+            for run in self._runs
+        ]
+        return tabulated(stretches, self._frames) | {
+            "anchor": anchor.copy(),
+            "credits": np.array(notice(self._all_credits())),
+        }
+
+    def _origin(self) -> Floats:
+        return self._runs[-1].anchor if self._anchor is None else self._anchor
+
+    def _all_credits(self) -> tuple[Credit, ...]:
+        figures = dict.fromkeys(figure for run in self._runs for figure in run.figures)
+        return (*self._credits, *dict.fromkeys(each for figure in figures for each in figure.credits))
 
     def _add_frame(self, moment: Moment) -> None:
         self._frames += 1
@@ -84,7 +124,7 @@ class Take:
 
     def _show(self, moment: Moment) -> None:
         """Set the last frame's poses."""
-        cast, rows, armatures, traffic, anchor = moment
+        cast, rows, armatures, traffic, anchor, measures = moment
         origin = anchor if self._anchor is None else self._anchor
         self._anchor = origin if cast or traffic else self._anchor
         for vehicle, pose in traffic.items():
@@ -99,6 +139,7 @@ class Take:
             and last.anchor is anchor
         ):
             self._runs.append(last := _Run(self._frames - 1, dict(cast), figures, armatures.layout, anchor))
+        last.measures[self._frames - 1 - last.first_frame :] = [measures]
         last.frames[self._frames - 1 - last.first_frame :] = [
             (rows["shown"][list(cast)], rows["face"]["shown"][list(cast)], *extras)
         ]
@@ -116,11 +157,12 @@ class Take:
             self._set(key, ())
 
     def _recording(self) -> Recording:
-        anchor = self._runs[-1].anchor if self._anchor is None else self._anchor
+        anchor = self._origin()
         ground = self._ground and Ground(self._ground.height - anchor[1], self._ground.colour)
         reels: dict[Actor, list[Footage]] = defaultdict(list)
         for run in self._runs:
             poses, faces, bones, weights = map(np.stack, zip(*run.frames, strict=True))
+            details = np.min([each.actors["detail"] for each in run.measures], axis=0)
             for column, (slot, actor) in enumerate(run.cast.items()):
                 _, kept, own_bones, own_weights = run.layout.get(slot, (None, [], slice(0), slice(0)))
                 # Runs share a frame when something changed between two ticks.
@@ -131,14 +173,15 @@ class Take:
                     kept,
                     bones[start:, own_bones],
                     weights[start:, own_weights],
+                    int(details[column]),
                 )
                 reels[actor].append(
                     Footage(run.first_frame + start, run.figures[column], run.anchor - anchor, *own)
                 )
-        performances = []
+        performances, lods = [], cache(lambda figure: figure.lods())  # many may share one figure
         with progress.task("Dressing people", len(reels)) as advance:
             for actor, reel in reels.items():
-                performances.append(performance_of(actor.name, reel, ground))
+                performances.append(performance_of(actor.name, reel, ground, lods))
                 advance(1)
         journeys = [
             Journey(vehicle.name, tuple(vehicle._fixtures), first, np.array(poses))
@@ -155,6 +198,5 @@ class Take:
             elif fixtures and frames and stay.end != 0:
                 still = np.pad(quaternions.identity(frames), ((0, 0), (3, 0)))
                 journeys.append(Journey("scenery", fixtures, stay.first, still))
-        worn = dict.fromkeys(each for run in self._runs for figure in run.figures for each in figure.credits)
-        scenery = ground, tuple(lasting), (*self._credits, *worn), tuple(journeys)
+        scenery = ground, tuple(lasting), self._all_credits(), tuple(journeys)
         return Recording(self._frames, as_vector(anchor), tuple(performances), *scenery)

@@ -1,36 +1,42 @@
-"""The kernels that run over a whole crowd: before the engine's step, and after it."""
+"""The kernels that run over every actor: before the engine's step, and after it.
 
-import math
+In `think` and `observe` an actor writes nothing that another reads, so threads may share them.
+"""
 
 import numpy as np
 
 from pratfall.control.controller import control_body
 from pratfall.control.muscles import aim_motors
 from pratfall.control.sensing import sense
-from pratfall.control.state import ARRIVED, FINISHED, FOLLOW, STEP
+from pratfall.control.state import FINISHED, FOLLOW, STEP
 from pratfall.control.surroundings import Surroundings, seen_from
 from pratfall.control.wounds import is_whole, mend
 from pratfall.maths.arrays import Floats, Ints, Record, Records
-from pratfall.maths.kernel import kernel
-from pratfall.maths.placements import inwards, outwards
-from pratfall.maths.rotations import quat, rotate, yaw_of
-from pratfall.maths.vectors import at_height, flat, length, put_vec, vec, yawed
+from pratfall.maths.kernel import allocating, kernel
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import animate
-from pratfall.motion.routes import pursue
 from pratfall.motion.terrain import Terrain, viewed
 from pratfall.sim.carrying import bodies_inwards, carry
 from pratfall.sim.embodiment import copy_pose, show_animation, show_body, show_in_world, show_loose_limbs
 from pratfall.sim.facing import steer_neck, tick_face
 from pratfall.sim.landing import keep_above_ground
+from pratfall.sim.looping import glide, take_orders
+from pratfall.sim.neighbours import Neighbours, mark
 from pratfall.sim.running import choose_gait, needs_body
-from pratfall.sim.state import NO_VEHICLE
+from pratfall.sim.state import FAR, NEAR
+from pratfall.sim.wayfaring import FAR_TICKS, keep_to_route
 
 
 @kernel
 def think(
+    first: int,
+    step: int,
+    tick: int,
     actors: Records,
+    neighbours: Neighbours,
     shared: Surroundings,
     vehicles: Records,
     gains: Record,
@@ -39,15 +45,19 @@ def think(
     strengths: Floats,
     loads: Floats,
 ) -> None:
-    for index in range(len(actors)):
-        actor, control = actors[index], actors[index].control
-        if not actor.live:
+    for slot in range(first, len(actors), step):
+        actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
+        if not spot.live or (spot.tier == FAR and (tick + slot) % FAR_TICKS):
+            continue
+        if actor.route.count and (spot.tier == FAR or control.mode <= STEP):
+            keep_to_route(actors, neighbours, slot, tick + slot, shared.terrain, vehicles, waypoints)
+            spot.news |= actor.route.count == 0 or actor.steering.lost
+        if spot.tier == FAR:
+            take_orders(actor)
             continue
         world = seen_from(shared, actor.outlook)
         if control.injuries.any:
             mend(control, actor.animation)
-        if actor.route.count and control.mode <= STEP:
-            _keep_to_route(actor, vehicles, waypoints)
         actor.outlook.unwary = actor.physical and control.mode == FOLLOW and control.wary <= 0.0
         choose_gait(actor, world.terrain)
         if actor.physical:
@@ -57,71 +67,89 @@ def think(
             rotation = quat(actor.outlook.in_world.rotation)
             put_vec(loads[actor.first_body], rotate(rotation, vec(control.assist_force)))
             put_vec(loads[actor.first_body, 3:], rotate(rotation, vec(control.assist_torque)))
-        else:
+        elif control.mode <= STEP:
             animate(actor.animation, actor.rig, world.motions, world.terrain)
         actor.outlook.unwary = False
 
 
-@kernel
-def _keep_to_route(actor: Record, vehicles: Records, waypoints: Floats) -> None:
-    if actor.control.mode != FOLLOW and not actor.control.riding:
-        return
-    intent, route, yaw = actor.animation.intent, actor.route, actor.ride.yaw
-    # Where it would come to rest: steering from there allows for how slowly it responds.
-    coasting = 1.6 if actor.physical else 2.0
-    here = vec(actor.animation.position) + vec(intent.velocity) * (coasting / max(intent.eagerness, 1.0))
-    here = outwards(actor.outlook.in_world, at_height(here, actor.animation.feet[0].floor[1]))
-    if route.vehicle != NO_VEHICLE:
-        frame = vehicles[route.vehicle].now
-        here, yaw = inwards(frame, here), yaw - yaw_of(quat(frame.rotation))
-    velocity = yawed(pursue(route, waypoints, flat(here)), -yaw)
-    put_vec(actor.command, velocity)
-    if route.count == 0:
-        actor.control.events |= ARRIVED
-    elif length(velocity) > 0.0:
-        intent.wanted_heading = math.atan2(velocity.x, velocity.z)
-
-
-@kernel
+@allocating
 def observe(
+    first: int,
+    step: int,
     actors: Records,
-    world: Surroundings,
+    spots: Records,
+    terrain: Terrain,
+    loops: Records,
     vehicles: Records,
     gains: Record,
     poses: Floats,
     velocities: Floats,
-    lines: Floats,
-    players: Ints,
-    changed: Ints,
-) -> int:
-    """Write each actor's pose. Fills `changed` with those that have events, or news for the engine."""
-    count, own = 0, np.empty((SEGMENT_COUNT, 7), np.float32)
-    own_velocities = np.empty((SEGMENT_COUNT, 6), np.float32)
-    for index in range(len(actors)):
-        actor, control = actors[index], actors[index].control
-        if not actor.live:
+) -> None:
+    """Write each actor's pose."""
+    own = np.empty((SEGMENT_COUNT, 7), np.float32), np.empty((SEGMENT_COUNT, 6), np.float32)
+    _observe(first, step, actors, spots, terrain, loops, vehicles, gains, poses, velocities, *own)
+
+
+@kernel
+def _observe(
+    first: int,
+    step: int,
+    actors: Records,
+    spots: Records,
+    shared: Terrain,
+    loops: Records,
+    vehicles: Records,
+    gains: Record,
+    poses: Floats,
+    velocities: Floats,
+    own: Floats,
+    own_velocities: Floats,
+) -> None:
+    for slot in range(first, len(actors), step):
+        actor, spot = actors[slot], spots[slot]
+        if not spot.live:
             continue
-        terrain = viewed(world.terrain, actor.outlook)
+        if spot.tier == FAR:
+            glide(actor, loops, shared)
+            mark(actor, spot)
+            continue
+        terrain = viewed(shared, actor.outlook)
         if len(vehicles):
             carry(actor, vehicles, terrain, gains.ride)
         copy_pose(actor.pose, actor.pose_before)
-        first, last = actor.first_body, actor.first_body + SEGMENT_COUNT
-        if not actor.physical:
-            show_animation(actor)
-        elif actor.outlook.moved:
-            bodies_inwards(actor, poses[first:last], velocities[first:last], own, own_velocities)
+        start, end = actor.first_body, actor.first_body + SEGMENT_COUNT
+        if actor.physical and actor.outlook.moved:
+            bodies_inwards(actor, poses[start:end], velocities[start:end], own, own_velocities)
             _read_body(actor, terrain, own, own_velocities)
-        else:
-            _read_body(actor, terrain, poses[first:last], velocities[first:last])
+        elif actor.physical:
+            _read_body(actor, terrain, poses[start:end], velocities[start:end])
+        elif actor.control.mode <= STEP:  # else it lies as its ragdoll left it
+            show_animation(actor)
         show_in_world(actor)
-        tick_face(actors, index, lines, players)
-        if actor.animation.finished:
-            control.events, actor.animation.finished = control.events | FINISHED, False
-        actor.shaken, control.startled = actor.shaken - TICK, control.startled - TICK
-        actor.needs_body = not actor.kinematic and needs_body(actors, index, world.motions, terrain)
-        if control.events or actor.needs_body != actor.physical or (actor.physical and _has_news(actor)):
-            changed[count] = index
-            count += 1
+        actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
+        mark(actor, spot)
+
+
+@kernel
+def relate(
+    actors: Records, neighbours: Neighbours, world: Surroundings, lines: Floats, players: Ints, changed: Ints
+) -> int:
+    """What depends on the others' new poses. Fills `changed` with those that have events, or other news."""
+    count = 0
+    for slot in range(len(actors)):
+        actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
+        if spot.live and spot.tier != FAR:
+            tick_face(actors, slot, lines, players)
+            if actor.animation.finished:
+                control.events, actor.animation.finished = control.events | FINISHED, False
+            terrain = viewed(world.terrain, actor.outlook)
+            actor.needs_body = spot.tier == NEAR and needs_body(
+                actor, neighbours, slot, world.motions, terrain
+            )
+            spot.news |= control.events != 0 or actor.needs_body != actor.physical
+            spot.news |= actor.physical and _has_news(actor)
+        if spot.live and spot.news:
+            changed[count], count, spot.news = slot, count + 1, False
     return count
 
 

@@ -12,6 +12,7 @@ from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.scenery import Fixture
 from pratfall.sim.driving import Driver
 from pratfall.sim.fitting import Fitting, Triple
+from pratfall.sim.journal import logged
 from pratfall.sim.scenery import FURTHEST, Scenery, near_anchor
 
 if TYPE_CHECKING:
@@ -26,8 +27,8 @@ class Vehicle(Fitting):
 
     def __init__(self, world: "World", slot: int, name: str) -> None:
         self._world, self._slot, self._name = world, slot, name
-        self._reach = FURTHEST
-        self._fixtures = world._crowd.fleet.chassis[slot].fixtures
+        self._reach, self._id, self._journal = FURTHEST, next(world._troupe.ids), world._journal
+        self._fixtures = world._troupe.fleet.chassis[slot].fixtures
 
     def __repr__(self) -> str:
         return f"<Vehicle {self._name!r}>"
@@ -35,6 +36,11 @@ class Vehicle(Fitting):
     @property
     def name(self) -> str:
         return self._name
+
+    @property
+    def id(self) -> int:
+        """Its number in snapshots, which nothing else in its world ever has."""
+        return self._id
 
     @property
     def rotation(self) -> Floats:
@@ -49,6 +55,7 @@ class Vehicle(Fitting):
         now, own = self._row()["now"], checked_vector("point", point, FURTHEST)
         return np.asarray(now["origin"] + quaternions.rotate(now["rotation"], own) + self._world.anchor)
 
+    @logged
     def drive(self, speed: float, acceleration: float = 1.0, *, ramp: float = 1.0) -> None:
         """Go to this speed (m/s, negative to reverse). The acceleration builds and fades over `ramp` s."""
         self._driver().drive(
@@ -57,12 +64,14 @@ class Vehicle(Fitting):
             checked_number("ramp", ramp, 0, LONGEST),
         )
 
+    @logged
     def turn(self, rate: float, *, ramp: float = 1.0) -> None:
         """Come to this rate (rad/s, positive to its left) over `ramp` s. Riders feel it times the speed."""
         driver, rate = self._driver(), checked_number("rate", rate, -QUICKEST_TURN, QUICKEST_TURN)
         driver.turn_rate.aim(rate, checked_number("ramp", ramp, 0, LONGEST))
         driver.glide = None
 
+    @logged
     def rock(self, roll: float, period: float = 5.0, *, pitch: float = 0.0) -> None:
         """Roll and pitch about its origin, by these angles each way. They build up over one period (s)."""
         driver, period = self._driver(), checked_number("period", period, 0.5, LONGEST)
@@ -74,6 +83,7 @@ class Vehicle(Fitting):
         driver.pitch.aim(pitch, period)
         driver.period, driver.glide = period, None
 
+    @logged
     def move_to(self, at: Triple, rotation: Triple | None = None, *, seconds: float = TICK) -> None:
         """Go steadily to this pose and stop there, in place of any other orders."""
         driver, place = self._driver(), np.array(near_anchor("at", at, self._world.anchor))
@@ -88,12 +98,15 @@ class Vehicle(Fitting):
 
     def _add_fixture(self, fixture: Fixture) -> Scenery:
         self._row()
-        self._world._crowd.setting.add_part(fixture, self._slot)
+        self._world._troupe.setting.add_part(fixture, self._slot)
         return Scenery()
+
+    def _reference(self) -> dict[str, object]:
+        return {"member": self._id}
 
     def _driver(self) -> Driver:
         self._row()
-        return self._world._crowd.fleet.chassis[self._slot].driver
+        return self._world._troupe.fleet.chassis[self._slot].driver
 
     def _row(self) -> Record:
         return self._world._row_of(self)

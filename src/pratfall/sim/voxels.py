@@ -10,6 +10,7 @@ from pratfall.errors import PratfallError, checked_integer
 from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.scenery import Prop
+from pratfall.sim.journal import Journal, logged
 from pratfall.sim.scenery import Scenery
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Voxels(Scenery):
         size: float,
         at: Vector,
         colour: Vector | None,
+        journal: Journal | None,
     ) -> None:
         self._setting, self._is_solid, self._size, self._at, self._colour = (
             setting,
@@ -42,8 +44,9 @@ class Voxels(Scenery):
         )
         self._chunks: dict[Cell, Bools] = {}
         self._spans: Ints = np.zeros((0, 2, 3), int)
-        self._poll_in = 0
+        self._poll_in, self._journal = 0, journal
 
+    @logged
     def changed(self, block: tuple[int, int, int] | None = None) -> None:
         """Ask again now about this block, or about all. Those that an actor may touch are also polled."""
         if self not in self._setting.voxels:

@@ -4,12 +4,12 @@ import hashlib
 import math
 import weakref
 from collections.abc import Sequence
+from pathlib import Path
 from types import TracebackType
 from typing import Literal, Self
 
 import numpy as np
 
-from pratfall.character import Character
 from pratfall.control.get_ups import get_up_clips
 from pratfall.control.surroundings import Surroundings
 from pratfall.errors import (
@@ -19,11 +19,8 @@ from pratfall.errors import (
     checked_number,
     checked_path,
     checked_vector,
-    unknown_name,
 )
-from pratfall.face.state import INTERESTS, NOBODY, PLAYER
 from pratfall.maths.arrays import Record
-from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.recording import TICK_RATE
 from pratfall.model.rules import WorldRules
@@ -33,30 +30,32 @@ from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.motion.surveying import lay_terrain
 from pratfall.sim.actor import Actor
-from pratfall.sim.anchoring import shift_crowd, stray
+from pratfall.sim.anchoring import shift_troupe, stray
 from pratfall.sim.blows import Happening
-from pratfall.sim.countenance import place_of
+from pratfall.sim.capturing import capture
 from pratfall.sim.crowd import Crowd
 from pratfall.sim.dressing import Baker
 from pratfall.sim.events import Event
-from pratfall.sim.facing import draw_attention
 from pratfall.sim.fitting import Triple
+from pratfall.sim.journal import Journal, logged
 from pratfall.sim.landscape import Landscape
+from pratfall.sim.measuring import measure
 from pratfall.sim.models import model_parts
+from pratfall.sim.populace import Populace
 from pratfall.sim.posing import part_names
 from pratfall.sim.queries import Hit, overlap, raycast
 from pratfall.sim.repertoire import Repertoire
-from pratfall.sim.scenery import FURTHEST, WORLD_SIZE, Scenery, checked_colour, near_anchor
+from pratfall.sim.scenery import FURTHEST, WORLD_SIZE, Scenery, checked_colour
 from pratfall.sim.setting import Setting
+from pratfall.sim.snapshot import Snapshot
 from pratfall.sim.take import Moment, Take
+from pratfall.sim.threads import MOST_THREADS
+from pratfall.sim.troupe import Troupe
 from pratfall.sim.vehicle import FASTEST, Vehicle
 from pratfall.storage import PathLike
 
-TIERS = ("near", "mid", "far")
-ALARMS = {"noise": (1.0, 0.25), "threat": (2.0, 0.25)}  # priority, and how much of it fades in a second
 
-
-class World(Landscape):
+class World(Landscape, Populace):
     """Use it in a `with` block, or call `close`. It is not safe to use one world from two threads at once."""
 
     def __init__(
@@ -70,6 +69,8 @@ class World(Landscape):
         ground_colour: Triple = Ground.colour,
         detach_limbs: bool = False,
         rules: WorldRules | None = None,
+        threads: int = 1,
+        log_inputs: bool = False,
     ) -> None:
         """`assist` scales the capped helper from 0 to 1. `ground` is the floor's height, if any."""
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
@@ -96,16 +97,27 @@ class World(Landscape):
         self._idle_frames, self._repertoire = idle_frames(self._database), Repertoire(self._database)
         bare = lay_terrain(floor, ()), np.zeros((0, 2, 3)), 0
         surroundings = Surroundings(self._database.motions, get_up_clips(), *bare, assist)
-        self._crowd = Crowd(surroundings, floor, origin, _detaches(detach_limbs, rules))
-        self._baker = Baker()
+        options = _detaches(detach_limbs, rules), checked_integer("threads", threads, 1, MOST_THREADS)
+        self._troupe = Troupe(surroundings, self._database.loops, floor, origin, *options)
+        self._baker, self._journal = Baker(), None
+        if checked_flag("log_inputs", log_inputs):
+            given = {
+                "seed": seed,
+                "assist": assist,
+                "anchor": anchor,
+                "ground": ground,
+                "ground_colour": colour,
+            }
+            file = None if motion is None else Path(motion)
+            self._journal = Journal(given | {"detach_limbs": options[0], "motion": file})
         self._actors: dict[int, Actor] = {}  # by slot
         self._vehicles: dict[int, Vehicle] = {}
         self._names: set[str] = set()
         self._takes: weakref.WeakSet[Take] = weakref.WeakSet()
         takes = self._takes  # and not the world, which must not be kept alive by its own parts
-        self._crowd.setting.watchers = lambda: [take._set for take in takes if not take._stopped]
+        self._troupe.setting.watchers = lambda: [take._set for take in takes if not take._stopped]
         self._events: list[Event] = []
-        self._ticks, self._owed, self._closed = 0, 0.0, False
+        self._owed, self._closed = 0.0, False
 
     def __enter__(self) -> Self:
         self._check_open()
@@ -120,17 +132,17 @@ class World(Landscape):
         """Free the physics engine. Takes can still be saved."""
         self._closed = True
         self._baker.close()
-        self._crowd.close()
+        self._troupe.close()
 
     @property
     def time(self) -> float:
         """In seconds."""
-        return self._ticks / TICK_RATE
+        return self._troupe.ticks / TICK_RATE
 
     @property
     def anchor(self) -> tuple[float, float, float]:
         """The float64 origin of the simulated region. It follows the action."""
-        return as_vector(self._crowd.setting.anchor)
+        return as_vector(self._troupe.setting.anchor)
 
     @property
     def actors(self) -> list[Actor]:
@@ -146,6 +158,7 @@ class World(Landscape):
         """Every event of the last `step` or `run`."""
         return list(self._events)
 
+    @logged
     def add_vehicle(
         self,
         kind: Literal["car", "van", "bus", "train", "boat"] | None = None,
@@ -162,44 +175,22 @@ class World(Landscape):
         parts = [] if kind is None else model_parts(kind, paint)
         name, heading = self._new_name(name, kind or "vehicle"), checked_number("facing", facing)
         speed = checked_number("speed", speed, -FASTEST, FASTEST)
-        slot = self._crowd.fleet.add(self._arrival(at), math.remainder(heading, math.tau), speed)
+        slot = self._troupe.fleet.add(self._arrival(at), math.remainder(heading, math.tau), speed)
         vehicle = self._vehicles[slot] = Vehicle(self, slot, name)
-        self._crowd.setting.change()
+        self._troupe.setting.change()
         for part in parts:
             vehicle._add_fixture(part)
-        self._join(name)
+        self._names.add(name)
+        self._show_arrivals()
         return vehicle
 
-    def spawn(
-        self,
-        character: Character,
-        at: Triple = (0.0, 0.0, 0.0),
-        *,
-        facing: float = 0.0,
-        tier: Literal["near", "mid", "far"] | None = None,
-        name: str | None = None,
-    ) -> Actor:
-        """`at` is the world point between its feet. A near actor is physical, and any other kinematic."""
-        self._check_open()
-        if not isinstance(character, Character):
-            raise PratfallError(f"spawn needs a Character, such as person() returns, not {character!r}")
-        if tier is not None and tier not in TIERS:
-            raise PratfallError(unknown_name("tier", tier, TIERS))
-        if self._ground and checked_vector("at", at)[1] < self._ground.height - 0.01:
-            raise PratfallError(f"at.y is below the ground, which is at {self._ground.height:g}")
-        name, figure = self._new_name(name, character.name), character._figure
-        tier = "mid" if figure.origin and not figure.origin.simulated and tier != "far" else tier
-        heading = math.remainder(checked_number("facing", facing), math.tau)
-        frame, kinematic = int(self._random.choice(self._idle_frames)), tier in ("mid", "far")
-        slot = self._crowd.add(figure, Vec(*self._arrival(at)), heading, frame, kinematic, self._random)
-        self._crowd.rows[slot]["top_speeds"] = self._repertoire.top_speeds[0]
-        actor = self._actors[slot] = Actor(self, slot, character, name, tier or "near")
-        actor.set_armour(character.clothing.armour)
-        self._join(name)
-        return actor
-
-    def remove(self, actor: Actor | Vehicle | Scenery) -> None:
-        """Take an actor, a vehicle or some scenery out of the world. What it did stays in the takes."""
+    @logged
+    def remove(self, actor: Actor | Crowd | Vehicle | Scenery) -> None:
+        """Take an actor, a crowd, a vehicle or some scenery out. What it did stays in the takes."""
+        if isinstance(actor, Crowd):
+            for member in dict.fromkeys(actor[actor.present]):
+                self.remove(member)
+            return
         if isinstance(actor, Scenery):
             if not self._setting().remove(actor):
                 raise PratfallError(
@@ -209,14 +200,14 @@ class World(Landscape):
                 take._strike(actor)
             return
         if not isinstance(actor, Actor | Vehicle):
-            raise PratfallError(f"remove needs an Actor, a Vehicle or some Scenery, not {actor!r}")
+            raise PratfallError(f"remove needs an Actor, a Crowd, a Vehicle or some Scenery, not {actor!r}")
         self._row_of(actor)
         self._names.remove(actor.name)
         if isinstance(actor, Actor):
-            self._crowd.remove(actor._slot)
+            self._troupe.remove(actor._slot)
             del self._actors[actor._slot]
         else:
-            self._crowd.remove_vehicle(actor._slot)
+            self._troupe.remove_vehicle(actor._slot)
             del self._vehicles[actor._slot]
 
     def raycast(
@@ -237,31 +228,31 @@ class World(Landscape):
         self._check_open()
         return overlap(self, centre, radius)
 
-    def draw_attention(
-        self, kind: Literal["noise", "threat"], at: Triple | Actor, *, radius: float = 20.0
-    ) -> None:
-        """Everyone within the radius looks at a point or at an actor, until its priority has faded."""
-        self._check_open()
-        if not isinstance(kind, str) or kind not in ALARMS:
-            raise PratfallError(unknown_name("kind", kind, ALARMS))
-        source, radius = place_of(self, "at", at), checked_number("radius", radius, 0.01, FURTHEST)
-        draw_attention(self._crowd.rows, INTERESTS.index(kind), *source, radius, *ALARMS[kind])
-
-    def set_players(self, players: Sequence[Actor]) -> None:
-        """The others glance at the nearest of these who comes into view."""
-        self._check_open()
-        if not isinstance(players, list | tuple) or not all(isinstance(each, Actor) for each in players):
-            raise PratfallError(f"players must be a list of actors, not {players!r}")
-        self._crowd.players = np.array([place_of(self, "player", each)[1] for each in players], np.int64)
-        self._crowd.rows["face"]["interests"][:, PLAYER] = 0, NOBODY, 0, 0
-
     def record(self) -> Take:
         """Start a take at this moment. It grows until it is stopped or dropped."""
         self._check_open()
-        take = Take(self._ground, self._repertoire.credits, self._crowd.setting.pieces)
+        take = Take(self._ground, self._repertoire.credits, self._troupe.setting.pieces)
         take._add_frame(self._frame())
         self._takes.add(take)
         return take
+
+    def snapshot(self, actors: Crowd | Sequence[Actor] | None = None) -> Snapshot:
+        """What it takes to draw this moment elsewhere: these actors or all, and every vehicle."""
+        self._check_open()
+        chosen = self._actors.values() if actors is None else actors
+        if actors is not None:
+            if not isinstance(actors, Crowd | list | tuple) or not all(isinstance(a, Actor) for a in actors):
+                raise PratfallError(f"actors must be a Crowd or a list of actors, not {actors!r}")
+            for actor in actors:
+                self._row_of(actor)
+        vehicles = {vehicle.id: slot for slot, vehicle in self._vehicles.items()}
+        return capture(self._troupe, np.unique([actor._slot for actor in chosen]).astype(np.int64), vehicles)
+
+    def save_inputs(self, path: PathLike) -> None:
+        """Write every call that has changed this world, for `replay`. It needs `log_inputs=True`."""
+        if self._journal is None:
+            raise PratfallError("this world keeps no inputs: make it with World(log_inputs=True)")
+        self._journal.save(checked_path("path", path), self.state_hash())
 
     def step(self) -> None:
         """One tick: 1/60 s."""
@@ -276,32 +267,27 @@ class World(Landscape):
     def state_hash(self) -> str:
         """Equal for equal seeds and inputs on one platform."""
         self._check_open()
-        rows = self._crowd.rows[list(self._actors)]
+        rows, slots = self._troupe.all_posed(), list(self._actors)
         control, animation = rows["control"], rows["animation"]
-        digest = hashlib.sha256(str(self._ticks).encode())
+        digest = hashlib.sha256(str(self._troupe.ticks).encode())
         parts = rows["shown"]["hips"], rows["shown"]["rotations"], rows["command"], animation["frame"]
-        harm, traffic = control["injuries"]["wounds"]["damage"], self._frame().traffic.values()
-        for part in (
-            *parts,
-            control["mode"],
-            control["velocity"],
-            control["parts"]["spin"],
-            harm,
-            rows["face"]["shown"]["eyes"],
-            *traffic,
-        ):
-            digest.update(np.ascontiguousarray(part).tobytes())
+        inner = control["mode"], control["velocity"], control["parts"]["spin"], rows["face"]["shown"]["eyes"]
+        for part in (*parts, *inner, control["injuries"]["wounds"]["damage"]):
+            digest.update(part[slots].tobytes())
+        for slot in self._vehicles:
+            digest.update(self._troupe.fleet.pose(slot).tobytes())
         return digest.hexdigest()[:32]
 
     def _run(self, ticks: int) -> None:
         self._check_open()
-        self._crowd.survey()
+        self._troupe.survey()
         self._events, takes = [], self._recording_takes()
         for _ in range(ticks):
-            if self._ticks % TICK_RATE == 0:
+            if self._troupe.ticks % TICK_RATE == 0:
                 self._follow_action()
-            happenings = self._crowd.step()
-            self._ticks += 1
+            happenings = self._troupe.step()
+            if self._journal:
+                self._journal.tick = self._troupe.ticks
             self._events += map(self._event, happenings)
             for take in takes:
                 take._add_frame(self._frame())
@@ -316,59 +302,40 @@ class World(Landscape):
         return Event(self.time, actor, kind, bone, group, (impulse.x, impulse.y, impulse.z), damage, other)
 
     def _frame(self) -> Moment:
-        crowd = self._crowd
-        traffic = {vehicle: crowd.fleet.pose(slot) for slot, vehicle in self._vehicles.items()}
-        return Moment(self._actors, crowd.rows, crowd.armatures, traffic, crowd.setting.anchor)
-
-    def _arrival(self, at: Triple) -> tuple[float, float, float]:
-        """From the anchor, which goes to whoever comes into an empty world."""
-        point, setting = np.array([checked_vector("at", at, WORLD_SIZE)]), self._crowd.setting
-        if (
-            not (self._actors or self._vehicles)
-            and (move := stray((point - setting.anchor) * (1, self._ground is None, 1))) is not None
-        ):
-            setting.move_anchor(setting.anchor + move)
-            self._crowd.physics.shift(-move)
-        return near_anchor("at", at, self.anchor)
+        troupe = self._troupe
+        traffic = {vehicle: troupe.fleet.pose(slot) for slot, vehicle in self._vehicles.items()}
+        stage = troupe.all_posed(), troupe.armatures, traffic, troupe.setting.anchor
+        return Moment(self._actors, *stage, measure(troupe, np.fromiter(self._actors, np.int64)))
 
     def _follow_action(self) -> None:
-        crowd = self._crowd
+        (troupe := self._troupe).survey()
         places = (
-            crowd.rows["shown"]["hips"][list(self._actors)]
+            troupe.rows["shown"]["hips"][list(self._actors)]
             if self._actors
-            else crowd.fleet.rows["now"]["origin"][list(self._vehicles)]
+            else troupe.fleet.rows["now"]["origin"][list(self._vehicles)]
         )
         if len(places) and (move := stray(places * (1.0, 0.0, 1.0))) is not None:
-            crowd.setting.move_anchor(crowd.setting.anchor + move)
-            shift_crowd(crowd, -move)
-            crowd.survey()
+            troupe.setting.move_anchor(troupe.setting.anchor + move)
+            shift_troupe(troupe, -move)
+            troupe.survey()
 
     def _recording_takes(self) -> list[Take]:
         return [take for take in self._takes if not take._stopped]
 
     def _setting(self) -> Setting:
         self._check_open()
-        return self._crowd.setting
+        return self._troupe.setting
 
-    def _join(self, name: str) -> None:
-        self._names.add(name)
+    def _show_arrivals(self) -> None:
         for take in self._recording_takes():
             take._show(self._frame())
-
-    def _new_name(self, name: str | None, stem: str) -> str:
-        if name is None:
-            numbered = (f"{stem} {number}" for number in range(len(self._names) + 1, 10**9))
-            return next(n for n in numbered if n not in self._names) if stem in self._names else stem
-        if not isinstance(name, str) or not name or name in self._names:
-            raise PratfallError(f"name must be text that no other actor or vehicle has, not {name!r}")
-        return name
 
     def _row_of(self, member: Actor | Vehicle) -> Record:
         self._check_open()
         is_actor = isinstance(member, Actor)
         if (self._actors if is_actor else self._vehicles).get(member._slot) is not member:
             raise PratfallError(f"{member.name} is not in this world: it was removed, or is in another")
-        return (self._crowd.rows if is_actor else self._crowd.fleet.rows)[member._slot]
+        return (self._troupe.rows if is_actor else self._troupe.fleet.rows)[member._slot]
 
     def _check_open(self) -> None:
         if self._closed:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.topology import half_edges
 from pratfall.maths.vectors import ZERO, Vec, capped, dot, length, put_vec, unit, vec
 from pratfall.tailoring.dummy import CELL, LOW
@@ -58,7 +58,7 @@ def constraints(flat: Floats, triangles: Ints, points: Ints) -> tuple[Ints, Floa
     return edges, lengths, hinges, weights / np.linalg.norm(weights, axis=1, keepdims=True)
 
 
-@kernel
+@allocating
 def settle(points: Floats, cloth: Constraints, dummies: Floats, conditions: Conditions, steps: int) -> None:
     edges, lengths, hinges, weights, fields, sides, pins = cloth
     before, fall = points.copy(), Vec(0.0, -conditions.gravity * STEP**2, 0.0)

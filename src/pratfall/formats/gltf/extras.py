@@ -10,7 +10,7 @@ from pratfall.model import ragdoll, stage
 from pratfall.model.credit import Credit
 
 KEY = "pratfall"
-VERSION = 1
+VERSION, DISTRICT_VERSION = 1, 1
 
 Length = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -31,6 +31,20 @@ class BoxCollider(Part, tag="box", tag_field="shape"):
     centre: Three
     half_size: tuple[Length, Length, Length]
     rotation: Four = ragdoll.UNTURNED
+
+
+class OutfitExtras(Part):
+    skin: Index
+    size: float
+    look: str | None
+    matrices: Index  # an accessor
+
+
+class DistrictExtras(Part):
+    version: int
+    frames: int
+    speeds: tuple[float, ...]
+    outfits: tuple[OutfitExtras, ...]
 
 
 class SceneExtras(Part):

@@ -34,6 +34,14 @@ class Packer:
             raise PratfallError(f"{what} must be finite")
         return self._accessor(stored, target, bounds)
 
+    def shorts(self, values: Floats, what: str) -> int:
+        """From -1 to 1, in 16 bits."""
+        if not np.isfinite(values).all():
+            raise PratfallError(f"{what} must be finite")
+        index = self._accessor(np.rint(values * 32767).astype("<i2"), None)
+        self.document.accessors[index].normalized = True
+        return index
+
     def add_textures(self, meshes: Iterable[Mesh]) -> None:
         textures = {id(t): t for mesh in meshes if (t := mesh.material.texture) is not None}
         sources: dict[bytes, int] = {}

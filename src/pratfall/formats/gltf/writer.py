@@ -16,7 +16,7 @@ from pratfall.model.mesh import Mesh
 from pratfall.model.posing import meshes_of
 from pratfall.model.scenery import Ground
 from pratfall.model.solids import flat_mesh, plain_material
-from pratfall.model.stage import Animation, Node, Skin, Stage
+from pratfall.model.stage import Animation, District, Node, Skin, Stage
 from pratfall.storage import PathLike, replacing
 
 GROUND_MARGIN = 10.0  # m of ground beyond everything that stands on it
@@ -46,6 +46,8 @@ def encode_glb(stage: Stage, wide_indices: bool = False) -> bytes:
     document.skins = [_skin(skin, packer) for skin in stage.skins]
     document.animations = [_animation(animation, stage, packer) for animation in stage.animations]
     document.scenes = [_scene(stage)]
+    if stage.district:
+        document.scenes[0].extras["district"] = _district(stage.district, packer)
     if packer.binary:
         document.buffers = [schema.Buffer(len(packer.binary))]
     return container.pack(msgspec.json.encode(document, enc_hook=lambda value: value.tolist()), packer.binary)
@@ -138,10 +140,23 @@ def _animation(animation: Animation, stage: Stage, packer: Packer) -> schema.Ani
     for index, track in enumerate(animation.tracks):
         what = f"the {track.drives} of {stage.nodes[track.node].name!r}"
         keys = track.values.ravel() if track.drives == "weights" else track.values
-        times, values = packer.floats(track.times, what, bounds=True), packer.floats(keys, what)
+        times = packer.floats(track.times, what, bounds=True)
+        values = packer.shorts(keys, what) if track.coarse else packer.floats(keys, what)
         stored.samplers.append(schema.Sampler(times, values, track.interpolation))
         stored.channels.append(schema.Channel(index, schema.Target(track.drives, track.node)))
     return stored
+
+
+def _district(district: District, packer: Packer) -> extras.DistrictExtras:
+    outfits = tuple(
+        extras.OutfitExtras(skin, size, look, packer.floats(matrices.reshape(-1, 4), "a loop"))
+        for skin, (size, look, matrices) in enumerate(
+            zip(district.sizes, district.looks, district.matrices, strict=True)
+        )
+    )
+    return extras.DistrictExtras(
+        extras.DISTRICT_VERSION, district.matrices.shape[2], district.speeds, outfits
+    )
 
 
 def _scene(stage: Stage) -> schema.Scene:

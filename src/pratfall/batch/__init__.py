@@ -1,0 +1,1 @@
+"""Many people, scenes or parameter sweeps from one file, on local processes or a cluster."""

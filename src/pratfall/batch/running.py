@@ -1,0 +1,88 @@
+"""Runs what is left to do of a batch, and writes its results."""
+
+import json
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pratfall import progress
+from pratfall.batch.cluster import run_on_cluster
+from pratfall.batch.planning import plan
+from pratfall.batch.processes import run_locally
+from pratfall.batch.schema import VERSION, Job, Outcome
+from pratfall.cores import usable_cores
+from pratfall.errors import PratfallError, checked_integer, checked_path
+from pratfall.storage import PathLike, check_writable, replacing
+
+INDEX = "batch.json"
+MOST_WORKERS = 1024
+
+
+class _Receipt(msgspec.Struct):
+    digest: str
+    files: dict[str, int]  # bytes, by name
+
+
+def run_batch(
+    path: PathLike, out: PathLike = "out", *, workers: int | None = None, scheduler: str | None = None
+) -> dict[str, Any]:
+    """Run the jobs of a batch file that have no results in the folder `out` yet. See docs/batches.md.
+
+    `workers` is the number of local processes, by default one for each core. `scheduler` is a Dask cluster's
+    address. A job that fails is in the report, and raises nothing.
+    """
+    file, folder = checked_path("path", path), checked_path("out", out)
+    if not isinstance(scheduler, str | None) or (scheduler is not None and workers is not None):
+        raise PratfallError("give either a number of local workers, or a scheduler's address as text")
+    count = usable_cores() if workers is None else checked_integer("workers", workers, 1, MOST_WORKERS)
+    jobs = plan(file)
+    check_writable(folder / INDEX)
+    errors = {job.stem: job.error for job in jobs if job.error}
+    due = [job for job in jobs if not (job.error or _is_done(job, folder))]
+    if due:
+        outcomes = run_locally(due, count) if scheduler is None else run_on_cluster(due, scheduler)
+        with progress.task("Running the batch", len(due)) as advance, closing(outcomes):
+            for job, outcome in outcomes:
+                if error := outcome.error or _write(job, outcome, folder):
+                    errors[job.stem] = error
+                advance(1)
+    rows = [
+        {"name": job.stem, "seed": job.seed, "swept": job.swept, "error": errors.get(job.stem)}
+        for job in jobs
+    ]
+    index = {"version": VERSION, "jobs": msgspec.to_builtins(rows), "failed": len(errors)}
+    _write_json(folder / INDEX, index)
+    ran = sum(job.stem not in errors for job in due)
+    return index | {"ran": ran, "resumed": len(jobs) - ran - len(errors)}
+
+
+def _is_done(job: Job, folder: Path) -> bool:
+    with suppress(OSError, msgspec.DecodeError):
+        report = folder / f"{job.stem}.json"
+        receipt = msgspec.json.decode(report.read_bytes(), type=_Receipt)
+        whole = all((report.parent / name).stat().st_size == size for name, size in receipt.files.items())
+        return whole and receipt.digest == job.digest
+    return False
+
+
+def _write(job: Job, outcome: Outcome, folder: Path) -> str | None:
+    """The report goes last, since it is what says that the job is done. Returns what went wrong."""
+    report, files = folder / f"{job.stem}.json", {}
+    try:
+        with suppress(OSError):
+            report.unlink()
+        for suffix, content in outcome.files.items():
+            with replacing(file := folder / f"{job.stem}{suffix}") as scratch:
+                files[file.name] = scratch.write_bytes(content)
+        own = {"version": VERSION, "seed": job.seed, "swept": job.swept, "digest": job.digest, "files": files}
+        _write_json(report, msgspec.to_builtins(own | {"report": outcome.report}))
+    except PratfallError as error:
+        return str(error)
+    return None
+
+
+def _write_json(path: Path, document: object) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(document, indent=2) + "\n", "utf-8")

@@ -1,0 +1,60 @@
+"""A worker: a process that runs the jobs on its standard input, one at a time."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pratfall.batch.processes import receive, send
+from pratfall.batch.schema import VERSION, Job, Outcome
+from pratfall.character import person
+from pratfall.errors import PratfallError
+from pratfall.formats.toml import converted
+from pratfall.scenes.material import material_of
+from pratfall.scenes.playing import play_scene
+from pratfall.scenes.reading import checked_scene
+from pratfall.scenes.schema import PersonEntry
+
+
+def perform(job: Job) -> Outcome:
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            stem = Path(scratch) / "result"
+            report = _person(job, stem) if job.scene_file is None else _scene(job, Path(job.scene_file), stem)
+            return Outcome(report, {file.suffix: file.read_bytes() for file in sorted(stem.parent.iterdir())})
+    except PratfallError as error:
+        return Outcome(error=str(error))
+    except Exception as error:  # a fault of ours must not end the other jobs either
+        return Outcome(error=f"{type(error).__name__}: {error}")
+
+
+def _person(job: Job, stem: Path) -> dict[str, object]:
+    traits: dict[str, Any] = msgspec.structs.asdict(converted(job.document, PersonEntry, VERSION)) | {
+        "seed": job.seed
+    }
+    character = person(**{key: value for key, value in traits.items() if value is not None})
+    character.save(stem.with_suffix(".glb"), lods=job.lods)
+    look = bytes(character._own_look()).hex()
+    return {"height": round(character.height, 3), "mass": round(character.ragdoll.mass, 1), "look": look}
+
+
+def _scene(job: Job, file: Path, stem: Path) -> dict[str, object]:
+    scene = checked_scene(job.document, file)
+    run = play_scene(scene, file, job.seed, material_of(scene, file))
+    for output in job.outputs:
+        (run.save_video if output == "webp" else run.take.save)(stem.with_suffix(f".{output}"))
+    return {key: value for key, value in run.report.items() if key != "timings"}
+
+
+def serve() -> None:
+    with os.fdopen(os.dup(1), "wb") as results:
+        os.dup2(2, 1)  # so that nothing that a library prints gets among the results
+        while message := receive(sys.stdin.buffer):
+            send(results, msgspec.msgpack.encode(perform(msgspec.msgpack.decode(message, type=Job))))
+
+
+if __name__ == "__main__":
+    serve()

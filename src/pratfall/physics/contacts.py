@@ -1,0 +1,52 @@
+"""The forces that bear on a ragdoll, for those who measure them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pratfall.maths.vectors import ZERO, Vec
+from pratfall.model.recording import TICK
+from pratfall.physics.binding import PARTS, Handle, ffi, lib
+
+MOST_CONTACTS = 64  # of one body
+
+
+class Contact(NamedTuple):
+    part: int  # which of the ragdoll's bodies
+    other: int  # the tag of what it touches
+    point: Vec  # the centre of pressure
+    force: Vec  # N, on that part
+
+
+def contacts(bodies: list[Handle], tag: int, substeps: int) -> Iterator[Contact]:
+    """Those between the ragdoll's own parts are left out."""
+    found = ffi.new("b3ContactData[]", MOST_CONTACTS)
+    for part, body in enumerate(bodies):
+        for index in range(lib.b3Body_GetContactData(body, found, MOST_CONTACTS)):
+            data = found[index]
+            first, second = _owner(data.shapeIdA), _owner(data.shapeIdB)
+            for manifold in range(data.manifoldCount * (first != second)):
+                arm, force = _pressure(data.manifolds[manifold], first == tag, substeps)
+                if force != ZERO:
+                    centre = _vec(lib.b3Body_GetWorldCenterOfMass(body))
+                    yield Contact(part, second if first == tag else first, centre + arm, force)
+
+
+def _pressure(manifold: Handle, on_first: bool, substeps: int) -> tuple[Vec, Vec]:
+    """Where it bears, from the centre of mass, and its force in the last substep."""
+    arm, total = ZERO, 0.0
+    for index in range(manifold.pointCount):
+        point = manifold.points[index]
+        if impulse := point.normalImpulse:
+            arm, total = arm + _vec(point.anchorA if on_first else point.anchorB) * impulse, total + impulse
+    if not total:
+        return ZERO, ZERO
+    push = _vec(manifold.normal) * total + _vec(manifold.frictionImpulse)
+    return arm * (1 / total), push * ((-substeps if on_first else substeps) / TICK)
+
+
+def _owner(shape: Handle) -> int:
+    return int(lib.b3Shape_GetSurfaceMaterial(shape).userMaterialId // PARTS)
+
+
+def _vec(native: Handle) -> Vec:
+    return Vec(native.x, native.y, native.z)

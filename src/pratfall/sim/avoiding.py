@@ -1,0 +1,110 @@
+"""Keeps someone clear of people and walls, by trying a fan of velocities for the time to a touch."""
+
+import math
+
+import numpy as np
+
+from pratfall.maths.arrays import Ints, Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec
+from pratfall.motion.terrain import Terrain
+from pratfall.motion.ways import SQUEEZE, clear_run
+from pratfall.sim.neighbours import Neighbours, find_nearby
+from pratfall.sim.state import NEAR
+
+# Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
+SIGHT, AHEAD, HORIZON = 3.0, 1.0, 12.0  # m round a point so many m ahead; s
+ELBOW_ROOM, LAG = 0.08, 0.1  # m that is liked between bodies; s by which a walker trails its orders
+URGENCY, GRAZE, SOONEST, CROWDING, DEPTH_COST = 1.7, 0.22, 0.22, 23.0, 0.8
+FICKLENESS, ASIDE_COST, LEFT_COST = 0.64, 0.11, 0.02  # the last makes everyone pass on one side
+BODY_ROOM = 0.06  # m more for a ragdoll, which keeps less well to its line
+WALL_TIME, WALL_GAP, WALL_TRIES = 0.7, 0.3, 8  # s; m
+# Shares of the wanted velocity, along it and to its left.
+_FAN = [(1.0, angle) for angle in (0, 8, 18, 30, 45, 65)] + [(0.7, angle) for angle in (0, 20, 45)]
+_FAN += [(0.45, angle) for angle in (0, 35, 65, 95)]
+CHOICES = np.array(
+    [
+        (pace * math.cos(math.radians(angle)), side * pace * math.sin(math.radians(angle)))
+        for pace, angle in _FAN
+        for side in (-1, 1)[: 1 + bool(angle)]
+    ]
+)
+
+
+@kernel
+def swerved(velocity: Vec, along: float, left: float) -> Vec:
+    return Vec(velocity.x * along + velocity.z * left, 0.0, velocity.z * along - velocity.x * left)
+
+
+@kernel
+def choose_swerve(
+    steering: Record,
+    neighbours: Neighbours,
+    slot: int,
+    wanted: Vec,
+    terrain: Terrain,
+    vehicles: Records,
+    here: Vec,
+) -> int:
+    """`wanted` and `here`, on the floor, are in the world. Returns how many people are nearby."""
+    spot, barred = neighbours.spots[slot], 0
+    count = find_nearby(neighbours, slot, vec(spot.place) + unit(wanted) * AHEAD, SIGHT, steering.nearby)
+    nearby, walled = steering.nearby[:count], (len(terrain.tops) or len(vehicles)) and not spot.riding
+    for _ in range(WALL_TRIES):
+        best = _best_choice(steering, neighbours.spots, spot, nearby, wanted, barred)
+        if best < 0:
+            break
+        velocity = swerved(wanted, CHOICES[best, 0], CHOICES[best, 1])
+        reach = min(length(velocity) * WALL_TIME + WALL_GAP, length(flat(vec(steering.goal) - here)))
+        if not walled or clear_run(terrain, vehicles, here, here + unit(velocity) * reach, SQUEEZE)[0]:
+            steering.swerve[0], steering.swerve[1] = CHOICES[best, 0], CHOICES[best, 1]
+            return count
+        barred |= 1 << best
+    steering.swerve[0] = steering.swerve[1] = 0.0
+    return count
+
+
+@kernel
+def _best_choice(
+    steering: Record, spots: Records, spot: Record, nearby: Ints, wanted: Vec, barred: int
+) -> int:
+    """Or -1, to stand still. `barred` has a bit for each choice."""
+    best, least = -1, math.inf
+    for choice in range(len(CHOICES) + 1):
+        along, left = (CHOICES[choice, 0], CHOICES[choice, 1]) if choice < len(CHOICES) else (0.0, 0.0)
+        change = abs(along - steering.swerve[0]) + abs(left - steering.swerve[1])
+        cost = (
+            (1.0 - along) + ASIDE_COST * abs(left) + FICKLENESS * change * change + LEFT_COST * (left > 0.0)
+        )
+        # Whoever has been held up for long grows bolder, which undoes a jam.
+        cost *= 1.0 + steering.stalled
+        if cost < least and not barred >> choice & 1:
+            velocity = swerved(wanted, along, left) if choice < len(CHOICES) else ZERO
+            for slot in nearby:
+                cost += _danger(spot, spots[slot], velocity + vec(spot.carried))
+                if cost >= least:
+                    break
+            else:
+                best, least = choice if choice < len(CHOICES) else -1, cost
+    return best
+
+
+@kernel
+def _danger(spot: Record, other: Record, velocity: Vec) -> float:
+    closing = flat(velocity - vec(other.course))
+    apart = flat(
+        vec(other.place) - vec(spot.place) + (vec(other.velocity) - vec(spot.velocity) + closing) * LAG
+    )
+    reach = spot.radius + other.radius + ELBOW_ROOM + BODY_ROOM * ((spot.tier == NEAR) + (other.tier == NEAR))
+    approach, room, speed = dot(apart, closing), dot(apart, apart) - reach * reach, dot(closing, closing)
+    if room < 0.0:
+        distance = length(apart) + 1e-9
+        return float(CROWDING * max(approach / distance + DEPTH_COST * (reach - distance), 0.0))
+    margin = approach * approach - speed * room
+    if approach <= 0.0 or margin <= 0.0:
+        return 0.0
+    time = room / (approach + math.sqrt(margin))
+    # A graze counts for less than a meeting head on.
+    return float(
+        URGENCY * max(1.0 / (time + SOONEST) - 1.0 / HORIZON, 0.0) * (GRAZE + math.sqrt(margin) / reach)
+    )
