@@ -14,6 +14,8 @@ import pytest
         ("models", "moving ()"),
         ("scenery", "True"),
         ("looks", "True"),
+        ("crowds", "(400, 3) ['far', 'mid', 'near']"),
+        ("networking", "moving 7"),
     ],
 )
 def test_a_pages_example_does_what_it_says(capsys, page, printed, monkeypatch, tmp_path):

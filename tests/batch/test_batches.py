@@ -138,6 +138,6 @@ def test_a_wrong_batch_file_is_refused_before_anything_runs(tmp_path, batch, mes
 
 
 def test_a_missing_scene_and_a_wrong_key_fail_their_own_jobs(tmp_path):
-    batch = '[[scenes]]\nname = "a"\nfile = "none.toml"\n[[scenes]]\nname = "b"\ndemo = "bus"\nset.actors.x.at = 1'
+    batch = 'scenes = [{ name = "a", file = "none.toml" }, { name = "b", demo = "bus", set.actors.x.at = 1 }]'
     first, second = pf.run_batch(written(tmp_path, batch), tmp_path / "out")["jobs"]
     assert "none.toml: cannot read" in first["error"] and "actors.x.at" in second["error"]

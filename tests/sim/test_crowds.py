@@ -60,7 +60,7 @@ def test_a_blow_promotes_at_once_with_no_pop_and_recovery_demotes(world, cast, d
     crowd = world.spawn_crowd(cast[:4], [(0, 0, 0), (3, 0, 0), (6, 0, 0), (-3, 0, 0)])
     crowd.move((0, 0, 1.2))
     world.run(2.5)
-    joints = []
+    joints, tiers = [], []
     for tick in range(480):
         if tick == 30:
             assert set(crowd.tiers) == {tier}
@@ -70,10 +70,13 @@ def test_a_blow_promotes_at_once_with_no_pop_and_recovery_demotes(world, cast, d
             assert np.abs(crowd.joints() - joints[-1]).max() < 0.01
         world.step()
         joints.append(crowd.joints())
+        tiers.append(crowd.tiers)
     moves = np.diff(joints, axis=0)
     assert moves[29:33, :, 0, 2].mean() * 60 == pytest.approx(1.2, abs=0.3)
-    # A walker's own joints change their step by up to 2 cm from one tick to the next.
-    assert np.linalg.norm(np.diff(moves, axis=0), axis=-1).max() < 0.045
+    # A walker's own joints change their step by up to 3 cm from one tick to the next.
+    jolts, tiers = np.linalg.norm(np.diff(moves, axis=0), axis=-1).max(-1), np.array(tiers)
+    for tick, member in np.argwhere(tiers[1:] != tiers[:-1]):
+        assert jolts[tick - 2 : tick + 5, member].max() < 0.03
     assert set(crowd.tiers) == {tier} and set(crowd.states) == {"moving"}
 
 

@@ -43,7 +43,7 @@ def test_the_textures_and_a_snapshot_pose_a_far_actor_as_the_world_does(world, c
         rest = skeleton.rest_positions()[[skeleton.humanoid[bone] for bone in crowd.bones]]
         posed = np.einsum("jab,jb->ja", matrices[..., :3], rest) + matrices[..., 3]
         assert np.abs(quaternions.rotate(root[3:], posed) + root[:3] - joints).max() < 0.025
-    stage = read_gltf(path)
+    stage = read_gltf(path).stage
     assert len(stage.animations) == len(district["speeds"])
     assert [len(shape[0].triangles) for shape in stage.shapes[:2]] == [
         len(each._figure.lods()[2][0].triangles) for each in cast[:2]
@@ -56,7 +56,7 @@ def test_a_take_draws_each_at_the_finest_tier_that_they_reached(world, man, tmp_
     take = world.record()
     world.run(0.5)
     take.save(path := tmp_path / "take.glb")
-    stage = read_gltf(validate(path))
+    stage = read_gltf(validate(path)).stage
     shapes = [[node.shape for node in stage.nodes if node.skin == skin] for skin in range(4)]
     counts = [sum(len(mesh.triangles) for shape in own for mesh in stage.shapes[shape]) for own in shapes]
     assert counts[0] > counts[1] > counts[2] and shapes[2] == shapes[3]

@@ -47,6 +47,18 @@ def pursue(route: Record, waypoints: Floats, here: Vec) -> Vec:
 
 
 @kernel
+def make_for_corner(route: Record, waypoints: Floats, here: Vec) -> Vec:
+    """As `pursue`, but straight for each waypoint in turn, since among walls a corner cannot be cut."""
+    while route.leg < route.count - 1 and length(vec(waypoints[route.first + route.leg]) - here) < ARRIVED:
+        route.leg += 1
+    way = vec(waypoints[route.first + route.leg]) - here
+    if route.leg == route.count - 1 and length(way) < ARRIVED:
+        route.count = 0
+        return ZERO
+    return unit(way) * float(min(route.speed, max(length(way) * APPROACH_RATE, SLOWEST_APPROACH)))
+
+
+@kernel
 def _left_of_leg(route: Record, points: Floats, here: Vec) -> float:
     end = vec(points[route.leg])
     leg = end - vec(route.start)

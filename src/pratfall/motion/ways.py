@@ -51,7 +51,7 @@ def _is_in_way(vehicle: Record, point: Vec, radius: float) -> bool:
 def clear_run(terrain: Terrain, vehicles: Records, start: Vec, end: Vec, radius: float) -> tuple[bool, float]:
     """Whether one can walk straight from `start`, on the floor, to `end`; and the floor's height there."""
     run, floor = flat(end - start), start.y
-    probes = int(length(run) / CELL) + 1
+    probes = int(length(run) / min(CELL, 2.0 * radius)) + 1
     brink = min(tread(terrain, vehicles, start, math.inf, radius)[1], floor + HIGHEST_RISE)
     brink = brink if brink < floor + HIGHEST_RISE else floor
     for probe in range(1, probes + 1):

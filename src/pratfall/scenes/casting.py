@@ -16,7 +16,7 @@ from pratfall.scenes.material import Material
 from pratfall.scenes.schema import ActorEntry, PersonEntry, PropEntry, Scene, VehicleEntry
 from pratfall.scenes.throngs import Throng
 from pratfall.sim.actor import Actor
-from pratfall.sim.fitting import Fitting
+from pratfall.sim.fitting import Fitting, Triple
 from pratfall.sim.vehicle import Vehicle
 from pratfall.sim.world import World
 
@@ -44,7 +44,7 @@ def set_scene(world: World, scene: Scene, seed: int, material: Material) -> Comp
             advance(1)
     if view := scene.viewers:
         with blaming("viewers"):
-            viewers = [*view.points, *(company.actors[name] for name in view.actors)]
+            viewers: list[Triple | Actor] = [*view.points, *(company.actors[name] for name in view.actors)]
             world.set_viewers(viewers, near=view.near, mid=view.mid, ragdolls=view.ragdolls)
     for index, crowd in enumerate(scene.crowds):
         with blaming(f"crowds[{index}]"):

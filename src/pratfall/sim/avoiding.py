@@ -8,17 +8,18 @@ from pratfall.maths.arrays import Ints, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec
 from pratfall.motion.terrain import Terrain
-from pratfall.motion.ways import SQUEEZE, clear_run
+from pratfall.motion.ways import clear_run
 from pratfall.sim.neighbours import Neighbours, find_nearby
-from pratfall.sim.state import NEAR
+from pratfall.sim.state import FAR
 
 # Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
 SIGHT, AHEAD, HORIZON = 3.0, 1.0, 12.0  # m round a point so many m ahead; s
 ELBOW_ROOM, LAG = 0.08, 0.1  # m that is liked between bodies; s by which a walker trails its orders
 URGENCY, GRAZE, SOONEST, CROWDING, DEPTH_COST = 1.7, 0.22, 0.22, 23.0, 0.8
 FICKLENESS, ASIDE_COST, LEFT_COST = 0.64, 0.11, 0.02  # the last makes everyone pass on one side
-BODY_ROOM = 0.06  # m more for a ragdoll, which keeps less well to its line
+BODY_ROOM = 0.06  # m more for one who takes real steps, and so keeps less well to a line
 WALL_TIME, WALL_GAP, WALL_TRIES = 0.7, 0.3, 8  # s; m
+WALL_BERTH, LEAST_BERTH, YIELDING = 0.24, 0.08, 0.2  # m; m; m/s by which it shrinks while one is held up
 # Shares of the wanted velocity, along it and to its left.
 _FAN = [(1.0, angle) for angle in (0, 8, 18, 30, 45, 65)] + [(0.7, angle) for angle in (0, 20, 45)]
 _FAN += [(0.45, angle) for angle in (0, 35, 65, 95)]
@@ -42,6 +43,7 @@ def choose_swerve(
     neighbours: Neighbours,
     slot: int,
     wanted: Vec,
+    to_corner: float,
     terrain: Terrain,
     vehicles: Records,
     here: Vec,
@@ -50,13 +52,14 @@ def choose_swerve(
     spot, barred = neighbours.spots[slot], 0
     count = find_nearby(neighbours, slot, vec(spot.place) + unit(wanted) * AHEAD, SIGHT, steering.nearby)
     nearby, walled = steering.nearby[:count], (len(terrain.tops) or len(vehicles)) and not spot.riding
+    berth = max(WALL_BERTH - YIELDING * steering.stalled, LEAST_BERTH)
     for _ in range(WALL_TRIES):
         best = _best_choice(steering, neighbours.spots, spot, nearby, wanted, barred)
         if best < 0:
             break
         velocity = swerved(wanted, CHOICES[best, 0], CHOICES[best, 1])
-        reach = min(length(velocity) * WALL_TIME + WALL_GAP, length(flat(vec(steering.goal) - here)))
-        if not walled or clear_run(terrain, vehicles, here, here + unit(velocity) * reach, SQUEEZE)[0]:
+        reach = min(length(velocity) * WALL_TIME + WALL_GAP, to_corner)
+        if not walled or clear_run(terrain, vehicles, here, here + unit(velocity) * reach, berth)[0]:
             steering.swerve[0], steering.swerve[1] = CHOICES[best, 0], CHOICES[best, 1]
             return count
         barred |= 1 << best
@@ -95,7 +98,7 @@ def _danger(spot: Record, other: Record, velocity: Vec) -> float:
     apart = flat(
         vec(other.place) - vec(spot.place) + (vec(other.velocity) - vec(spot.velocity) + closing) * LAG
     )
-    reach = spot.radius + other.radius + ELBOW_ROOM + BODY_ROOM * ((spot.tier == NEAR) + (other.tier == NEAR))
+    reach = spot.radius + other.radius + ELBOW_ROOM + BODY_ROOM * ((spot.tier != FAR) + (other.tier != FAR))
     approach, room, speed = dot(apart, closing), dot(apart, apart) - reach * reach, dot(closing, closing)
     if room < 0.0:
         distance = length(apart) + 1e-9

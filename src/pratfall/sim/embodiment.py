@@ -8,8 +8,18 @@ from pratfall.control.wounds import is_whole
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import outwards
-from pratfall.maths.rotations import IDENTITY, blend, inverse, put_quat, quat, rotate, unrotate
-from pratfall.maths.vectors import Vec, put_vec, vec
+from pratfall.maths.rotations import (
+    IDENTITY,
+    blend,
+    exp,
+    inverse,
+    put_quat,
+    quat,
+    rotate,
+    turn_between,
+    unrotate,
+)
+from pratfall.maths.vectors import Vec, mix, put_vec, vec
 from pratfall.model.humanoid import (
     BONE_COUNT,
     BONES_A_LIMB,
@@ -23,10 +33,12 @@ from pratfall.model.humanoid import (
     THIGH_BONE,
     UPPER_ARM,
 )
+from pratfall.model.recording import TICK
 from pratfall.motion.legs import toe_bend
 from pratfall.motion.terrain import Terrain, surface
 
 LOOSE_RATE = 0.25  # share of the way to its goal that a bone with no body goes in a tick
+FADING_TIME = 0.2  # s
 
 
 @kernel
@@ -45,6 +57,25 @@ def show_animation(actor: Record) -> None:
         foot = actor.animation.feet[side]
         bend = toe_bend(actor.rig, vec(foot.ankle), quat(foot.rotation), vec(foot.floor))
         put_quat(actor.pose.rotations[THIGH_BONE + side * BONES_A_LIMB + 3], bend)
+
+
+@kernel
+def fade_into_animation(actor: Record) -> None:
+    """In place of `show_animation` just after a ragdoll has gone, whose feet are not where the clip's are."""
+    pose, before, coasting = actor.pose, actor.pose_before, actor.shown  # the last is written afresh later
+    put_vec(coasting.hips, vec(pose.hips) * 2.0 - vec(before.hips))
+    for bone in range(BONE_COUNT):
+        now = quat(pose.rotations[bone])
+        put_quat(coasting.rotations[bone], exp(turn_between(quat(before.rotations[bone]), now)) * now)
+    copy_pose(pose, before)
+    show_animation(actor)
+    actor.fading = max(actor.fading - TICK, 0.0)
+    share = actor.fading / FADING_TIME
+    put_vec(pose.hips, mix(vec(pose.hips), vec(coasting.hips), share))
+    for bone in range(BONE_COUNT):
+        put_quat(
+            pose.rotations[bone], blend(quat(pose.rotations[bone]), quat(coasting.rotations[bone]), share)
+        )
 
 
 @kernel

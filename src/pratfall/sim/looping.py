@@ -126,7 +126,7 @@ def bring_closer(actor: Record, world: Surroundings, loops: Records) -> None:
     """To the mid tier, on the frame that its loop was cut from."""
     animation, stroll, rig = actor.animation, actor.stroll, actor.rig
     pose_far(actor, loops)
-    actor.tier, velocity = MID, vec(stroll.velocity)
+    actor.tier, actor.fading, velocity = MID, 0.0, vec(stroll.velocity)
     rest(animation, world.motions, vec(stroll.position), stroll.heading)
     animation.frame = loops[round(stroll.gait)].sources[int(stroll.phase * LOOP_FRAMES) % LOOP_FRAMES]
     put_vec(animation.velocity, velocity)

@@ -73,12 +73,13 @@ def mark(actor: Record, spot: Record) -> None:
     put_vec(spot.carried, vec(actor.ride.velocity))
     spot.radius, spot.riding = BODY_RADIUS if control.mode <= STEP else LYING_RADIUS, control.riding
     upset = control.mode != FOLLOW or control.stumbling or control.grip.holding or not is_whole(control)
+    fading = actor.fading > 0.0 and not actor.physical
     if control.mode == LIMP and actor.shaken <= 0.0 and length(own) == 0.0:
         spot.business = LYING_STILL
     elif actor.physical and (upset or actor.shaken > 0.0):
         spot.business = BUSY
     else:
-        spot.business = PLAYING if animation.whole.active or animation.upper.active else CALM
+        spot.business = PLAYING if animation.whole.active or animation.upper.active or fading else CALM
     waiting = actor.doomed or (not actor.physical and STEP < control.mode < LIMP)
     if waiting or (control.riding and is_too_rough(control)):
         spot.threat = 1.0

@@ -23,7 +23,7 @@ from pratfall.motion.legs import fit_legs
 from pratfall.motion.playback import adopt
 from pratfall.motion.terrain import viewed
 from pratfall.sim.carrying import bodies_outwards, find_support
-from pratfall.sim.embodiment import copy_pose, place_bodies, show_animation, show_in_world
+from pratfall.sim.embodiment import FADING_TIME, copy_pose, place_bodies, show_animation, show_in_world
 from pratfall.sim.state import FAR, NEAR
 
 
@@ -89,7 +89,7 @@ def embody(actor: Record, world: Surroundings, poses: Floats, velocities: Floats
 def release(actor: Record, world: Surroundings) -> None:
     """Hand a physical actor back to its animation."""
     animation = actor.animation
-    animation.hurry = 1.0
+    animation.hurry, actor.fading = 1.0, FADING_TIME
     for index in range(len(actor.control.reflexes)):
         actor.control.reflexes[index].weight = 0.0
     put_vec(animation.intent.position, vec(animation.position))

@@ -84,6 +84,7 @@ ACTOR = record(
     first_joint="i8",
     told=SWITCHES,
     shaken="f8",  # s for which it stays physical whatever its speed
+    fading="f8",  # s until the motion of the ragdoll that it had has given way to its animation
     stroll=STROLL,
     top_speeds=VECTOR,  # of its clips on the reference body: forwards, backwards and aside
     route=ROUTE,

@@ -20,7 +20,14 @@ from pratfall.model.recording import TICK
 from pratfall.motion.animate import animate
 from pratfall.motion.terrain import Terrain, viewed
 from pratfall.sim.carrying import bodies_inwards, carry
-from pratfall.sim.embodiment import copy_pose, show_animation, show_body, show_in_world, show_loose_limbs
+from pratfall.sim.embodiment import (
+    copy_pose,
+    fade_into_animation,
+    show_animation,
+    show_body,
+    show_in_world,
+    show_loose_limbs,
+)
 from pratfall.sim.facing import steer_neck, tick_face
 from pratfall.sim.landing import keep_above_ground
 from pratfall.sim.looping import glide, take_orders
@@ -116,15 +123,18 @@ def _observe(
         terrain = viewed(shared, actor.outlook)
         if len(vehicles):
             carry(actor, vehicles, terrain, gains.ride)
-        copy_pose(actor.pose, actor.pose_before)
         start, end = actor.first_body, actor.first_body + SEGMENT_COUNT
         if actor.physical and actor.outlook.moved:
             bodies_inwards(actor, poses[start:end], velocities[start:end], own, own_velocities)
             _read_body(actor, terrain, own, own_velocities)
         elif actor.physical:
             _read_body(actor, terrain, poses[start:end], velocities[start:end])
-        elif actor.control.mode <= STEP:  # else it lies as its ragdoll left it
-            show_animation(actor)
+        elif actor.fading > 0.0 and actor.control.mode <= STEP:
+            fade_into_animation(actor)
+        else:
+            copy_pose(actor.pose, actor.pose_before)
+            if actor.control.mode <= STEP:  # else it lies as its ragdoll left it
+                show_animation(actor)
         show_in_world(actor)
         actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
         mark(actor, spot)
@@ -155,6 +165,7 @@ def relate(
 
 @kernel
 def _read_body(actor: Record, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
+    copy_pose(actor.pose, actor.pose_before)
     sense(actor.control, actor.rig, terrain, poses, velocities)
     show_body(actor, terrain)
     if actor.control.mode != FOLLOW:

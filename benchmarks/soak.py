@@ -1,0 +1,37 @@
+"""Runs the 5,000 of crowd.py under random shoves, and watches memory, NaN and the ground.
+
+python benchmarks/soak.py [MINUTES]
+"""
+
+import sys
+from collections import Counter
+
+import numpy as np
+import psutil
+from plaza import Plaza
+
+import pratfall as pf
+
+CHECK_TICKS, LEAK = 30, 0.03  # between looks at every joint; share by which memory may grow after a minute
+
+
+def main(minutes: int = 10) -> None:
+    plaza, events, memory, lowest = Plaza(pf.people(200), 5000), Counter(), [], np.inf
+    for minute in range(1, minutes + 1):
+        for tick in range(3600):
+            plaza.direct()
+            plaza.world.step()
+            events.update(event.kind for event in plaza.world.events)
+            if tick % CHECK_TICKS == 0:
+                if not np.isfinite(joints := plaza.crowd.joints()).all():
+                    raise SystemExit(f"NaN at {plaza.world.time:.2f} s")
+                lowest = min(lowest, joints[..., 1].min())
+        memory.append(psutil.Process().memory_info().rss / 1e6)
+        print(f"{minute:2} min: {memory[-1]:.0f} MB, lowest joint {lowest:.3f} m, {dict(events)}", flush=True)
+    print(f"State hash: {plaza.world.state_hash()}")
+    if lowest < 0 or memory[-1] > memory[0] * (1 + LEAK):
+        raise SystemExit("a joint went under the ground, or memory grew")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
