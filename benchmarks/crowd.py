@@ -54,7 +54,7 @@ def bytes_a_mid_actor(cast: list[pf.Character]) -> float:
 
 def main(ticks: int = 1200) -> None:
     cast = pf.people(200)
-    rapier = RapierCrowd(cast[:100], settings := cheapest_standing(cast[:6]))
+    rapier = RapierCrowd(cast[:100], settings := cheapest_standing(cast[:100]))
     worlds = {"near 100": walkers(cast[:100]), "near 200": walkers(cast)}
     plazas = {"mid": Plaza(cast, 400, "mid"), "far": Plaza(cast, 4560, "far")}
     plazas |= {"small": Plaza(cast, 500), "large": Plaza(cast, 5000)}

@@ -28,13 +28,13 @@ class Plaza:
         reach = math.sqrt(count * (NEAR_SHARE + MID_SHARE) * ROOM / math.pi) / HYSTERESIS
         self.world.set_viewers([(0, 1.7, 0)], near=reach / 2, mid=reach, ragdolls=round(count * NEAR_SHARE))
         self.crowd = self.world.spawn_crowd(cast, self._homes, tier=tier)
-        self._send(np.ones(count, bool))
+        self._send(np.arange(count))
 
     def direct(self) -> None:
         """What a game would do between two ticks."""
         self.ticks += 1
-        if self.ticks % SHOVE_TICKS == 15:
-            self._send(self.crowd.arrived)
+        turn = np.arange(self.ticks % SHOVE_TICKS, len(self.crowd), SHOVE_TICKS)
+        self._send(turn[self.crowd[turn].arrived])
         if self.ticks % SHOVE_TICKS == 0 and self.shoving:
             actor = self.crowd[int(self.random.choice(np.flatnonzero(self.crowd.tiers != "far")))]
             angle, size = self.random.uniform(0, math.tau), self.random.uniform(10, 150)

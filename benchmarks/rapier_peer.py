@@ -13,6 +13,7 @@ from pratfall.sim.troupe import PASSING
 
 AXES = rapier.JointAxis.ANG_X, rapier.JointAxis.ANG_Y, rapier.JointAxis.ANG_Z
 STANDING_TICKS, SAG = 600, 0.93  # for which the hips must keep this share of their height
+FEW, ENOUGH = 4, 0.95  # on whom settings are tried first; share of all who must stand
 
 
 class Settings(NamedTuple):
@@ -87,16 +88,21 @@ class RapierCrowd:
 
 
 def cheapest_standing(cast: list[pf.Character]) -> Settings:
-    """Of a grid of settings, the quickest at which all of these stand for ten seconds."""
+    """Of a grid of settings, the quickest at which enough of these stand for ten seconds."""
     timed = []
     for counts in itertools.product((1, 2, 3, 4, 6, 8, 12, 16), (1, 2, 4, 8, 16)):
-        crowd = RapierCrowd(cast, Settings(*counts, 0.05, 1))
+        crowd = RapierCrowd(cast[:FEW], Settings(*counts, 0.05, 1))
         timed.append((min(_seconds(crowd) for _ in range(10)), counts))
-    for (_, counts), *others in itertools.product(sorted(timed), (0.0, 0.05), (1, 2, 4)):
-        crowd = RapierCrowd(cast, Settings(*counts, *others))
-        if all(crowd.step() and crowd.standing() == len(cast) for _ in range(STANDING_TICKS)):
-            return Settings(*counts, *others)
+    for (_, counts), *others in itertools.product(sorted(timed), (0.0, 0.05), (2, 4, 8)):
+        settings = Settings(*counts, *others)
+        if _stand(cast[:FEW], settings, FEW) and _stand(cast, settings, ENOUGH * len(cast)):
+            return settings
     raise SystemExit("the ragdolls stand in Rapier at none of the settings")
+
+
+def _stand(cast: list[pf.Character], settings: Settings, least: float) -> bool:
+    crowd = RapierCrowd(cast, settings)
+    return all(crowd.step() and crowd.standing() >= least for _ in range(STANDING_TICKS))
 
 
 def _seconds(crowd: RapierCrowd) -> float:

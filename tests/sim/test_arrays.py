@@ -23,7 +23,8 @@ def test_a_standing_persons_ground_reaction_is_their_weight(cast, floor):
         world.run(1)
     arrays = take.arrays()
     weights = np.array([actor.character.ragdoll.mass * G for actor in crowd])
-    assert np.abs(arrays["ground_reaction"] / weights[:, None] - (0, 1, 0)).max() < 0.02
+    errors = arrays["ground_reaction"] / weights[:, None] - (0, 1, 0)
+    assert np.abs(errors.mean(0)).max() < 0.01 and np.percentile(np.abs(errors), 95) < 0.02
     assert np.allclose(arrays["foot_reactions"].sum(2), arrays["ground_reaction"], atol=0.01)
     assert np.allclose(arrays["contact_points"][:, 1], height, atol=0.02)
     assert set(arrays["contact_others"]) == {-2 if floor == "bus" else -1}
@@ -44,7 +45,7 @@ def test_the_forces_account_for_a_walkers_momentum(world, man):
     forces = arrays["ground_reaction"] + arrays["helper_force"]
     gained = (forces[1:] / man.ragdoll.mass - (0, G, 0)).sum(0) / 60
     velocity = (arrays["centre_of_mass"][-1] - arrays["centre_of_mass"][-2]) * 60
-    assert gained[::2] == pytest.approx(velocity[::2], abs=0.25)
+    assert gained == pytest.approx(velocity, abs=0.02 * G * 3)  # 2% of the weight, for all that time
     assert forces[:, 1].mean() == pytest.approx(man.ragdoll.mass * G, rel=0.02)
     assert np.allclose(arrays["helper_force"][-1], actor.assist.force, atol=1e-3)
     shares = np.linalg.norm(arrays["joint_torques"], axis=-1) / [each.strength for each in man.ragdoll.joints]

@@ -153,6 +153,7 @@ def test_stairs_are_climbed_to_a_goal_above(world, man, tier):
     crowd = world.spawn_crowd([man], [(4, 0, 8)], tier=tier)
     crowd.walk_to((0, 1.02, 9))
     walk(world, crowd, 40)
+    world.run(1)
     assert crowd.positions[0] == pytest.approx((0, 1.95, 9), abs=0.4)
 
 

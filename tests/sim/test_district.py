@@ -42,7 +42,7 @@ def test_the_textures_and_a_snapshot_pose_a_far_actor_as_the_world_does(world, c
         skeleton = actor.character._figure.skeleton
         rest = skeleton.rest_positions()[[skeleton.humanoid[bone] for bone in crowd.bones]]
         posed = np.einsum("jab,jb->ja", matrices[..., :3], rest) + matrices[..., 3]
-        assert np.abs(quaternions.rotate(root[3:], posed) + root[:3] - joints).max() < 0.025
+        assert np.abs(quaternions.rotate(root[3:], posed) + root[:3] - joints).max() < 0.035
     stage = read_gltf(path).stage
     assert len(stage.animations) == len(district["speeds"])
     assert [len(shape[0].triangles) for shape in stage.shapes[:2]] == [

@@ -32,16 +32,16 @@ def contacts(bodies: list[Handle], tag: int, substeps: int) -> Iterator[Contact]
 
 
 def _pressure(manifold: Handle, on_first: bool, substeps: int) -> tuple[Vec, Vec]:
-    """Where it bears, from the centre of mass, and its force in the last substep."""
+    """Where it bears, from the centre of mass, and its force. The engine sums only the normal part."""
     arm, total = ZERO, 0.0
     for index in range(manifold.pointCount):
         point = manifold.points[index]
-        if impulse := point.normalImpulse:
+        if impulse := point.totalNormalImpulse / 2:  # which counts each substep twice
             arm, total = arm + _vec(point.anchorA if on_first else point.anchorB) * impulse, total + impulse
     if not total:
         return ZERO, ZERO
-    push = _vec(manifold.normal) * total + _vec(manifold.frictionImpulse)
-    return arm * (1 / total), push * ((-substeps if on_first else substeps) / TICK)
+    push = _vec(manifold.normal) * total + _vec(manifold.frictionImpulse) * substeps
+    return arm * (1 / total), push * ((-1 if on_first else 1) / TICK)
 
 
 def _owner(shape: Handle) -> int:

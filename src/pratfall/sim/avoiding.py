@@ -9,7 +9,7 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec
 from pratfall.motion.terrain import Terrain
 from pratfall.motion.ways import clear_run
-from pratfall.sim.neighbours import Neighbours, find_nearby
+from pratfall.sim.neighbours import STOREY, Neighbours, find_nearby
 from pratfall.sim.state import FAR
 
 # Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
@@ -18,6 +18,7 @@ ELBOW_ROOM, LAG = 0.08, 0.1  # m that is liked between bodies; s by which a walk
 URGENCY, GRAZE, SOONEST, CROWDING, DEPTH_COST = 1.7, 0.22, 0.22, 23.0, 0.8
 FICKLENESS, ASIDE_COST, LEFT_COST = 0.64, 0.11, 0.02  # the last makes everyone pass on one side
 BODY_ROOM = 0.06  # m more for one who takes real steps, and so keeps less well to a line
+HEARING, RUNNERS_ROOM, ALARM = 10.0, 0.9, 12.0  # m; m
 WALL_TIME, WALL_GAP, WALL_TRIES = 0.7, 0.3, 8  # s; m
 WALL_BERTH, LEAST_BERTH, YIELDING = 0.24, 0.08, 0.2  # m; m; m/s by which it shrinks while one is held up
 # Shares of the wanted velocity, along it and to its left.
@@ -54,7 +55,7 @@ def choose_swerve(
     nearby, walled = steering.nearby[:count], (len(terrain.tops) or len(vehicles)) and not spot.riding
     berth = max(WALL_BERTH - YIELDING * steering.stalled, LEAST_BERTH)
     for _ in range(WALL_TRIES):
-        best = _best_choice(steering, neighbours.spots, spot, nearby, wanted, barred)
+        best = _best_choice(steering, neighbours, spot, nearby, wanted, barred)
         if best < 0:
             break
         velocity = swerved(wanted, CHOICES[best, 0], CHOICES[best, 1])
@@ -69,7 +70,7 @@ def choose_swerve(
 
 @kernel
 def _best_choice(
-    steering: Record, spots: Records, spot: Record, nearby: Ints, wanted: Vec, barred: int
+    steering: Record, neighbours: Neighbours, spot: Record, nearby: Ints, wanted: Vec, barred: int
 ) -> int:
     """Or -1, to stand still. `barred` has a bit for each choice."""
     best, least = -1, math.inf
@@ -83,13 +84,31 @@ def _best_choice(
         cost *= 1.0 + steering.stalled
         if cost < least and not barred >> choice & 1:
             velocity = swerved(wanted, along, left) if choice < len(CHOICES) else ZERO
+            cost += _alarm(neighbours, spot, velocity + vec(spot.carried))
             for slot in nearby:
-                cost += _danger(spot, spots[slot], velocity + vec(spot.carried))
+                cost += _danger(spot, neighbours.spots[slot], velocity + vec(spot.carried))
                 if cost >= least:
                     break
-            else:
+            if cost < least:
                 best, least = choice if choice < len(CHOICES) else -1, cost
     return best
+
+
+@kernel
+def _alarm(neighbours: Neighbours, spot: Record, velocity: Vec) -> float:
+    """A runner comes from out of sight too fast to be dodged, so is heeded from further off."""
+    alarm = 0.0
+    for slot in neighbours.runners:
+        if slot < 0:
+            break
+        runner = neighbours.spots[slot]
+        apart, closing = vec(runner.place) - vec(spot.place), flat(velocity - vec(runner.course))
+        if 0.0 < dot(apart, apart) < HEARING**2 and abs(apart.y) < STOREY and dot(apart, closing) > 0.0:
+            time = dot(apart, closing) / dot(closing, closing)
+            alarm += (
+                ALARM * max(1.0 - length(flat(apart) - closing * time) / RUNNERS_ROOM, 0.0) / (time + 0.5)
+            )
+    return alarm
 
 
 @kernel

@@ -8,17 +8,14 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import dot, flat, length, vec
 from pratfall.model.recording import TICK
 from pratfall.sim.carrying import NOTICE_RANGE, gap_from
-from pratfall.sim.neighbours import BUSY, CALM, LYING_STILL, Neighbours, find_nearby, will_touch
+from pratfall.sim.neighbours import BUSY, CALM, LYING_STILL, RUSH, Neighbours, find_nearby, will_touch
 from pratfall.sim.state import FAR, MID, NEAR, UNPINNED
 
 HYSTERESIS = 1.2  # times the distance at which a tier is entered, it is left
 KEPT, THREATENED = -2.0, -1.0  # the first cannot be taken; the claims of the calm are their distances
 BODIES = 1e6  # added to that of one that lies still, so that it gives way first
 WARNING_TICKS, THREAT_TIME = 6, 1.0  # before a touch; s for which the threat of one counts
-BRUSH, RUSH = (
-    0.4,
-    2.2,
-)  # m/s of closing that counts as a touch; of someone who runs into people with no ragdoll
+BRUSH = 0.4  # m/s of closing that counts as a touch
 VEHICLE_MARGIN, CREEP = 0.5, 0.1  # m; m/s
 
 

@@ -19,6 +19,7 @@ from pratfall.sim.state import FAR
 
 CELL, LEAST_SIDE = 2.0, 16  # m; cells, after which the grid wraps round
 BODY_RADIUS, LYING_RADIUS, STOREY = 0.25, 0.75, 1.5  # m
+RUSH, MOST_RUNNERS = 2.2, 8  # m/s; how many of those who are faster get noticed from afar
 TRUST = 0.6  # in where someone means to go
 # What an actor is about, by how firmly it holds a ragdoll.
 LYING_STILL, CALM, PLAYING, BUSY = range(4)
@@ -46,12 +47,15 @@ SPOT = record(
 class Neighbours(NamedTuple):
     spots: Records  # by slot
     firsts: Ints  # (column, row): the slot that starts each cell's chain, or -1
+    runners: Ints  # the slots of the first few who run, then -1
 
 
 def room_for(spots: Records, count: int) -> Neighbours:
     side = max(2 ** math.ceil(math.log2(max(count, 1)) / 2), LEAST_SIDE)
     return Neighbours(
-        np.append(spots, np.zeros(count - len(spots), SPOT)), np.full((side, side), -1, np.int32)
+        np.append(spots, np.zeros(count - len(spots), SPOT)),
+        np.full((side, side), -1, np.int32),
+        np.full(MOST_RUNNERS, -1, np.int32),
     )
 
 
@@ -91,11 +95,20 @@ def link(neighbours: Neighbours) -> None:
     for column in range(side):
         for row in range(side):
             firsts[column, row] = -1
+    running = 0
     for slot in range(len(spots)):
         spot = spots[slot]
         if spot.live:
+            if (
+                running < MOST_RUNNERS
+                and not spot.riding
+                and dot(vec(spot.course), vec(spot.course)) > RUSH**2
+            ):
+                neighbours.runners[running], running = slot, running + 1
             column, row = _cell(spot.place[0]) & side - 1, _cell(spot.place[2]) & side - 1
             spot.next, firsts[column, row] = firsts[column, row], slot
+    for rest in range(running, MOST_RUNNERS):
+        neighbours.runners[rest] = -1
 
 
 @kernel

@@ -47,6 +47,8 @@ class Tiers:
         excess = int((tiers == NEAR).sum()) + len(rising) - self.cap
         for slot in falling[: None if at_once else max(excess, UNHURRIED)].tolist():
             self._demote(slot)
+            troupe.rows[slot]["fading"] *= not at_once  # or it could not go on to the far tier
+            troupe.mark(slot)
         for slot in slots[(tiers != NEAR) & (tiers != spots["wanted"][slots])].tolist()[
             : None if at_once else UNHURRIED_FAR
         ]:
