@@ -13,7 +13,7 @@ from time import perf_counter
 
 import numpy as np
 from plaza import Plaza
-from rapier_peer import RapierCrowd, cheapest_standing
+from rapier_peer import STANDING_TICKS, RapierCrowd, cheapest_standing
 
 import pratfall as pf
 
@@ -54,23 +54,26 @@ def bytes_a_mid_actor(cast: list[pf.Character]) -> float:
 
 def main(ticks: int = 1200) -> None:
     cast = pf.people(200)
-    rapier = RapierCrowd(cast[:100], settings := cheapest_standing(cast[:100]))
+    settings, standing = cheapest_standing(cast[:100]), 100
     worlds = {"near 100": walkers(cast[:100]), "near 200": walkers(cast)}
     plazas = {"mid": Plaza(cast, 400, "mid"), "far": Plaza(cast, 4560, "far")}
     plazas |= {"small": Plaza(cast, 500), "large": Plaza(cast, 5000)}
-    steps = [timed("rapier", rapier.step), *(timed(name, world.step) for name, world in worlds.items())]
+    steps = [timed(name, world.step) for name, world in worlds.items()]
     steps += [timed(name, plaza.direct, plaza.world.step) for name, plaza in plazas.items()]
     for tick in range(0, WARM_UP + ticks, TURN):
         if tick == WARM_UP:
             times.clear()
-        for step in steps:
+        if tick % STANDING_TICKS == 0:  # with no controller, they topple in the end
+            rapier = RapierCrowd(cast[:100], settings)
+        for step in (timed("rapier", rapier.step), *steps):
             for _ in range(TURN):
                 step()
+        standing = min(standing, rapier.standing())
     mean, large = {name: np.mean(each) for name, each in times.items()}, plazas["large"]
     bare = mean["bare 100"] / 100
     print(f"A bare step takes {bare * 1e6:.0f} µs, and a tick of the 5,000 {mean['large'] * 1e3:.1f} ms.")
     print(f"Walking: {sum(actor.state == 'moving' for actor in worlds['near 100'].actors)} of 100.")
-    print(f"Standing in Rapier: {rapier.standing()} of 100, with {settings}.")
+    print(f"Standing in Rapier: at least {standing} of 100, with {settings}.")
     print(f"Tiers: {dict(Counter(large.crowd.tiers.tolist()))}. State hash: {large.world.state_hash()}.\n")
     for measure, ratio, target in (
         ("A whole tick / a bare step", mean["near 100"] / mean["bare 100"], "1.4 or less"),

@@ -13,10 +13,12 @@ from plaza import Plaza
 import pratfall as pf
 
 CHECK_TICKS, LEAK = 30, 0.03  # between looks at every joint; share by which memory may grow after a minute
+TOE_DIP = 0.03  # m, since the far tier's loops have no foot IK
 
 
 def main(minutes: int = 10) -> None:
     plaza, events, memory, lowest = Plaza(pf.people(200), 5000), Counter(), [], np.inf
+    toes = np.strings.endswith(pf.Crowd.bones, "Toes")
     for minute in range(1, minutes + 1):
         for tick in range(3600):
             plaza.direct()
@@ -25,11 +27,13 @@ def main(minutes: int = 10) -> None:
             if tick % CHECK_TICKS == 0:
                 if not np.isfinite(joints := plaza.crowd.joints()).all():
                     raise SystemExit(f"NaN at {plaza.world.time:.2f} s")
-                lowest = min(lowest, joints[..., 1].min())
+                lowest = np.minimum(lowest, [joints[:, toes, 1].min(), joints[:, ~toes, 1].min()])
         memory.append(psutil.Process().memory_info().rss / 1e6)
-        print(f"{minute:2} min: {memory[-1]:.0f} MB, lowest joint {lowest:.3f} m, {dict(events)}", flush=True)
+        print(
+            f"{minute:2} min: {memory[-1]:.0f} MB, lowest toes and other joint {lowest.round(3)} m, {dict(events)}"
+        )
     print(f"State hash: {plaza.world.state_hash()}")
-    if lowest < 0 or memory[-1] > memory[0] * (1 + LEAK):
+    if (lowest < (-TOE_DIP, 0)).any() or memory[-1] > memory[0] * (1 + LEAK):
         raise SystemExit("a joint went under the ground, or memory grew")
 
 
