@@ -27,12 +27,15 @@ def main(minutes: int = 10) -> None:
             if tick % CHECK_TICKS == 0:
                 if not np.isfinite(joints := plaza.crowd.joints()).all():
                     raise SystemExit(f"NaN at {plaza.world.time:.2f} s")
+                heights = np.where(toes, joints[..., 1] + TOE_DIP, joints[..., 1])
+                for member in np.flatnonzero(heights.min(1) < 0).tolist():
+                    actor, bone = plaza.crowd[member], pf.Crowd.bones[heights[member].argmin()]
+                    depth = actor.position(bone)[1]
+                    print(f"{plaza.world.time:.1f} s: {actor.tier}, {actor.state}, {bone} at {depth:.3f} m")
                 lowest = np.minimum(lowest, [joints[:, toes, 1].min(), joints[:, ~toes, 1].min()])
         memory.append(psutil.Process().memory_info().rss / 1e6)
-        print(
-            f"{minute:2} min: {memory[-1]:.0f} MB, lowest toes and other joint {lowest.round(3)} m, {dict(events)}"
-        )
-    print(f"State hash: {plaza.world.state_hash()}")
+        print(f"{minute:2} min: {memory[-1]:.0f} MB, lowest toe, other joint {lowest.round(3)} m")
+    print(f"{dict(events)}\nState hash: {plaza.world.state_hash()}")
     if (lowest < (-TOE_DIP, 0)).any() or memory[-1] > memory[0] * (1 + LEAK):
         raise SystemExit("a joint went under the ground, or memory grew")
 

@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from pratfall.sim.vehicle import Vehicle as Vehicle
     from pratfall.sim.voxels import Voxels as Voxels
     from pratfall.sim.world import World as World
+    from pratfall.studio.serving import open_studio as open_studio
     from pratfall.wardrobe.clothing import Clothing as Clothing
     from pratfall.wardrobe.contents import wardrobe_contents as wardrobe_contents
 
@@ -102,6 +103,7 @@ _HOMES = {
     "load_motion": "loading.motions",
     "new_item": "mods.making",
     "open_doll": "doll.document",
+    "open_studio": "studio.serving",
     "pack_items": "mods.making",
     "people": "character",
     "person": "character",

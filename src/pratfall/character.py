@@ -118,6 +118,9 @@ class Character:
         else:
             save_motion(figure, motion, path)
 
+    def _named(self, name: str) -> "Character":
+        return replace(self, _figure=replace(self._figure, name=name))
+
     def _own_look(self) -> Look:
         if self.look is None:
             raise PratfallError(f"{self.name} is not one of Pratfall's own people, so it has no outfit")

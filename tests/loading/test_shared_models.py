@@ -121,7 +121,7 @@ def test_hair_and_skirt_never_move_the_body_and_come_to_rest_unstretched(models)
                 world.step()
                 tracks.append([actor.position(bone) for bone in ("hips", "head", "leftHand", "rightFoot")])
             actor.go_limp()
-            world.run(6)
+            world.run(9)  # a pendant can swing for 8 s
             before = np.array([actor.position(bone) for bone in character.bones])
             world.run(0.5)
             after = np.array([actor.position(bone) for bone in character.bones])

@@ -18,6 +18,7 @@ from pratfall.cli import (
     person,
     render,
     run,
+    studio,
     wear,
 )
 from pratfall.errors import PratfallError
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 for _command in (
     demo.demo,
+    studio.studio,
     run.run,
     batch.batch,
     person.person,

@@ -58,6 +58,7 @@ class Profile(Struct):
     bones: dict[str, str] = {}
     parents: dict[str, str] = {}
     limits: dict[str, Limit] = {}
+    colliders: dict[str, Scales] = {}
     ik: list[Ik] = []
 
 

@@ -11,7 +11,7 @@ from pratfall.assets.licences import asset_credit
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.profile import Physics, Profile
 from pratfall.formats.toml import blaming
-from pratfall.loading.overriding import limited, listed_chains, own_bone, reparented
+from pratfall.loading.overriding import limited, listed_chains, own_bone, reparented, resized
 from pratfall.loading.reading import Loaded
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.model.credit import Credit
@@ -93,6 +93,7 @@ def rig_model(loaded: Loaded) -> Rigged:
         ragdoll = limited(
             ragdoll, rig.skeleton, ({} if naming else loaded.usual_limits) | profile.limits, warnings
         )
+        ragdoll = resized(ragdoll, rig.skeleton, profile.colliders)
     dynamics, notes = _dynamics(model, rig, ragdoll, physics)
     kept = model.cloud.points[~rig.loose[model.cloud.bones]]
     height = float(np.ptp((kept if len(kept) > 3 else rig.skeleton.rest_positions())[:, 1]))

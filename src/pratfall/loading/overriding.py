@@ -1,4 +1,4 @@
-"""Applies what a profile says about a model's bones: their parents, IK chains and limits."""
+"""Applies what a profile says about a model's bones: their parents, IK chains, limits and colliders."""
 
 import math
 from collections.abc import Mapping
@@ -14,11 +14,13 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.dynamics import Cone, EulerBox, Hinge, IkChain, Link
 from pratfall.model.moving import Mover, turns_of
 from pratfall.model.posing import parents_first
-from pratfall.model.ragdoll import Joint, RagdollSpec, as_rotation, as_vector
+from pratfall.model.ragdoll import Box, Capsule, Joint, RagdollSpec, as_rotation, as_vector
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Cloud, Model, Poses
+from pratfall.rigging.bulk import touching
 
 WIDEST_CONE = math.pi / 2  # the engine's
+LEAST_FACTOR, MOST_FACTOR = 0.25, 4.0  # of a collider's size
 
 
 def find_bone(skeleton: Skeleton, name: object) -> int:
@@ -135,6 +137,34 @@ def limited(
         elif bone:
             warnings.append(f"{name!r} has no joint in the ragdoll, so its limit is left out")
     return replace(spec, joints=tuple(joints))
+
+
+def resized(spec: RagdollSpec, skeleton: Skeleton, factors: Mapping[str, float | list[float]]) -> RagdollSpec:
+    """A box takes a factor for each axis, and a capsule for its radius and its length. Masses stay."""
+    if not factors:
+        return spec
+    bodies, places = list(spec.bodies), {body.name: index for index, body in enumerate(spec.bodies)}
+    places = {skeleton.names[body.bone]: index for index, body in enumerate(spec.bodies)} | places
+    for name, given in factors.items():
+        if name not in places:
+            raise PratfallError(f"colliders: {unknown_name('body', name, places)}")
+        factor, body = np.broadcast_to(given, 3), bodies[places[name]]
+        if not LEAST_FACTOR <= factor.min() <= factor.max() <= MOST_FACTOR:
+            raise PratfallError(f"colliders: {name!r} may be scaled by {LEAST_FACTOR:g} to {MOST_FACTOR:g}")
+        if isinstance(shape := body.shape, Box):
+            shape = replace(shape, half_size=as_vector(factor * shape.half_size))
+        else:
+            growth = np.subtract(shape.end, shape.start) * (factor[1] - 1) / 2
+            ends = as_vector(shape.start - growth), as_vector(shape.end + growth)
+            shape = Capsule(*ends, shape.radius * float(factor[0]))
+        bodies[places[name]] = replace(body, shape=shape)
+    # Parts that have grown into each other at rest would be forced apart.
+    apart = {frozenset(pair) for pair in (*spec.overlapping, *((j.parent, j.child) for j in spec.joints))}
+    apart |= set(map(frozenset, touching([body.shape for body in spec.bodies], 0.0)))
+    crowded = [
+        pair for pair in touching([body.shape for body in bodies], 0.0) if frozenset(pair) not in apart
+    ]
+    return replace(spec, bodies=tuple(bodies), overlapping=(*spec.overlapping, *crowded))
 
 
 def _limited(joint: Joint, limit: Limit, as_made: Floats) -> Joint:

@@ -71,6 +71,15 @@ def joint_frames(poses: Records, offsets: Floats) -> tuple[Floats, Floats]:
     return quaternions.forward_kinematics(POSE_PARENTS, joint_offsets(poses, offsets), poses["rotations"])
 
 
+def centre_of_mass(poses: Records, rig: Record) -> Floats:
+    """For each pose, from the anchor."""
+    (places, turns), segments = joint_frames(poses, rig["offsets"]), rig["segments"]
+    centres = places[:, SEGMENT_POSE_BONES] + quaternions.rotate(
+        turns[:, SEGMENT_POSE_BONES], segments["centre"]
+    )
+    return np.asarray(np.average(centres, 1, segments["mass"]))
+
+
 def segment_of(figure: Figure, bone: int) -> int:
     """The ragdoll's body that carries a bone."""
     carried = [body.bone for body in figure.ragdoll.bodies]

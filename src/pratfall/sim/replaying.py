@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -149,8 +148,7 @@ class _Player:
 
     def _make_person(self, number: int) -> Character:
         entry = self._log.people[number]
-        made = from_look(Look.from_bytes(bytes.fromhex(entry.look)))
-        return replace(made, _figure=replace(made._figure, name=entry.name))
+        return from_look(Look.from_bytes(bytes.fromhex(entry.look)))._named(entry.name)
 
     def _host(self, number: int) -> Callable[[int, int, int], bool]:
         """Answers for each block as its host last had by then."""

@@ -5,16 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.figure import Figure
-from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SEGMENT_BONES, SEGMENT_COUNT, SEGMENT_POSE_BONES
+from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SEGMENT_BONES, SEGMENT_COUNT
 from pratfall.model.recording import TICK
 from pratfall.rigging.rig import measure_rig
 from pratfall.sim.actor import Actor
 from pratfall.sim.blows import FEET
 from pratfall.sim.measuring import TOUCH, Measures
-from pratfall.sim.posing import joint_frames
+from pratfall.sim.posing import centre_of_mass, joint_frames
 from pratfall.sim.state import TIERS
 from pratfall.sim.status import STATES
 
@@ -87,13 +86,9 @@ def _add_poses(arrays: Arrays, stretch: Stretch, columns: Ints) -> None:
             arrays["joint_rotations"][frames, column, 0] = poses["rotations"][:, 0]
             continue
         rig = measure_rig(figure)
-        (places, turns), segments = joint_frames(poses, rig["offsets"]), rig["segments"]
-        centres = places[:, SEGMENT_POSE_BONES] + quaternions.rotate(
-            turns[:, SEGMENT_POSE_BONES], segments["centre"]
-        )
-        arrays["joint_positions"][frames, column] = places + stretch.offset
+        arrays["joint_positions"][frames, column] = joint_frames(poses, rig["offsets"])[0] + stretch.offset
         arrays["joint_rotations"][frames, column] = poses["rotations"]
-        arrays["centre_of_mass"][frames, column] = np.average(centres, 1, segments["mass"]) + stretch.offset
+        arrays["centre_of_mass"][frames, column] = centre_of_mass(poses, rig) + stretch.offset
 
 
 def _add_forces(arrays: Arrays, frame: int, measures: Measures, columns: Ints, offset: Floats) -> Records:

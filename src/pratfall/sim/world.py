@@ -289,8 +289,10 @@ class World(Landscape, Populace):
             if self._journal:
                 self._journal.tick = self._troupe.ticks
             self._events += map(self._event, happenings)
-            for take in takes:
-                take._add_frame(self._frame())
+            if takes:
+                moment = self._frame()
+                for take in takes:
+                    take._add_frame(moment)
 
     def _event(self, happening: Happening) -> Event:
         slot, kind, segment, impulse, damage, other_actor, other_vehicle = happening

@@ -1,0 +1,1 @@
+"""The server behind the studio page, whose source is in web/."""

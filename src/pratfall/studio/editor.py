@@ -1,0 +1,140 @@
+"""What the character editor asks for: a model's rig with the user's changes, and those as a profile."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import tomlkit
+
+from pratfall.character import Character
+from pratfall.doll import report as bind_pose
+from pratfall.formats.profile import SUFFIX, Profile, Scales
+from pratfall.formats.toml import blaming
+from pratfall.loading.figure import Rigged, rig_model
+from pratfall.loading.reading import Loaded, read_with_profile
+from pratfall.model.humanoid import HUMAN_BONES
+from pratfall.model.ragdoll import Box
+from pratfall.storage import plain_name, read_text, replacing
+
+
+class Edits(msgspec.Struct):
+    """Each table that is given takes the place of the profile's."""
+
+    asset: str
+    bones: dict[str, str] | None = None
+    colliders: dict[str, Scales] | None = None
+
+
+def rigged(file: Path, edits: Edits) -> tuple[Character, dict[str, Any]]:
+    loaded = _edited(file, edits)
+    with blaming(file.name):
+        rig = rig_model(loaded)
+    figure, roles = rig.figure, {bone: role for role, bone in rig.figure.skeleton.humanoid.items()}
+    skeleton, spec = figure.skeleton, figure.ragdoll
+    joints = {spec.bodies[joint.child].bone: asdict(joint) for joint in spec.joints}
+    bodies = {
+        body.bone: {"name": body.name, "mass": body.mass, "origin": body.origin}
+        | {"box" if isinstance(body.shape, Box) else "capsule": asdict(body.shape)}
+        for body in spec.bodies
+    }
+    return Character(figure), {
+        "bones": [
+            {
+                "name": name,
+                "parent": parent,
+                "role": roles.get(k),
+                "joint": joints.get(k),
+                "body": bodies.get(k),
+            }
+            for k, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True))
+        ],
+        "sourceBones": loaded.model.skeleton.names,
+        "roles": HUMAN_BONES,
+        "mapping": rig.humanoid,
+        "edits": Edits(edits.asset, loaded.profile.bones, loaded.profile.colliders),
+        "report": _report(file, rig),
+        "warnings": [*rig.warnings, *rig.approximated],
+        "profileName": profile_file(file).name,
+    }
+
+
+def profile_file(model: Path) -> Path:
+    return model.with_name(plain_name(model).stem.removesuffix(".mmd") + SUFFIX)
+
+
+def save_profile(file: Path, edits: Edits) -> str:
+    """Beside the model, keeping the comments and other keys of one that is there. Returns its text."""
+    loaded, target = _edited(file, edits), profile_file(file)
+    with blaming(file.name):
+        rig_model(loaded)
+    if loaded.profile_file and loaded.profile_file.suffix.lower() == ".toml":
+        target = (
+            file.with_name(loaded.profile_file.name) if loaded.profile_file.parent == file.parent else target
+        )
+        document = tomlkit.parse(read_text(loaded.profile_file))
+    else:  # ours will come before any other kind, so it must say all that the other did
+        profile = msgspec.structs.replace(loaded.profile, limits=loaded.usual_limits | loaded.profile.limits)
+        plain, usual = (_without_none(msgspec.to_builtins(each)) for each in (profile, Profile()))
+        document = tomlkit.document()
+        document.update(
+            {key: value for key, value in plain.items() if key == "version" or value != usual.get(key)}
+        )
+        if loaded.profile_file and loaded.profile.loose_parts is None:
+            document["loose_parts"] = "nodes"
+    for name, wanted in (("bones", loaded.profile.bones), ("colliders", loaded.profile.colliders)):
+        if wanted or name in document:
+            kept = document.setdefault(name, tomlkit.table())
+            for key in [key for key in kept if key not in wanted]:
+                del kept[key]
+            kept.update({key: value for key, value in wanted.items() if kept.get(key) != value})
+    with replacing(target) as scratch:
+        scratch.write_text(text := tomlkit.dumps(document), "utf-8")
+    return text
+
+
+def _edited(file: Path, edits: Edits) -> Loaded:
+    loaded = read_with_profile(file, None)
+    changes = {name: table for name in ("bones", "colliders") if (table := getattr(edits, name)) is not None}
+    profile = msgspec.structs.replace(loaded.profile, **changes)
+    return replace(loaded, profile=profile)
+
+
+def _without_none(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_none(each) for key, each in value.items() if each is not None}
+    return [_without_none(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _report(file: Path, rig: Rigged) -> dict[str, str]:
+    """Of the bind pose. A doll's own report follows ours."""
+    figure, skeleton = rig.figure, rig.figure.skeleton
+    places, bound = skeleton.rest_positions(), skeleton.bound_positions()
+    rows = {
+        "Height": f"{figure.height:.2f} m",
+        "Mass": f"{figure.ragdoll.mass:.1f} kg",
+        "Bones": f"{len(skeleton.names)}, with {len(figure.ragdoll.bodies)} bodies",
+        "Triangles": f"{sum(len(mesh.triangles) for mesh in figure.meshes):,}",
+        "Humanoid": f"by {rig.found_by}" if figure.walks else "no",
+        "Added bones": ", ".join(rig.added) or "none",
+    }
+    if figure.walks:
+        at = {role: bound[bone] for role, bone in skeleton.humanoid.items()}
+        pairs = [
+            (at[role], at[twin])
+            for role in at
+            if (twin := role.replace("left", "right")) != role and twin in at
+        ]
+        arm = at["leftHand"] - at["leftUpperArm"]
+        rows["Hips"] = f"{places[0, 1]:.2f} m, {places[0, 1] / figure.height:.0%} of the height"
+        rows["Arms as bound"] = (
+            f"{np.degrees(np.arctan2(-arm[1], np.hypot(arm[0], arm[2]))):.0f}° below level"
+        )
+        rows["Asymmetry"] = (
+            f"{max(np.linalg.norm(a * (-1, 1, 1) - b) for a, b in pairs) * 1000:.0f} mm at most"
+        )
+    if (own := file.with_suffix(bind_pose.SUFFIX)).is_file() and not own.is_symlink():
+        for key, value in bind_pose.read_report(own).items():
+            rows[key.replace("_", " ").capitalize()] = str(len(value)) if isinstance(value, list) else value
+    return rows

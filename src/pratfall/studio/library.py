@@ -1,0 +1,70 @@
+"""The models that the page may open: those in the folder that was given, and those that were uploaded."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from pratfall.errors import PratfallError
+from pratfall.loading.reading import SUFFIXES
+from pratfall.storage import plain_name
+
+UPLOADED = "uploaded:"
+MOST_LISTED, MOST_LOOKED_AT = 2000, 50_000
+MOST_UPLOAD_BYTES, MOST_KEPT_BYTES = 2**28, 2**31  # in one file; in all
+
+
+class Library:
+    def __init__(self, path: Path | None) -> None:
+        """For a file, the folder is the one that it is in, since its textures are too."""
+        if path is not None and not path.exists():
+            raise PratfallError(f"{path}: there is no such file or folder")
+        path = path and path.resolve()
+        self.folder = path.parent if path and path.is_file() else path
+        self.first = path.name if path and path.is_file() else None
+        self._scratch = tempfile.TemporaryDirectory(prefix="pratfall-")
+        self._uploads, self.uploaded_bytes = Path(self._scratch.name).resolve(), 0
+
+    def close(self) -> None:
+        self._scratch.cleanup()
+
+    def names(self) -> list[str]:
+        own = _models_under(self.folder) if self.folder else []
+        return [*own, *(UPLOADED + name for name in _models_under(self._uploads))]
+
+    def file(self, name: str) -> Path:
+        root = self._uploads if name.startswith(UPLOADED) else self.folder
+        try:
+            if root and _is_model(path := root / name.removeprefix(UPLOADED), root):
+                return path
+        except (OSError, ValueError, RuntimeError):
+            pass
+        raise PratfallError(f"{name!r} is not a model in the studio's folder")
+
+    def place_for(self, batch: int, name: str) -> Path:
+        """Files that were picked together share a folder, so a model finds its textures."""
+        if not re.fullmatch(r"[^./\\:\0][^/\\:\0]{0,200}", name):
+            raise PratfallError(f"{name!r} cannot be the name of a file")
+        return self._uploads / str(batch) / name
+
+    def without_paths(self, message: str) -> str:
+        for root in (self._uploads, self.folder):
+            message = message.replace(f"{root}{os.sep}", "") if root else message
+        return message
+
+
+def _is_model(path: Path, root: Path) -> bool:
+    return (
+        plain_name(path).suffix.lower() in SUFFIXES and path.resolve().is_relative_to(root) and path.is_file()
+    )
+
+
+def _models_under(root: Path) -> list[str]:
+    found, seen = list[str](), 0
+    for folder, folders, files in os.walk(root):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        paths = (Path(folder, name) for name in sorted(files) if name.isprintable())
+        found += (path.relative_to(root).as_posix() for path in paths if _is_model(path, root))
+        if (seen := seen + len(files) + 1) > MOST_LOOKED_AT or len(found) > MOST_LISTED:
+            break
+    return found[:MOST_LISTED]

@@ -1,0 +1,118 @@
+"""What the maker asks for: the choices, looks as JSON and as codes, meshes and thumbnails."""
+
+import base64
+import hashlib
+import tempfile
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pratfall.assets.tables import table
+from pratfall.character import Character, from_look, person
+from pratfall.errors import PratfallError, checked_integer
+from pratfall.face.shapes import UNITS, shapes
+from pratfall.formats.gltf.writer import encode_glb
+from pratfall.model import wire
+from pratfall.model.figure import Figure
+from pratfall.model.look import MOST_ACCESSORIES, SLOTS, Look
+from pratfall.model.mesh import Material
+from pratfall.model.staging import stage_figure
+from pratfall.render.stills import save_stage_turntable
+from pratfall.storage import cache_folder
+from pratfall.wardrobe.catalogue import find_item
+from pratfall.wardrobe.contents import wardrobe_contents
+from pratfall.wardrobe.outfits import changed_outfit
+
+EXPRESSIONS = ("happy", "relaxed", "surprised", "sad", "angry", "pain", "effort", "fright")
+# For a thumbnail: the bone in the middle, the metres shown, and the angle in degrees.
+FRAMES = {
+    "top_inner": ("chest", 1.0, 20),
+    "top_outer": ("chest", 1.0, 20),
+    "hands": ("leftHand", 0.4, 20),
+    "legs": ("leftLowerLeg", 1.25, 20),
+    "feet": ("leftFoot", 0.42, 50),
+    "back": ("chest", 0.85, 150),
+}
+HEAD_FRAME, THUMBNAIL = ("head", 0.42, 35), (128, 128)
+
+
+class Wish(msgspec.Struct):
+    """A look to check, a code to read, or else a seed to draw from."""
+
+    look: Look | None = None
+    code: str | None = None
+    seed: int = 0
+    theme: str = "street"
+
+
+def choices() -> dict[str, Any]:
+    contents, shape, palette = wardrobe_contents(), table("body", "shape"), table("wardrobe", "palette")
+    return {
+        "items": [
+            {key: item[key] for key in ("id", "slot", "tints", "patterned")} for item in contents["items"]
+        ],
+        "slots": SLOTS,
+        "mostAccessories": MOST_ACCESSORIES,
+        "colours": palette["colours"],
+        "patterns": contents["patterns"],
+        "themes": contents["themes"],
+        "eyes": wire.names("eyes"),
+        "faceSliders": [row[0] for row in shape["face"]],
+        "facePresets": shape["face_presets"],
+        "units": UNITS,
+        "expressions": {name: shapes()[name].tolist() for name in EXPRESSIONS},
+    }
+
+
+def granted(wish: Wish) -> dict[str, Any]:
+    if wish.look is not None:
+        outfit = changed_outfit(replace(wish.look, outfit=()), wish.look.outfit)
+        character = from_look(replace(wish.look, outfit=outfit))
+    else:
+        character = person(wish.seed, theme=wish.theme) if wish.code is None else person_of(wish.code)
+    return {"look": character.look, "code": code_of(character), "mass": character.ragdoll.mass}
+
+
+def code_of(character: Character) -> str:
+    return base64.urlsafe_b64encode(bytes(character._own_look())).decode().rstrip("=")
+
+
+def person_of(code: str) -> Character:
+    try:
+        data = base64.b64decode("".join(code.split()).rstrip("=") + "==", b"-_")
+    except ValueError:
+        raise PratfallError("that is not the code of a look") from None
+    return from_look(Look.from_bytes(data))
+
+
+def drawable(figure: Figure, lod: int = 0, draft: bool = False) -> bytes:
+    """A draft has no texture and no morphs, so that it keeps up with a slider. The page keeps the last's."""
+    levels = figure.lods()
+    meshes = levels[min(checked_integer("lod", lod, 0, 2), len(levels) - 1)]
+    if draft:
+        meshes = tuple(replace(mesh, material=Material(), morphs={}) for mesh in meshes)
+    return encode_glb(replace(stage_figure(figure.name, figure.skeleton, (meshes,)), credits=figure.credits))
+
+
+def exported(character: Character) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        character.save(file := Path(scratch) / "person.glb", lods=[0, 1, 2])
+        return file.read_bytes()
+
+
+def thumbnail(name: str) -> bytes:
+    entry = find_item(name).entry
+    key = hashlib.sha256(msgspec.json.encode([version("pratfall"), entry])).hexdigest()[:32]
+    if not (file := cache_folder() / "thumbnails" / f"{key}.png").exists():
+        bone, height, angle = FRAMES.get(entry.slot, HEAD_FRAME)
+        model = person(3, height=1.72, feminine=0.5, weight=0.45, muscle=0.5, face="neutral", outfit=[])
+        bare = from_look(replace(model._own_look(), outfit=()))
+        figure = bare.wearing({name: "brown" if entry.tints[0] == "hair" else "teal"})._figure
+        stage = stage_figure(figure.name, figure.skeleton, (figure.meshes,))
+        save_stage_turntable(
+            file, stage, close_up=bone, close_up_height=height, views=[angle], size=THUMBNAIL
+        )
+    return file.read_bytes()

@@ -1,0 +1,189 @@
+"""One page's running world. All its methods must be called from one thread."""
+
+import math
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pratfall.errors import PratfallError
+from pratfall.face.lines import load_line
+from pratfall.face.live import LiveVisemes
+from pratfall.model.recording import TICK_RATE
+from pratfall.scenes.reading import BUNDLED
+from pratfall.sim.actor import Actor
+from pratfall.sim.posing import centre_of_mass
+from pratfall.sim.snapshot import Snapshot
+from pratfall.sim.take import Take
+from pratfall.studio import orders
+from pratfall.studio.models import Models
+from pratfall.studio.yard import Yard, extras
+
+MOST_TICKS = 4  # at once. A world that is too heavy runs slowly, and does not fall behind.
+TAKE_SECONDS, TAKE_POSES = 60.0, 200_000  # after which the take before the last is dropped
+QUIET = ("arrived", "finished", "said")
+
+Message = dict[str, Any] | bytes
+
+
+class Playground:
+    def __init__(self, models: Models) -> None:
+        self._models, self._rate, self._owed = models, 1.0, 0.0
+        self._yard: Yard | None = None
+        self._takes: list[Take] = []
+        self._ears = LiveVisemes()
+        self._sent: Snapshot | None = None
+        self._known: set[int] = set()  # the ids that the page has been told of
+        self._changed = False
+
+    @property
+    def started(self) -> bool:
+        return self._yard is not None
+
+    def close(self) -> None:
+        if self._yard:
+            self._yard.world.close()
+        self._yard, self._takes = None, []
+
+    def disconnect(self) -> None:
+        """The next connection is told everything afresh."""
+        self._sent, self._known, self._changed = None, set(), True
+        if self._yard:
+            self._yard.pull(None)
+            self._steer(self._yard.player, 0, 0)
+
+    def take(self) -> bytes:
+        if not self._takes:
+            raise PratfallError("the playground has not started")
+        with tempfile.TemporaryDirectory() as scratch:
+            self._takes[0].save(file := Path(scratch) / "take.glb")
+            return file.read_bytes()
+
+    def advance(self, seconds: float, given: list[orders.AnyOrder | bytes]) -> list[Message]:
+        messages: list[Message] = []
+        for order in given:
+            try:
+                self._obey(order)
+            except PratfallError as error:
+                messages.append({"kind": "notice", "text": str(error)})
+        if (yard := self._yard) is None:
+            return messages
+        ticks, self._owed = divmod(min(self._owed + seconds * self._rate * TICK_RATE, MOST_TICKS), 1)
+        events = []
+        for _ in range(int(ticks)):
+            yard.step()
+            events += [
+                {"time": each.time, "actor": each.actor.name, "kind": each.kind, "bone": each.bone}
+                for each in yard.world.events
+                if each.kind not in QUIET and (each.kind != "hit" or each.damage > 0.02)
+            ]
+        if ticks or self._changed:
+            self._renew_takes(yard)
+            messages += self._news(yard, events)
+        self._changed = False
+        return messages
+
+    def _obey(self, order: orders.AnyOrder | bytes) -> None:
+        if isinstance(order, orders.Start):
+            yard = Yard(self._models.character(order.player), order.distance)
+            self.close()
+            self.disconnect()
+            self._yard = yard
+        elif isinstance(order, orders.Clock):
+            self._rate = order.rate
+        elif isinstance(order, orders.Listen):
+            self._ears = LiveVisemes(order.rate)
+        elif self._yard:
+            self._act(self._yard, order)
+
+    def _act(self, yard: Yard, order: orders.AnyOrder | bytes) -> None:
+        match order:
+            case bytes():
+                yard.player.set_visemes(self._ears.feed(order))
+            case orders.Steer():
+                self._steer(yard.player, order.x, order.z)
+            case orders.Use():
+                yard.use(order)
+            case orders.Pull():
+                yard.pull(order.ray and (np.array(order.ray[0]), np.array(order.ray[1])))
+            case orders.Bus(action="drive"):
+                yard.bus.drive(9, 1.6)
+            case orders.Bus(action="brake"):
+                yard.bus.drive(0, 6, ramp=0.4)
+            case orders.Bus():
+                yard.board(order.action == "board")
+            case orders.Gather():
+                yard.gather(order.count)
+            case orders.Say():
+                yard.player.say(load_line(BUNDLED / "talk.json"))
+            case orders.Step():
+                self._owed += 1
+        self._changed |= isinstance(order, orders.Use | orders.Bus | orders.Gather)
+
+    def _steer(self, player: Actor, x: float, z: float) -> None:
+        if player.character._figure.walks:
+            player.move((x, 0, z))
+
+    def _renew_takes(self, yard: Yard) -> None:
+        """Two overlap, so that there is always a good stretch to save and memory stays bounded."""
+        longest = min(TAKE_SECONDS, TAKE_POSES / TICK_RATE / len(yard.world.actors))
+        if not self._takes or self._takes[-1].duration > longest:
+            self._takes = [*self._takes[-1:], yard.world.record()]
+
+    def _news(self, yard: Yard, events: list[dict[str, Any]]) -> list[Message]:
+        world, models, messages = yard.world, self._models, list[Message]()
+        if self._sent is None:
+            fixed = [
+                each.shifted(-yard.home) for own in world._troupe.setting.pieces.values() for each in own
+            ]
+            scenery, bus = (
+                models.offer_fixtures("yard", fixed),
+                models.offer_fixtures("bus", yard.bus._fixtures),
+            )
+            keys = {"scenery": scenery, "bus": bus, "district": models.offer_district(extras())}
+            messages.append({"kind": "world", "home": yard.home.tolist(), **keys})
+        if newcomers := [actor for actor in world.actors if actor.id not in self._known]:
+            cast = [
+                {
+                    "id": each.id,
+                    "model": models.key_of(each.character),
+                    "look": (look := each.character.look) and look.hash,
+                }
+                for each in newcomers
+            ]
+            messages.append({"kind": "cast", "cast": cast})
+            self._known |= {each.id for each in newcomers}
+        snapshot = world.snapshot()
+        messages.append(
+            {"kind": "frame", "time": world.time, "player": yard.player.id, "events": events, **_facts(yard)}
+        )
+        messages.append(snapshot.to_bytes(base=self._sent, quantised=True))
+        self._sent = snapshot
+        return messages
+
+
+def _facts(yard: Yard) -> dict[str, Any]:
+    """For the overlays. Places are from the anchor."""
+    actor, troupe = yard.watched, yard.world._troupe
+    facts = {
+        "riding": yard.player.vehicle is not None,
+        "busSpeed": math.hypot(*yard.bus.velocity),
+        "watched": None,
+    }
+    if not actor.character._figure.walks:
+        return facts
+    row, ragdoll, pick = troupe.posed(actor._slot), troupe.ragdolls.get(actor._slot), actor.pick
+    watched = {
+        "name": actor.name,
+        "state": actor.state,
+        "tier": actor.tier,
+        "centre": centre_of_mass(row["shown"][None], row["rig"])[0].tolist(),
+        "support": [list(each.point) for each in troupe.physics.contacts(ragdoll) if each.force.y > 5]
+        if ragdoll
+        else [],
+        "helper": actor.assist.force.tolist(),
+        "clip": f"{pick.clip} at {pick.time:.1f} s",
+        "wanted": pick.wanted_velocity.tolist(),
+    }
+    return facts | {"watched": watched}

@@ -1,0 +1,83 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from makers import rigged
+from playwright.sync_api import expect, sync_playwright
+
+from pratfall.studio.serving import serving
+
+PATIENCE = 600_000  # ms, since a first run compiles
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+FAKES = [
+    "--enable-unsafe-swiftshader",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+]
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        names = os.environ.get("PRATFALL_BROWSER", ""), "chromium", "chromium-browser", "google-chrome"
+        path = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
+        if not Path(path).exists():
+            subprocess.run(
+                [sys.executable, "-m", "playwright", "install", "chromium"], check=False, timeout=600
+            )
+        if not Path(path).exists():
+            pytest.skip("there is no Chromium, and Playwright could not fetch one")
+        expect.set_options(timeout=90_000)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET + FAKES)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (made := tmp_path / "models").mkdir()
+    rigged(made / "hero.glb")
+    return made
+
+
+@pytest.fixture
+def served(folder):
+    with serving(folder) as running:
+        yield running
+
+
+class Studio:
+    def __init__(self, page):
+        self.page = page
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def settle(self):
+        self.page.wait_for_timeout(150)
+        self.page.locator("#busy:empty").wait_for(state="attached", timeout=PATIENCE)
+
+    def downloaded(self, name, path):
+        with self.page.expect_download(timeout=PATIENCE) as download:
+            self.press(name)
+        download.value.save_as(path)
+        return path
+
+
+@pytest.fixture
+def studio(browser, served):
+    """Any error on its console, and any request to elsewhere, fails the test."""
+    faults, page = [], browser.new_page(viewport={"width": 1100, "height": 520})
+    own = served.url.partition("#")[0]
+    page.set_default_timeout(90_000)
+    page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("request", lambda request: None if own in request.url else faults.append(request.url))
+    page.goto(served.url)
+    yield Studio(page)
+    page.context.close()
+    assert not faults

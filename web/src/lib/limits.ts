@@ -1,0 +1,27 @@
+// A ragdoll's joint, and the nearest rotation that it allows.
+import { MathUtils, Quaternion, Vector3 } from "three";
+
+export interface Joint {
+  kind: "hinge" | "ball" | "weld" | "rope";
+  axis: [number, number, number];
+  /** Of a hinge's angle or a ball's twist, in radians. */
+  limits: [number, number];
+  cone: number;
+  /** The child's rotation in the middle of its range. */
+  centre: [number, number, number, number];
+}
+
+export function limited(joint: Joint, rotation: Quaternion): Quaternion {
+  const [axis, centre] = [new Vector3(...joint.axis), new Quaternion(...joint.centre)];
+  if (joint.kind === "rope") return rotation.clone();
+  if (joint.kind === "weld") return centre;
+  const own = centre.clone().invert().multiply(rotation);
+  const angle =
+    2 * Math.atan2(axis.dot(new Vector3(own.x, own.y, own.z)) * (own.w < 0 ? -1 : 1), Math.abs(own.w));
+  const twist = (radians: number) => new Quaternion().setFromAxisAngle(axis, radians);
+  const swing = new Quaternion().rotateTowards(
+    own.multiply(twist(-angle)),
+    joint.kind === "ball" ? joint.cone : 0,
+  );
+  return centre.multiply(swing).multiply(twist(MathUtils.clamp(angle, ...joint.limits)));
+}

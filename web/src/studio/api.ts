@@ -1,0 +1,33 @@
+// Calls to the studio's server.
+import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+// The token comes in the fragment, which no request carries, and is kept for a reload.
+if (location.hash) sessionStorage.setItem("token", location.hash.slice(1));
+history.replaceState(null, "", location.pathname);
+
+export function address(path: string, query: Record<string, string> = {}): string {
+  return `/api/${path}?${new URLSearchParams({ ...query, token: sessionStorage.getItem("token") ?? "" })}`;
+}
+
+export async function request(
+  path: string,
+  query?: Record<string, string>,
+  init?: RequestInit,
+): Promise<Response> {
+  const response = await fetch(address(path, query), init).catch(() => {
+    throw new Error("The studio's server does not answer. Is it still running?");
+  });
+  if (response.ok && !response.headers.has("x-refused")) return response;
+  const { error } = await response
+    .json()
+    .catch(() => ({ error: "The server failed. Its terminal says why." }));
+  throw new Error(error);
+}
+
+export async function ask<Answer>(path: string, body?: object): Promise<Answer> {
+  return (await request(path, {}, body && { method: "POST", body: JSON.stringify(body) })).json();
+}
+
+export async function loadModel(key: string, query?: Record<string, string>): Promise<GLTF> {
+  return new GLTFLoader().parseAsync(await (await request(`models/${key}`, query)).arrayBuffer(), "");
+}

@@ -1,0 +1,62 @@
+// Starts the page, and switches between its views.
+import { NeutralToneMapping, WebGLRenderer } from "three";
+import { ask } from "./api";
+import { button, found } from "./dom";
+import { type Assets, Editor } from "./editor/editor";
+import type { Choices } from "./maker/look";
+import { Maker } from "./maker/maker";
+import { Pacing } from "./pacing";
+import { Playground } from "./playground/playground";
+import { attempt } from "./status";
+import type { View } from "./view";
+
+async function start(): Promise<void> {
+  const [choices, assets] = await Promise.all([ask<Choices>("choices"), ask<Assets>("assets")]);
+  const stage = found("#stage");
+  const renderer = new WebGLRenderer({ canvas: found<HTMLCanvasElement>("canvas"), antialias: true });
+  renderer.toneMapping = NeutralToneMapping;
+  const pacing = new Pacing(renderer);
+  const play = (model: string) => {
+    playground.cast(model);
+    show(playground);
+  };
+  const maker = new Maker(renderer, choices, play);
+  const editor = new Editor(renderer, assets, play);
+  const playground = new Playground(renderer, choices.units, () => maker.code());
+  const views: View[] = [maker, editor, playground];
+  const tabs = views.map((view) => button(view.title, () => show(view)));
+  let [shown, last] = [views[0], performance.now()];
+
+  function show(view: View): void {
+    for (const [index, each] of views.entries()) {
+      tabs[index].ariaCurrent = `${each === view}`;
+      if (each !== view) for (const part of [each.left, each.right, each.bars]) part.remove();
+      each.setActive(each === view);
+    }
+    stage.before(view.left);
+    stage.after(view.right);
+    stage.append(view.bars);
+    shown = view;
+  }
+
+  found("nav").append(...tabs);
+  show(assets.folder === null ? maker : editor);
+  new ResizeObserver(() => {
+    renderer.setSize(stage.clientWidth, stage.clientHeight, false);
+    for (const view of views) {
+      [view.camera.aspect, view.stale] = [stage.clientWidth / Math.max(stage.clientHeight, 1), true];
+      view.camera.updateProjectionMatrix();
+    }
+  }).observe(stage);
+  renderer.setAnimationLoop((now) => {
+    shown.update(Math.min(Math.max(now - last, 0) / 1000, 1));
+    last = now;
+    pacing.offer(shown.stale, () => {
+      shown.stale = false;
+      renderer.render(shown.scene, shown.camera);
+      shown.drawn();
+    });
+  });
+}
+
+attempt("Starting", start);

@@ -1,0 +1,208 @@
+// The view in which a person is made.
+import { type Material, Vector3, type WebGLRenderer } from "three";
+import { ask, loadModel, request } from "../api";
+import { box, button, choice, download, element, isTyping, menu, section } from "../dom";
+import { dispose, Figure } from "../figure";
+import { attempt, notify } from "../status";
+import { View } from "../view";
+import { bodyPanel } from "./body";
+import type { Choices, Edit, Look, Made, Panel } from "./look";
+import { Wardrobe } from "./wardrobe";
+
+type Wish = { look: Look } | { code: string } | { seed: number; theme: string };
+type Part = "body" | "face";
+
+const ARM_DROP = 1.3; // rad from the T-pose
+
+export class Maker extends View {
+  private made?: Made;
+  /** What the controls show, which is ahead of `made` while a bake runs. */
+  private look?: Look;
+  private figure?: Figure;
+  private waiting?: { wish: Wish; draft: boolean; kept: boolean };
+  private baking?: Promise<unknown>;
+  private history: string[] = [];
+  private place = -1;
+  private lod = "0";
+  private theme = "street";
+  private expression = "neutral";
+  private part: Part = "body";
+  private readonly panels: Panel[];
+  private readonly counts = element("output", { ariaLabel: "Cost" });
+  private readonly codeField = element("input", { type: "text", spellcheck: false, ariaLabel: "Look code" });
+  private readonly undo = button("Undo", () => this.travel(-1));
+  private readonly redo = button("Redo", () => this.travel(1));
+  private readonly framing = choice<Part>("Framing", ["body", "face"], (part) => this.lookAt(part, true));
+
+  constructor(
+    renderer: WebGLRenderer,
+    private readonly choices: Choices,
+    play: (model: string) => void,
+  ) {
+    super("Maker", renderer);
+    const edit: Edit = (change, { moving = false, shape = false } = {}) => {
+      if (!this.look) return;
+      change(this.look);
+      this.wish({ look: structuredClone(this.look) }, moving && shape, !moving);
+    };
+    this.panels = [bodyPanel(choices, edit, (part) => this.lookAt(part)), new Wardrobe(choices, edit)];
+    const randomise = button("Randomise", () =>
+      this.wish({ seed: Math.floor(Math.random() * 2 ** 31), theme: this.theme }),
+    );
+    const themes = menu("Theme", choices.themes, (theme) => Object.assign(this, { theme }));
+    themes.show(this.theme);
+    const expressions = menu("Expression", ["neutral", ...Object.keys(choices.expressions)], (name) => {
+      this.expression = name;
+      this.lookAt("face");
+      this.express();
+    });
+    this.codeField.onchange = () => this.wish({ code: this.codeField.value });
+    this.codeField.onfocus = () => this.codeField.select();
+    this.left.append(
+      section("Person", true, box("row", randomise, this.undo, this.redo), themes, expressions),
+      ...this.panels[0].sections,
+    );
+    const copy = button("Copy", () =>
+      attempt("Copying", async () =>
+        navigator.clipboard.writeText(await this.code()).then(() => notify("Copied the code.")),
+      ),
+    );
+    copy.style.flex = "none";
+    const sending = box(
+      "row",
+      button("Export GLB", () => this.export(), "primary"),
+      button("Try in playground", () => attempt("Baking", () => this.code().then(play))),
+    );
+    this.right.append(
+      ...this.panels[1].sections,
+      section("Code and export", true, box("row", this.codeField, copy), sending),
+    );
+    const levels = choice(
+      "Level of detail",
+      ["0", "1", "2"],
+      (lod) => {
+        this.lod = lod;
+        if (this.look) this.wish({ look: structuredClone(this.look) }, false, false);
+      },
+      (lod) => `LOD ${lod}`,
+    );
+    this.counts.style.flex = "1";
+    this.bars.append(box("bar top", this.framing), box("bar bottom", levels, this.counts));
+    addEventListener("keydown", (event) => {
+      if (
+        this.active &&
+        (event.ctrlKey || event.metaKey) &&
+        event.key.toLowerCase() === "z" &&
+        !isTyping(event)
+      )
+        this.travel(event.shiftKey ? 1 : -1);
+    });
+  }
+
+  override setActive(active: boolean): void {
+    super.setActive(active);
+    if (active && !this.made && !this.baking) this.begin();
+  }
+
+  /** Once all that was asked for is made. */
+  async code(): Promise<string> {
+    if (!this.made && !this.baking) this.begin();
+    await this.baking;
+    if (!this.made) throw new Error("There is no person yet.");
+    return this.made.code;
+  }
+
+  override drawn(): void {
+    if (!this.figure || !this.made) return;
+    const meshes = this.figure.meshes;
+    const triangles = meshes.reduce((sum, { geometry }) => sum + (geometry.index?.count ?? 0) / 3, 0);
+    // All that was drawn, less the floor and the shadow.
+    const calls = this.renderer.info.render.calls - 2;
+    this.counts.value = `${triangles.toLocaleString("en")} triangles · ${calls} draw call${calls === 1 ? "" : "s"} · ${this.made.mass.toFixed(0)} kg`;
+  }
+
+  private begin(): void {
+    const code = sessionStorage.getItem("look");
+    this.wish(code ? { code } : { seed: 7, theme: this.theme });
+  }
+
+  /** Only the latest wish waits for the bake that is running. One that is `kept` can be undone. */
+  private wish(wish: Wish, draft = false, kept = true): void {
+    this.waiting = { wish, draft, kept };
+    const label = this.made ? "Baking" : "Baking (a first run takes a minute or two)";
+    this.baking ??= (async () => {
+      for (let next = this.waiting; next; next = this.waiting) {
+        const { wish, draft, kept } = next;
+        this.waiting = undefined;
+        await attempt(label, () => this.bake(wish, draft, kept));
+      }
+      this.baking = undefined;
+      if (this.made) this.showControls(this.made);
+    })();
+  }
+
+  private async bake(wish: Wish, draft: boolean, kept: boolean): Promise<void> {
+    const made = await ask<Made>("look", wish);
+    const material = draft ? (this.figure?.meshes[0].material as Material) : undefined;
+    const figure = new Figure(
+      (await loadModel(made.code, { lod: this.lod, ...(material && { draft: "" }) })).scene,
+    );
+    for (const mesh of figure.meshes) mesh.material = material ?? mesh.material;
+    figure.bone("leftUpperArm")?.rotateZ(-ARM_DROP);
+    figure.bone("rightUpperArm")?.rotateZ(ARM_DROP);
+    figure.bone("leftLowerArm")?.rotateY(-0.25);
+    figure.bone("rightLowerArm")?.rotateY(0.25);
+    const first = !this.figure;
+    if (this.figure) dispose(this.figure.object, !material);
+    [this.figure, this.made, this.shadows.count] = [figure, made, 0];
+    this.scene.add(figure.object);
+    this.shadows.underFigure(figure);
+    this.express();
+    if (first) this.lookAt("body", true);
+    else if (this.part === "face") this.aim(this.face(), this.camera.position.clone().sub(this.orbit.target));
+    if (kept && made.code !== this.history[this.place])
+      this.history.splice(++this.place, Infinity, made.code);
+    sessionStorage.setItem("look", made.code);
+  }
+
+  private showControls({ look, code }: Made): void {
+    [this.look, this.codeField.value] = [structuredClone(look), code];
+    for (const panel of this.panels) panel.show(this.look);
+    [this.undo.disabled, this.redo.disabled] = [this.place < 1, this.place === this.history.length - 1];
+  }
+
+  private async travel(steps: number): Promise<void> {
+    await this.baking;
+    if (!this.history[this.place + steps]) return;
+    this.place += steps;
+    this.wish({ code: this.history[this.place] }, false, false);
+  }
+
+  private express(): void {
+    this.figure?.express(
+      this.choices.units,
+      (index) => this.choices.expressions[this.expression]?.[index] ?? 0,
+    );
+    this.redraw();
+  }
+
+  private face(): Vector3 {
+    return (this.figure?.bone("head")?.getWorldPosition(new Vector3()) ?? new Vector3()).add(
+      new Vector3(0, 0.01, 0.04),
+    );
+  }
+
+  private lookAt(part: Part, afresh = false): void {
+    if (part === this.part && !afresh) return;
+    this.framing.show(part);
+    this.part = part;
+    if (part === "face") this.aim(this.face(), new Vector3(0.3, 0.03, 0.9));
+    else this.aim(new Vector3(0, 0.95, 0), new Vector3(1.4, 0.45, 4.1));
+  }
+
+  private export(): void {
+    attempt("Exporting", async () =>
+      download(await (await request(`exports/${await this.code()}`)).blob(), "person.glb"),
+    );
+  }
+}
