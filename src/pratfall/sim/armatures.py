@@ -62,9 +62,9 @@ class Armatures:
         before, dynamics = self.members.get(slot), figure.dynamics
         if before and (before.figure.skeleton, before.figure.dynamics) == (figure.skeleton, dynamics):
             return
-        if before or figure.origin or dynamics.springs:
-            self.remove(slot)
-            made = self._add(slot, bool(figure.origin or (before and not before.pruned)))
+        self.remove(slot)
+        if (whole := bool(figure.origin or (before and not before.pruned))) or dynamics.springs:
+            made = self._add(slot, whole)
             if before and not before.pruned:
                 made.rows.steps[:] = before.rows.steps
 

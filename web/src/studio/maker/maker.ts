@@ -75,7 +75,9 @@ export class Maker extends View {
     );
     this.right.append(
       ...this.panels[1].sections,
-      section("Code and export", true, box("row", this.codeField, copy), sending),
+      Object.assign(section("Code and export", true, box("row", this.codeField, copy), sending), {
+        className: "pinned",
+      }),
     );
     const levels = choice(
       "Level of detail",
