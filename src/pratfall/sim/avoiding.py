@@ -77,11 +77,9 @@ def _best_choice(
     for choice in range(len(CHOICES) + 1):
         along, left = (CHOICES[choice, 0], CHOICES[choice, 1]) if choice < len(CHOICES) else (0.0, 0.0)
         change = abs(along - steering.swerve[0]) + abs(left - steering.swerve[1])
-        cost = (
-            (1.0 - along) + ASIDE_COST * abs(left) + FICKLENESS * change * change + LEFT_COST * (left > 0.0)
-        )
         # Whoever has been held up for long grows bolder, which undoes a jam.
-        cost *= 1.0 + steering.stalled
+        cost = (1.0 - along) * (1.0 + steering.stalled * (1.0 + steering.stalled))
+        cost += ASIDE_COST * abs(left) + FICKLENESS * change * change + LEFT_COST * (left > 0.0)
         if cost < least and not barred >> choice & 1:
             velocity = swerved(wanted, along, left) if choice < len(CHOICES) else ZERO
             cost += _alarm(neighbours, spot, velocity + vec(spot.carried))

@@ -34,7 +34,7 @@ from pratfall.sim.embodiment import copy_pose
 from pratfall.sim.placing import carry_on
 from pratfall.sim.state import FAR, MID, NO_VEHICLE
 
-EASING_TIME, TURNING_TIME, SETTLING_TIME = 0.35, 0.2, 0.5  # s
+EASING_TIME, TURNING_TIME, SETTLING_TIME = 0.35, 0.2, 0.3  # s
 FASTEST_TURN, FLOOR_RATE, DEEPEST_DROP = 4.0, 0.2, 1.5  # rad/s; share of a step taken in a tick; m
 AMBLE = 0.2  # m/s, above which it faces the way that it goes
 
