@@ -2,6 +2,7 @@ import io
 import re
 import time
 import tomllib
+import wave
 
 import numpy as np
 import pytest
@@ -151,6 +152,18 @@ def test_a_player_walks_is_shoved_and_stumbles_and_the_take_has_it(studio, serve
     assert "Player" in [actor["name"] for actor in take["actors"]] and take["duration"] > 1
     studio.field("Scrub back").press("Home")
     until(studio, lambda: float(studio.field("Time").inner_text().split()[0]) < yard.world.time - 1)
+
+
+def test_a_recording_is_mouthed_and_a_file_that_is_none_gives_a_message(studio, served, tmp_path):
+    enter_playground(studio)
+    with wave.open(str(sound := tmp_path / "hum.wav"), "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+        file.writeframes((np.arange(48_000) % 130 * 100 - 6500).astype("<i2").tobytes())
+    studio.field("Play a recording…: files").set_input_files(sound)
+    until(studio, lambda: yard_of(served).player._row()["face"]["heard"].any())
+    sound.write_text("no sound")
+    studio.field("Play a recording…: files").set_input_files(sound)
+    expect(studio.page.get_by_role("alert")).to_contain_text("hum.wav is no sound")
 
 
 def test_a_crowd_gathers_and_the_bus_throws_its_riders(studio, served):
