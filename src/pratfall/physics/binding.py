@@ -24,7 +24,11 @@ SHAPE, RAIL, TRIANGLES = 1, 2, 4  # collision categories
 def finite(what: str, values: ArrayLike) -> None:
     """Box3D's step never returns once it has been given NaN or infinity."""
     if not np.isfinite(values).all():
-        raise PratfallError(f"{what} is not finite, so it was kept from the physics engine")
+        raise _refusal(what)
+
+
+def _refusal(what: str) -> PratfallError:
+    return PratfallError(f"{what} is not finite, so it was kept from the physics engine")
 
 
 def plain(values: ArrayLike) -> list[Any]:
@@ -33,7 +37,7 @@ def plain(values: ArrayLike) -> list[Any]:
     if numbers and isinstance(numbers[0], list | tuple):
         return [plain(row) for row in numbers]
     if not math.hypot(*numbers) < LARGEST:
-        finite("a position, size, mass or velocity", math.inf)
+        raise _refusal("a position, size, mass or velocity")
     return list(numbers)
 
 

@@ -14,7 +14,6 @@ from pratfall.sim.footage import eye_turns
 from pratfall.sim.posing import joint_offsets, posed_bones
 from pratfall.sim.snapshot import Snapshot
 from pratfall.sim.state import FAR, MID, NEAR
-from pratfall.sim.status import STATUS, read_status
 
 if TYPE_CHECKING:
     from pratfall.sim.troupe import Troupe
@@ -44,8 +43,7 @@ def capture(troupe: "Troupe", slots: Ints, vehicles: dict[int, int]) -> Snapshot
 
 
 def _actors(troupe: "Troupe", slots: Ints) -> Records:
-    rows, statuses, actors = troupe.rows, np.empty(len(slots), STATUS), np.zeros(len(slots), ACTOR)
-    read_status(rows, troupe.neighbours.spots, slots, statuses)
+    rows, statuses, actors = troupe.rows, troupe.statuses(slots), np.zeros(len(slots), ACTOR)
     actors["id"], actors["tier"], actors["state"] = rows["id"][slots], rows["tier"][slots], statuses["state"]
     far = actors["tier"] == FAR
     actors["transform"] = np.hstack([statuses["hips"], rows["shown"]["rotations"][slots, 0]])

@@ -15,7 +15,7 @@ from pratfall.sim.journal import logged
 from pratfall.sim.posing import joint_frames
 from pratfall.sim.scenery import FURTHEST, WORLD_SIZE
 from pratfall.sim.state import TIERS
-from pratfall.sim.status import STATES, STATUS, read_status
+from pratfall.sim.status import STATES
 
 if TYPE_CHECKING:
     from pratfall.sim.world import World
@@ -134,9 +134,8 @@ class Crowd:
         return {"crowd": self._ids.tolist()}
 
     def _status(self) -> Records:
-        statuses = np.empty(len(self), STATUS)
-        read_status(self._rows(), self._world._troupe.neighbours.spots, self._slots.copy(), statuses)
-        return statuses
+        self._rows()
+        return self._world._troupe.statuses(self._slots)
 
     def _rows(self) -> Records:
         if not (present := self.present).all():

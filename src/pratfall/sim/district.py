@@ -16,6 +16,7 @@ from pratfall.maths.rotations import IDENTITY
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, POSE_PARENTS
 from pratfall.model.mesh import Mesh, merged_influences
+from pratfall.model.moving import moved_mesh
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.stage import Animation, District, Skin, Track
 from pratfall.model.staging import stage_row
@@ -24,8 +25,8 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.feet import hips_shift
 from pratfall.motion.loops import LOOP_FRAMES
 from pratfall.motion.playback import spread_arms
+from pratfall.rigging.ragdoll_fit import segment_of_each_bone
 from pratfall.rigging.rig import measure_rig
-from pratfall.sim.repertoire import Repertoire
 from pratfall.storage import PathLike, check_writable, checked_suffix
 
 MOST_OUTFITS, SPACING = 64, 1.0  # m between them in the file
@@ -41,7 +42,7 @@ def save_district(characters: Sequence[Character], path: PathLike, *, motion: Pa
             raise PratfallError(f"a district takes only humanoid characters, not {character!r}")
     database = default_database() if motion is None else open_database(checked_path("motion", motion))
     figures, loops = [character._figure for character in characters], database.loops
-    credits = (*Repertoire(database).credits, *dict.fromkeys(c for each in figures for c in each.credits))
+    credits = (*database.credits, *dict.fromkeys(c for each in figures for c in each.credits))
     check_exportable(credits, path)
     check_writable(path)
     outfits = []
@@ -72,21 +73,15 @@ def save_district(characters: Sequence[Character], path: PathLike, *, motion: Pa
 def _simplified(figure: Figure) -> tuple[str, Skeleton, tuple[tuple[Mesh, ...]]]:
     """On the loops' bones alone. Each other bone's part goes with the nearest of those above it."""
     skeleton = figure.skeleton
-    posed, owners = [skeleton.humanoid[name] for name in POSE_BONES], list[int]()
-    for bone, parent in enumerate(skeleton.parents.tolist()):
-        owners.append(posed.index(bone) if bone in posed else owners[parent] if parent >= 0 else 0)
-    meshes = []
+    posed = [skeleton.humanoid[name] for name in POSE_BONES]
+    owners, meshes = segment_of_each_bone(skeleton, posed), []
     for mesh in figure.lods()[-1]:
         count = len(mesh.positions)
         joints = np.zeros((count, 4), int) if mesh.joints is None else mesh.joints
         weights = np.tile([1.0, 0, 0, 0], (count, 1)) if mesh.weights is None else mesh.weights
         resting = np.einsum("vk,vkab->vab", weights, skeleton.bind_matrices()[joints, :3])
-        positions = np.einsum("vab,vb->va", resting[..., :3], mesh.positions) + resting[..., 3]
-        normals = np.einsum("vab,vb->va", resting[..., :3], mesh.normals)
-        joints, weights = merged_influences(np.array(owners)[joints], weights)
-        meshes.append(
-            replace(mesh, positions=positions, normals=normals, joints=joints, weights=weights, morphs={})
-        )
+        joints, weights = merged_influences(owners[joints], weights)
+        meshes.append(moved_mesh(replace(mesh, joints=joints, weights=weights, morphs={}), resting))
     roles = dict(zip(POSE_BONES, range(BONE_COUNT), strict=True))
     return (
         figure.name,

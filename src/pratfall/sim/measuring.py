@@ -9,7 +9,6 @@ from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.records import SMALL_VECTOR, record
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.sim.state import FAR, NEAR, UNPINNED
-from pratfall.sim.status import STATUS, read_status
 
 if TYPE_CHECKING:
     from pratfall.sim.troupe import Troupe
@@ -30,8 +29,7 @@ class Measures(NamedTuple):
 
 
 def measure(troupe: "Troupe", slots: Ints) -> Measures:
-    statuses, actors, rows = np.empty(len(slots), STATUS), np.empty(len(slots), CONDITION), troupe.rows
-    read_status(rows, troupe.neighbours.spots, slots, statuses)
+    statuses, actors, rows = troupe.statuses(slots), np.empty(len(slots), CONDITION), troupe.rows
     actors["state"], actors["tier"], actors["physical"] = (
         statuses["state"],
         statuses["tier"],

@@ -13,7 +13,7 @@ from pratfall.control.surroundings import Surroundings
 from pratfall.errors import PratfallError
 from pratfall.face.shapes import VISEMES
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
@@ -37,6 +37,7 @@ from pratfall.sim.placing import embody, look_around, place, release
 from pratfall.sim.runs import Runs
 from pratfall.sim.setting import Setting
 from pratfall.sim.state import ACTOR, FAR, MID, NEAR, NO_VEHICLE
+from pratfall.sim.status import STATUS, read_status
 from pratfall.sim.threads import Threads
 from pratfall.sim.tick import observe, relate, think
 from pratfall.sim.tiers import Tiers
@@ -122,6 +123,11 @@ class Troupe:
         if (row := self.rows[slot])["tier"] == FAR:
             pose_far(row, self.loops)
         return row
+
+    def statuses(self, slots: Ints) -> Records:
+        found = np.empty(len(slots), STATUS)
+        read_status(self.rows, self.neighbours.spots, np.ascontiguousarray(slots), found)
+        return found
 
     def all_posed(self) -> Records:
         pose_all(self.rows, self.loops)

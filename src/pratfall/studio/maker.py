@@ -2,10 +2,9 @@
 
 import base64
 import hashlib
-import tempfile
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -22,6 +21,7 @@ from pratfall.model.mesh import Material
 from pratfall.model.staging import stage_figure
 from pratfall.render.stills import save_stage_turntable
 from pratfall.storage import cache_folder
+from pratfall.studio.saving import saved_glb
 from pratfall.wardrobe.catalogue import find_item
 from pratfall.wardrobe.contents import wardrobe_contents
 from pratfall.wardrobe.outfits import changed_outfit
@@ -98,9 +98,7 @@ def drawable(figure: Figure, lod: int = 0, draft: bool = False) -> bytes:
 
 
 def exported(character: Character) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        character.save(file := Path(scratch) / "person.glb", lods=[0, 1, 2])
-        return file.read_bytes()
+    return saved_glb(partial(character.save, lods=[0, 1, 2]))
 
 
 def thumbnail(name: str) -> bytes:

@@ -15,6 +15,7 @@ from pratfall.model.scenery import Fixture, Prop
 from pratfall.model.staging import stage_recording
 from pratfall.sim.district import save_district
 from pratfall.studio.maker import code_of, drawable, person_of
+from pratfall.studio.saving import saved_glb
 
 MOST_OPEN = 16  # loaded models that are kept
 BOX = Prop("box", (0, 0, 0), (0.4, 0.4, 0.4), 0.0, (0.76, 0.58, 0.34))
@@ -69,6 +70,4 @@ def _glb_of(fixtures: list[Fixture]) -> bytes:
 
 
 def _district(characters: list[Character]) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        save_district(characters, file := Path(scratch) / "district.glb")
-        return file.read_bytes()
+    return saved_glb(partial(save_district, characters))

@@ -1,8 +1,6 @@
 """One page's running world. All its methods must be called from one thread."""
 
 import math
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from pratfall.sim.snapshot import Snapshot
 from pratfall.sim.take import Take
 from pratfall.studio import orders
 from pratfall.studio.models import Models
+from pratfall.studio.saving import saved_glb
 from pratfall.studio.yard import Yard, extras
 
 MOST_TICKS = 4  # at once. A world that is too heavy runs slowly, and does not fall behind.
@@ -56,9 +55,7 @@ class Playground:
     def take(self) -> bytes:
         if not self._takes:
             raise PratfallError("the playground has not started")
-        with tempfile.TemporaryDirectory() as scratch:
-            self._takes[0].save(file := Path(scratch) / "take.glb")
-            return file.read_bytes()
+        return saved_glb(self._takes[0].save)
 
     def advance(self, seconds: float, given: list[orders.AnyOrder | bytes]) -> list[Message]:
         messages: list[Message] = []

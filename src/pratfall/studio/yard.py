@@ -47,7 +47,7 @@ class Yard:
             world.spawn(
                 extras()[2 + index], self.bus.position(seat), facing=0.5, name=f"Passenger {index + 1}"
             )
-        self.player = self.watched = self._enter(player, self.home, 0.0)
+        self.player = self.watched = self._enter(player, self.home)
         self._boxes, self._crowds = deque[Actor](), list[tuple[Crowd, float]]()
         self._held: tuple[Actor, float] | None = None  # and its distance along the ray
 
@@ -61,7 +61,7 @@ class Yard:
         self.pull(None)
         self.world.remove(self.player)
         at = self.bus.position((0.1, BUS_FLOOR, -1.2)) if aboard else self.home
-        self.player = self.watched = self._enter(self.player.character, at, 0.0)
+        self.player = self.watched = self._enter(self.player.character, at)
 
     def gather(self, count: int) -> None:
         if (total := count + sum(len(crowd) for crowd, _ in self._crowds)) > MOST_PEOPLE:
@@ -114,8 +114,8 @@ class Yard:
         self._boxes.append(thrown := self.world.spawn(box(), at))
         thrown.hit((way * speed + lob) * box().ragdoll.mass)
 
-    def _enter(self, character: Character, at: Floats, facing: float) -> Actor:
-        player = self.world.spawn(character, at, facing=facing, name="Player")
+    def _enter(self, character: Character, at: Floats) -> Actor:
+        player = self.world.spawn(character, at, name="Player")
         self.world.set_viewers([player], near=9, mid=18, ragdolls=16)
         self.world.set_players([player] if character._figure.walks else [])
         return player
