@@ -5,6 +5,7 @@ import pytest
 from makers import rigged
 
 import pratfall as pf
+from pratfall.cli import main
 from pratfall.formats.gltf.container import unpack
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
@@ -48,6 +49,12 @@ def test_the_textures_and_a_snapshot_pose_a_far_actor_as_the_world_does(world, c
     assert [len(shape[0].triangles) for shape in stage.shapes[:2]] == [
         len(each._figure.lods()[2][0].triangles) for each in cast[:2]
     ]
+
+
+def test_the_command_bakes_the_first_of_people(cast, tmp_path):
+    with pytest.raises(SystemExit, match="0"):
+        main(["district", "--out", str(path := tmp_path / "district.glb"), "--count", "2", "--seed", "3"])
+    assert [each["look"] for each in district_in(path)[0]["outfits"]] == [each.look.hash for each in cast[:2]]
 
 
 def test_a_take_draws_each_at_the_finest_tier_that_they_reached(world, man, tmp_path, validate):

@@ -109,6 +109,24 @@ def test_a_rig_is_corrected_and_its_source_is_left_alone(studio, folder):
     assert after.radius == pytest.approx(1.2 * before.bodies[shin].shape.radius)
 
 
+def test_the_gizmo_turns_a_joint(studio):
+    studio.page.get_by_role("option", name="hero.glb").dblclick()
+    studio.settle()
+    (x, y), mouse = middle(studio), studio.page.mouse
+
+    def turned_from(reach):
+        """The hips are near the middle, so their rings cross this row."""
+        mouse.move(x + reach, y)
+        mouse.down()
+        mouse.move(x + reach, y + 25)
+        mouse.up()
+        return any(studio.field(f"Turn {axis}").input_value() != "0" for axis in "XYZ")
+
+    assert any(map(turned_from, range(20, 70, 6)))
+    studio.press("Reset pose")
+    assert [studio.field(f"Turn {axis}").input_value() for axis in "XYZ"] == ["0"] * 3
+
+
 def test_a_bad_file_gives_a_message_and_names_are_only_text(studio, tmp_path):
     (bad := tmp_path / "bad.glb").write_bytes(b"glTF" + bytes(40))
     picker, markup = studio.field("Open a model…: files"), "<img src=x>"
@@ -175,6 +193,11 @@ def test_a_crowd_gathers_and_the_bus_throws_its_riders(studio, served):
     until(studio, lambda: yard_of(served).bus.velocity[2] > 6, 120)
     studio.press("Brake")
     expect(studio.page.get_by_role("log")).to_contain_text(re.compile("Player (stumbled|fell)"))
+    studio.press("0.1×")
+    until(studio, lambda: all(each._rate == 0.1 for each in served.routes.sessions.open.values()))
+    began, before = time.monotonic(), yard_of(served).world.time
+    until(studio, lambda: yard_of(served).world.time > before + 0.2)
+    assert time.monotonic() - began > 1
     studio.press("Pause")
     studio.press("Add 20")
     expect(studio.page.get_by_text("25 bodies")).to_be_visible()
