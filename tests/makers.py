@@ -108,10 +108,16 @@ def skinned(rows, naming=str, root=None, seed=0):
 def glb(path, stage, change=None):
     """`change` edits the document."""
     write_glb(stage, path)
-    text, binary = container.unpack(path.read_bytes())
-    document = json.loads(bytes(text))
-    if change:
-        change(document)
+    return edited(path, path, change) if change else path
+
+
+def document_of(path):
+    return json.loads(bytes(container.unpack(path.read_bytes())[0]))
+
+
+def edited(source, path, change):
+    document, binary = document_of(source), container.unpack(source.read_bytes())[1]
+    change(document)
     path.write_bytes(container.pack(json.dumps(document).encode(), bytes(binary or b"")))
     return path
 
@@ -175,7 +181,7 @@ def mmd_joint(first, second, place, low=(0, 0, 0), high=(0, 0, 0), spring=0):
     return locals()
 
 
-def pmx(bones, vertices=(), faces=(), morphs=(), bodies=(), joints=(), texture=None, index="H"):
+def pmx(bones, vertices=(), faces=(), morphs=(), bodies=(), joints=(), texture=None, index="H", comment=""):
     """A vertex is its place, two bones, the first's weight, and whether it is SDEF. All is left-handed."""
 
     def pack(layout, *values):
@@ -236,7 +242,11 @@ def pmx(bones, vertices=(), faces=(), morphs=(), bodies=(), joints=(), texture=N
     )
     return b"".join(
         [
-            b"PMX " + pack("f9B", 2, 8, 0, 0, struct.calcsize(index), 1, 1, 2, 2, 2) + text("") * 4,
+            b"PMX "
+            + pack("f9B", 2, 8, 0, 0, struct.calcsize(index), 1, 1, 2, 2, 2)
+            + text("") * 2
+            + text(comment)
+            + text(""),
             table(vertex(*row) for row in vertices),
             table(pack(index, corner) for face in faces for corner in face),
             table([text(texture)] if texture else []),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pratfall.character import load as load
     from pratfall.character import people as people
     from pratfall.character import person as person
+    from pratfall.converting import convert_file as convert_file
     from pratfall.doll.assembling import assemble_doll as assemble_doll
     from pratfall.doll.document import Doll as Doll
     from pratfall.doll.document import open_doll as open_doll
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from pratfall.mods.showing import check_look as check_look
     from pratfall.mods.showing import visible_look as visible_look
     from pratfall.motion.capture.building import build_motion as build_motion
-    from pratfall.motion.capture.converting import convert_file as convert_file
+    from pratfall.motion.capture.building import save_default_motion as save_default_motion
     from pratfall.motion.capture.fetching import fetch_motion as fetch_motion
     from pratfall.scenes.demo import demo as demo
     from pratfall.scenes.playing import SceneRun as SceneRun
@@ -91,7 +92,7 @@ _HOMES = {
     "build_motion": "motion.capture.building",
     "check_items": "mods.making",
     "check_look": "mods.showing",
-    "convert_file": "motion.capture.converting",
+    "convert_file": "converting",
     "demo": "scenes.demo",
     "fetch_motion": "motion.capture.fetching",
     "from_look": "character",
@@ -112,6 +113,7 @@ _HOMES = {
     "replay": "sim.replaying",
     "run_batch": "batch.running",
     "run_scene": "scenes.playing",
+    "save_default_motion": "motion.capture.building",
     "save_district": "sim.district",
     "save_dummy": "bake.items",
     "visible_look": "mods.showing",

@@ -15,7 +15,10 @@ from pratfall.errors import (
     checked_path,
     unknown_name,
 )
-from pratfall.export.character import save_figure, save_motion
+from pratfall.export.character import checked_lods, save_glb, save_motion
+from pratfall.export.mjcf import save_mjcf
+from pratfall.export.staging import makeup_of
+from pratfall.export.vrm import save_vrm
 from pratfall.formats.profile import LooseParts, Physics
 from pratfall.formats.toml import blaming
 from pratfall.loading.figure import rig_model
@@ -26,7 +29,7 @@ from pratfall.model.figure import Figure
 from pratfall.model.look import Look
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.source import Terms
-from pratfall.storage import PathLike
+from pratfall.storage import PathLike, checked_suffix
 from pratfall.wardrobe.casting import draw_look
 from pratfall.wardrobe.catalogue import Item
 from pratfall.wardrobe.clothing import Clothing, summed
@@ -35,6 +38,7 @@ from pratfall.wardrobe.fallback import wearable
 from pratfall.wardrobe.outfits import Outfit, changed_outfit
 
 MOST_PEOPLE = 10_000
+SAVED_AS = (".glb", ".vrm", ".xml")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +50,7 @@ class Character:
     _items: tuple[Item, ...] = ()
     _bare: Figure | None = None  # kept, so that a change of outfit need not build the body again
     warnings: tuple[str, ...] = ()  # what `load` left out or approximated
+    _loaded: Figure | None = None  # for a person who came from a file, that file's figure
 
     @property
     def name(self) -> str:
@@ -82,7 +87,7 @@ class Character:
     @property
     def motions(self) -> dict[str, Motion]:
         """The animations in a loaded model's file."""
-        return own_motions(self._figure)
+        return own_motions(self._loaded or self._figure)
 
     @property
     def credits(self) -> tuple[Credit, ...]:
@@ -100,12 +105,21 @@ class Character:
         return self._figure.origin.model.tables if self._figure.origin else {}
 
     def save(
-        self, path: PathLike, *, lods: Sequence[int] = (0,), baked: bool = True, motion: Motion | None = None
+        self,
+        path: PathLike,
+        *,
+        lods: Sequence[int] | None = None,
+        baked: bool = True,
+        clips: bool = True,
+        khr_physics: bool = False,
+        author: str | None = None,
+        motion: Motion | None = None,
     ) -> None:
-        """Write the character in its rest pose, at these levels of detail. The suffix picks the format.
+        """Write the character and its ragdoll. The suffix picks the format: `.glb`, `.vrm` or `.xml` (MJCF).
 
-        Unless `baked`, each item is its own mesh and the shape traits are morphs. With a `motion`, it is
-        a take of just that, with no physics.
+        A GLB has all its levels of detail unless given `lods`, and the others have the first. It also has
+        `clips` and, on request, `khr_physics`: see docs/glb.md. A VRM names an `author`. Unless `baked`, each
+        item is its own mesh and the shape traits are morphs. With a `motion`, it is a take of just that.
         """
         figure = self._figure
         if not checked_flag("baked", baked):
@@ -113,10 +127,31 @@ class Character:
 
             look = self._own_look()
             figure = replace(figure, lods=lambda: (unbaked(look, self._items),))
-        if motion is None:
-            save_figure(figure, path, lods)
-        else:
-            save_motion(figure, motion, path)
+        if motion is not None:
+            return save_motion(figure, motion, path)
+        suffix, clips = checked_suffix(path, "character", SAVED_AS), checked_flag("clips", clips)
+        for name, given, needed in (
+            ("khr_physics", checked_flag("khr_physics", khr_physics), ".glb"),
+            ("author", author, ".vrm"),
+        ):
+            if given and suffix != needed:
+                raise PratfallError(f"{path}: {name} goes only with a {needed} file")
+        levels = checked_lods(figure, path, lods)
+        makeup = replace(makeup_of(figure), look=bytes(self.look).hex() if self.look else None)
+        if suffix == ".xml":
+            return save_mjcf(figure, path, levels[0])
+        if suffix == ".vrm":
+            return save_vrm(figure, path, levels[0], makeup, author)
+        if self.look:
+            from pratfall.bake.dyes import dyes_of
+
+            makeup = replace(makeup, dyes=dyes_of(self.look, self._items))
+        return save_glb(figure, path, levels, makeup, self._own_motions() if clips else None, khr_physics)
+
+    def _own_motions(self) -> dict[str, Motion]:
+        origin = (self._loaded or self._figure).origin
+        stock = [clip.name for clip in origin.model.kept.makeup.clips] if origin and origin.model.kept else []
+        return {name: motion for name, motion in self.motions.items() if name not in stock}
 
     def _named(self, name: str) -> "Character":
         return replace(self, _figure=replace(self._figure, name=name))
@@ -199,7 +234,18 @@ def load(
     )
     with blaming(str(file)):
         rigged = rig_model(loaded)
-    return Character(rigged.figure, warnings=(*rigged.warnings, *rigged.approximated))
+    made, kept = (
+        Character(rigged.figure, warnings=(*rigged.warnings, *rigged.approximated)),
+        loaded.model.kept,
+    )
+    if kept and kept.makeup.look and rigged.figure.skeleton is kept.skeleton:
+        try:
+            look = Look.from_bytes(bytes.fromhex(kept.makeup.look))
+            items, own = checked_items(look), replace(rigged.figure, origin=None)
+        except PratfallError as error:
+            return replace(made, warnings=(*made.warnings, f"it cannot change its outfit: {error}"))
+        return replace(made, _figure=own, look=look, _items=items, _loaded=rigged.figure)
+    return made
 
 
 def from_look(look: Look) -> Character:

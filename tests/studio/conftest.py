@@ -1,37 +1,16 @@
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
+from browsing import chromium
 from makers import rigged
-from playwright.sync_api import expect, sync_playwright
 
 from pratfall.studio.serving import serving
 
 PATIENCE = 600_000  # ms, since a first run compiles
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-FAKES = [
-    "--enable-unsafe-swiftshader",
-    "--use-fake-device-for-media-stream",
-    "--use-fake-ui-for-media-stream",
-]
 
 
 @pytest.fixture(scope="package")
 def browser():
-    with sync_playwright() as playwright:
-        names = os.environ.get("PRATFALL_BROWSER", ""), "chromium", "chromium-browser", "google-chrome"
-        path = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
-        if not Path(path).exists():
-            subprocess.run(
-                [sys.executable, "-m", "playwright", "install", "chromium"], check=False, timeout=600
-            )
-        if not Path(path).exists():
-            pytest.skip("there is no Chromium, and Playwright could not fetch one")
-        expect.set_options(timeout=90_000)
-        yield playwright.chromium.launch(executable_path=path, args=QUIET + FAKES)
+    with chromium() as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from typing import Any
 from pratfall.assets.tables import table
 from pratfall.errors import PratfallError
 from pratfall.model.credit import Credit
+from pratfall.model.source import Terms
 
 LONGEST_PHRASE, LONGEST_TEXT = 5, 4000  # words; characters of each text
 
@@ -41,6 +42,15 @@ def objection(credit: Credit) -> str | None:
         if (reason := rule.get("refused") or rule.get("withheld")) and is_named(rule, phrases):
             return f"it is from {rule['source']}: {reason}"
     return None
+
+
+def check_terms(terms: Terms, name: str, path: object) -> None:
+    """A conversion is a changed copy. Terms that withhold sharing must allow that in so many words."""
+    if terms.modification is False or (terms.redistribution is False and terms.modification is None):
+        raise PratfallError(
+            f"{path}: {name} cannot be converted, as its own terms do not allow changed copies. "
+            "`pratfall inspect` shows them."
+        )
 
 
 def check_exportable(credits: Iterable[Credit], path: object) -> None:

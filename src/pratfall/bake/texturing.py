@@ -12,8 +12,7 @@ from pratfall.body.mouth import paint_mouth
 from pratfall.model.look import Look
 from pratfall.model.mesh import Material, Mesh
 from pratfall.model.solids import has_holes
-from pratfall.wardrobe.catalogue import colours_of
-from pratfall.wardrobe.dyeing import dyed
+from pratfall.wardrobe.dyeing import dyed, worn_colours
 from pratfall.wardrobe.layer import Cloth
 from pratfall.wardrobe.palette import find_colour
 
@@ -40,9 +39,9 @@ def sheet_for(look: Look, clothes: Sequence[Cloth]) -> Sheet:
     pixels = (
         np.tile(np.array(BLANK[:channels], np.uint8), 2 * SIZE).reshape(1, -1, channels).repeat(SIZE, axis=0)
     )
-    tiles = _tiles([len(cloth.garment.tints) for cloth in clothes])
+    tiles = tiles_for(clothes)
     for cloth, (left, top, side, _) in zip(clothes, tiles, strict=True):
-        colours = np.array([rgb(colour) for colour in colours_of(worn[cloth.entry.id], cloth.entry)])
+        colours = worn_colours(worn[cloth.entry.id], cloth.entry)
         tile = dyed(cloth.garment, worn[cloth.entry.id], colours, side)
         pixels[top : top + side, left : left + side] = tile[..., :channels]
         paint_scalp(atlas, colours[0], cloth.entry.scalp)
@@ -52,8 +51,9 @@ def sheet_for(look: Look, clothes: Sequence[Cloth]) -> Sheet:
     return Sheet(material, [Tile(0, 0, SIZE, SIZE), *tiles])
 
 
-def _tiles(sides: list[int]) -> list[Tile]:
+def tiles_for(clothes: Sequence[Cloth]) -> list[Tile]:
     """The sides are powers of two. While they do not fit, the innermost of the largest is halved."""
+    sides = [len(cloth.garment.tints) for cloth in clothes]
     while sum(side**2 for side in sides) > SIZE**2:
         sides[sides.index(max(sides))] //= 2
     free, tiles = [Tile(SIZE, 0, SIZE, SIZE)], {}

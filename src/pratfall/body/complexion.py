@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 
 from pratfall.assets.tables import table
-from pratfall.body.atlas import Atlas, Stencil, rgb
+from pratfall.body.atlas import SIZE, Atlas, Stencil, rgb
 from pratfall.body.chart import Region, read_region
 from pratfall.body.features import features
 from pratfall.body.geometry import smoothstep
 from pratfall.body.texels import skin_stencil, texel_places
-from pratfall.maths.arrays import Floats
+from pratfall.maths.arrays import Floats, Pixels
 from pratfall.model.look import Colouring
 
 BINDING = 0.012  # m: the width of the darker band along the base layer's edges
@@ -41,6 +41,18 @@ def painted_skin(colouring: Colouring, feminine: float, hair: Floats) -> Atlas:
     for where, colour in _base_layer():
         atlas.paint(where, colour)
     return atlas
+
+
+@cache
+def base_layer_alone() -> tuple[Pixels, Pixels]:
+    """Its colours on black, and as a grey how far it covers the skin."""
+    coats, pictures = _base_layer(), np.empty((2, SIZE, SIZE, 3), np.uint8)
+    for picture, ground in zip(pictures, (0, 255), strict=True):
+        atlas = Atlas(np.full(3, ground))
+        for where, colour in coats:
+            atlas.paint(where, colour)
+        atlas.copy_into(picture)
+    return pictures[0], 255 - (pictures[1] - pictures[0])[..., :1]
 
 
 def paint_scalp(atlas: Atlas, hair: Floats, opacity: float) -> None:

@@ -3,18 +3,28 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import pratfall
 from pratfall.cli.output import AsJson, BoneMap, file_lines, note_lines, show
 
 
 def convert(
-    source: Annotated[Path, Argument(metavar="IN", help="A clip, an animated glTF or a take.")],
-    out: Annotated[Path, Argument(metavar="OUT", help="The file to write (.bvh).")],
+    source: Annotated[Path, Argument(metavar="IN", help="A model, a clip or a take.")],
+    out: Annotated[
+        Path, Argument(metavar="OUT", help="For a model .glb, .vrm or .xml; for motion .bvh or .vrma.")
+    ],
     bone_map: BoneMap = None,
+    profile: Annotated[Path | None, Option(help="How to rig the model.")] = None,
+    scale: Annotated[float | None, Option(help="The metres in one of the model's units.")] = None,
+    author: Annotated[str | None, Option(help="To name in a VRM, after the model's own.")] = None,
+    khr_physics: Annotated[
+        bool, Option("--khr-physics", help="Add the draft KHR_physics_rigid_bodies to a GLB.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write motion as BVH, cleaned and retargeted to the reference skeleton."""
-    report = pratfall.convert_file(source, out, bone_map=bone_map)
-    show(report, note_lines(report) + file_lines(clip["file"] for clip in report["clips"]), as_json)
+    """Write a model with its ragdoll, or motion cleaned and retargeted to the reference skeleton."""
+    report = pratfall.convert_file(
+        source, out, bone_map=bone_map, profile=profile, scale=scale, author=author, khr_physics=khr_physics
+    )
+    show(report, note_lines(report) + file_lines(report["files"]), as_json)

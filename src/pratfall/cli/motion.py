@@ -1,4 +1,4 @@
-"""`pratfall motion build` and `pratfall motion fetch`."""
+"""`pratfall motion build`, `default` and `fetch`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import pratfall
-from pratfall.cli.output import AsJson, BoneMap, note_lines, show
+from pratfall.cli.output import AsJson, BoneMap, file_lines, note_lines, show
 
 app = Typer(help="Get motion capture, and build a database from it.", no_args_is_help=True)
 
@@ -31,6 +31,16 @@ def build(
     mark = ", for non-commercial use only" if report["non_commercial"] else ""
     summary = f"Wrote {out}: {len(report['clips'])} clips, {len(report['skipped'])} skipped{mark}"
     show(report, [*note_lines(report), summary], as_json)
+
+
+@app.command()
+def default(
+    out: Annotated[Path, Option(help="The database to write, such as gait.pfmotion.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write the built-in database, for the web package."""
+    pratfall.save_default_motion(out)
+    show({"files": [str(out)]}, file_lines([out]), as_json)
 
 
 @app.command()

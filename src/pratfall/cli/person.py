@@ -13,7 +13,9 @@ Share = Annotated[float | None, Option(help="From 0 to 1.")]
 
 
 def person(
-    out: Annotated[Path, Option(help="The file to write (.glb). With --count, each gets a number.")],
+    out: Annotated[
+        Path, Option(help="The file to write: .glb, .vrm or .xml. With --count, each gets a number.")
+    ],
     seed: Annotated[int, Option(help="Draws whatever is left unset.")] = 0,
     height: Annotated[float | None, Option(help="In metres, from 1.4 to 2.1.")] = None,
     feminine: Share = None,
@@ -29,7 +31,7 @@ def person(
     ] = None,
     theme: Annotated[str, Option(help="For an outfit that is drawn, such as winter or police.")] = "street",
     lod: Annotated[
-        list[int] | None, Option(help="A level of detail to write, from 0 to 2. Repeat it.")
+        list[int] | None, Option(help="A level of detail to write, from 0 to 2, in place of all. Repeat it.")
     ] = None,
     unbaked: Annotated[
         bool, Option("--unbaked", help="A mesh for each item, with the traits as morphs.")
@@ -53,7 +55,7 @@ def person(
                 out if count == 1 else out.parent / f"{out.stem}-{place + 1:0{len(str(count))}}{out.suffix}"
             )
             character = pratfall.person(seed + place, face=face, outfit=worn, theme=theme, **traits)
-            character.save(file, lods=lod or [0], baked=not unbaked)
+            character.save(file, lods=lod or None, baked=not unbaked)
             sizes = {"height": round(character.height, 3), "mass": round(character.ragdoll.mass, 1)}
             made.append({"file": str(file), "seed": seed + place, **sizes})
             advance(1)

@@ -47,6 +47,11 @@ def get_up_clips() -> Records:
     return build_get_ups(table("control", "get_ups"))
 
 
+def get_up_motion(name: str) -> Clip:
+    """From the "front" or the "back"."""
+    return _solved(name, _tracks(_keys(table("control", "get_ups"), name)))
+
+
 def build_get_ups(document: dict[str, Any]) -> Records:
     rows = []
     for name in ("front", "back"):

@@ -18,6 +18,7 @@ from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics, Follower, IkChain
 from pratfall.model.figure import Figure, Origin
 from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES
+from pratfall.model.makeup import Kept
 from pratfall.model.moving import Mover, carried
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.source import Model
@@ -53,6 +54,9 @@ def rig_model(loaded: Loaded) -> Rigged:
             f"it has {len(model.skeleton.names)} bones or nodes, and the most is {MOST_BONES}"
         )
     in_profile = partial(blaming, str(loaded.profile_file))
+    if model.kept and _leaves_alone(profile, model.kept):
+        with in_profile():
+            return _as_kept(model, model.kept, profile)
     with in_profile():
         model = reparented(model, profile.parents) if profile.parents else model
         own = {_checked_role(role): own_bone(model.skeleton, name) for role, name in profile.bones.items()}
@@ -119,6 +123,41 @@ def rig_model(loaded: Loaded) -> Rigged:
         physics,
         tuple(notes),
         tuple(warnings),
+    )
+
+
+def _leaves_alone(profile: Profile, kept: Kept) -> bool:
+    """Whether it asks for nothing that needs the character to be rigged anew."""
+    names, ragdoll = kept.skeleton.names, kept.makeup.ragdoll
+    return (
+        profile.scale in (None, 1, [1, 1, 1])
+        and profile.physics in (None, _physics(kept))
+        and profile.bones.items()
+        <= {role: names[bone] for role, bone in kept.skeleton.humanoid.items()}.items()
+        and profile.bodies in (None, [names[body.bone] for body in ragdoll.bodies])
+        and profile.self_collision
+        and not (profile.parents or profile.ik or profile.mass)
+    )
+
+
+def _physics(kept: Kept) -> Physics:
+    return "hybrid" if kept.makeup.simulated else "author"
+
+
+def _as_kept(model: Model, kept: Kept, profile: Profile) -> Rigged:
+    makeup, skeleton, warnings = kept.makeup, kept.skeleton, list(model.warnings)
+    ragdoll = resized(
+        limited(makeup.ragdoll, skeleton, profile.limits, warnings), skeleton, profile.colliders
+    )
+    origin = Origin(model, np.array(kept.bones), makeup.simulated)
+    # The stock clips are made again when it is saved, with their own credit.
+    credits = tuple(each for each in model.credits if each.kind != "motion")
+    figure = Figure(
+        model.name, skeleton, lambda: kept.lods, ragdoll, makeup.height, makeup.dynamics, origin, credits
+    )
+    names = {role: skeleton.names[bone] for role, bone in skeleton.humanoid.items()}
+    return Rigged(
+        figure, names, "file" if names else None, (), np.ones(3), _physics(kept), (), tuple(warnings)
     )
 
 

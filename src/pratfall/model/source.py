@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from pratfall.model.dynamics import Dynamics
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Rotation, Vector
 from pratfall.model.skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from pratfall.model.makeup import Kept
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class Model:
     numbered: Mapping[int, int] = field(default_factory=dict)  # the bone of each node, or of each rigid body
     terms: Terms = field(default_factory=Terms)
     credits: tuple[Credit, ...] = ()  # which a file of ours has
+    kept: "Kept | None" = None  # likewise
     maker: str = ""  # the program that wrote it
     notes: tuple[str, ...] = ()  # what was approximated or left out of its `dynamics.bodies`
     warnings: tuple[str, ...] = ()

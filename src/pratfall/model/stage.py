@@ -5,6 +5,7 @@ from typing import Literal
 
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.credit import Credit
+from pratfall.model.makeup import Makeup
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Box, Capsule, Rotation, Vector
 from pratfall.model.scenery import Ground
@@ -48,6 +49,7 @@ class Skin:
     colliders: tuple[Collider, ...] = ()
     ragdoll_joints: int = 0
     present: Span | None = None  # None: always
+    makeup: Makeup | None = None  # in a character's own file
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +79,11 @@ class District:
     """The far tier's loops, baked for instancing. There is an outfit for each skin, in order."""
 
     speeds: tuple[float, ...]  # of each loop, m/s at size 1
+    seconds: tuple[float, ...]  # likewise
     sizes: tuple[float, ...]  # of each outfit
     looks: tuple[str | None, ...]  # their hashes
     matrices: Floats  # (outfit, loop, frame, joint, 3, 4), from the bind pose to about the hips
+    hips: Floats  # (outfit, loop, frame, 3), from the ground under the actor
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Puts figures and recordings on a stage."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -113,6 +113,19 @@ def stage_figure(name: str, skeleton: Skeleton, lods: Lods, ragdoll: RagdollSpec
     return builder.stage()
 
 
+def animated(stage: Stage, clips: Mapping[str, tuple[Performance, float]]) -> Stage:
+    """A figure's stage with an animation for each performance, whose keys are that many seconds apart."""
+    animations = []
+    for name, (performance, step) in clips.items():
+        tracks = _tracks(performance, int(stage.skins[0].joints[0]))
+        for index, node in enumerate(stage.nodes):
+            morphs = [] if node.shape is None else list(stage.shapes[node.shape][0].morphs)
+            tracks += [_morph_track(performance, index, morphs)] if performance.morphs.keys() & morphs else []
+        retimed = (replace(track, times=track.times * np.float32(step / TICK)) for track in tracks)
+        animations.append(Animation(name, tuple(retimed)))
+    return replace(stage, animations=tuple(animations))
+
+
 def stage_row(figures: Sequence[tuple[str, Skeleton, Lods]], spacing: float) -> Stage:
     """Figures at rest, side by side along X."""
     builder = _Builder()
@@ -165,7 +178,8 @@ def _with_only(mesh: Mesh, morphs: Collection[str]) -> Mesh:
 
 
 def _morph_track(performance: Performance, node: int, names: list[str]) -> Track:
-    weights = np.stack([performance.morphs[name] for name in names], -1)
+    unused = np.zeros(len(performance.hips_positions), np.float32)
+    weights = np.stack([performance.morphs.get(name, unused) for name in names], -1)
     return Track(node, "weights", _times(performance.first_frame, len(weights)), weights)
 
 

@@ -47,8 +47,18 @@ def item_id(number: int, bits: int) -> str:
     """One that this process has not heard of is `#` and its number, which goes back on the wire unchanged."""
     if bits == OWN_BITS and number < len(names("items")):
         return "wear/" + names("items")[number]
-    unknown = f"#{number:0{bits // 4}x}"
+    unknown = _numbered(number, bits)
     return _mod_ids.get(number, unknown) if bits == MOD_BITS else unknown
+
+
+def unaided_id(item: str) -> str:
+    """What a reader that knows no mods calls it."""
+    number, bits = item_field(item)
+    return _numbered(number, bits) if bits == MOD_BITS else item
+
+
+def _numbered(number: int, bits: int) -> str:
+    return f"#{number:0{bits // 4}x}"
 
 
 def learn_id(item: str) -> None:

@@ -46,7 +46,14 @@ def cut_loops(motions: Motions) -> Records:
     return np.array(loops if len(loops) > 1 else [*loops, _closed(frames, rest, rest, 1.0)], LOOP)
 
 
-def _strides(motions: Motions) -> tuple[Ints, Ints, Floats, Floats]:
+def loop_towards(motions: Motions, bearing: float, speed: float) -> Record:
+    """The best stride near that speed, `bearing` rad to the left of its facing. There must be one."""
+    firsts, lasts, speeds, flaws = _strides(motions, bearing)
+    best = np.argmin(flaws + np.abs(np.log(speeds / speed)))
+    return _closed(motions.frames, firsts[best], lasts[best], speeds[best])
+
+
+def _strides(motions: Motions, bearing: float = 0.0) -> tuple[Ints, Ints, Floats, Floats]:
     """The first and last frame of each, its speed, and how far it is from a straight one that repeats."""
     frames = motions.frames
     down = frames["contacts"][:, 0] > 0
@@ -54,7 +61,8 @@ def _strides(motions: Motions) -> tuple[Ints, Ints, Floats, Floats]:
     firsts, lasts = landings[:-1], landings[1:]
     counts = lasts - firsts
     rough = np.cumsum(frames["tags"] >> ROUGH & 1)
-    sums = np.cumsum(np.c_[frames["velocity"], np.abs(frames["turn_rate"])], axis=0, dtype=float)
+    velocities = quaternions.rotate(quaternions.about((0, 1, 0), -bearing), frames["velocity"])
+    sums = np.cumsum(np.c_[velocities, np.abs(frames["turn_rate"])], axis=0, dtype=float)
     aside, _, ahead, turning = ((sums[lasts] - sums[firsts]) / counts[:, None]).T
     start, end = frames[firsts], frames[lasts]
     misfit = np.sqrt((1 - (start["rotations"] * end["rotations"]).sum(-1) ** 2).clip(0).sum(-1))

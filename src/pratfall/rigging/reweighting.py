@@ -7,8 +7,11 @@ import numpy as np
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.humanoid import POSE_BONES, POSE_PARENTS
 from pratfall.model.mesh import Mesh, merged_influences, strongest_influences
+from pratfall.model.moving import moved_mesh
+from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Model
 from pratfall.rigging.normalising import Rerigged
+from pratfall.rigging.ragdoll_fit import segment_of_each_bone
 
 # An added bone with a body takes over the skin beyond it, across this share of the way from its parent.
 SOFTNESS = {"spine": 0.9, "upperChest": 0.9, "head": 0.5, "leftHand": 0.1, "rightHand": 0.1}
@@ -35,6 +38,16 @@ def rigged_meshes(model: Model, rig: Rerigged) -> tuple[Mesh, ...]:
             joints, weights = _handed_over(joints, weights, int(giver), bone, beyond)
         meshes.append(replace(mesh, joints=joints.astype(np.int32), weights=weights))
     return tuple(meshes)
+
+
+def carried_by(mesh: Mesh, skeleton: Skeleton, bones: list[int]) -> Mesh:
+    """At rest, with no morphs, on those bones alone. Any other's part goes with the nearest above it."""
+    count = len(mesh.positions)
+    joints = np.zeros((count, 4), int) if mesh.joints is None else mesh.joints
+    weights = np.tile([1.0, 0, 0, 0], (count, 1)) if mesh.weights is None else mesh.weights
+    resting = np.einsum("vk,vkab->vab", weights, skeleton.bind_matrices()[joints, :3])
+    joints, weights = merged_influences(segment_of_each_bone(skeleton, bones)[joints], weights)
+    return moved_mesh(replace(mesh, joints=joints, weights=weights, morphs={}), resting)
 
 
 def _handed_over(

@@ -8,6 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from pratfall.model.dynamics import Dynamics, Spring, SpringCollider
+from pratfall.model.moving import Mover
 from pratfall.model.ragdoll import UNTURNED, Capsule, Joint, RagdollSpec, RigidBody, as_vector
 from pratfall.model.skeleton import Skeleton
 from pratfall.rigging.bulk import balanced
@@ -16,6 +18,10 @@ LEAST_DAMPING = (2.0, 4.0)  # 1/s
 LEAST_GYRATION = 0.7  # share of a body's distance from its joint: a chain of truer inertias whirls
 FRICTION = 0.04  # share of the torque with which a body's own weight turns it
 MOST_BODIES = 2048
+USUAL_SPRING, SHORTEST_SPRING = (
+    (0.8, (0.0, -0.2, 0.0), 0.4, 0.01),
+    1e-3,
+)  # stiffness, gravity, drag and radius; m
 
 
 def hanging(
@@ -51,6 +57,35 @@ def hanging(
     spec, raised = balanced(RagdollSpec(tuple(bodies), tuple(joints), passive=True))
     note = f"{len(raised)} bodies are far lighter than one that they are joined to, and are made heavier"
     return spec, [f"{note}, such as {raised[0]!r}"] if raised else []
+
+
+def as_springs(dynamics: Dynamics, skeleton: Skeleton) -> Dynamics:
+    """With spring bones in place of its hanging bodies, for a format that has only those."""
+    if dynamics.bodies is None:
+        return dynamics
+    mover, places = Mover(skeleton.bind_matrices(), np.arange(len(skeleton.names))), skeleton.rest_positions()
+    bodies = [(body, mover.shape(body.bone, body.shape)) for body in dynamics.bodies.bodies if body.bone >= 0]
+    solids = [
+        (body, shape) for body, shape in bodies if body.write_back == "none" and isinstance(shape, Capsule)
+    ]
+    colliders = [SpringCollider(body.bone, shape.start, shape.end, shape.radius) for body, shape in solids]
+    swinging = {
+        body.bone: (body, shape)
+        for body, shape in bodies
+        if body.write_back != "none" and body.bone not in skeleton.humanoid.values()
+    }
+    children, springs = {skeleton.parents[bone]: bone for bone in sorted(swinging, reverse=True)}, []
+    for bone, (body, shape) in swinging.items():
+        middle = np.add(shape.start, shape.end) / 2 if isinstance(shape, Capsule) else np.array(shape.centre)
+        tail = places[children[bone]] if bone in children else 2 * middle - places[bone]
+        met = (
+            k
+            for k, (other, _) in enumerate(solids, len(dynamics.colliders))
+            if body.mask >> other.group & other.mask >> body.group & 1
+        )
+        if math.dist(tail, places[bone]) > SHORTEST_SPRING:
+            springs.append(Spring(bone, as_vector(tail), *USUAL_SPRING, tuple(met)))
+    return Dynamics((), (*dynamics.springs, *springs), (*dynamics.colliders, *colliders))
 
 
 def _body(body: RigidBody, driven: bool, hybrid: bool) -> RigidBody:

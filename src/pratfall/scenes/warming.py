@@ -38,7 +38,7 @@ def _warm(file: Path, seed: int) -> None:
     scene = read_scene(file)
     with tempfile.TemporaryDirectory() as scratch:
         for character in characters_of(scene, material_of(scene, file), seed):
-            character.save(model := Path(scratch) / "person.glb")
+            character.save(model := Path(scratch) / "person.glb", lods=[0], clips=False)
         render_file(model, model.with_suffix(".png"), frames=1, size=(32, 32))
 
 

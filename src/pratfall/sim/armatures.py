@@ -16,8 +16,8 @@ from pratfall.motion.armature import CARRIED, NONE, bone_rows, step_rows
 from pratfall.motion.swinging import spring_rows
 from pratfall.physics.engine import Physics
 from pratfall.physics.passive import Passive
+from pratfall.rigging.fingers import posed_bones
 from pratfall.sim.articulation import BODY, CHANNEL, SPAN, Tables, pose_bones, reach_out, swing_attachments
-from pratfall.sim.posing import posed_bones
 
 if TYPE_CHECKING:
     from pratfall.sim.troupe import Troupe

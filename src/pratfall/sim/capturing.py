@@ -10,8 +10,9 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.recording import TICK_RATE
+from pratfall.rigging.fingers import posed_bones
 from pratfall.sim.footage import eye_turns
-from pratfall.sim.posing import joint_offsets, posed_bones
+from pratfall.sim.posing import joint_offsets
 from pratfall.sim.snapshot import Snapshot
 from pratfall.sim.state import FAR, MID, NEAR
 

@@ -15,8 +15,7 @@ from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.maths.rotations import IDENTITY
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, POSE_PARENTS
-from pratfall.model.mesh import Mesh, merged_influences
-from pratfall.model.moving import moved_mesh
+from pratfall.model.mesh import Mesh
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.stage import Animation, District, Skin, Track
 from pratfall.model.staging import stage_row
@@ -25,7 +24,7 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.feet import hips_shift
 from pratfall.motion.loops import LOOP_FRAMES
 from pratfall.motion.playback import spread_arms
-from pratfall.rigging.ragdoll_fit import segment_of_each_bone
+from pratfall.rigging.reweighting import carried_by
 from pratfall.rigging.rig import measure_rig
 from pratfall.storage import PathLike, check_writable, checked_suffix
 
@@ -63,25 +62,20 @@ def save_district(characters: Sequence[Character], path: PathLike, *, motion: Pa
     )
     district = District(
         tuple(loops["speed"].tolist()),
+        tuple(loops["seconds"].tolist()),
         tuple(float(rig["size"]) for rig in rigs),
         tuple(character.look.hash if character.look else None for character in characters),
         np.stack([_matrices(skeleton, own) for (_, skeleton, _), own in zip(outfits, turns, strict=True)]),
+        np.stack([_hips(rig, loops) for rig in rigs]),
     )
     write_glb(replace(stage, animations=animations, credits=credits, district=district), path)
 
 
 def _simplified(figure: Figure) -> tuple[str, Skeleton, tuple[tuple[Mesh, ...]]]:
-    """On the loops' bones alone. Each other bone's part goes with the nearest of those above it."""
+    """On the loops' bones alone."""
     skeleton = figure.skeleton
     posed = [skeleton.humanoid[name] for name in POSE_BONES]
-    owners, meshes = segment_of_each_bone(skeleton, posed), []
-    for mesh in figure.lods()[-1]:
-        count = len(mesh.positions)
-        joints = np.zeros((count, 4), int) if mesh.joints is None else mesh.joints
-        weights = np.tile([1.0, 0, 0, 0], (count, 1)) if mesh.weights is None else mesh.weights
-        resting = np.einsum("vk,vkab->vab", weights, skeleton.bind_matrices()[joints, :3])
-        joints, weights = merged_influences(owners[joints], weights)
-        meshes.append(moved_mesh(replace(mesh, joints=joints, weights=weights, morphs={}), resting))
+    meshes = [carried_by(mesh, skeleton, posed) for mesh in figure.lods()[-1]]
     roles = dict(zip(POSE_BONES, range(BONE_COUNT), strict=True))
     return (
         figure.name,
@@ -93,6 +87,10 @@ def _simplified(figure: Figure) -> tuple[str, Skeleton, tuple[tuple[Mesh, ...]]]
 def _turns(rig: Record, loops: Records) -> Floats:
     """(loop, frame, bone, 4)."""
     return quaternions.multiply([spread_arms(rig, bone) for bone in range(BONE_COUNT)], loops["rotations"])
+
+
+def _hips(rig: Record, loops: Records) -> Floats:
+    return np.asarray(loops["hips"] * rig["size"] + hips_shift(rig, IDENTITY))
 
 
 def _matrices(skeleton: Skeleton, turns: Floats) -> Floats:
@@ -107,7 +105,7 @@ def _tracks(skin: Skin, rig: Record, turns: Floats, loops: Records, index: int) 
     """The same loop as a plain animation, for viewers that know nothing of the textures."""
     frames, nodes = np.arange(LOOP_FRAMES + 1), skin.joints.tolist()
     times = (frames / LOOP_FRAMES * loops[index]["seconds"] * rig["slowness"]).astype(np.float32)
-    hips = loops[index]["hips"][frames % LOOP_FRAMES] * rig["size"] + hips_shift(rig, IDENTITY)
+    hips = _hips(rig, loops)[index, frames % LOOP_FRAMES]
     keys = quaternions.continuous(quaternions.normalised(turns[index, frames % LOOP_FRAMES]))
     return [
         Track(nodes[0], "translation", times, hips),

@@ -17,7 +17,8 @@ from pratfall.model.humanoid import BONE_COUNT
 from pratfall.model.recording import Performance
 from pratfall.model.scenery import Ground
 from pratfall.model.severing import severed
-from pratfall.sim.posing import LIMB_BONES, posed_bones
+from pratfall.rigging.fingers import posed_bones
+from pratfall.sim.posing import LIMB_BONES
 
 STILL = 1e-5  # m
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pratfall import progress
 from pratfall.assets.licences import check_exportable
+from pratfall.errors import PratfallError
 from pratfall.export.take import save_recording
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
@@ -29,7 +30,7 @@ from pratfall.sim.tabulating import Stretch, tabulated
 from pratfall.sim.vehicle import Vehicle
 from pratfall.storage import PathLike, checked_suffix, replacing
 
-TAKE_SUFFIXES = (".glb", ".npz")
+TAKE_SUFFIXES = (".glb", ".npz", ".vrma")
 
 
 class Moment(NamedTuple):
@@ -83,10 +84,13 @@ class Take:
         """Record no more."""
         self._stopped = True
 
-    def save(self, path: PathLike) -> None:
-        """Write a `.glb` with one skin for each actor and one animation, or an `.npz` of `arrays`."""
-        if checked_suffix(path, "take", TAKE_SUFFIXES) == ".glb":
-            save_recording(self._recording(), path)
+    def save(self, path: PathLike, *, actor: Actor | str | None = None) -> None:
+        """Write a `.glb` with a skin for each actor, an `.npz` of `arrays`, or a `.vrma` of one `actor`."""
+        suffix = checked_suffix(path, "take", TAKE_SUFFIXES)
+        if actor is not None and suffix != ".vrma":
+            raise PratfallError(f"{path}: actor goes only with a .vrma file")
+        if suffix != ".npz":
+            save_recording(self._recording(), path, actor.name if isinstance(actor, Actor) else actor)
             return
         check_exportable(self._all_credits(), path)
         with replacing(path) as scratch, scratch.open("wb") as file:

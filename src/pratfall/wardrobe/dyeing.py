@@ -5,10 +5,13 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image
 
+from pratfall.body.atlas import rgb
 from pratfall.maths.arrays import Floats, Pixels
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, mix, smoothstep, vec
 from pratfall.model.look import Worn
+from pratfall.wardrobe.catalogue import colours_of
+from pratfall.wardrobe.entry import Entry
 from pratfall.wardrobe.garment import Garment
 from pratfall.wardrobe.lettering import inked
 from pratfall.wardrobe.prints import blotches, repeat_of
@@ -19,27 +22,46 @@ LEAST_CONTRAST = 80  # of 255
 STAINS, STAIN_WIDTH = 256, 0.8  # px and m across their noise
 
 
+def worn_colours(worn: Worn, entry: Entry) -> Floats:
+    return np.array([rgb(colour) for colour in colours_of(worn, entry)])
+
+
 def dyed(garment: Garment, worn: Worn, colours: Floats, side: int) -> Pixels:
     """RGBA, `side` texels square. `colours` is (3, 3) sRGB."""
     density, out = side / garment.cloth_width, np.empty((side, side, 4), np.uint8)
     state = Vec(worn.wet, worn.dirt, worn.burnt)
     stain_step = STAINS / STAIN_WIDTH / density
-    own, tints = _textures(garment, side)
-    if worn.is_lettered:
-        cover = inked(garment, worn, side)[..., None]
-        own = (own + cover * (np.append(_ink(colours), 255) - own) * (1, 1, 1, 0)).astype(np.uint8)
-        tints = (tints * (1 - cover)).astype(np.uint8)
+    own, tints = _printed(garment, worn, colours, side)
     _dye(
         own,
         tints,
         colours,
         repeat_of(worn.pattern, density),
         state,
-        _stains(),
+        stain_noise(),
         stain_step,
         out,
     )
     return out
+
+
+def undyed(garment: Garment, worn: Worn, colours: Floats, side: int) -> tuple[Pixels, Pixels]:
+    """Its own RGB, and how much of each tint each texel takes, with the pattern."""
+    own, tints = _printed(garment, worn, colours, side)
+    repeat = repeat_of(worn.pattern, side / garment.cloth_width)
+    along = np.arange(side) % len(repeat)
+    second, third = np.moveaxis(repeat[np.ix_(along, along)], -1, 0)
+    pattern = np.stack([(1 - second) * (1 - third) - 1, second * (1 - third), third], -1)
+    return own[..., :3], np.rint(tints + tints[..., :1] * pattern).clip(0, 255).astype(np.uint8)
+
+
+def _printed(garment: Garment, worn: Worn, colours: Floats, side: int) -> tuple[Pixels, Pixels]:
+    own, tints = _textures(garment, side)
+    if worn.is_lettered:
+        cover = inked(garment, worn, side)[..., None]
+        own = (own + cover * (np.append(_ink(colours), 255) - own) * (1, 1, 1, 0)).astype(np.uint8)
+        tints = (tints * (1 - cover)).astype(np.uint8)
+    return own, tints
 
 
 def _ink(colours: Floats) -> Floats:
@@ -60,7 +82,7 @@ def _textures(garment: Garment, side: int) -> tuple[Pixels, Pixels]:
 
 
 @cache
-def _stains() -> Floats:
+def stain_noise() -> Floats:
     """For each state, how much of it there must be to reach each place: from 0 to 1, evenly."""
     broad = [blotches(STAINS, blur, seed) for seed, blur in enumerate([(26, 9), (12, 14), (16, 16)])]
     noises = [each + 0.35 * blotches(STAINS, 3, 7) + 0.2 * blotches(STAINS, 0.8, 8) for each in broad]

@@ -6,18 +6,34 @@ import {
   InstancedBufferAttribute,
   InstancedMesh,
   type Material,
-  type Object3D,
+  Object3D,
   RGBAFormat,
   SkinnedMesh,
+  type Vector3,
 } from "three";
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
+import { between, clamp, FORWARD, Vec } from "./maths.js";
 
 interface Description {
   version: number;
   frames: number;
   speeds: number[];
-  outfits: { skin: number; size: number; look: string | null; matrices: number }[];
+  seconds: number[];
+  outfits: { skin: number; size: number; look: string | null; matrices: number; hips: number }[];
 }
+
+/** Someone far off whom no server moves. */
+export interface Stroller {
+  /** On the ground. */
+  position: Vector3;
+  heading: number;
+  /** In m/s. */
+  speed: number;
+  /** Through a stride, from 0 to 1. */
+  phase: number;
+}
+
+const STIRRING = 0.05; // the gait above which the phase keeps the time of walking
 
 const DECLARATIONS = `
 attribute vec4 skinIndex, skinWeight;
@@ -42,14 +58,22 @@ vec3 objectNormal = (vec4(normal, 0.0) * rows).xyz;`;
 const POSITION = "vec3 transformed = (vec4(position, 1.0) * rows).xyz;";
 
 export class District extends Group {
-  private outfits: { size: number; look: string | null; meshes: InstancedMesh[] }[] = [];
+  private outfits: { size: number; look: string | null; meshes: InstancedMesh[]; hips: Float32Array }[] = [];
+  private readonly root = new Object3D();
+
+  private constructor(private readonly about: Description) {
+    super();
+  }
 
   /** `capacity` is for each outfit. */
   static async from(gltf: GLTF, capacity: number): Promise<District> {
-    const [district, about] = [new District(), gltf.scene.userData.district as Description | undefined];
+    const about = gltf.scene.userData.district as Description | undefined;
     if (about?.version !== 1) throw new Error("not a district of version 1");
-    for (const { skin, size, look, matrices } of about.outfits) {
-      const texels = (await gltf.parser.getDependency("accessor", matrices)).array as Float32Array;
+    const district = new District(about);
+    const floats = async (index: number): Promise<Float32Array> =>
+      (await gltf.parser.getDependency("accessor", index)).array;
+    for (const { skin, size, look, matrices, hips } of about.outfits) {
+      const texels = await floats(matrices);
       const [skeleton, height] = [
         await gltf.parser.getDependency("skin", skin),
         about.frames * about.speeds.length,
@@ -61,7 +85,7 @@ export class District extends Group {
         if (each instanceof SkinnedMesh && each.skeleton === skeleton)
           meshes.push(instanced(each, texture, about, capacity));
       });
-      district.add(...meshes).outfits.push({ size, look, meshes });
+      district.add(...meshes).outfits.push({ size, look, meshes, hips: await floats(hips) });
     }
     return district;
   }
@@ -69,6 +93,35 @@ export class District extends Group {
   /** Forget who was drawn. Call it before each frame's `draw`s. */
   begin(): void {
     for (const mesh of this.outfits.flatMap((each) => each.meshes)) [mesh.count, mesh.visible] = [0, false];
+  }
+
+  /** Walks someone on for that many seconds, and draws them. `id` picks their outfit. */
+  stroll(id: number, stroller: Stroller, seconds: number): void {
+    const [{ size, hips }, { speeds, seconds: times, frames }] = [
+      this.outfits[id % this.outfits.length],
+      this.about,
+    ];
+    const [slowness, speed] = [Math.sqrt(size), stroller.speed / Math.sqrt(size)];
+    const low = clamp(
+      speeds.findLastIndex((each) => each < speed),
+      0,
+      speeds.length - 2,
+    );
+    const share = clamp((speed - speeds[low]) / (speeds[low + 1] - speeds[low]), 0, 1);
+    const stride = between(speeds[low] * times[low], speeds[low + 1] * times[low + 1], share);
+    stroller.phase =
+      (stroller.phase + ((low + share < STIRRING ? 1 / times[0] : speed / stride) * seconds) / slowness) % 1;
+    stroller.position.add(FORWARD.times(stroller.speed * seconds).yawed(stroller.heading));
+    const at = stroller.phase * frames;
+    const [slower, faster] = [low, low + 1].map((loop) => {
+      const [now, soon] = [at, at + 1].map((frame) =>
+        Vec.from(hips, 3 * (loop * frames + (Math.floor(frame) % frames))),
+      );
+      return now.mix(soon, at % 1);
+    });
+    this.root.position.copy(stroller.position).add(slower.mix(faster, share).yawed(stroller.heading));
+    this.root.rotation.y = stroller.heading;
+    this.draw(id, null, this.root, low + share, stroller.phase, size);
   }
 
   /** `root` has the actor's transform, and its scale is overwritten. */

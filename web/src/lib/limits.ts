@@ -1,15 +1,6 @@
-// A ragdoll's joint, and the nearest rotation that it allows.
+// The nearest rotation that a ragdoll's joint allows.
 import { MathUtils, Quaternion, Vector3 } from "three";
-
-export interface Joint {
-  kind: "hinge" | "ball" | "weld" | "rope";
-  axis: [number, number, number];
-  /** Of a hinge's angle or a ball's twist, in radians. */
-  limits: [number, number];
-  cone: number;
-  /** The child's rotation in the middle of its range. */
-  centre: [number, number, number, number];
-}
+import type { Joint } from "./makeup.js";
 
 export function limited(joint: Joint, rotation: Quaternion): Quaternion {
   const [axis, centre] = [new Vector3(...joint.axis), new Quaternion(...joint.centre)];

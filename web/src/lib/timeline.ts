@@ -1,6 +1,6 @@
 // Keeps the last seconds of a stream of snapshots, and blends between them.
 import { type Object3D, Quaternion, Vector3 } from "three";
-import { type Codes, decodeSnapshot, type Snapshot } from "./snapshot";
+import { type Codes, decodeSnapshot, type Snapshot } from "./snapshot.js";
 
 export interface Moment {
   from: Snapshot;

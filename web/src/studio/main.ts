@@ -22,7 +22,7 @@ async function start(): Promise<void> {
   };
   const maker = new Maker(renderer, choices, play);
   const editor = new Editor(renderer, assets, play);
-  const playground = new Playground(renderer, choices.units, () => maker.code());
+  const playground = new Playground(renderer, () => maker.code());
   const views: View[] = [maker, editor, playground];
   const tabs = views.map((view) => button(view.title, () => show(view)));
   let [shown, last] = [views[0], performance.now()];

@@ -1,7 +1,7 @@
 // Soft patches under people, all in one draw call.
 import { CanvasTexture, InstancedMesh, Matrix4, MeshBasicMaterial, PlaneGeometry, Vector3 } from "three";
+import type { Figure } from "../lib/figure";
 import { element } from "./dom";
-import type { Figure } from "./figure";
 
 const PATCHES = { hips: 0.95, head: 0.6, leftFoot: 0.5, rightFoot: 0.5 }; // m across
 const [MOST, FADED] = [4096, 2.2]; // m above the floor at which a patch has gone

@@ -12,7 +12,7 @@ export function notify(text: string, bad = false): void {
     button("Close", () => notice.replaceChildren()),
   );
   clearTimeout(fading);
-  fading = setTimeout(() => notice.replaceChildren(), bad ? 20_000 : 5000);
+  fading = window.setTimeout(() => notice.replaceChildren(), bad ? 20_000 : 5000);
 }
 
 /** Shows the label while the work runs. A failure becomes a message, and gives undefined. */

@@ -37,13 +37,15 @@ class OutfitExtras(Part):
     skin: Index
     size: float
     look: str | None
-    matrices: Index  # an accessor
+    matrices: Index  # accessors
+    hips: Index
 
 
 class DistrictExtras(Part):
     version: int
     frames: int
     speeds: tuple[float, ...]
+    seconds: tuple[float, ...]
     outfits: tuple[OutfitExtras, ...]
 
 
@@ -62,6 +64,7 @@ class SkinExtras(Part):
     colliders: tuple[CapsuleCollider | BoxCollider, ...] = ()
     ragdoll_joints: Index = 0
     present: tuple[float, float] | None = None
+    character: Any = None  # see makeup_schema.py
 
 
 def field(extras: Any, name: str) -> Any:

@@ -11,13 +11,15 @@ import numpy as np
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import schema, vrm_schema
 from pratfall.formats.gltf.binding import bind_pose
+from pratfall.formats.gltf.kept import kept_character
 from pratfall.formats.gltf.meshes import morph_names
 from pratfall.formats.gltf.reader import GltfFile
 from pratfall.formats.gltf.springs import vrm_springs
 from pratfall.formats.gltf.vrm import listed_expressions, vrm_expressions, vrm_extensions, vrm_terms
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.makeup import Kept
 from pratfall.model.mesh import Mesh, SparseMorphs
-from pratfall.model.moving import moved_mesh, sparse_moves, turns_of
+from pratfall.model.moving import Mover, moved_mesh, sparse_moves, turns_of
 from pratfall.model.posing import Poser, influences, meshes_of, parents_first
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Cloud, Expression, Model, Poses
@@ -36,10 +38,13 @@ def gltf_model(file: GltfFile) -> Model:
         pose = Poser(stage).matrices(None)
     if not (np.abs(pose) < LARGEST).all():
         raise PratfallError(f"its nodes' transforms multiply to over {LARGEST:g}")
-    pose = pose if is_vrm else bind_pose(stage, pose)  # a VRM's nodes hold its T-pose
+    if kept := kept_character(stage, warnings):
+        pose[stage.skins[0].joints] = np.linalg.inv(stage.skins[0].inverse_binds)
+    elif not is_vrm:  # whose nodes hold its T-pose
+        pose = bind_pose(stage, pose)
     nodes, skeleton = _bones(stage)[0], node_skeleton(stage, pose)
     bones = {node: bone for bone, node in enumerate(nodes.tolist())}
-    keys = _morph_keys(document)
+    keys = [*map(morph_names, document.meshes)] if kept else _morph_keys(document)
     meshes = _meshes(stage, document, pose, bones, keys)
     mixes: dict[str, dict[str, float]] = {}
     for index, mesh in enumerate(document.meshes):
@@ -49,7 +54,7 @@ def gltf_model(file: GltfFile) -> Model:
     presets = vrm_expressions(vrm, document, lambda mesh, index: named.get((mesh or 0, index)), warnings)
     if "VRMC_node_constraint" in document.extensions_used:
         warnings.append("its node constraints are left out")
-    return Model(
+    model = Model(
         "",
         skeleton,
         lambda: meshes,
@@ -70,6 +75,29 @@ def gltf_model(file: GltfFile) -> Model:
         maker=document.asset.generator or "",
         warnings=tuple(warnings),
         facts=gltf_facts(file) | {"format": _format(vrm)},
+    )
+    return (
+        _with_makeup(model, replace(kept, bones=tuple(bones[n] for n in stage.skins[0].joints)))
+        if kept
+        else model
+    )
+
+
+def _with_makeup(model: Model, kept: Kept) -> Model:
+    """Its dynamics go into the model's own terms, for a user who has it rigged anew."""
+    makeup, numbers = kept.makeup, np.array([*kept.bones, -1])
+    unbound = Mover(np.linalg.inv(kept.skeleton.bind_matrices()), numbers[:-1])
+    dynamics, hair = unbound.dynamics(replace(makeup.dynamics, bodies=None)), makeup.dynamics.bodies
+    hair = hair and replace(
+        hair, bodies=tuple(replace(body, bone=int(numbers[body.bone])) for body in hair.bodies)
+    )
+    return replace(
+        model,
+        dynamics=replace(dynamics, bodies=hair),
+        expressions=makeup.expressions or model.expressions,
+        eye_range=makeup.eye_range,
+        terms=makeup.terms or model.terms,
+        kept=kept,
     )
 
 

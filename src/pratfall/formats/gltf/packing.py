@@ -1,7 +1,7 @@
 """Adds arrays, images and meshes to a document and its one binary buffer, storing equal data once."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -42,8 +42,8 @@ class Packer:
         self.document.accessors[index].normalized = True
         return index
 
-    def add_textures(self, meshes: Iterable[Mesh]) -> None:
-        textures = {id(t): t for mesh in meshes if (t := mesh.material.texture) is not None}
+    def add_textures(self, pictures: Sequence[Pixels]) -> list[int]:
+        textures = {id(pixels): pixels for pixels in pictures}
         sources: dict[bytes, int] = {}
         with ThreadPoolExecutor() as pool:
             for key, png in zip(textures, pool.map(_png, textures.values()), strict=True):
@@ -52,6 +52,7 @@ class Packer:
                     self.document.images.append(schema.Image(None, self._view(png, None), "image/png"))
                     self.document.textures.append(schema.Texture(sources[png]))
                 self._textures[key] = sources[png]
+        return [self._textures[id(pixels)] for pixels in pictures]
 
     def primitive(self, mesh: Mesh) -> schema.Primitive:
         vertex_data = {"POSITION": mesh.positions, "NORMAL": _unit_normals(mesh.normals)}

@@ -10,6 +10,7 @@ from pratfall.errors import PratfallError, checked_vector
 from pratfall.formats.folders import DiskFolder, Folder
 from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.accessors import Accessors
+from pratfall.formats.gltf.makeup import restored_makeup
 from pratfall.formats.gltf.meshes import read_shapes
 from pratfall.formats.gltf.nodes import read_nodes
 from pratfall.formats.gltf.source import Source, item
@@ -94,7 +95,11 @@ def _skin(document: schema.Document, index: int, accessors: Accessors) -> Skin:
         item(stored.joints, collider.joint, f"the joint of a collider of {where}")
     colliders = tuple(extras.restored_collider(collider) for collider in ours.colliders)
     name = stored.name or f"skin {index}"
-    return Skin(name, np.array(stored.joints), inverse_binds, colliders, ours.ragdoll_joints, ours.present)
+    with blaming(f"{where}.extras.{extras.KEY}.character"):
+        makeup = None if ours.character is None else restored_makeup(ours.character, count)
+    return Skin(
+        name, np.array(stored.joints), inverse_binds, colliders, ours.ragdoll_joints, ours.present, makeup
+    )
 
 
 def _animation(document: schema.Document, index: int, accessors: Accessors) -> Animation:

@@ -166,8 +166,9 @@ class Lods(Part):
     ids: list[Index] = []  # nodes
 
 
-class NodeExtensions(Struct, rename={"lods": "MSFT_lod"}):
+class NodeExtensions(Part, rename={"lods": "MSFT_lod", "physics": "KHR_physics_rigid_bodies"}):
     lods: Lods | None = None
+    physics: Any = None
 
 
 class Node(Part):

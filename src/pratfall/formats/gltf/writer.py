@@ -1,5 +1,6 @@
 """A stage as a GLB with no required extension, sparse accessor or compression."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import container, extras, schema
+from pratfall.formats.gltf.makeup import stored_makeup
 from pratfall.formats.gltf.packing import Packer
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
@@ -22,22 +24,27 @@ from pratfall.storage import PathLike, replacing
 GROUND_MARGIN = 10.0  # m of ground beyond everything that stands on it
 
 
-def write_glb(stage: Stage, path: PathLike) -> None:
+Extender = Callable[[schema.Document], None]  # adds an extension; the nodes have the stage's numbers
+
+
+def write_glb(stage: Stage, path: PathLike, extend: Extender | None = None) -> None:
     try:
-        data = encode_glb(stage)
+        data = encode_glb(stage, extend=extend)
     except PratfallError as error:
         raise PratfallError(f"{path}: {error}") from None
     with replacing(path) as scratch:
         scratch.write_bytes(data)
 
 
-def encode_glb(stage: Stage, wide_indices: bool = False) -> bytes:
+def encode_glb(stage: Stage, wide_indices: bool = False, extend: Extender | None = None) -> bytes:
     stage = _without_empty_parts(stage)
     if stage.ground:
         stage = _with_ground_mesh(stage, stage.ground)
     document = schema.Document(schema.Asset("2.0", "Pratfall", notice(stage.credits) or None), scene=0)
     packer = Packer(document, wide_indices)
-    packer.add_textures(mesh for shape in stage.shapes for mesh in shape)
+    packer.add_textures(
+        [t for shape in stage.shapes for mesh in shape if (t := mesh.material.texture) is not None]
+    )
     for shape in stage.shapes:
         names = {"targetNames": list(shape[0].morphs)} if shape[0].morphs else None
         document.meshes.append(schema.Mesh([packer.primitive(mesh) for mesh in shape], shape[0].name, names))
@@ -48,6 +55,8 @@ def encode_glb(stage: Stage, wide_indices: bool = False) -> bytes:
     document.scenes = [_scene(stage)]
     if stage.district:
         document.scenes[0].extras["district"] = _district(stage.district, packer)
+    if extend:
+        extend(document)
     if packer.binary:
         document.buffers = [schema.Buffer(len(packer.binary))]
     return container.pack(msgspec.json.encode(document, enc_hook=lambda value: value.tolist()), packer.binary)
@@ -131,7 +140,8 @@ def _node(node: Node) -> schema.Node:
 def _skin(skin: Skin, packer: Packer) -> schema.Skin:
     matrices = packer.floats(skin.inverse_binds.swapaxes(1, 2), f"the rest pose of {skin.name!r}")
     colliders = tuple(extras.stored_collider(collider) for collider in skin.colliders)
-    ours = extras.SkinExtras(colliders, skin.ragdoll_joints, skin.present)
+    character = stored_makeup(skin.makeup, packer) if skin.makeup else None
+    ours = extras.SkinExtras(colliders, skin.ragdoll_joints, skin.present, character)
     return schema.Skin(skin.joints.tolist(), skin.name, matrices, {extras.KEY: ours})
 
 
@@ -149,13 +159,19 @@ def _animation(animation: Animation, stage: Stage, packer: Packer) -> schema.Ani
 
 def _district(district: District, packer: Packer) -> extras.DistrictExtras:
     outfits = tuple(
-        extras.OutfitExtras(skin, size, look, packer.floats(matrices.reshape(-1, 4), "a loop"))
-        for skin, (size, look, matrices) in enumerate(
-            zip(district.sizes, district.looks, district.matrices, strict=True)
+        extras.OutfitExtras(
+            skin,
+            size,
+            look,
+            packer.floats(matrices.reshape(-1, 4), "a loop"),
+            packer.floats(hips.reshape(-1, 3), "a loop"),
+        )
+        for skin, (size, look, matrices, hips) in enumerate(
+            zip(district.sizes, district.looks, district.matrices, district.hips, strict=True)
         )
     )
     return extras.DistrictExtras(
-        extras.DISTRICT_VERSION, district.matrices.shape[2], district.speeds, outfits
+        extras.DISTRICT_VERSION, district.matrices.shape[2], district.speeds, district.seconds, outfits
     )
 
 

@@ -1,6 +1,7 @@
 """A PMX or PMD file as a model."""
 
 import math
+import re
 from collections import Counter
 from functools import partial
 from itertools import pairwise
@@ -30,6 +31,12 @@ from pratfall.model.source import Cloud, Expression, Model, Terms
 
 METRES, EYE_RANGE = 0.08, 0.3
 LARGEST, MOST_ITERATIONS = 1e9, 256
+# The usual ways in which a model's comment forbids changes, in Japanese, Chinese and English.
+NO_CHANGES = re.compile(
+    r"(改変|改造)[はを]?(禁止|不可)|禁止(修改|改造|二改|改模)"
+    r"|\b(do not|don't|no) (edit|edits|editing|modify|modifications?)\s*([.,;!]|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 LIGHT = 0.6  # of MMD's usual lamp, which is multiplied by the diffuse colour and added to the ambient
 
 
@@ -60,7 +67,7 @@ def read_mmd(data: bytes, folder: Folder) -> Model:
         expressions=_expressions(tables, bones.tolist(), warnings),
         eye_range=EYE_RANGE,
         numbered={index: int(bones[bone]) if 0 <= bone < len(bones) else -1 for index, bone in attached},
-        terms=Terms(tables.name, stated={"comment": tables.comment}),
+        terms=_terms(tables),
         notes=tuple(notes),
         warnings=tuple(warnings),
         facts=_facts(tables),
@@ -227,6 +234,11 @@ def _expressions(tables: mmd.Tables, bones: list[int], warnings: list[str]) -> d
 
 def _share_of(turn: Floats, share: float) -> Floats:
     return quaternions.from_rotation_vector(quaternions.to_rotation_vector(turn * (-1, -1, 1, 1)) * share)
+
+
+def _terms(tables: mmd.Tables) -> Terms:
+    forbidden = NO_CHANGES.search(tables.comment)
+    return Terms(tables.name, modification=False if forbidden else None, stated={"comment": tables.comment})
 
 
 def _facts(tables: mmd.Tables) -> dict[str, Any]:

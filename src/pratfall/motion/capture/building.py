@@ -15,9 +15,18 @@ from pratfall.motion.capture.reading import READERS
 from pratfall.motion.capture.sidecar import ClipTables
 from pratfall.motion.database import IDLE, build_database
 from pratfall.motion.database_file import save_database
-from pratfall.storage import PathLike, check_writable, plain_name
+from pratfall.motion.default_database import default_database
+from pratfall.storage import PathLike, check_writable, checked_suffix, plain_name
 
 NO_STANDING = "no clip stands still for a second, so actors will shuffle when they stop"
+
+
+def save_default_motion(out: PathLike) -> None:
+    """Write the database that a world uses when it is given none, as the web package needs it."""
+    path = checked_path("out", out)
+    checked_suffix(path, "motion database", [".pfmotion"])
+    check_writable(path)
+    save_database(default_database(), path)
 
 
 def build_motion(

@@ -1,10 +1,11 @@
 // The view in which one model's rig is inspected and corrected.
 import { Box3, type Object3D, Raycaster, Vector2, Vector3, type WebGLRenderer } from "three";
 import { TransformControls } from "three/addons/controls/TransformControls.js";
+import { Figure } from "../../lib/figure";
 import { limited } from "../../lib/limits";
 import { ask, loadModel, request } from "../api";
+import { dispose } from "../disposing";
 import { box, button, download, element, facts, filePicker, hint, section, titled, toggle } from "../dom";
-import { dispose, Figure } from "../figure";
 import { attempt, notify } from "../status";
 import { View } from "../view";
 import { type Amend, jointControls, mappingControls } from "./inspector";

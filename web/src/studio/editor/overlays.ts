@@ -16,8 +16,8 @@ import {
   SphereGeometry,
   Vector3,
 } from "three";
-import type { Joint } from "../../lib/limits";
-import type { Figure } from "../figure";
+import type { Figure } from "../../lib/figure";
+import type { Joint } from "../../lib/makeup";
 import type { Body, Rig } from "./rig";
 
 export const OVERLAYS = ["skeleton", "colliders", "limits", "weights"] as const;

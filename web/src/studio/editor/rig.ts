@@ -1,5 +1,5 @@
 // A model's rig as the server describes it.
-import type { Joint } from "../../lib/limits";
+import type { Joint } from "../../lib/makeup";
 
 type Triple = [number, number, number];
 

@@ -1,8 +1,9 @@
 // The view in which a person is made.
 import { type Material, Vector3, type WebGLRenderer } from "three";
+import { Figure } from "../../lib/figure";
 import { ask, loadModel, request } from "../api";
+import { dispose } from "../disposing";
 import { box, button, choice, download, element, isTyping, menu, section } from "../dom";
-import { dispose, Figure } from "../figure";
 import { attempt, notify } from "../status";
 import { View } from "../view";
 import { bodyPanel } from "./body";

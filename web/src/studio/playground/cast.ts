@@ -2,10 +2,11 @@
 import { Group, Object3D, Vector3 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { District } from "../../lib/district";
+import { Figure } from "../../lib/figure";
 import type { ActorState } from "../../lib/snapshot";
 import { blend, type Moment } from "../../lib/timeline";
 import { loadModel } from "../api";
-import { dispose, Figure } from "../figure";
+import { dispose } from "../disposing";
 import type { Shadows } from "../shadows";
 import { attempt } from "../status";
 import type { Member, Setting } from "./connection";
@@ -23,7 +24,6 @@ export class Cast extends Group {
   private district?: District | null;
 
   constructor(
-    private readonly units: string[],
     private readonly shadows: Shadows,
     private readonly loaded: () => void,
   ) {
@@ -55,7 +55,7 @@ export class Cast extends Group {
       blend(this.root, now.root, then.root, then === now ? 0 : share, 0, shift);
       this.places.set(id, this.root.position.clone());
       if (member && now.tier === "far") this.showFar(member, now, then.tier === "far" ? then : now, share);
-      else if (member) this.showClose(member, now, then, share);
+      else if (member) this.showClose(member, now, moment);
     }
     for (const [id, { figure }] of this.figures) {
       if ((from.actors.get(id)?.tier ?? "far") === "far" && this.figures.delete(id)) figure.release();
@@ -72,7 +72,7 @@ export class Cast extends Group {
     }
   }
 
-  private showClose({ id, model, look }: Member, now: ActorState, then: ActorState, share: number): void {
+  private showClose({ id, model, look }: Member, now: ActorState, moment: Moment): void {
     const key = `${model} ${now.tier === "near" || !look ? 0 : 1}`;
     const [source, before] = [this.source(key), this.figures.get(id)];
     if (source && before?.key !== key) {
@@ -82,14 +82,7 @@ export class Cast extends Group {
     const figure = this.figures.get(id)?.figure;
     if (!figure) return;
     if (!figure.object.parent) this.add(figure.object);
-    figure.bones[0].position.copy(this.root.position);
-    figure.bones[0].quaternion.copy(this.root.quaternion);
-    const next = then.bones.length === now.bones.length ? then : now;
-    for (const [index, bone] of now.bones.entries()) {
-      if (figure.bones[bone]) blend(figure.bones[bone], now.transforms, next.transforms, share, index * 7);
-    }
-    const faceAt = (state: ActorState, index: number) => state.weights[index] ?? 0;
-    figure.express(this.units, (index) => faceAt(now, index) * (1 - share) + faceAt(next, index) * share);
+    figure.show(moment, id);
     this.shadows.underFigure(figure);
   }
 

@@ -60,12 +60,11 @@ export class Playground extends View {
 
   constructor(
     renderer: WebGLRenderer,
-    units: string[],
     private readonly usualPlayer: () => Promise<string>,
   ) {
     super("Playground", renderer);
     const send = (order: object) => () => this.connection.send(order);
-    this.people = new Cast(units, this.shadows, () => this.redraw());
+    this.people = new Cast(this.shadows, () => this.redraw());
     this.tools = new Tools(
       renderer.domElement,
       this.camera,

@@ -1,0 +1,33 @@
+"""A person's texture taken apart, so that a shader can give it other tints and stains."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pratfall.bake.meshing import clothes_of
+from pratfall.bake.texturing import tiles_for
+from pratfall.body.atlas import SIZE
+from pratfall.body.complexion import base_layer_alone
+from pratfall.model.look import Look
+from pratfall.model.makeup import DyedItem, Dyes
+from pratfall.model.wire import unaided_id
+from pratfall.wardrobe.catalogue import Item, colours_of
+from pratfall.wardrobe.dyeing import STAIN_WIDTH, stain_noise, undyed, worn_colours
+
+
+def dyes_of(look: Look, items: Sequence[Item]) -> Dyes:
+    clothes, worn, listed = clothes_of(items), {each.item: each for each in look.outfit}, []
+    plain, masks = np.zeros((2, SIZE, 2 * SIZE, 3), np.uint8)
+    plain[:, :SIZE], masks[:, :SIZE] = base_layer_alone()
+    for cloth, (left, top, side, _) in zip(clothes, tiles_for(clothes), strict=True):
+        own, within = worn[cloth.entry.id], np.s_[top : top + side, left : left + side]
+        plain[within], masks[within] = undyed(cloth.garment, own, worn_colours(own, cloth.entry), side)
+        first, second, third = colours_of(replace(own, tints=()), cloth.entry)
+        tile = left / (2 * SIZE), top / SIZE, side / (2 * SIZE), side / SIZE
+        listed.append(
+            DyedItem(
+                unaided_id(own.item), tile, cloth.garment.cloth_width / STAIN_WIDTH, (first, second, third)
+            )
+        )
+    return Dyes(plain, masks, np.rint(stain_noise() * 255).astype(np.uint8), tuple(listed))

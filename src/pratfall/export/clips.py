@@ -1,0 +1,93 @@
+"""The loops and get-ups that every humanoid is saved with, fitted to its body."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from pratfall.control.get_ups import get_up_motion
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Record
+from pratfall.model.figure import Figure
+from pratfall.model.humanoid import BONE_COUNT, BONES_A_LIMB, POSE_PARENTS, THIGH_BONE, UPPER_ARM_BONE
+from pratfall.model.makeup import StockClip
+from pratfall.model.ragdoll import as_vector
+from pratfall.model.recording import TICK, Performance
+from pratfall.motion.default_database import default_database
+from pratfall.motion.feet import REFERENCE_ANKLE, REFERENCE_OFFSETS
+from pratfall.motion.legs import LONGEST_LEG
+from pratfall.motion.limbs import two_bones
+from pratfall.motion.loops import LOOP_FRAMES, loop_towards
+from pratfall.rigging.fingers import posed_bones
+from pratfall.rigging.rig import measure_rig
+
+# Each one's bearing from its facing in rad, and about what speed on the reference body in m/s.
+STRIDES = {
+    "walk_slow": (0.0, 0.7),
+    "walk": (0.0, 1.3),
+    "walk_fast": (0.0, 1.7),
+    "run": (0.0, 3.0),
+    "run_fast": (0.0, 4.5),
+    "walk_back": (math.pi, 0.8),
+    "walk_left": (math.pi / 2, 0.7),
+    "walk_right": (-math.pi / 2, 0.7),
+}
+GET_UP_STEP = 2  # ticks between keys
+X, Y, Z = np.eye(3)
+
+
+def stock_clips(figure: Figure) -> Iterator[tuple[StockClip, Performance, float]]:
+    """Each with the seconds between its keys."""
+    rig, keys = measure_rig(figure), np.arange(LOOP_FRAMES + 1) % LOOP_FRAMES
+    for name, (bearing, loop) in _loops().items():
+        velocity = np.array([math.sin(bearing), 0, math.cos(bearing)]) * loop["speed"] * rig["slowness"]
+        fitted = _fitted(figure, loop["hips"][keys], loop["rotations"][keys])
+        clip = StockClip(name, True, as_vector(velocity.round(4) + 0.0))
+        yield clip, fitted, float(loop["seconds"] * rig["slowness"] / LOOP_FRAMES)
+    for side in ("front", "back"):
+        fitted = _fitted(figure, *_get_up(side))
+        yield StockClip(f"get_up_{side}", False), fitted, float(GET_UP_STEP * TICK * rig["slowness"])
+
+
+@cache
+def _loops() -> dict[str, tuple[float, Record]]:
+    database = default_database()
+    strides = {name: (way[0], loop_towards(database.motions, *way)) for name, way in STRIDES.items()}
+    return {"idle": (0.0, database.loops[0])} | strides
+
+
+@cache
+def _get_up(side: str) -> tuple[Floats, Floats]:
+    """It ends at the origin, facing +Z."""
+    clip = get_up_motion(side)
+    hips, turns = (keys[::-GET_UP_STEP][::-1].copy() for keys in (clip.root_positions, clip.rotations))
+    x, _, z = quaternions.rotate(turns[-1, 0], Z)
+    back = quaternions.about(Y, -math.atan2(x, z))
+    turns[:, 0] = quaternions.multiply(back, turns[:, 0])
+    return quaternions.rotate(back, hips - hips[-1] * (1, 0, 1)), turns
+
+
+def _fitted(figure: Figure, hips: Floats, given: Floats) -> Performance:
+    """From the reference body. The feet go where its feet do, to scale, as in the tick."""
+    rig, turns = measure_rig(figure), quaternions.normalised(given)
+    offsets = np.tile(REFERENCE_OFFSETS, (len(hips), 1, 1))
+    offsets[:, 0] = hips
+    places, worlds = quaternions.forward_kinematics(POSE_PARENTS, offsets, turns)
+    places = places * rig["size"] + Y * (rig["sole"]["depth"] - REFERENCE_ANKLE * rig["size"])
+    to_joints = (REFERENCE_OFFSETS[THIGH_BONE] * rig["size"] - rig["offsets"][THIGH_BONE]) * (0, 1, 1)
+    hips = places[:, 0] + quaternions.rotate(turns[:, 0], to_joints)
+    for side, outwards in enumerate((1, -1)):
+        leg, arm = THIGH_BONE + side * BONES_A_LIMB, UPPER_ARM_BONE + side * BONES_A_LIMB
+        aim = places[:, leg + 2] - hips - quaternions.rotate(turns[:, 0], rig["offsets"][leg])
+        knees = quaternions.rotate(worlds[:, leg], X)
+        thigh, bend = two_bones(rig["offsets"][leg + 1 : leg + 3], X, aim, knees, LONGEST_LEG)
+        turns[:, leg], turns[:, leg + 1] = quaternions.multiply(quaternions.inverse(turns[:, 0]), thigh), bend
+        shin = quaternions.multiply(thigh, bend)
+        turns[:, leg + 2] = quaternions.multiply(quaternions.inverse(shin), worlds[:, leg + 2])
+        turns[:, arm] = quaternions.multiply(
+            quaternions.about(Z, rig["arm_spread"] * outwards), turns[:, arm]
+        )
+    bones, curls = posed_bones(figure.skeleton)
+    turns = np.hstack([turns, np.broadcast_to(curls, (len(turns), len(bones) - BONE_COUNT, 4))])
+    return Performance(figure.name, figure, (), 0, hips, bones, turns, coarse=True)

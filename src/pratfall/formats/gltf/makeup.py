@@ -1,0 +1,118 @@
+"""A character's makeup, to and from the form in which a file keeps it."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from pratfall.errors import PratfallError
+from pratfall.formats.gltf import extras
+from pratfall.formats.gltf import makeup_schema as form
+from pratfall.formats.gltf.packing import Packer
+from pratfall.model import dynamics, makeup, ragdoll, source
+from pratfall.model.makeup import Makeup
+
+# Each stored field has the name of the one that it holds.
+FORMS: dict[type, type[msgspec.Struct]] = {
+    ragdoll.Capsule: form.Capsule,
+    ragdoll.Box: form.Box,
+    ragdoll.RigidBody: form.Body,
+    ragdoll.Joint: form.Joint,
+    ragdoll.RagdollSpec: form.Ragdoll,
+    dynamics.Hinge: form.Hinge,
+    dynamics.Cone: form.Cone,
+    dynamics.EulerBox: form.EulerBox,
+    dynamics.Link: form.Link,
+    dynamics.IkChain: form.IkChain,
+    dynamics.Follower: form.Follower,
+    dynamics.SpringCollider: form.SpringCollider,
+    dynamics.Spring: form.Spring,
+    dynamics.Dynamics: form.Dynamics,
+    source.Expression: form.Expression,
+    source.Terms: form.Terms,
+    makeup.StockClip: form.Clip,
+    makeup.DyedItem: form.DyedItem,
+}
+_KINDS = {stored: kind for kind, stored in FORMS.items()}
+_SHARED = [field.name for field in dataclasses.fields(Makeup) if field.name != "dyes"]
+
+
+def stored_makeup(given: Makeup, packer: Packer) -> form.Character:
+    stored = form.Character(form.VERSION, **{name: _stored(getattr(given, name)) for name in _SHARED})
+    if dyes := given.dyes:
+        plain, masks, stains = packer.add_textures([dyes.plain, dyes.masks, dyes.stains])
+        stored.dyes = form.Dyes(plain, masks, stains, _stored(dyes.items))
+    return stored
+
+
+def restored_makeup(found: Any, bones: int) -> Makeup:
+    """Without its dyes, which come from its look."""
+    if isinstance(version := extras.field(found, "version"), int) and version > form.VERSION:
+        raise PratfallError(f"a newer Pratfall wrote it, as version {version}. Valid: up to {form.VERSION}.")
+    try:
+        stored = msgspec.convert(found, form.Character)
+    except msgspec.ValidationError as error:
+        raise PratfallError(str(error)) from None
+    stored.dynamics = stored.dynamics or form.Dynamics()
+    made = Makeup(**{name: _restored(getattr(stored, name)) for name in _SHARED})
+    _check(made, bones)
+    return made
+
+
+def _stored(value: Any) -> Any:
+    if stored := FORMS.get(type(value)):
+        return stored(**{name: _stored(getattr(value, name)) for name in stored.__struct_fields__})
+    if isinstance(value, Mapping):
+        return {key: _stored(each) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return tuple(map(_stored, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _restored(value: Any) -> Any:
+    if kind := _KINDS.get(type(value)):
+        return kind(**{name: _restored(getattr(value, name)) for name in value.__struct_fields__})
+    if isinstance(value, dict):
+        return {key: _restored(each) for key, each in value.items()}
+    return tuple(map(_restored, value)) if isinstance(value, tuple) else value
+
+
+def _check(made: Makeup, bones: int) -> None:
+    """Kernels and the engine trust what they are given."""
+    moving = made.dynamics
+    chains = [step for step in moving.steps if isinstance(step, dynamics.IkChain)]
+    used = [
+        bone
+        for step in moving.steps
+        if isinstance(step, dynamics.Follower)
+        for bone in (step.bone, step.source)
+    ]
+    used += [
+        bone
+        for each in chains
+        for bone in (each.effector, each.controller, *(link.bone for link in each.links))
+    ]
+    used += [bone for spring in moving.springs for bone in (spring.bone, spring.centre)]
+    used += [collider.bone for collider in moving.colliders]
+    for spec in filter(None, (made.ragdoll, moving.bodies)):
+        used += [body.bone for body in spec.bodies]
+        pairs = [*spec.overlapping, *((joint.parent, joint.child) for joint in spec.joints)]
+        if any(first == second or max(first, second) >= len(spec.bodies) for first, second in pairs):
+            raise PratfallError(f"each joint must be between two of the {len(spec.bodies)} bodies")
+        for joint in spec.joints:
+            units = math.hypot(*joint.axis), math.hypot(*joint.centre)
+            if joint.limits[0] > joint.limits[1] or max(abs(size - 1) for size in units) > 1e-3:
+                raise PratfallError(f"joint {joint.name!r} needs rising limits, and a unit axis and centre")
+    if max(used) >= bones or min(body.bone for body in made.ragdoll.bodies) < 0:
+        raise PratfallError(f"it uses a bone that is not among the skin's {bones}")
+    if any(index >= len(moving.colliders) for spring in moving.springs for index in spring.colliders):
+        raise PratfallError(f"a spring uses a collider that is not among the {len(moving.colliders)}")
+    if any(each.partner not in (None, *moving.chains) for each in chains):
+        raise PratfallError("a chain's partner is not among the chains")
+    if not all(body.mass > 0 and min(body.inertia) > 0 for body in made.ragdoll.bodies):
+        raise PratfallError("the ragdoll's masses and inertias must be positive")
+    if not made.ragdoll.passive and not all(joint.stiffness > 0 for joint in made.ragdoll.joints):
+        raise PratfallError("a humanoid's motors must have some stiffness")

@@ -1,0 +1,191 @@
+"""The example pages in Chromium, from a server of plain files, and the package as npm packs it."""
+
+import functools
+import http.server
+import json
+import shutil
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from browsing import chromium
+from web_trials import WEB, bundle
+
+import pratfall as pf
+
+FRAMES = "(count) => { for (let k = 0; k < count; k++) PAGE.update(1 / 60); }"
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def site(packages, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    for page, script, example in (("index", "game", "web_game"), ("avatar", "avatar", "vrm_avatar")):
+        shutil.copy(WEB / f"example/{page}.html", folder)
+        bundle(WEB / f"example/{script}.ts", folder / f"{script}.js")
+        subprocess.run([sys.executable, WEB.parent / f"examples/{example}.py", folder / "assets"], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def visit(site):
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=site))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    errors = []
+    with chromium() as browser:
+
+        def opened(file, name):
+            """Its own loop is stopped, so that the test runs the frames."""
+            page = browser.new_page(viewport={"width": 480, "height": 320})
+            page.on("pageerror", lambda error: errors.append(str(error)))
+            page.on("console", lambda note: note.type == "error" and errors.append(note.text))
+            page.add_init_script("requestAnimationFrame = () => 0")
+            page.goto(f"http://127.0.0.1:{server.server_port}/{file}")
+            page.wait_for_function(f"() => globalThis.{name}", polling=200, timeout=120_000)
+            page.frames_on = functools.partial(page.evaluate, FRAMES.replace("PAGE", name))
+            return page
+
+        yield opened
+    server.shutdown()
+    assert not errors
+
+
+@pytest.fixture(scope="module")
+def game(visit):
+    return visit("index.html", "game")
+
+
+def test_2000_far_people_take_at_most_16_draw_calls(game):
+    game.frames_on(2)
+    calls, people = game.evaluate("""() => {
+        game.renderer.render(game.district, game.camera);
+        return [game.renderer.info.render.calls, game.district.children.reduce((sum, mesh) => sum + mesh.count, 0)];
+    }""")
+    assert 0 < calls <= 16 and people == 2000
+
+
+def test_the_keys_steer_the_player_and_shove_others(game):
+    start = game.evaluate("game.player.position.x")
+    game.keyboard.down("d")
+    game.frames_on(150)
+    game.keyboard.up("d")
+    assert game.evaluate("game.player.position.x") < start - 1
+    game.frames_on(150)
+    game.evaluate("""() => {
+        const { player, simulation, others } = game;
+        const at = player.position.add({ x: Math.sin(player.facing), y: 0, z: Math.cos(player.facing) }).setY(0);
+        for (const other of others) simulation.remove(other);
+        others.splice(0, Infinity, simulation.spawn(player.character, { at }));
+    }""")
+    game.frames_on(30)
+    assert game.inner_text("#score").startswith("0 stumbled")
+    game.keyboard.press("Space")
+    game.frames_on(60)
+    assert not game.inner_text("#score").startswith("0 stumbled")
+
+
+PORTRAIT = """async ([file, worn, change]) => {
+    const { renderer, scene, camera, player } = game;
+    const character = await player.character.constructor.load(file);
+    const figure = character.figure();
+    if (worn) figure.wear(worn);
+    for (const mesh of figure.meshes) {
+        if (change === "baked") mesh.material.onBeforeCompile = () => {};
+        if (change === "stripped") mesh.material.map = null;
+    }
+    const stage = new scene.constructor().add(figure.object, ...scene.children.filter((each) => each.isLight).map((each) => each.clone()));
+    camera.position.set(0, 1, 2.2);
+    camera.lookAt(0, 0.9, 0);
+    renderer.render(stage, camera);
+    const [gl, pixels] = [renderer.getContext(), new Uint8Array(480 * 320 * 4)];
+    gl.readPixels(0, 0, 480, 320, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+    return Array.from(pixels);
+}"""
+
+
+def portrait(game, site, person, look=None, change=None):
+    person.save(site / (name := f"{person.look.hash}.glb"), clips=False)
+    worn = look and {"outfit": [vars(each) for each in look.outfit]}
+    return np.reshape(game.evaluate(PORTRAIT, [name, worn, change]), (320, 480, 4))[::-1, :, :3]
+
+
+def test_the_shader_gives_another_look_the_colours_that_a_bake_would(game, site):
+    tee = {"pattern": "hoops", "tints": ["white", "navy"]}
+    plain = pf.person(4, outfit={"wear/tee": tee, "wear/trousers": "stone"})
+    stained = {
+        "wear/tee": tee | {"tints": ["red", "mustard"], "dirt": 0.6},
+        "wear/trousers": {"tints": ["sky"], "wet": 0.5, "burnt": 0.4},
+    }
+    other = plain.wearing(stained)
+    baked, before = portrait(game, site, other, change="baked"), portrait(game, site, plain)
+    changed = np.abs(baked - before).max(-1) > 20
+    assert changed.sum() > 3000
+    assert np.abs(portrait(game, site, plain, other.look) - baked)[changed].mean() < 4
+
+
+def test_the_base_layer_stays_on_when_the_texture_is_taken_away(game, site):
+    person = pf.person(4, outfit=[], height=1.75)
+    whole, stripped = (portrait(game, site, person, change=change) for change in ("baked", "stripped"))
+    chest, groin, shin = np.s_[98:106, 234:246], np.s_[160:166, 228:252], np.s_[250:260]
+    assert max(np.abs(whole - stripped)[part].max() for part in (chest, groin)) < 6
+    assert whole[chest].min() > 0 and np.abs(whole - stripped)[shin].max() > 40
+
+
+def test_three_vrm_loads_the_avatar_and_plays_the_take(visit, site, validate):
+    page, file = visit("avatar.html", "avatar"), validate(site / "assets/avatar.vrm")
+    person, roles = pf.load(file), ["head", "leftHand", "rightFoot"]
+    facts = page.evaluate("""({ meta: avatar.vrm.meta, expressions: Object.keys(avatar.vrm.expressionManager.expressionMap),
+        springs: avatar.vrm.springBoneManager.joints.size })""")
+    assert (facts["meta"]["metaVersion"], facts["meta"]["commercialUsage"]) == ("1", "corporation")
+    assert {"happy", "aa", "blink", "jawOpen"} <= set(facts["expressions"])
+    assert facts["springs"] == len(person._figure.dynamics.springs) > 0
+    page.frames_on(180)
+    places, happy, yaw, smile, swung = page.evaluate(
+        """(roles) => {
+        const { vrm, camera } = avatar, head = vrm.scene.getObjectsByProperty("isSkinnedMesh", true).find((each) => each.morphTargetDictionary);
+        return [roles.map((role) => vrm.humanoid.getRawBoneNode(role).getWorldPosition(camera.position.clone()).toArray()),
+            vrm.expressionManager.getValue("happy"), vrm.lookAt.yaw, head.morphTargetInfluences[head.morphTargetDictionary.mouthSmileLeft],
+            Math.max(...[...vrm.springBoneManager.joints].map((joint) => 1 - Math.abs(joint.bone.quaternion.w)))];
+    }""",
+        roles,
+    )
+    motion = pf.load_motion(validate(site / "assets/shove.vrma"))._poses(person._figure, 1 / 60)
+    assert np.abs(motion.places[180, [person.bones.index(role) for role in roles]] - places).max() < 0.002
+    assert places[0][2] < -0.1 and happy > 0.3 and smile > 0.2 and abs(yaw) > 1 and swung > 1e-5
+
+
+USER = """
+import { readFileSync } from "node:fs";
+import RAPIER from "@dimforge/rapier3d-compat";
+import { Character, Simulation } from "pratfall";
+await RAPIER.init();
+const simulation = new Simulation(RAPIER, new RAPIER.World({ x: 0, y: -9.81, z: 0 }));
+const actor = simulation.spawn(await Character.parse(new Uint8Array(readFileSync(process.argv[2])).buffer));
+actor.goLimp();
+for (let frame = 0; frame < 60; frame++) simulation.update(1 / 60);
+console.log(actor.state, actor.position.y < -3);
+"""
+
+
+def test_the_packed_package_runs_and_has_types(packages, saved, tmp_path):
+    packed = subprocess.check_output(
+        ["npm", "pack", "--silent", "--pack-destination", tmp_path], cwd=WEB, text=True
+    )
+    shutil.unpack_archive(tmp_path / packed.strip(), modules := tmp_path / "node_modules", filter="data")
+    (modules / "package").rename(modules / "pratfall")
+    for name in ("three", "@dimforge", "@types"):
+        (modules / name).symlink_to(WEB / "node_modules" / name)
+    for name in ("user.mjs", "user.mts"):
+        (tmp_path / name).write_text(USER)
+    assert (
+        subprocess.check_output(["node", "user.mjs", saved[0][1]], cwd=tmp_path, text=True) == "limp true\n"
+    )
+    options = {"module": "preserve", "target": "esnext", "strict": True, "noEmit": True, "types": ["node"]}
+    (tmp_path / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "files": ["user.mts"]}))
+    subprocess.run([WEB / "node_modules/.bin/tsc"], cwd=tmp_path, check=True)

@@ -1,0 +1,142 @@
+"""Exported characters in Rapier, under Node."""
+
+import math
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from makers import rigged, strand
+
+import pratfall as pf
+from pratfall.model.look import Worn
+
+
+def for_each(trials, saved, name, *options):
+    return trials.run_all([(name, file, each) for _, file in saved for each in options or [{}]])
+
+
+def test_the_ragdoll_has_its_masses_and_the_figure_its_levels_and_both_go_when_removed(trials, saved):
+    person, file = saved[0]
+    built = trials.run("built", file)
+    levels = [sum(len(mesh.triangles) for mesh in level) for level in person._figure.lods()]
+    assert built["masses"] == pytest.approx([body.mass for body in person.ragdoll.bodies], rel=1e-5)
+    assert (built["triangles"], built["left"]) == ([*levels, levels[-1]], [0, 0])
+
+
+def test_people_stand_for_30_s_with_no_helper(trials, saved):
+    for result in for_each(trials, saved, "stand"):
+        assert (result["events"], result["helped"], result["state"]) == ([], 0, "standing")
+        assert result["drift"] < 0.08
+
+
+def test_they_survive_45_newton_seconds_from_11_of_12_directions_by_stepping(trials, saved):
+    for pushes in for_each(trials, saved, "pushes"):
+        assert sum(each["up"] for each in pushes) >= 11
+        assert sum(each["stumbled"] and each["recovered"] for each in pushes) >= 4
+
+
+def test_they_walk_a_course_with_turns_for_60_s_within_the_helpers_cap(trials, saved):
+    for result in for_each(trials, saved, "course"):
+        assert (result["fell"], result["time"]) == (False, 60)
+        assert result["progress"] > 0.65 and result["worstHeading"] < 0.3
+        assert 0 < result["mostForce"] <= 0.1 + 1e-9
+
+
+def test_limp_they_settle_with_knees_and_elbows_unbroken_and_get_up_when_asked(trials, saved):
+    for result in for_each(trials, saved, "limp", {"bearing": 0}, {"bearing": 2}, {"bearing": math.pi}):
+        assert result["asleep"] and result["settled"] < 8 and result["height"] < 0.3
+        assert result["leastBend"] > 0 and result["mostSkew"] < 3
+        assert "got_up" in result["events"] and "fell" not in result["events"]
+
+
+def test_the_felled_get_up_unasked(trials, saved):
+    for result in for_each(trials, saved, "rise", {"bearing": 0.5}, {"bearing": 3}):
+        assert [kind for kind in result["events"] if kind in ("fell", "got_up")] == ["fell", "got_up"]
+        assert result["time"] < 10
+
+
+@pytest.mark.parametrize("options", [{}, {"upperBody": True}, {"balancing": False}])
+def test_a_clip_made_in_three_js_drives_the_motors(trials, saved, options):
+    result = trials.run("raise", saved[1][1], **options)
+    assert result["during"] > 0.1 > -0.25 > max(result["before"], result["after"])
+    assert "fell" not in result["events"]
+    assert (result["gone"] > 3) == ("upperBody" in options)
+
+
+def test_a_held_clip_walks_until_it_is_torn_away_and_one_with_no_hold_falls(trials, saved):
+    held, loose = for_each(trials, saved[:1], "held", {}, {"hold": 0})
+    assert held["progress"] == pytest.approx(1, abs=0.05) and not held["fell"]
+    assert (held["events"], held["state"]) == (["fell", "got_up"], "moving")
+    assert loose["fell"]
+
+
+def test_a_mid_actor_is_physical_only_after_a_push_and_may_run(trials, saved):
+    walker, runner = for_each(trials, saved[:1], "promoted", {}, {"speed": 3.5, "impulse": 150})
+    assert walker["stages"] == runner["stages"] == [False, True, False]
+    assert walker["jump"] < 0.05 and runner["jump"] < 0.12
+    assert runner["gone"] > 7 and runner["events"][0] in ("stumbled", "fell")
+
+
+@pytest.mark.parametrize("tier", ["near", "mid"])
+def test_feet_find_a_kerb_and_a_slope_among_the_colliders(trials, saved, tier):
+    kerb, slope = for_each(
+        trials, saved[:1], "climbs", {"tier": tier, "kerb": 0.14}, {"tier": tier, "slope": 0.15}
+    )
+    assert not (kerb["fell"] or slope["fell"]) and min(kerb["moved"][2], slope["moved"][2]) > 4
+    assert kerb["moved"][1] == pytest.approx(0.14, abs=0.06)
+    assert slope["moved"][1] == pytest.approx((slope["moved"][2] - 2) * math.tan(0.15), abs=0.08)
+
+
+def test_a_converted_model_stands_and_walks(trials, tmp_path):
+    pf.convert_file(rigged(tmp_path / "hero.glb"), file := tmp_path / "out.glb")
+    assert trials.run("stand", file, seconds=5)["state"] == "standing"
+    walked = trials.run("course", file, seconds=10)
+    assert not walked["fell"] and walked["progress"] > 0.6
+
+
+def test_a_creature_can_only_be_dropped(trials, tmp_path):
+    pf.convert_file(
+        rigged(tmp_path / "worm.glb", strand(4, step=(0.3, -0.1, 0)), str), file := tmp_path / "out.glb"
+    )
+    result = trials.run("dropped", file)
+    assert result["asleep"] and result["height"] < 0.2 and result["apart"] < 0.01
+    assert "no humanoid" in result["spawned"]["error"]
+
+
+def test_bad_input_is_named_and_harms_nobody(trials, saved):
+    result = trials.run("refusals", saved[0][1])
+    words = "velocity", "Valid: hips", "Valid: idle", "facing", "assist", "not a Pratfall motion database"
+    assert all(word in each["error"] for word, each in zip(words, result["errors"], strict=True))
+    assert result["state"] == "standing"
+
+
+def test_looks_decode_as_they_do_in_python(trials, saved):
+    marked = Worn("top_inner", "wear/tee", ("red", "white"), "stripes", wet=0.5, decal="paw", text="Hi")
+    looks = [each.look for each in pf.people(20, seed=9)] + [
+        pf.Look(outfit=(marked, Worn("hat", "#00000000ff", ())))
+    ]
+    whole = bytes(looks[-1])
+    broken = [whole[:-2], whole + b"\0", b"\2" + whole[1:], whole[:1] + b"\xff" + whole[2:], b""]
+    results = trials.run("looks", saved[0][1], records=[bytes(each).hex() for each in [*looks, *broken]])
+    for look, result in zip(looks, results, strict=False):
+        assert result == {"look": as_json(asdict(look)), "hash": look.hash}
+    assert all(each["look"]["error"].startswith("not a look") for each in results[len(looks) :])
+
+
+def as_json(value):
+    if isinstance(value, dict):
+        return {key: as_json(each) for key, each in value.items()}
+    return [*map(as_json, value)] if isinstance(value, tuple) else value
+
+
+def test_a_stream_of_snapshots_poses_a_figure(trials, saved, world):
+    (person, file), roles = saved[0], ["hips", "head", "leftHand", "rightFoot"]
+    actor, stream, before = world.spawn(person, (0, 0, 0)), [], None
+    actor.move((1, 0, 1))
+    for _ in range(40):
+        world.run(0.05)
+        snapshot = world.snapshot()
+        stream.append(snapshot.to_bytes(base=before, quantised=True).hex())
+        before = snapshot
+    places = trials.run("shown", file, stream=stream, time=world.time, id=actor.id, roles=roles)
+    assert np.abs(np.subtract(places, [actor.position(role) for role in roles])).max() < 0.005

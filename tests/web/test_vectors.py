@@ -1,0 +1,126 @@
+"""The browser's controllers are given what Python's sensed and were told, and must decide the same."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from web_trials import Trials
+from write_tables import derived
+
+import pratfall as pf
+from pratfall.assets.tables import table
+from pratfall.control.state import FALL, FOLLOW, REFLEXES, STAGGER, STEP
+from pratfall.maths.quaternions import about, multiply
+from pratfall.model.humanoid import HEAD, THIGH, UPPER_ARM
+from pratfall.motion.default_database import default_database
+from pratfall.motion.frames import ANKLES
+
+KERB = [0, 0.06, 4, 3, 0.06, 1.5]  # its middle and its half sizes
+
+
+@pytest.fixture(scope="module")
+def trials(packages, tmp_path_factory):
+    """With the feet tipped a little, or rounding would choose whether a level one rolls on heel or toes."""
+    database = default_database()
+    frames = database.motions.frames.copy()
+    frames["rotations"][:, ANKLES] = multiply(frames["rotations"][:, ANKLES], about((1, 0, 0), 1e-4))
+    tipped = replace(database, motions=database.motions._replace(frames=frames))
+    return Trials(tmp_path_factory.mktemp("vectors"), tipped)
+
+
+def record(trials, person, seconds, orders, tier="near", assist=1, boxes=()):
+    """The vectors, and what Python made of each tick. `orders` are by tick: a method and its arguments."""
+    with pf.World(assist=assist, motion=trials.motions) as world:
+        for x, y, z, *half in boxes:
+            world.add_box((x, y - half[1], z), np.multiply(half, 2))
+        actor, troupe = world.spawn(person, (0, 0, 0), tier=tier), world._troupe
+        actor.set_reflexes(**{name: name == "stagger" for name in REFLEXES})
+        control, animation = troupe.rows[0]["control"], troupe.rows[0]["animation"]
+        control["reflexes"]["delay"][STAGGER] = table("control.reflexes", "delays")["seconds"]["stagger"]
+        vectors = {"frame": animation["frame"], "habit": control["habit"], "assist": assist, "boxes": boxes}
+        ticks, made = [], []
+        for tick in range(seconds * 60):
+            if tick in orders:
+                getattr(actor, orders[tick][0])(orders[tick][1], **(orders[tick][2:] or [{}])[0])
+            troupe.lay_out()
+            bodies = np.hstack([troupe.physics.poses, troupe.physics.velocities])[: 16 * (tier == "near")]
+            told = {
+                "velocity": troupe.rows[0]["command"].tolist(),
+                "heading": animation["intent"]["wanted_heading"],
+            }
+            ticks.append(told | {"bodies": bodies.tolist()})
+            world.step()
+            made.append((troupe.rows[:1].copy()[0], [event.kind for event in world.events]))
+    return vectors | {"ticks": ticks}, made
+
+
+def assert_same_turns(ours, theirs, within):
+    assert np.abs(np.abs((np.array(ours) * theirs).sum(-1)) - 1).max() < within**2 / 8 + 1e-6
+
+
+def assert_same(results, made, physical=True):
+    for tick, (result, (row, events)) in enumerate(zip(results, made, strict=True)):
+        control, pose = row["control"], row["animation"]["pose"]
+        assert (tick, result["mode"], result["events"]) == (tick, control["mode"], events)
+        assert result["frame"] == pytest.approx(row["animation"]["frame"], abs=0.01), tick
+        assert result["hips"] == pytest.approx(pose["hips"], abs=1e-3), tick
+        if not physical:
+            without_toes = [bone for bone in range(22) if bone not in (17, 21)]
+            assert_same_turns(
+                np.take(result["rotations"], without_toes, 0), pose["rotations"][without_toes], 0.01
+            )
+            continue
+        # Python's head also looks about, and its stagger draws quirks for the arms.
+        arms = [] if control["reflexes"]["weight"][STAGGER] else range(UPPER_ARM, THIGH)
+        shared = [*range(1, HEAD), *arms, *range(THIGH, 16)]
+        parts, theirs = np.array(result["parts"])[shared], control["parts"][shared]
+        assert_same_turns(parts[:, :4], theirs["goal"], 0.01)
+        assert parts[:, 4:7] == pytest.approx(theirs["goal_spin"], abs=0.05), tick
+        assert parts[:, 7:10] == pytest.approx(theirs["torque"], abs=0.5), tick
+        assert parts[:, 10] == pytest.approx(theirs["firmness"], abs=0.01), tick
+        assert result["assist"] == pytest.approx(
+            [*control["assist_force"], *control["assist_torque"]], abs=0.5
+        ), tick
+
+
+@pytest.mark.parametrize(
+    ("seconds", "orders", "options", "modes"),
+    [
+        pytest.param(3, {}, {"assist": 0}, {FOLLOW}, id="standing"),
+        pytest.param(5, {30: ("push", (0, 0, 60))}, {"assist": 0}, {FOLLOW, STEP}, id="steps forwards"),
+        pytest.param(5, {30: ("push", (50, 0, -25))}, {}, {FOLLOW, STEP}, id="steps across"),
+        pytest.param(2, {30: ("push", (0, 0, -300))}, {}, {FOLLOW, STEP, FALL}, id="falling"),
+        pytest.param(
+            9,
+            {0: ("move", (0, 0, 1.3)), 180: ("move", (1.2, 0, 0)), 360: ("move", (0, 0, 0))},
+            {},
+            {FOLLOW},
+            id="turning",
+        ),
+        pytest.param(5, {0: ("move", (0.6, 0, -0.4), {"facing": 0})}, {}, {FOLLOW}, id="sidling"),
+        pytest.param(
+            6, {0: ("move", (0, 0, 1.2)), 170: ("push", (25, 0, 0))}, {}, {FOLLOW}, id="shoved walking"
+        ),
+        pytest.param(8, {0: ("move", (0, 0, 1.2))}, {"boxes": [KERB]}, {FOLLOW}, id="a kerb"),
+    ],
+)
+def test_a_physical_body_is_given_the_same_goals_and_torques(trials, saved, seconds, orders, options, modes):
+    person, file = saved[seconds % len(saved)]
+    vectors, made = record(trials, person, seconds, orders, **options)
+    assert modes <= {row["control"]["mode"] for row, _ in made}
+    assert_same(trials.run("replay", file, **vectors), made)
+
+
+@pytest.mark.parametrize("boxes", [[], [KERB]])
+def test_a_kinematic_body_has_the_same_poses(trials, saved, boxes):
+    orders = {0: ("move", (0, 0, 1.3)), 330: ("move", (3, 0, 2)), 480: ("move", (0, 0, 0))}
+    vectors, made = record(trials, saved[0][0], 10, orders, "mid", boxes=boxes)
+    assert_same(trials.run("replay", saved[0][1], **vectors), made, physical=False)
+
+
+def test_the_tables_and_the_schema_are_up_to_date():
+    for path, content in derived().items():
+        assert json.loads(path.read_text("utf-8")) == json.loads(json.dumps(content)), (
+            "run tools/write_tables.py"
+        )

@@ -1,0 +1,43 @@
+// A body that has lost its balance gives way by degrees: first the legs, and the rest once it has landed.
+import { CHEST, legSegment, outwardsOf, SIDES, SPINE, TICK } from "../humanoid.js";
+import { aboutX, between, clamp, exp, smoothstep, Vec, ZERO } from "../maths.js";
+import { ease, inChest } from "./muscles.js";
+import { type Body, LYING } from "./state.js";
+
+const [GIVING_TIME, LANDED_HEIGHT, LANDED_SPEED] = [0.12, 0.45, 1.5]; // s; m of the chest over the floor; m/s
+const [LANDED_TONE, LYING_TONE, FADING, STILL_TIME] = [0.3, 0.06, 1.2, 3]; // the last two in 1/s and s
+
+export function giveWay({ control, rig, gains: { fall: gains } }: Body): void {
+  const { parts, velocity, mode } = control;
+  const lean = parts[CHEST].centre.minus(parts[legSegment(0) + 1].centre).flat();
+  control.toppling = lean.plus(velocity.flat().times(0.2)).unit();
+  const low = parts[CHEST].centre.y - control.floor < LANDED_HEIGHT * rig.size;
+  control.landed =
+    low && velocity.y > -LANDED_SPEED && velocity.flat().length() < LANDED_SPEED ? control.landed + TICK : 0;
+  const tone =
+    mode === LYING ? LYING_TONE * Number(control.clock < STILL_TIME) : control.landed > 0 ? LANDED_TONE : 1;
+  control.tone += clamp(tone - control.tone, -FADING * TICK, 1);
+  const groundWay = inChest(control, control.toppling.times(0.9).raised(-1).unit());
+  const [share, forwards] = [smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2 * groundWay.z)];
+  parts[SPINE].firmness = parts[CHEST].firmness = gains.spine_firmness;
+  for (const side of SIDES) {
+    const [[hip, knee, ankle], uneven] = [
+      parts.slice(legSegment(side)),
+      0.2 * outwardsOf(side) * control.habit,
+    ];
+    const flexion = between(gains.hip_backwards, gains.hip_forwards, forwards) + uneven;
+    ease(hip, exp(new Vec(-flexion, 0, 0.12 * outwardsOf(side))), share, gains.hip_firmness);
+    ease(
+      knee,
+      aboutX(between(gains.knee_backwards, gains.knee_forwards, forwards) + uneven),
+      share,
+      gains.knee_firmness,
+    );
+    ease(ankle, aboutX(0.3 * forwards), share, 0.05);
+  }
+  // Once down, a joint stays where it is and only damps.
+  for (const part of parts.slice(1)) {
+    part.goalSpin = ZERO;
+    ease(part, part.local, mode === LYING ? 1 : smoothstep(control.landed / 0.4), 0.1);
+  }
+}

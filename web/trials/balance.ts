@@ -1,0 +1,134 @@
+// The measurements that docs/three.md gives.
+import { Vector3 } from "three";
+import type { Actor } from "../src/lib/index";
+import { type Cast, inYard, towards, Yard } from "./yard";
+
+// Seconds, speed in m/s and a turn to the left in degrees.
+const COURSE = [
+  [6, 1.2, 0],
+  [5, 1.2, 90],
+  [5, 1.4, -45],
+  [5, 1, -90],
+  [3, 0, 0],
+  [6, 1.3, 180],
+  [5, 1.5, 30],
+  [5, 0.8, -135],
+  [5, 1.2, 60],
+  [3, 0, 0],
+  [6, 1.3, -90],
+  [6, 1.1, 135],
+];
+
+export function stand(cast: Cast, { seconds = 30 }) {
+  return inYard(cast, { assist: 0 }, (yard, actor) => {
+    const start = actor.position;
+    let helped = 0;
+    yard.run(seconds, () => {
+      helped = Math.max(helped, actor.assist.force.length(), actor.assist.torque.length());
+      return yard.fell;
+    });
+    return { events: yard.kinds, drift: actor.position.distanceTo(start), helped, state: actor.state };
+  });
+}
+
+/** Of 12 pushes on the chest from all round: whether it stayed up, and whether it stepped. */
+export function pushes(cast: Cast, { impulse = 45, speed = 0, assist = 0, directions = 12 }) {
+  return Array.from({ length: directions }, (_, way) =>
+    inYard(cast, { assist }, (yard, actor) => {
+      actor.move(towards(0, speed));
+      yard.run(speed ? 3 + way / 11 : 1);
+      actor.push(towards((2 * Math.PI * way) / directions, impulse));
+      yard.run(5, () => yard.fell);
+      return {
+        up: !yard.fell,
+        stumbled: yard.kinds.includes("stumbled"),
+        recovered: yard.kinds.includes("recovered"),
+      };
+    }),
+  );
+}
+
+export function course(cast: Cast, { assist = 1, mirror = 1, seconds = 60 }) {
+  return inYard(cast, { assist }, (yard, actor) => {
+    let [bearing, time, asked, gone, mostForce, worstHeading] = [0, 0, 0, 0, 0, 0];
+    for (const [length, speed, turn] of COURSE) {
+      if (yard.fell || time >= seconds) break;
+      const start = actor.position;
+      bearing += (mirror * turn * Math.PI) / 180;
+      actor.move(towards(bearing, speed));
+      time += yard.run(length, () => {
+        mostForce = Math.max(mostForce, actor.assist.force.length() / (9.81 * actor.body.rig.mass));
+        return yard.fell;
+      });
+      asked += length * speed;
+      gone += actor.position.sub(start).dot(towards(bearing, Math.sign(speed)));
+      worstHeading = Math.max(worstHeading, Math.acos(Math.cos(actor.facing - bearing)));
+    }
+    const stumbles = yard.kinds.filter((kind) => kind === "stumbled").length;
+    return { fell: yard.fell, time, stumbles, progress: gone / asked, mostForce, worstHeading };
+  });
+}
+
+/** The angles of its knees and elbows in degrees, each about its own axis and then about any other. */
+function hinges(actor: Actor): number[][] {
+  const { joints } = actor.character.makeup.ragdoll;
+  return joints.flatMap(({ kind, child, axis }) => {
+    const { x, y, z, w } = actor.body.control.parts[child].local;
+    const [turn, own] = [new Vector3(x, y, z).multiplyScalar(Math.sign(w)), new Vector3(...axis)];
+    const angles = [Math.atan2(turn.dot(own), Math.abs(w)), Math.asin(turn.cross(own).length())];
+    return kind === "hinge" ? [angles.map((half) => (half * 360) / Math.PI)] : [];
+  });
+}
+
+export function limp(cast: Cast, { bearing = 0, impulse = 60 }) {
+  return inYard(cast, { assist: 0 }, (yard, actor) => {
+    yard.run(0.5);
+    actor.goLimp();
+    actor.push(towards(bearing, impulse));
+    let [leastBend, mostSkew] = [Infinity, 0];
+    const settled = yard.run(15, () => {
+      for (const [bend, skew] of hinges(actor))
+        [leastBend, mostSkew] = [Math.min(leastBend, bend), Math.max(mostSkew, skew)];
+      return actor.ragdoll?.asleep;
+    });
+    const result = { settled, asleep: actor.ragdoll?.asleep, height: actor.position.y, leastBend, mostSkew };
+    actor.getUp();
+    yard.run(8);
+    return { ...result, events: yard.kinds, state: actor.state };
+  });
+}
+
+/** Felled, it gets up unasked. */
+export function rise(cast: Cast, { bearing = 0 }) {
+  return inYard(cast, {}, (yard, actor) => {
+    yard.run(0.5);
+    actor.push(towards(bearing, 4.5 * actor.body.rig.mass));
+    const time = yard.run(15, () => yard.kinds.includes("got_up"));
+    yard.run(3);
+    return { time, events: yard.kinds, state: actor.state };
+  });
+}
+
+/** Microseconds a tick for each of a crowd that walks, and of that Rapier's own step. */
+export function cost(
+  { character, motions }: Cast,
+  { count = 10, tier = "near" as Actor["tier"], floor = undefined as number | undefined },
+) {
+  const yard = new Yard({ motions, floor });
+  for (let place = 0; place < count; place++) {
+    yard.simulation.spawn(character, { at: towards(Math.PI / 2, 2 * place), tier }).move(towards(0, 1.2));
+  }
+  yard.run(4);
+  let engine = 0;
+  const step = yard.world.step.bind(yard.world);
+  yard.world.step = () => {
+    const began = performance.now();
+    step();
+    engine += performance.now() - began;
+  };
+  const [began, ticks] = [performance.now(), yard.run(6) * 60];
+  return {
+    whole: (1e3 * (performance.now() - began)) / ticks / count,
+    engine: (1e3 * engine) / ticks / count,
+  };
+}

@@ -1,0 +1,67 @@
+// A Rapier world with a floor, for trials under Node.
+import RAPIER from "@dimforge/rapier3d-compat";
+import {
+  type Actor,
+  type Character,
+  type Motions,
+  Simulation,
+  type SimulationOptions,
+} from "../src/lib/index";
+
+await RAPIER.init();
+
+export interface Cast {
+  character: Character;
+  motions: Motions;
+}
+
+export class Yard {
+  readonly world = new RAPIER.World({ x: 0, y: -9.81, z: 0 });
+  readonly simulation: Simulation;
+  readonly kinds: string[] = [];
+
+  constructor(options: SimulationOptions) {
+    this.box(0, -1, 0, 200, 1, 200);
+    this.simulation = new Simulation(RAPIER, this.world, options);
+  }
+
+  /** By its middle and its half sizes. */
+  box(x: number, y: number, z: number, ...half: [number, number, number]): RAPIER.Collider {
+    return this.world.createCollider(RAPIER.ColliderDesc.cuboid(...half).setTranslation(x, y, z));
+  }
+
+  /** Until that time has passed, or `done` says so. Returns how long it ran. */
+  run(seconds: number, done?: (time: number) => unknown): number {
+    let tick = 0;
+    while (tick < Math.round(seconds * 60)) {
+      this.simulation.step();
+      this.kinds.push(...this.simulation.events.map((event) => event.kind));
+      tick++;
+      if (done?.(tick / 60) === true) break;
+    }
+    return tick / 60;
+  }
+
+  get fell(): boolean {
+    return this.kinds.includes("fell");
+  }
+}
+
+export function inYard<Result>(
+  { character, motions }: Cast,
+  options: SimulationOptions,
+  trial: (yard: Yard, actor: Actor) => Result,
+): Result {
+  const yard = new Yard({ motions, ...options });
+  try {
+    return trial(yard, yard.simulation.spawn(character));
+  } finally {
+    yard.world.free();
+  }
+}
+
+export const towards = (bearing: number, size: number) => ({
+  x: size * Math.sin(bearing),
+  y: 0,
+  z: size * Math.cos(bearing),
+});
