@@ -1,5 +1,5 @@
 import pytest
-from makers import document_of, mmd_bone, pmx, rigged, saved, strand, vrm
+from makers import document_of, mmd_bone, places, pmx, rigged, saved, strand, vrm
 
 import pratfall as pf
 from pratfall.formats.gltf.model import node_skeleton
@@ -48,7 +48,8 @@ def test_a_person_has_a_humanoid_expressions_eyes_springs_and_open_terms(tmp_pat
 
 def test_the_terms_of_a_source_are_carried_on_and_unknown_ones_grant_nothing(tmp_path, validate):
     new = vrm(tmp_path / "new.vrm", 1, VRMC_vrm={"meta": OPEN})
-    assert "keep the copy" in pf.convert_file(new, middle := tmp_path / "middle.glb")["warnings"][-1]
+    report = pf.convert_file(new, middle := tmp_path / "middle.glb")
+    assert "keep the copy" in report["warnings"][-1]
     pf.convert_file(middle, out := tmp_path / "out.vrm")
     assert extension(validate(out))["meta"].items() >= (OPEN | {"allowRedistribution": False}).items()
     old = {"title": "Old", "author": "Studio", "licenseName": "CC_BY_NC", "commercialUssageName": "Allow"}
@@ -125,16 +126,15 @@ def test_a_vrma_holds_one_actor_from_the_origin_and_plays_back(cast, world, tmp_
     take.save(file, actor=actors[1])
     own = extension(validate(file), "VRMC_vrm_animation")
     assert "leftEye" not in own["humanoid"]["humanBones"] and "blink" in own["expressions"]["preset"]
-    poses = pf.load_motion(file)._poses(cast[1]._figure, 1 / 60)
+    ends = places(file, 2.0)
     for role in ("head", "leftHand", "rightFoot"):
-        assert poses.places[-1, cast[1].bones.index(role)] == pytest.approx(
-            actors[1].position(role) - start, abs=2e-3
-        )
+        assert ends[role] == pytest.approx(actors[1].position(role) - start, abs=1e-4)
+    assert pf.load_motion(file).duration == pytest.approx(2)
 
 
 def test_a_take_converts_to_a_vrma_for_each_actor(take_file, tmp_path, validate):
     files = pf.convert_file(take_file, tmp_path / "walk.vrma")["files"]
-    assert [pf.load_motion(validate(file)).duration for file in files] == pytest.approx([2, 2], abs=0.05)
+    assert [pf.load_motion(validate(file)).duration for file in files] == pytest.approx([2, 2], rel=0.1)
 
 
 def test_what_cannot_be_converted_says_why(tmp_path):

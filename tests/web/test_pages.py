@@ -11,6 +11,7 @@ import threading
 import numpy as np
 import pytest
 from browsing import chromium
+from makers import places
 from web_trials import WEB, bundle
 
 import pratfall as pf
@@ -65,7 +66,8 @@ def test_2000_far_people_take_at_most_16_draw_calls(game):
     game.frames_on(2)
     calls, people = game.evaluate("""() => {
         game.renderer.render(game.district, game.camera);
-        return [game.renderer.info.render.calls, game.district.children.reduce((sum, mesh) => sum + mesh.count, 0)];
+        const people = game.district.children.reduce((sum, mesh) => sum + mesh.count, 0);
+        return [game.renderer.info.render.calls, people];
     }""")
     assert 0 < calls <= 16 and people == 2000
 
@@ -79,7 +81,8 @@ def test_the_keys_steer_the_player_and_shove_others(game):
     game.frames_on(150)
     game.evaluate("""() => {
         const { player, simulation, others } = game;
-        const at = player.position.add({ x: Math.sin(player.facing), y: 0, z: Math.cos(player.facing) }).setY(0);
+        const at = player.position.setY(0);
+        at.add({ x: Math.sin(player.facing), y: 0, z: Math.cos(player.facing) });
         for (const other of others) simulation.remove(other);
         others.splice(0, Infinity, simulation.spawn(player.character, { at }));
     }""")
@@ -99,7 +102,8 @@ PORTRAIT = """async ([file, worn, change]) => {
         if (change === "baked") mesh.material.onBeforeCompile = () => {};
         if (change === "stripped") mesh.material.map = null;
     }
-    const stage = new scene.constructor().add(figure.object, ...scene.children.filter((each) => each.isLight).map((each) => each.clone()));
+    const lights = scene.children.filter((each) => each.isLight).map((each) => each.clone());
+    const stage = new scene.constructor().add(figure.object, ...lights);
     camera.position.set(0, 1, 2.2);
     camera.lookAt(0, 0.9, 0);
     renderer.render(stage, camera);
@@ -137,27 +141,36 @@ def test_the_base_layer_stays_on_when_the_texture_is_taken_away(game, site):
     assert whole[chest].min() > 0 and np.abs(whole - stripped)[shin].max() > 40
 
 
+AVATAR = """(roles) => {
+    const { vrm, camera } = avatar, joints = [...vrm.springBoneManager.joints];
+    const meshes = vrm.scene.getObjectsByProperty("isSkinnedMesh", true);
+    const head = meshes.find((each) => each.morphTargetDictionary);
+    const placeOf = (role) => vrm.humanoid.getRawBoneNode(role).getWorldPosition(camera.position.clone());
+    return {
+        meta: vrm.meta,
+        expressions: Object.keys(vrm.expressionManager.expressionMap),
+        springs: joints.length,
+        places: roles.map((role) => placeOf(role).toArray()),
+        happy: vrm.expressionManager.getValue("happy"),
+        smile: head.morphTargetInfluences[head.morphTargetDictionary.mouthSmileLeft],
+        yaw: vrm.lookAt.yaw,
+        swung: Math.max(...joints.map((joint) => 1 - Math.abs(joint.bone.quaternion.w))),
+    };
+}"""
+
+
 def test_three_vrm_loads_the_avatar_and_plays_the_take(visit, site, validate):
     page, file = visit("avatar.html", "avatar"), validate(site / "assets/avatar.vrm")
     person, roles = pf.load(file), ["head", "leftHand", "rightFoot"]
-    facts = page.evaluate("""({ meta: avatar.vrm.meta, expressions: Object.keys(avatar.vrm.expressionManager.expressionMap),
-        springs: avatar.vrm.springBoneManager.joints.size })""")
+    page.frames_on(180)
+    facts = page.evaluate(AVATAR, roles)
     assert (facts["meta"]["metaVersion"], facts["meta"]["commercialUsage"]) == ("1", "corporation")
     assert {"happy", "aa", "blink", "jawOpen"} <= set(facts["expressions"])
     assert facts["springs"] == len(person._figure.dynamics.springs) > 0
-    page.frames_on(180)
-    places, happy, yaw, smile, swung = page.evaluate(
-        """(roles) => {
-        const { vrm, camera } = avatar, head = vrm.scene.getObjectsByProperty("isSkinnedMesh", true).find((each) => each.morphTargetDictionary);
-        return [roles.map((role) => vrm.humanoid.getRawBoneNode(role).getWorldPosition(camera.position.clone()).toArray()),
-            vrm.expressionManager.getValue("happy"), vrm.lookAt.yaw, head.morphTargetInfluences[head.morphTargetDictionary.mouthSmileLeft],
-            Math.max(...[...vrm.springBoneManager.joints].map((joint) => 1 - Math.abs(joint.bone.quaternion.w)))];
-    }""",
-        roles,
-    )
-    motion = pf.load_motion(validate(site / "assets/shove.vrma"))._poses(person._figure, 1 / 60)
-    assert np.abs(motion.places[180, [person.bones.index(role) for role in roles]] - places).max() < 0.002
-    assert places[0][2] < -0.1 and happy > 0.3 and smile > 0.2 and abs(yaw) > 1 and swung > 1e-5
+    ours = places(validate(site / "assets/shove.vrma"), 3.0)
+    assert np.abs(np.subtract([ours[role] for role in roles], facts["places"])).max() < 0.001
+    assert facts["places"][0][2] < -0.1 and facts["swung"] > 1e-5
+    assert facts["happy"] > 0.3 and facts["smile"] > 0.2 and abs(facts["yaw"]) > 1
 
 
 USER = """

@@ -29,9 +29,9 @@ const [player, ...others] = cast.map((character, k) => {
 // The far tier walks in rings round the square.
 const district = await District.from(await new GLTFLoader().loadAsync("assets/district.glb"), FAR_PEOPLE);
 const strollers = Array.from({ length: FAR_PEOPLE }, () => ({
-  position: towards(7 * Math.random(), 16 + 70 * Math.random()),
+  position: towards(2 * Math.PI * Math.random(), 16 + 70 * Math.random()),
   heading: 0,
-  speed: 0.9 + 0.7 * Math.random(),
+  speed: 0.9 + 0.2 * Math.PI * Math.random(),
   phase: Math.random(),
 }));
 scene.add(district);
@@ -86,7 +86,7 @@ function update(seconds: number): void {
     other.tier = near ? "near" : "mid";
     if (near) other.move(new Vector3());
     else if (other.position.length() > SQUARE) other.move(other.position.setY(0).setLength(-1));
-    else if (Math.random() < seconds / 5) other.move(towards(7 * Math.random()));
+    else if (Math.random() < seconds / 5) other.move(towards(2 * Math.PI * Math.random()));
   }
   simulation.update(seconds);
   for (const { kind, actor } of simulation.events) {

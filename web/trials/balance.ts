@@ -1,5 +1,6 @@
 // The measurements that docs/three.md gives.
 import { Vector3 } from "three";
+import { footPart } from "../src/lib/control/sensing";
 import type { Actor } from "../src/lib/index";
 import { type Cast, inYard, towards, Yard } from "./yard";
 
@@ -21,13 +22,14 @@ const COURSE = [
 
 export function stand(cast: Cast, { seconds = 30 }) {
   return inYard(cast, { assist: 0 }, (yard, actor) => {
-    const start = actor.position;
+    yard.run(0.1);
+    const [foot, start] = [footPart(actor.body.control, 0), footPart(actor.body.control, 0).position];
     let helped = 0;
     yard.run(seconds, () => {
       helped = Math.max(helped, actor.assist.force.length(), actor.assist.torque.length());
       return yard.fell;
     });
-    return { events: yard.kinds, drift: actor.position.distanceTo(start), helped, state: actor.state };
+    return { events: yard.kinds, drift: foot.position.minus(start).length(), helped, state: actor.state };
   });
 }
 

@@ -69,7 +69,7 @@ def _get_up(side: str) -> tuple[Floats, Floats]:
 
 
 def _fitted(figure: Figure, hips: Floats, given: Floats) -> Performance:
-    """From the reference body. The feet go where its feet do, to scale, as in the tick."""
+    """From the reference body. The feet go where its feet do, to scale, but never under the ground."""
     rig, turns = measure_rig(figure), quaternions.normalised(given)
     offsets = np.tile(REFERENCE_OFFSETS, (len(hips), 1, 1))
     offsets[:, 0] = hips
@@ -77,8 +77,11 @@ def _fitted(figure: Figure, hips: Floats, given: Floats) -> Performance:
     places = places * rig["size"] + Y * (rig["sole"]["depth"] - REFERENCE_ANKLE * rig["size"])
     to_joints = (REFERENCE_OFFSETS[THIGH_BONE] * rig["size"] - rig["offsets"][THIGH_BONE]) * (0, 1, 1)
     hips = places[:, 0] + quaternions.rotate(turns[:, 0], to_joints)
+    sole = [(0, -rig["sole"]["depth"], rig["sole"][end]) for end in ("heel", "ball")]
     for side, outwards in enumerate((1, -1)):
         leg, arm = THIGH_BONE + side * BONES_A_LIMB, UPPER_ARM_BONE + side * BONES_A_LIMB
+        lowest = quaternions.rotate(worlds[:, leg + 2, None], sole)[..., 1].min(axis=1)
+        places[:, leg + 2, 1] = np.maximum(places[:, leg + 2, 1], -lowest)
         aim = places[:, leg + 2] - hips - quaternions.rotate(turns[:, 0], rig["offsets"][leg])
         knees = quaternions.rotate(worlds[:, leg], X)
         thigh, bend = two_bones(rig["offsets"][leg + 1 : leg + 3], X, aim, knees, LONGEST_LEG)

@@ -74,7 +74,7 @@ export class Actor {
   private velocity = ZERO;
   private shaken = 0;
   /** Rapier's rays miss a collider until a step has passed, so a new actor waits for one to find its feet. */
-  private arrive?: () => void;
+  private arriving?: Vec;
 
   /** @internal */
   constructor(
@@ -93,13 +93,13 @@ export class Actor {
       gains,
     };
     this.puppet = Object.assign(new Puppet(character), { origin: at, heading });
+    this.arriving = at;
     if (motions) {
       this.balancer = {
         ...this.body,
         motions,
         animation: Object.assign(new Animation(), { searchIn: 1 + (number % SEARCH_TICKS) }),
       };
-      this.arrive = place.bind(null, this.balancer, at, heading, motions.idleFrame(number));
       place({ ...this.balancer, ground: levelGround(at.y) }, at, heading, motions.idleFrame(number));
     } else this.puppet.play(this.named("idle"), true, false);
     this.display = new Display(character, this.body, this.balancer?.animation.pose ?? this.puppet.advance(0));
@@ -171,7 +171,6 @@ export class Actor {
 
   /** Until `getUp`. */
   goLimp(): void {
-    this.embody();
     this.stopActing();
     enter(this.body.control, LIMP);
   }
@@ -179,7 +178,8 @@ export class Actor {
   /** From lying or from limp. It follows the get-up clip that fits how it lies, with its pelvis held. */
   getUp(): void {
     const { mode, parts } = this.body.control;
-    if (mode < FALL || mode === RISE) return;
+    if (mode === LIMP && !this.ragdoll) enter(this.body.control, FOLLOW);
+    if (mode < FALL || mode === RISE || !this.ragdoll) return;
     const { rotation } = parts[PELVIS];
     this.act({
       clip: this.named(isFaceDown(rotation) ? "get_up_front" : "get_up_back"),
@@ -204,8 +204,7 @@ export class Actor {
       return this.acting ? this.mixer.clipAction(clip) : this.puppet.play(clip, loop, this.upper.weight > 0);
     }
     [this.script, this.upper.active] = [{ clip, loop, hold }, false];
-    if (this.body.control.mode <= STEP || (this.acting && !this.acting.script.gettingUp))
-      this.act(this.script);
+    if (this.acting && !this.acting.script.gettingUp) this.act(this.script);
     return this.mixer.clipAction(clip);
   }
 
@@ -218,7 +217,7 @@ export class Actor {
   /** @internal Before the world's step. */
   think(): void {
     const [{ control }, { balancer }] = [this.body, this];
-    if (this.arrive) return;
+    if (this.arriving) return;
     this.review();
     [control.assistForce, control.assistTorque] = [ZERO, ZERO];
     control.clock += TICK;
@@ -235,11 +234,11 @@ export class Actor {
 
   /** @internal After it. */
   observe(): void {
-    if (this.arrive && this.balancer) {
-      this.arrive();
-      this.arrive = undefined;
+    if (this.arriving && this.balancer) {
+      place(this.balancer, this.arriving, this.puppet.heading, this.balancer.animation.frame);
       this.display.reset(this.balancer.animation.pose);
     }
+    this.arriving = undefined;
     if (this.ragdoll) sense(this.body, this.ragdoll.read());
     const animated =
       this.acting?.pose ?? (this.body.control.mode <= STEP ? this.balancer?.animation.pose : undefined);
@@ -273,8 +272,8 @@ export class Actor {
     } else if (control.mode === LYING) {
       if (control.calm > RESTING_TIME && this.simulation.assist > 0 && this.character.clip("get_up_front"))
         this.getUp();
-    } else if (control.mode <= STEP && !balancer) this.resume();
-    else if (this.tier === "near" || this.shaken > 0) this.embody();
+    } else if (control.mode <= STEP && (this.script || !balancer)) this.resume();
+    else if (this.tier === "near" || this.shaken > 0 || control.mode === LIMP) this.embody();
     else if (this.ragdoll && balancer && control.mode === FOLLOW && !control.stumbling) {
       this.ragdoll.remove();
       this.ragdoll = undefined;
@@ -313,12 +312,11 @@ export class Actor {
   /** Gives it a ragdoll that carries on the shown pose and its motion, if it has none. */
   private embody(): Ragdoll {
     if (this.ragdoll) return this.ragdoll;
-    this.arrive = undefined;
     const [{ control, rig }, { pose, before }] = [this.body, this.display];
     const states = rig.bodies(pose, before, TICK);
     sense(this.body, states);
     takePose(control, this.balancer?.animation.pose ?? pose, false);
-    enter(control, FOLLOW);
+    enter(control, control.mode);
     if (this.balancer && isRunning(this.balancer)) control.gait = RUNNING;
     Object.assign(control, { upset: 0, alarm: 0, waited: 0, trim: 1 });
     this.ragdoll = new Ragdoll(this.simulation, this.character.makeup.ragdoll, states);
