@@ -34,22 +34,19 @@ def report_balance(trials: Trials, files: list[Path]) -> None:
         return trials.run_all([(name, file, options | way) for file, way in zip(files, turned, strict=True)])
 
     stood = each("stand")
-    print(
-        f"stand 30 s: {sum('fell' not in r['events'] for r in stood)}; feet creep up to {max(r['drift'] for r in stood):.3f} m"
-    )
+    stayed, creep = sum("fell" not in r["events"] for r in stood), max(r["drift"] for r in stood)
+    print(f"stand 30 s: {stayed}; feet creep up to {creep:.3f} m")
     for options in ({"impulse": 45}, {"impulse": 70}, {"impulse": 45, "speed": 1.2, "assist": 1}):
         survived = [sum(push["up"] for push in pushes) for pushes in each("pushes", **options)]
         print(f"pushed, {options}: {sum(survived)} of {12 * len(files)}, and at least {min(survived)} of 12")
     for assist in (1, 0):
         walked = each("course", assist=assist)
-        print(
-            f"course, assist {assist}: {sum(not r['fell'] for r in walked)}, with {sum(r['stumbles'] for r in walked)} stumbles"
-        )
+        stayed, stumbles = sum(not r["fell"] for r in walked), sum(r["stumbles"] for r in walked)
+        print(f"course, assist {assist}: {stayed}, with {stumbles} stumbles")
     limp, felled = each("limp"), each("rise")
     print(f"limp: {sum(r['asleep'] for r in limp)} asleep within {max(r['settled'] for r in limp):.1f} s")
-    print(
-        f"least bend of a hinge: {min(r['leastBend'] for r in limp):.1f}°; most skew {max(r['mostSkew'] for r in limp):.1f}°"
-    )
+    bend, skew = min(r["leastBend"] for r in limp), max(r["mostSkew"] for r in limp)
+    print(f"least bend of a hinge: {bend:.1f}°; most skew {skew:.1f}°")
     up = [r["time"] for r in felled if r["events"].count("fell") == 1 and "got_up" in r["events"]]
     print(f"felled: {len(up)} get up and stay up, within {max(up):.1f} s")
 

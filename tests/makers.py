@@ -3,14 +3,17 @@
 import json
 import struct
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from pratfall.formats.gltf import container
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.formats.gltf.writer import write_glb
+from pratfall.formats.policy import encode_policy
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material
+from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT, Policy
 from pratfall.model.posing import Poser
 from pratfall.model.solids import capsule_mesh
 from pratfall.model.stage import Node, Skin, Stage
@@ -153,6 +156,18 @@ def vrm(path, version, rows=None, **extensions):
 def saved(path, data):
     path.write_bytes(data.encode() if isinstance(data, str) else data)
     return path
+
+
+def random_policy(hidden=(24, 16), seed=0, strength=1.0):
+    random, widths = np.random.default_rng(seed), [SENSE_COUNT, *hidden, ACTION_COUNT]
+    weights = [random.normal(0, before**-0.5, (after, before)) for before, after in pairwise(widths)]
+    biases = [random.normal(0, 0.1, after) for after in widths[1:]]
+    weights[-1], biases[-1] = weights[-1] * strength, biases[-1] * strength
+    return Policy(*(tuple(each.astype(np.float32) for each in part) for part in (weights, biases)))
+
+
+def policy_file(path, **options):
+    return saved(path, encode_policy(random_policy(**options)))
 
 
 def vertices(path, time=None):

@@ -1,6 +1,7 @@
 """Print the tables of docs/balance.md, and draw its plot.
 
 python tools/report_balance.py [--plot docs/balance.png] [--people 24] [--seed 0] [--workers 2] [--only WORD]
+                               [--policy [FILE]]
 """
 
 import argparse
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from balance_tuning.cases import CASES, GROUND_CASES, Result
 from balance_tuning.polar import save_polar_plots
+from balance_tuning.worlds import POLICY
 
 import pratfall as pf
 
@@ -22,15 +24,18 @@ HEADERS = {
 }
 
 
-def measure(people: int, seed: int, row: int) -> Result:
+def measure(people: int, seed: int, policy: Path | bool, row: int) -> Result:
+    POLICY.set(policy)
     return ROWS[row].measure(pf.people(people, seed), seed * len(ROWS) + row)
 
 
-def report(plot: Path | None, people: int, seed: int, workers: int, only: str) -> None:
+def report(plot: Path | None, people: int, seed: int, workers: int, only: str, policy: Path | bool) -> None:
     rows = [row for row, case in enumerate(ROWS) if re.search(only, case.name, re.IGNORECASE)]
     panels = defaultdict(dict)
     with Pool(workers) as pool:
-        for row, (figures, shares) in zip(rows, pool.imap(partial(measure, people, seed), rows), strict=True):
+        for row, (figures, shares) in zip(
+            rows, pool.imap(partial(measure, people, seed, policy), rows), strict=True
+        ):
             case = ROWS[row]
             if case in HEADERS:
                 print(HEADERS[case])
@@ -49,6 +54,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--only", default="", help="a regular expression for the cases' names")
+    parser.add_argument("--policy", type=Path, nargs="?", const=True, default=False, help="by default, ours")
     report(**vars(parser.parse_args()))
 
 

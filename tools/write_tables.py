@@ -10,6 +10,7 @@ from pratfall.assets.tables import table
 from pratfall.face.shapes import UNITS
 from pratfall.formats.gltf.makeup_schema import Character
 from pratfall.model import wire
+from pratfall.model.policy import ACTIONS
 from pratfall.motion.feet import REFERENCE_OFFSETS
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -20,6 +21,7 @@ def derived() -> dict[Path, Any]:
     return {
         ROOT / "web/src/lib/tables.json": {
             "gains": {name: gains[name] for name in ("follow", "step", "stagger", "fall")},
+            "actions": ACTIONS,
             "delays": table("control.reflexes", "delays")["seconds"],
             "referenceOffsets": REFERENCE_OFFSETS.round(9).tolist(),
             "wire": {kind: wire.names(kind) for kind in ("items", "colours", "patterns", "eyes", "decals")},

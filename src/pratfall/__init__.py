@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from pratfall.face.live import LiveVisemes as LiveVisemes
     from pratfall.face.recognising import lipsync as lipsync
     from pratfall.inspection import inspect_file as inspect_file
+    from pratfall.learn.offering import balance_env as balance_env
+    from pratfall.learn.offering import learn_policy as learn_policy
     from pratfall.loading.motions import Motion as Motion
     from pratfall.loading.motions import load_motion as load_motion
     from pratfall.model.look import Look as Look
@@ -88,6 +90,7 @@ _HOMES = {
     "World": "sim.world",
     "WorldRules": "model.rules",
     "assemble_doll": "doll.assembling",
+    "balance_env": "learn.offering",
     "build_item": "bake.items",
     "build_motion": "motion.capture.building",
     "check_items": "mods.making",
@@ -97,6 +100,7 @@ _HOMES = {
     "fetch_motion": "motion.capture.fetching",
     "from_look": "character",
     "inspect_file": "inspection",
+    "learn_policy": "learn.offering",
     "lipsync": "face.recognising",
     "load": "character",
     "load_item": "bake.items",

@@ -9,6 +9,7 @@ from pratfall.character import SAVED_AS, load
 from pratfall.errors import PratfallError, checked_path
 from pratfall.export.vrm import save_vrma
 from pratfall.formats.bvh_writer import write_bvh
+from pratfall.formats.policy import encode_onnx, read_policy
 from pratfall.model.clip import Clip
 from pratfall.model.figure import Figure
 from pratfall.model.ragdoll import RagdollSpec
@@ -16,9 +17,9 @@ from pratfall.model.recording import Performance
 from pratfall.motion.capture.building import describe
 from pratfall.motion.capture.importing import import_file, read_bone_map
 from pratfall.motion.capture.sidecar import ClipTables
-from pratfall.storage import PathLike, checked_suffix
+from pratfall.storage import PathLike, checked_suffix, replacing
 
-MOTIONS = (".bvh", ".vrma")
+MOTIONS, ONNX = (".bvh", ".vrma"), ".onnx"
 
 
 def convert_file(
@@ -31,22 +32,24 @@ def convert_file(
     author: str | None = None,
     khr_physics: bool = False,
 ) -> dict[str, Any]:
-    """A model to `.glb`, `.vrm` or `.xml`, or motion to `.bvh` or `.vrma`. Returns what was written.
+    """A model to `.glb`, `.vrm` or `.xml`, motion to `.bvh` or `.vrma`, or a policy to `.onnx`.
 
     `bone_map` is for motion, and the other options are those of `load` and `Character.save`. A file of
-    several clips gives `out` with a number for each.
+    several clips gives `out` with a number for each. Returns what was written.
     """
     file, target = checked_path("source", source), checked_path("out", out)
-    is_motion = checked_suffix(target, "output", (*SAVED_AS, *MOTIONS)) in MOTIONS
+    is_motion = checked_suffix(target, "output", (*SAVED_AS, *MOTIONS, ONNX)) in MOTIONS
     if target.exists() and file.exists() and target.samefile(file):
         raise PratfallError(f"{out}: the output would replace the input")
     of_models = {"profile": profile, "scale": scale, "author": author, "khr_physics": khr_physics or None}
-    if unused := [
-        name
-        for name, given in (of_models if is_motion else {"bone_map": bone_map}).items()
-        if given is not None
-    ]:
+    of_motion, is_policy = {"bone_map": bone_map}, target.suffix.lower() == ONNX
+    others = of_models | of_motion if is_policy else of_models if is_motion else of_motion
+    if unused := [name for name, given in others.items() if given is not None]:
         raise PratfallError(f"{out}: a {target.suffix} file does not take {' or '.join(unused)}")
+    if is_policy:
+        with replacing(target) as scratch:
+            scratch.write_bytes(encode_onnx(read_policy(file)))
+        return {"files": [str(target)], "warnings": []}
     if is_motion:
         return _convert_motion(file, target, bone_map)
     character = load(file, profile=profile, scale=scale)

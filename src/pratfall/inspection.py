@@ -13,6 +13,7 @@ from pratfall.formats.jarvig.levels import LEVEL, PLAYER, read_level, read_playe
 from pratfall.formats.jarvig.project import read_catalogue
 from pratfall.formats.mhclo import read_mhclo
 from pratfall.formats.obj import read_obj
+from pratfall.formats.policy import read_policy
 from pratfall.loading.describe import describe_model, describe_vmd
 from pratfall.loading.reading import SUFFIXES
 from pratfall.model.recording import TICK
@@ -169,6 +170,7 @@ _DESCRIBERS: dict[str, Callable[[Path], dict[str, Any]]] = {
     ".bvh": _clip,
     ".amc": _clip,
     ".pfmotion": _database,
+    ".safetensors": lambda file: {"kind": "policy", "widths": read_policy(file).widths},
     ".toml": _scene,
     ".json": _wear,
     ".mhclo": _proxy,

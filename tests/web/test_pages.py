@@ -1,27 +1,20 @@
 """The example pages in Chromium, from a server of plain files, and the package as npm packs it."""
 
 import functools
-import http.server
 import json
 import shutil
 import subprocess
 import sys
-import threading
 
 import numpy as np
 import pytest
-from browsing import chromium
+from browsing import chromium, serving
 from makers import places
 from web_trials import WEB, bundle
 
 import pratfall as pf
 
 FRAMES = "(count) => { for (let k = 0; k < count; k++) PAGE.update(1 / 60); }"
-
-
-class Quiet(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +29,8 @@ def site(packages, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def visit(site):
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=site))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
     errors = []
-    with chromium() as browser:
+    with serving(site) as address, chromium() as browser:
 
         def opened(file, name):
             """Its own loop is stopped, so that the test runs the frames."""
@@ -47,13 +38,12 @@ def visit(site):
             page.on("pageerror", lambda error: errors.append(str(error)))
             page.on("console", lambda note: note.type == "error" and errors.append(note.text))
             page.add_init_script("requestAnimationFrame = () => 0")
-            page.goto(f"http://127.0.0.1:{server.server_port}/{file}")
+            page.goto(address + file)
             page.wait_for_function(f"() => globalThis.{name}", polling=200, timeout=120_000)
             page.frames_on = functools.partial(page.evaluate, FRAMES.replace("PAGE", name))
             return page
 
         yield opened
-    server.shutdown()
     assert not errors
 
 

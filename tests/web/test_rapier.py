@@ -5,9 +5,10 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from makers import rigged, strand
+from makers import random_policy, rigged, strand
 
 import pratfall as pf
+from pratfall.formats.policy import encode_policy
 from pratfall.model.look import Worn
 
 
@@ -108,6 +109,21 @@ def test_bad_input_is_named_and_harms_nobody(trials, saved):
     words = "velocity", "Valid: hips", "Valid: idle", "facing", "assist", "not a Pratfall motion database"
     assert all(word in each["error"] for word, each in zip(words, result["errors"], strict=True))
     assert result["state"] == "standing"
+
+
+def test_a_policy_gives_pythons_outputs_and_a_bad_file_is_refused(trials, saved):
+    policies, senses = [random_policy(hidden) for hidden in ((), (5, 130, 9))], np.linspace(-3, 3, 93)
+    whole = encode_policy(policies[1])
+    broken = {
+        "not a Pratfall policy": whole[:50],
+        "of float32": whole[:-4],
+        "version 2": whole.replace(rb"\"version\": 1", rb"\"version\": 2"),
+        "not finite": whole[:-4] + np.float32("nan").tobytes(),
+    }
+    files = [list(data) for data in (*map(encode_policy, policies), *broken.values())]
+    results = trials.run("policies", saved[0][1], files=files, senses=senses.tolist())
+    assert results[:2] == [pytest.approx(each.outputs(senses), abs=1e-5) for each in policies]
+    assert all(cause in each["error"] for cause, each in zip(broken, results[2:], strict=True))
 
 
 def test_looks_decode_as_they_do_in_python(trials, saved):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from makers import policy_file
 from web_trials import Trials
 from write_tables import derived
 
@@ -29,9 +30,9 @@ def trials(packages, tmp_path_factory):
     return Trials(tmp_path_factory.mktemp("vectors"), tipped)
 
 
-def record(trials, person, seconds, orders, tier="near", assist=1, boxes=()):
+def record(trials, person, seconds, orders, tier="near", assist=1, boxes=(), policy=False):
     """The vectors, and what Python made of each tick. `orders` are by tick: a method and its arguments."""
-    with pf.World(assist=assist, motion=trials.motions) as world:
+    with pf.World(assist=assist, motion=trials.motions, policy=policy) as world:
         for x, y, z, *half in boxes:
             world.add_box((x, y - half[1], z), np.multiply(half, 2))
         actor, troupe = world.spawn(person, (0, 0, 0), tier=tier), world._troupe
@@ -52,7 +53,7 @@ def record(trials, person, seconds, orders, tier="near", assist=1, boxes=()):
             ticks.append(told | {"bodies": bodies.tolist()})
             world.step()
             made.append((troupe.rows[:1].copy()[0], [event.kind for event in world.events]))
-    return vectors | {"ticks": ticks}, made
+    return vectors | {"ticks": ticks, "policy": policy}, made
 
 
 def assert_same_turns(ours, theirs, within):
@@ -71,6 +72,7 @@ def assert_same(results, made, physical=True):
                 np.take(result["rotations"], without_toes, 0), pose["rotations"][without_toes], 0.01
             )
             continue
+        assert result["nudges"] == pytest.approx(control["nudges"], abs=2e-3), tick
         # Python's head also looks about, and its stagger draws quirks for the arms.
         arms = [] if control["reflexes"]["weight"][STAGGER] else range(UPPER_ARM, THIGH)
         shared = [*range(1, HEAD), *arms, *range(THIGH, 16)]
@@ -110,6 +112,18 @@ def test_a_physical_body_is_given_the_same_goals_and_torques(trials, saved, seco
     vectors, made = record(trials, person, seconds, orders, **options)
     assert modes <= {row["control"]["mode"] for row, _ in made}
     assert_same(trials.run("replay", file, **vectors), made)
+
+
+@pytest.mark.parametrize(
+    "orders",
+    [{30: ("push", (50, 0, -25))}, {0: ("move", (0, 0, 1.2)), 130: ("push", (-60, 0, 30))}],
+    ids=["standing", "walking"],
+)
+def test_a_policy_senses_and_nudges_the_same(trials, saved, tmp_path, orders):
+    policy = policy_file(tmp_path / "random.safetensors", strength=0.3)
+    vectors, made = record(trials, saved[0][0], 4, orders, assist=0, policy=policy)
+    assert np.abs([row["control"]["nudges"] for row, _ in made]).max(0).min() > 0
+    assert_same(trials.run("replay", saved[0][1], **vectors), made)
 
 
 @pytest.mark.parametrize("boxes", [[], [KERB]])

@@ -24,7 +24,8 @@ from balance_tuning.trials import (
     unseen_kerb,
     walking_push,
 )
-from pratfall import Character, World
+from balance_tuning.worlds import trial_world
+from pratfall import Character
 from pratfall.control.gains import default_gains
 from pratfall.maths.arrays import Floats
 
@@ -67,7 +68,7 @@ def _lasting(walking: bool, cast: Cast, seed: int) -> Result:
 
 
 def _felled(assist: float, cast: Cast, seed: int) -> Result:
-    with World(seed, assist=assist) as world:
+    with trial_world(seed, assist) as world:
         for row, person in enumerate(cast):
             for column, heading in enumerate(HEADINGS):
                 world.spawn(person, (30 * column, 0, 30 * row)).push(
@@ -80,7 +81,7 @@ def _felled(assist: float, cast: Cast, seed: int) -> Result:
 
 
 def _felled_on_slope(degrees: float, cast: Cast, seed: int) -> Result:
-    with World(seed) as world:
+    with trial_world(seed) as world:
         actors = stand_on_slope(world, cast * 4, degrees)
         for place, actor in enumerate(actors):
             actor.push(along(math.tau * place / len(actors)) * 3 * actor.character.ragdoll.mass)
@@ -123,7 +124,7 @@ def _on_a_train(cast: Cast, seed: int) -> Result:
 
 
 def _limping(assist: float, cast: Cast, seed: int) -> Result:
-    with World(seed, assist=assist) as world:
+    with trial_world(seed, assist) as world:
         actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast * 2)]
         sore, places = np.arange(len(cast)) % 2, np.arange(len(cast))
         for actor in actors:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from balance_tuning.scoring import Measures, along
+from balance_tuning.worlds import trial_world
 from pratfall import Actor, Character, World
 from pratfall.control.state import RISE, STEP
 from pratfall.maths import quaternions
@@ -24,7 +25,7 @@ def run_falls(shoves: Sequence[Shove], gains: Record, seed: int, limp: bool = Fa
     """The head's greatest speed into the ground (m/s), and how ungainly the fall was."""
     count = len(shoves)
     head, kick, skim, splay = np.zeros((4, count))
-    with World(seed, assist=0) as world:
+    with trial_world(seed, 0) as world:
         crowd, world._troupe.gains = world._troupe, gains
         for place, (person, strength, heading) in enumerate(shoves):
             actor = world.spawn(person, (SPACING * (place % 16), 0, SPACING * (place // 16)))
@@ -63,7 +64,7 @@ def rising_delays(
 ) -> Floats:
     """Fells everyone. For each, the seconds lost in the first try at getting up; more for one that fails."""
     costs, before = np.full(len(cast), FAILURE), np.zeros(len(cast), int)
-    with World() as world:
+    with trial_world() as world:
         world._troupe.gains = gains
         actors = stand_on_slope(world, cast, slope)
         for actor in actors:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from balance_tuning.scoring import Measures
+from balance_tuning.worlds import trial_world
 from pratfall import Character, Vehicle, World
 from pratfall.control.state import STEP
 from pratfall.maths import quaternions
@@ -41,7 +42,7 @@ def run_ride(ride: Ride, riders: Sequence[Rider], gains: Record, assist: float, 
 def _run(ride: Ride, riders: Sequence[Rider], gains: Record, assist: float, seed: int) -> Measures:
     count, change = len(riders), ride.amount * (ride.ramp + ride.hold)
     speed = {"brake": change, "corner": CORNERING_SPEED}.get(ride.kind, 0.0)
-    with World(seed, assist=assist) as world:
+    with trial_world(seed, assist) as world:
         world._troupe.gains = gains
         deck = world.add_vehicle(speed=speed)
         places = _board(world, deck, ride, riders)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from balance_tuning.trials import Trial
+from balance_tuning.worlds import trial_world
 from pratfall import World
 from pratfall.control.state import FOLLOW, STEP
 from pratfall.maths import quaternions
@@ -32,7 +33,7 @@ def run_trials(
     upright, lasted = np.ones(len(trials), bool), np.zeros(len(trials))
     seconds = np.array([trial.seconds for trial in trials])
     push_times = np.array([trial.push_time for trial in trials])
-    with World(seed, assist=assist) as world:
+    with trial_world(seed, assist) as world:
         world._troupe.gains = gains
         origins = np.array([(place % 16, 0, place // 16) for place in range(len(trials))]) * SPACING
         if train is not None:
@@ -48,7 +49,7 @@ def run_trials(
         goals = origins[:, 2] + [trial.goal for trial in trials]
         sums["bumps"] = np.zeros(len(trials))
         solid = np.zeros(len(trials))
-        playing = np.ones(len(trials), bool)
+        playing, soles = np.ones(len(trials), bool), _soles(world._troupe.rows[: len(trials)])
         while playing.any():
             for place in np.flatnonzero(playing):
                 _direct(actors[place], trials[place], world.time)
@@ -56,7 +57,9 @@ def run_trials(
             rows = world._troupe.rows[: len(trials)]
             upright &= rows["control"]["mode"] <= STEP
             counted = playing & upright & rows["physical"]
-            for name, values in _measure(rows).items():
+            before, soles = soles, _soles(rows)
+            skate = np.nan_to_num(np.linalg.norm(soles - before, axis=-1).min(-1)).sum(1) / SAMPLE
+            for name, values in (_measure(rows) | {"skate": skate}).items():
                 sums[name] += values * counted * SAMPLE
             for event in world.events:
                 sums["bumps"][event.actor._slot] += (
@@ -102,6 +105,14 @@ def along(heading: float) -> Floats:
     return np.array([math.sin(heading), 0, math.cos(heading)])
 
 
+def _soles(rows: Records) -> Floats:
+    """The x and z of the heel and the toe of each foot, or NaN for one in the air. A roll keeps one still."""
+    sole, feet = rows["rig"]["sole"], rows["control"]["parts"][:, FEET]
+    ends = np.stack([np.stack([0 * sole[end], -sole["depth"], sole[end]], -1) for end in ("heel", "edge")], 1)
+    places = feet["position"][:, :, None] + quaternions.rotate(feet["rotation"][:, :, None], ends[:, None])
+    return np.where(rows["control"]["touching"][..., None, None], places[..., ::2], np.nan)
+
+
 def _measure(rows: Records) -> Measures:
     control, animation, rig = rows["control"], rows["animation"], rows["rig"]
     parts, feet = control["parts"], animation["feet"]
@@ -110,6 +121,7 @@ def _measure(rows: Records) -> Measures:
     knees = 2 * np.arccos(np.abs(parts["local"][:, SHINS, 3]).clip(max=1))
     clip_knees = 2 * np.arccos((feet["animated_reach"] / (rig["thigh"] + rig["shin"])[:, None]).clip(max=1))
     turn = quaternions.multiply(parts["rotation"][:, FEET], quaternions.inverse(feet["rotation"]))
+    astray = quaternions.multiply(parts["local"], quaternions.inverse(parts["posed"]))
     trunk = quaternions.rotate(parts["rotation"][:, [PELVIS, CHEST]], (0, 1, 0))
     stray = np.linalg.norm(feet["offset"][..., [0, 2]], axis=-1)
     across = quaternions.rotate(parts["rotation"][:, PELVIS], (1, 0, 0))
@@ -124,6 +136,7 @@ def _measure(rows: Records) -> Measures:
         "lag": np.linalg.norm(lag, axis=1),
         "disobedience": np.linalg.norm((control["velocity"] - rows["command"])[:, [0, 2]], axis=1)
         + 0.5 * np.abs(unturned),
+        "pose": np.linalg.norm(quaternions.to_rotation_vector(astray), axis=-1).mean(1),
         "knee": np.abs(knees - clip_knees).mean(1),
         "foot_turn": np.linalg.norm(quaternions.to_rotation_vector(turn), axis=-1).mean(1),
         "lift": np.abs(parts["position"][:, FEET, 1] - (feet["animated_ankle"] + feet["floor"])[..., 1]).mean(

@@ -1,7 +1,8 @@
 // The measurements that docs/three.md gives.
 import { Vector3 } from "three";
+import { authority } from "../src/lib/control/nudging";
 import { footPart } from "../src/lib/control/sensing";
-import type { Actor } from "../src/lib/index";
+import type { Actor, Policy } from "../src/lib/index";
 import { type Cast, inYard, towards, Yard } from "./yard";
 
 // Seconds, speed in m/s and a turn to the left in degrees.
@@ -133,4 +134,23 @@ export function cost(
     whole: (1e3 * (performance.now() - began)) / ticks / count,
     engine: (1e3 * engine) / ticks / count,
   };
+}
+
+/** In µs: one decision, with the sensing for it, over the states of a stumble. */
+export function inference(cast: Cast) {
+  return inYard(cast, {}, (yard, actor) => {
+    const [policy, repeats] = [cast.policy as Policy, 500];
+    const advise = policy.advise.bind(policy);
+    const times: number[] = [];
+    policy.advise = (body) => {
+      if (authority(body.control) === 0) return advise(body);
+      const began = performance.now();
+      for (let repeat = 0; repeat < repeats; repeat++) advise(body);
+      times.push((1e3 * (performance.now() - began)) / repeats);
+    };
+    yard.run(1);
+    actor.push(towards(1, 80));
+    yard.run(3);
+    return times.sort((a, b) => a - b)[times.length >> 1];
+  });
 }

@@ -1,7 +1,7 @@
 // What else the package promises. tests/web judges the results.
 import RAPIER from "@dimforge/rapier3d-compat";
 import { AnimationClip, Quaternion, QuaternionKeyframeTrack, Vector3 } from "three";
-import { type Actor, decodeLook, lookHash, Timeline } from "../src/lib/index";
+import { type Actor, decodeLook, lookHash, Policy, Timeline } from "../src/lib/index";
 import { type Cast, inYard, towards, Yard } from "./yard";
 
 const bytes = (hex: string) => Uint8Array.from(Buffer.from(hex, "hex"));
@@ -154,4 +154,9 @@ export function shown(
   const moment = timeline.at(time);
   if (moment) figure.show(moment, id);
   return roles.map((role) => placeOf({ figure }, role).toArray());
+}
+
+/** The outputs of each file's policy for these senses, or why it is refused. */
+export function policies(_: Cast, { files, senses }: { files: number[][]; senses: number[] }) {
+  return files.map((file) => attempt(() => [...new Policy(new Uint8Array(file).buffer).outputs(senses)]));
 }

@@ -12,6 +12,7 @@ import { TICK } from "../src/lib/humanoid";
 import { Quat, Vec, ZERO } from "../src/lib/maths";
 import { animate, place } from "../src/lib/motion/animate";
 import { Animation } from "../src/lib/motion/state";
+import { DECISION_TICKS } from "../src/lib/policy";
 import type { Rig } from "../src/lib/rig";
 import { type Cast, Yard } from "./yard";
 
@@ -27,7 +28,10 @@ interface Vectors {
 
 const numbers = (...values: (Vec | Quat)[]) => values.flatMap((each) => Object.values(each));
 
-export function replay({ character, motions }: Cast, { frame, habit, assist, boxes, ticks }: Vectors) {
+export function replay(
+  { character, motions, policy }: Cast,
+  { frame, habit, assist, boxes, ticks }: Vectors,
+) {
   const yard = new Yard({ floor: boxes.length ? undefined : 0 });
   for (const box of boxes) yard.box(...box);
   yard.world.step();
@@ -42,7 +46,7 @@ export function replay({ character, motions }: Cast, { frame, habit, assist, box
   };
   place(body, ZERO, 0, frame);
   takePose(control, animation.pose, false);
-  return ticks.map(({ velocity, heading, bodies }) => {
+  return ticks.map(({ velocity, heading, bodies }, tick) => {
     const physical = bodies.length > 0;
     const states = bodies.map((row) => ({
       position: Vec.from(row),
@@ -51,6 +55,7 @@ export function replay({ character, motions }: Cast, { frame, habit, assist, box
       spin: Vec.from(row, 10),
     }));
     if (physical) sense(body, states);
+    if (physical && tick % DECISION_TICKS === 0) policy?.advise(body);
     Object.assign(control, { clock: control.clock + TICK, assistForce: ZERO, assistTorque: ZERO });
     animation.mayRun = !physical;
     command(body, Vec.from(velocity), heading, physical);
@@ -64,6 +69,7 @@ export function replay({ character, motions }: Cast, { frame, habit, assist, box
     }
     return {
       mode: control.mode,
+      nudges: [...control.nudges],
       frame: animation.frame,
       events: control.events.splice(0),
       hips: numbers(animation.pose.hips),

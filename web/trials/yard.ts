@@ -4,6 +4,7 @@ import {
   type Actor,
   type Character,
   type Motions,
+  type Policy,
   Simulation,
   type SimulationOptions,
 } from "../src/lib/index";
@@ -13,6 +14,7 @@ await RAPIER.init();
 export interface Cast {
   character: Character;
   motions: Motions;
+  policy?: Policy;
 }
 
 export class Yard {
@@ -48,11 +50,11 @@ export class Yard {
 }
 
 export function inYard<Result>(
-  { character, motions }: Cast,
+  { character, motions, policy }: Cast,
   options: SimulationOptions,
   trial: (yard: Yard, actor: Actor) => Result,
 ): Result {
-  const yard = new Yard({ motions, ...options });
+  const yard = new Yard({ motions, policy, ...options });
   try {
     return trial(yard, yard.simulation.spawn(character));
   } finally {

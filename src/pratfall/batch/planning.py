@@ -123,8 +123,8 @@ def _inputs(job: Job) -> list[Path]:
                 for cue in scene.events
                 if isinstance(cue, Say | Play)
             )
-            names = scene.motion, *(actor.model for actor in scene.actors), *cues
-            return [Path(job.scene_file).parent / name for name in names if name]
+            names = scene.motion, scene.policy, *(actor.model for actor in scene.actors), *cues
+            return [Path(job.scene_file).parent / name for name in names if name and isinstance(name, str)]
     return []
 
 

@@ -8,9 +8,9 @@ import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO
 
 import msgspec
@@ -20,6 +20,8 @@ from pratfall.batch.schema import Job, Outcome
 ATTEMPTS = 3
 # The last bits of a matrix product depend on how many threads share it.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+Runner = Callable[[Sequence[Job]], Iterator[tuple[Job, Outcome]]]  # gives each as it ends
 
 _own = threading.local()
 
@@ -74,19 +76,22 @@ def run_here(job: bytes) -> bytes:
     return bytes(_own.worker.run(job))
 
 
-def run_locally(jobs: Sequence[Job], count: int) -> Generator[tuple[Job, Outcome], None, None]:
-    """As each ends."""
+@contextmanager
+def local_workers(count: int) -> Iterator[Runner]:
     workers: list[Worker] = []
 
     def hire() -> None:
         _own.worker = Worker()
         workers.append(_own.worker)
 
+    def run(jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
+        waiting = {pool.submit(run_here, msgspec.msgpack.encode(job)): job for job in jobs}
+        for future in as_completed(waiting):
+            yield waiting.pop(future), msgspec.msgpack.decode(future.result(), type=Outcome)
+
     with ThreadPoolExecutor(count, "pratfall", hire) as pool:
         try:
-            waiting = {pool.submit(run_here, msgspec.msgpack.encode(job)): job for job in jobs}
-            for future in as_completed(waiting):
-                yield waiting.pop(future), msgspec.msgpack.decode(future.result(), type=Outcome)
+            yield run
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             for worker in workers:

@@ -1,23 +1,20 @@
 """Runs what is left to do of a batch, and writes its results."""
 
 import json
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from pratfall import progress
-from pratfall.batch.cluster import run_on_cluster
+from pratfall.batch.hiring import hired
 from pratfall.batch.planning import plan
-from pratfall.batch.processes import run_locally
 from pratfall.batch.schema import VERSION, Job, Outcome
-from pratfall.cores import usable_cores
-from pratfall.errors import PratfallError, checked_integer, checked_path
+from pratfall.errors import PratfallError, checked_path
 from pratfall.storage import PathLike, check_writable, replacing
 
 INDEX = "batch.json"
-MOST_WORKERS = 1024
 
 
 class _Receipt(msgspec.Struct):
@@ -34,17 +31,13 @@ def run_batch(
     address. A job that fails is in the report, and raises nothing.
     """
     file, folder = checked_path("path", path), checked_path("out", out)
-    if not isinstance(scheduler, str | None) or (scheduler is not None and workers is not None):
-        raise PratfallError("give either a number of local workers, or a scheduler's address as text")
-    count = usable_cores() if workers is None else checked_integer("workers", workers, 1, MOST_WORKERS)
-    jobs = plan(file)
+    hiring, jobs = hired(workers, scheduler), plan(file)
     check_writable(folder / INDEX)
     errors = {job.stem: job.error for job in jobs if job.error}
     due = [job for job in jobs if not (job.error or _is_done(job, folder))]
     if due:
-        outcomes = run_locally(due, count) if scheduler is None else run_on_cluster(due, scheduler)
-        with progress.task("Running the batch", len(due)) as advance, closing(outcomes):
-            for job, outcome in outcomes:
+        with hiring as run, progress.task("Running the batch", len(due)) as advance:
+            for job, outcome in run(due):
                 if error := outcome.error or _write(job, outcome, folder):
                     errors[job.stem] = error
                 advance(1)

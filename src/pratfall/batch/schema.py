@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from pratfall.drill.rollouts import Rollout
+
 VERSION = 1
 MOST_JOBS = 100_000
 
@@ -47,6 +49,7 @@ class Job(Struct):
     lods: list[int] = []
     digest: str = ""  # of all that decides its results
     error: str | None = None  # why it cannot be run
+    rollout: Rollout | None = None  # in place of a person or a scene
 
 
 class Outcome(Struct):

@@ -11,6 +11,7 @@ import msgspec
 from pratfall.batch.processes import receive, send
 from pratfall.batch.schema import VERSION, Job, Outcome
 from pratfall.character import person
+from pratfall.drill.rollouts import roll_out
 from pratfall.errors import PratfallError
 from pratfall.formats.toml import converted
 from pratfall.scenes.material import material_of
@@ -21,6 +22,9 @@ from pratfall.scenes.schema import PersonEntry
 
 def perform(job: Job) -> Outcome:
     try:
+        if job.rollout:
+            counts, arrays = roll_out(job.rollout, job.seed)
+            return Outcome(counts, {".npz": arrays})
         with tempfile.TemporaryDirectory() as scratch:
             stem = Path(scratch) / "result"
             report = _person(job, stem) if job.scene_file is None else _scene(job, Path(job.scene_file), stem)

@@ -8,14 +8,15 @@ from typer import Argument, Exit, Option
 import pratfall
 from pratfall.cli.output import AsJson, show
 
+Workers = Annotated[int | None, Option(help="Local processes. By default, one for each core.")]
+Scheduler = Annotated[str | None, Option(help="A Dask scheduler's address, to run on its cluster.")]
+
 
 def batch(
     file: Annotated[Path, Argument(help="A batch file (TOML).")],
     out: Annotated[Path, Option(help="The folder of results. Those already in it are kept.")] = Path("out"),
-    workers: Annotated[int | None, Option(help="Local processes. By default, one for each core.")] = None,
-    scheduler: Annotated[
-        str | None, Option(help="A Dask scheduler's address, to run on its cluster.")
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Make many people, or run many scenes or a sweep of parameters."""

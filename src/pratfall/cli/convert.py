@@ -10,9 +10,13 @@ from pratfall.cli.output import AsJson, BoneMap, file_lines, note_lines, show
 
 
 def convert(
-    source: Annotated[Path, Argument(metavar="IN", help="A model, a clip or a take.")],
+    source: Annotated[Path, Argument(metavar="IN", help="A model, a clip, a take or a policy.")],
     out: Annotated[
-        Path, Argument(metavar="OUT", help="For a model .glb, .vrm or .xml; for motion .bvh or .vrma.")
+        Path,
+        Argument(
+            metavar="OUT",
+            help="For a model .glb, .vrm or .xml; for motion .bvh or .vrma; for a policy .onnx.",
+        ),
     ],
     bone_map: BoneMap = None,
     profile: Annotated[Path | None, Option(help="How to rig the model.")] = None,
@@ -27,4 +31,4 @@ def convert(
     report = pratfall.convert_file(
         source, out, bone_map=bone_map, profile=profile, scale=scale, author=author, khr_physics=khr_physics
     )
-    show(report, note_lines(report) + file_lines(report["files"]), as_json)
+    show(report, (note_lines(report) if "clips" in report else []) + file_lines(report["files"]), as_json)

@@ -6,6 +6,7 @@ from pratfall.control.following import follow
 from pratfall.control.legs import drive_legs
 from pratfall.control.modes import begin_stepping, enter, review_balance, review_fall
 from pratfall.control.muscles import take_pose
+from pratfall.control.nudging import PRESS_OUT, bend_spine, ease_nudges, level_nudge
 from pratfall.control.reflexes.reacting import react
 from pratfall.control.rising import FAILED, RISEN, rise
 from pratfall.control.state import FALL, FELL, FOLLOW, GOT_UP, LIMP, RISE, STEP
@@ -16,7 +17,7 @@ from pratfall.control.wounds import can_stand
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, yaw_of
-from pratfall.maths.vectors import ZERO, flat, length, put_vec, vec
+from pratfall.maths.vectors import ZERO, flat, length, put_vec, vec, yawed
 from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
 
@@ -40,6 +41,7 @@ def control_body(control: Record, animation: Record, rig: Record, world: Surroun
         give_way(control, rig, gains.fall)
     react(control, animation, rig, world, gains)
     if control.mode <= STEP:
+        bend_spine(control)
         review_balance(control, animation, rig, world.motions, world.terrain, gains)
     elif control.mode != RISE:
         review_fall(control)
@@ -48,12 +50,14 @@ def control_body(control: Record, animation: Record, rig: Record, world: Surroun
 @kernel
 def _balance(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
     gait = gains.follow[control.gait]
+    ease_nudges(control)
     if control.mode == FOLLOW:
         pressure, legs = follow(control, animation, rig, world.motions, world.terrain, gait), gait.legs
     else:
         pressure = step(control, animation, rig, world.motions, world.terrain, gains.step, gains.ride)
         legs = gains.step.legs
     take_pose(control, animation.pose, True)
+    pressure = pressure + yawed(level_nudge(control, PRESS_OUT), animation.heading) * rig.size
     bear_weight(control, rig, animation, pressure, legs)
     drive_legs(control, rig, animation, legs)
     if control.touching[0] or control.touching[1]:

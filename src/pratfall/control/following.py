@@ -7,6 +7,15 @@ as a planted foot that is offset from the clip's.
 import math
 
 from pratfall.control.gaits import carriage, judge_gait
+from pratfall.control.nudging import (
+    CROUCH,
+    HURRY,
+    STEP_HEIGHT,
+    STEP_OUT,
+    free_side,
+    level_nudge,
+    pelvis_nudge,
+)
 from pratfall.control.passing import detour
 from pratfall.control.sensing import fall_time
 from pratfall.control.state import RUNNING
@@ -87,8 +96,8 @@ def follow(
     animation.hurry = _hurry(control, animation, error - aim / rig.size, gains)
     pelvis = animation.pose.rotations[0]
     lean = Vec(gains.lean + gains.lean_ahead * error.z, 0.0, -gains.lean_aside * error.x)
-    put_quat(pelvis, exp(yawed(capped(lean, 0.4), animation.heading)) * quat(pelvis))
-    crouch = gains.crouch + gains.alarm_crouch * control.alarm
+    put_quat(pelvis, exp(yawed(capped(lean, 0.4) + pelvis_nudge(control), animation.heading)) * quat(pelvis))
+    crouch = gains.crouch + gains.alarm_crouch * control.alarm + control.nudges[CROUCH]
     fit_legs(animation, rig, crouch, gains.deepest, carriage(animation, gains))
     return _pressure(animation, rig, stray - aim, drift, gains) - yawed(aim, animation.heading)
 
@@ -168,6 +177,7 @@ def _swing(
     shift = (
         Vec(aside, 0.0, ahead)
         + Vec(gains.place_bias_aside * outwards, 0.0, gains.place_bias_ahead) * rig.size
+        + level_nudge(control, STEP_OUT) * rig.size
     )
     if other.planted:
         clip_step = yawed(flat(vec(foot.landing) - vec(other.ankle)), -animation.heading)
@@ -181,7 +191,8 @@ def _swing(
         step = Vec(outwards * max(outwards * step.x, least), 0.0, step.z)
         shift = capped(step, gains.longest_step * rig.size) - clip_step
     shift, progress = yawed(shift, animation.heading), foot.progress
-    lift = (gains.clearance + gains.alarm_clearance * control.alarm) * math.sin(math.pi * progress)
+    lift = gains.clearance + gains.alarm_clearance * control.alarm + control.nudges[STEP_HEIGHT]
+    lift *= math.sin(math.pi * progress)
     lift -= gains.press * progress**4 + REACHING_SPEED * control.waited
     swing(foot, rig, terrain, shift, lift * rig.size, 0.0)
     # The shift follows the body's own jolts, which must not be fed back as speed.
@@ -208,8 +219,7 @@ def _hurry(control: Record, animation: Record, error: Vec, gains: Record) -> flo
     """Play faster when falling towards the next step or landing early; nearly stop for a late foot."""
     if control.waited > 0.0:
         return WAITING_RATE
-    left, right = animation.feet[0], animation.feet[1]
-    side = 0 if not left.planted or (right.planted and left.until < right.until) else 1
+    side = free_side(control, animation)
     outwards, foot = error.x * (1 - 2 * side), animation.feet[side]
     travel = yawed(flat(vec(animation.velocity)), -animation.heading)
     onwards = error.z * clamp(travel.z / 0.3, -1.0, 1.0)
@@ -220,7 +230,7 @@ def _hurry(control: Record, animation: Record, error: Vec, gains: Record) -> flo
         change += gains.hurry_behind * max(-onwards - gains.calm_error, 0.0)
         change += gains.hurry_inwards * max(-outwards - gains.calm_error, 0.0)
         change += gains.hurry_landed if foot.progress > 0.75 and control.touching[side] else 0.0
-    return clamp(1.0 + change * (1.0 - stillness(animation)), 0.5, 2.2)
+    return clamp(1.0 + change * (1.0 - stillness(animation)), 0.5, 2.2) * math.exp(control.nudges[HURRY])
 
 
 @kernel

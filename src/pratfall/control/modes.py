@@ -3,6 +3,7 @@
 import math
 
 from pratfall.control.following import stillness
+from pratfall.control.nudging import PATIENCE, forget_nudges
 from pratfall.control.riding import is_braced
 from pratfall.control.rising import begin_rising
 from pratfall.control.sensing import capture_point, foot_part
@@ -52,6 +53,7 @@ def enter(control: Record, mode: int) -> None:
         control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
     if mode not in (FOLLOW, STEP):
         control.stumbling, control.upset, control.alarm = False, 0.0, 0.0
+        forget_nudges(control)
     control.gait = STRAIGHT
 
 
@@ -135,7 +137,7 @@ def review_fall(control: Record) -> None:
 
 @kernel
 def _must_step(control: Record, animation: Record, rig: Record, gains: Record) -> bool:
-    if control.upset > gains.follow[control.gait].give_up:
+    if control.upset > gains.follow[control.gait].give_up + control.nudges[PATIENCE]:
         return True
     if stillness(animation) < 0.5:
         return False

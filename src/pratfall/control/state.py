@@ -2,6 +2,7 @@
 
 from pratfall.maths.records import ROTATION, SMALL_ROTATION, SMALL_VECTOR, VECTOR, record
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
+from pratfall.model.policy import ACTION_COUNT
 
 FOLLOW, STEP, FALL, DOWN, RISE, LIMP = range(6)
 GAITS = ("straight", "turning", "climbing", "descending", "sidling", "running")  # each has its own gains
@@ -123,6 +124,8 @@ CONTROL = record(
     calm="f8",  # s since it was last upset, or since a fallen body last moved
     waited="f8",  # s by which a foot is late
     shift=VECTOR,  # of the next footfall, from the clip's
+    decided=("f8", ACTION_COUNT),  # by a policy, in the actions' units and unmirrored
+    nudges=("f8", ACTION_COUNT),  # which ease towards those
     stepping=STEPPING,
     rising=RISING,
     reflexes=(REFLEX, (len(REFLEXES),)),

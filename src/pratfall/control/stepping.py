@@ -2,6 +2,7 @@
 
 import math
 
+from pratfall.control.nudging import CROUCH, HURRY, LEAD, STEP_HEIGHT, STEP_OUT, level_nudge, pelvis_nudge
 from pratfall.control.passing import detour
 from pratfall.control.riding import stance_of
 from pratfall.control.sensing import capture_point, fall_time, foot_part
@@ -62,7 +63,7 @@ def step(
     put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
     _face_with_the_body(control, animation)
     play(animation, rig, motions)
-    memory.clock += TICK / rig.slowness
+    memory.clock += _tick(control, rig)
     overdue = memory.clock - _duration(memory, gains)
     if memory.swinging >= 0 and overdue >= (0.0 if control.touching[memory.swinging] else LATEST_LANDING):
         memory.swinging, memory.clock = -1, 0.0
@@ -92,10 +93,10 @@ def step(
             _swing(control, animation, rig, terrain, pivot, capture, gains)
     lean = yawed(Vec(gains.lean, 0.0, 0.0), animation.heading) * smoothstep(control.alarm / 0.15)
     lean = lean + capped(cross(UP, vec(control.velocity)) * (gains.lean_into / rig.slowness), 0.4)
+    lean = lean + yawed(pelvis_nudge(control), animation.heading)
     put_quat(animation.pose.rotations[0], exp(lean) * quat(animation.pose.rotations[0]))
-    fit_legs(
-        animation, rig, gains.crouch * control.alarm + ride.crouch * control.riding, gains.deepest, math.inf
-    )
+    crouch = gains.crouch * control.alarm + ride.crouch * control.riding + control.nudges[CROUCH]
+    fit_legs(animation, rig, crouch, gains.deepest, math.inf)
     return pressure
 
 
@@ -140,6 +141,12 @@ def _face_with_the_body(control: Record, animation: Record) -> None:
 
 
 @kernel
+def _tick(control: Record, rig: Record) -> float:
+    """On the clock of a step."""
+    return float(TICK / rig.slowness * math.exp(control.nudges[HURRY]))
+
+
+@kernel
 def _duration(memory: Record, gains: Record) -> float:
     return float(gains.step_time * memory.share * (TIDY_SLOWNESS + (1.0 - TIDY_SLOWNESS) * memory.urgency))
 
@@ -157,7 +164,7 @@ def _rest_or_lift(
                 _cost(control, animation, rig, 0, capture, gains),
                 _cost(control, animation, rig, 1, capture, gains),
             )
-            lift(control, 0 if costs[0] < costs[1] else 1, 1.0, 1.0)
+            lift(control, 0 if costs[0] - control.nudges[LEAD] < costs[1] else 1, 1.0, 1.0)
     elif not is_tidy(control, animation, rig, vec(memory.stance)):
         stays = 0 if length(capture - left) < length(capture - right) else 1
         # The longer that the weight takes to shift, the less of the way it need go.
@@ -207,6 +214,7 @@ def _swing(
     stride = yawed(pivot + escape - sole_centre(control, rig, 1 - side), -animation.heading) / rig.size
     aside = stride.x * (1.0 + gains.overstep_aside) + outwards * gains.step_out
     stride = Vec(aside, 0.0, stride.z * (1.0 + gains.overstep_ahead) - gains.step_back)
+    stride = stride + level_nudge(control, STEP_OUT)
     if memory.clock < COMMITTING_TIME:
         began = yawed(vec(memory.lift_off) - vec(other.ankle), -animation.heading).z / rig.size
         memory.way = math.copysign(1.0, stride.z + began + gains.front_bias)
@@ -219,8 +227,8 @@ def _swing(
     end, level = vec(foot_part(control, 1 - side).position) + stride, quat(foot.animated_rotation)
     floor = floor_under(rig, terrain, end, level)
     end = at_height(end, floor.y + rig.sole.depth - gains.press * rig.size)
-    ankle = _path(memory, end, rig, memory.clock + gains.lead, gains)
-    before = _path(memory, end, rig, memory.clock + gains.lead - TICK / rig.slowness, gains)
+    ankle = _path(control, end, rig, memory.clock + gains.lead, gains)
+    before = _path(control, end, rig, memory.clock + gains.lead - _tick(control, rig), gains)
     committed = smoothstep(memory.clock / COMMITTING_TIME)
     ankle = ankle + detour(control, rig, animation.heading, side, ankle, memory.way, gains) * committed
     before = before + detour(control, rig, animation.heading, side, before, memory.way, gains) * committed
@@ -234,10 +242,12 @@ def _swing(
 
 
 @kernel
-def _path(memory: Record, end: Vec, rig: Record, time: float, gains: Record) -> Vec:
+def _path(control: Record, end: Vec, rig: Record, time: float, gains: Record) -> Vec:
     """Up first and then along, because a foot that drags trips the body."""
+    memory = control.stepping
     start, progress = vec(memory.lift_off), max(time / _duration(memory, gains), 0.0)
     height = (TIDY_HEIGHT + (gains.step_height - TIDY_HEIGHT) * memory.urgency) * memory.share**2
+    height = max(height + control.nudges[STEP_HEIGHT] * memory.urgency, 0.0)
     # Past its time the foot goes on down, to find a floor that is lower than was thought.
     arch = math.sin(math.pi * progress**gains.snatch) if progress < 1.0 else 1.0 - progress
     along = smoothstep((progress - gains.drag_delay) / (gains.arrival - gains.drag_delay))

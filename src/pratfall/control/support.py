@@ -2,6 +2,7 @@
 
 import math
 
+from pratfall.control.nudging import THRUST
 from pratfall.control.sensing import foot_part
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
@@ -87,6 +88,7 @@ def bear_weight(control: Record, rig: Record, animation: Record, pressure: Vec, 
     thrust += (animation.pose.hips[1] - control.parts[0].position[1]) * gains.thrust_stiffness / rig.size
     control.burden[0], control.burden[1] = share, 1.0 - share
     weight_share = gains.weight_feed + clamp(thrust / GRAVITY, -gains.most_thrust, gains.most_thrust)
+    weight_share += control.nudges[THRUST]
     for side in range(2):
         foot, hip = feet[side], THIGH + side * SEGMENTS_A_LIMB
         point = at_height(right if side else left, foot.floor[1])

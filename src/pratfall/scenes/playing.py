@@ -86,6 +86,7 @@ def _world_for(scene: Scene, file: Path, seed: int) -> World:
         seed,
         assist=scene.assist,
         motion=None if scene.motion is None else file.parent / scene.motion,
+        policy=scene.policy if isinstance(scene.policy, bool) else file.parent / scene.policy,
         anchor=scene.anchor,
         ground=scene.ground.height,
         ground_colour=scene.ground.colour,

@@ -7,6 +7,7 @@ import numpy as np
 from pratfall.control.gaits import is_running
 from pratfall.control.modes import enter
 from pratfall.control.muscles import take_pose
+from pratfall.control.nudging import forget_nudges
 from pratfall.control.sensing import sense
 from pratfall.control.state import FOLLOW, RUNNING, STEP, STRAIGHT
 from pratfall.control.surroundings import Surroundings
@@ -82,6 +83,7 @@ def embody(actor: Record, world: Surroundings, poses: Floats, velocities: Floats
     enter(control, FOLLOW if control.mode <= STEP else control.mode)
     control.gait = RUNNING if is_running(actor.animation, world.motions) else STRAIGHT
     control.upset, control.alarm, control.waited, control.trim = 0.0, 0.0, 0.0, 1.0
+    forget_nudges(control)
     bodies_outwards(actor, poses, velocities)
 
 

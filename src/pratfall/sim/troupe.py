@@ -24,6 +24,7 @@ from pratfall.physics.engine import Physics
 from pratfall.physics.passive import Passive
 from pratfall.physics.ragdoll import Ragdoll
 from pratfall.rigging.rig import measure_rig
+from pratfall.sim.advising import Network, advise
 from pratfall.sim.armatures import Armatures
 from pratfall.sim.blows import Blows, Happening
 from pratfall.sim.dragging import Drags
@@ -62,6 +63,7 @@ class Troupe:
     ) -> None:
         self.surroundings, self.loops = surroundings, loops
         self.gains = default_gains()
+        self.network: Network | None = None
         self.physics, self.threads = Physics(ground, threads), Threads(threads)
         self.fleet = Fleet(self.physics)
         self.setting = Setting(ground, anchor, self.physics, self.fleet)
@@ -289,6 +291,10 @@ class Troupe:
         self.tiers.update()
         self.journeys.step()
         self.lay_out()
+        if self.network:
+            self.threads.share(
+                advise, len(self.ragdolls), self.ticks, self.rows, self.neighbours.spots, self.network
+            )
         world = self.rows, self.neighbours, self.surroundings, self.fleet.rows, self.gains
         orders = self.journeys.waypoints.rows, physics.targets, physics.strengths, physics.loads
         self.threads.share(think, len(self.figures), self.ticks, *world, *orders)

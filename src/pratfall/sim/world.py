@@ -30,6 +30,7 @@ from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.motion.surveying import lay_terrain
 from pratfall.sim.actor import Actor
+from pratfall.sim.advising import chosen_network
 from pratfall.sim.anchoring import shift_troupe, stray
 from pratfall.sim.blows import Happening
 from pratfall.sim.capturing import capture
@@ -64,6 +65,7 @@ class World(Landscape, Populace):
         *,
         assist: float = 1.0,
         motion: PathLike | None = None,
+        policy: PathLike | bool = False,
         anchor: Triple = (0.0, 0.0, 0.0),
         ground: float | None = 0.0,
         ground_colour: Triple = Ground.colour,
@@ -72,7 +74,10 @@ class World(Landscape, Populace):
         threads: int = 1,
         log_inputs: bool = False,
     ) -> None:
-        """`assist` scales the capped helper from 0 to 1. `ground` is the floor's height, if any."""
+        """`assist` scales the capped helper from 0 to 1. `ground` is the floor's height, if any.
+
+        `policy` is the file of a learned policy, or True for ours: see docs/learning.md.
+        """
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
         assist, origin = (
             checked_number("assist", assist, 0, 1),
@@ -98,7 +103,9 @@ class World(Landscape, Populace):
         bare = lay_terrain(floor, ()), np.zeros((0, 2, 3)), 0
         surroundings = Surroundings(self._database.motions, get_up_clips(), *bare, assist)
         options = _detaches(detach_limbs, rules), checked_integer("threads", threads, 1, MOST_THREADS)
+        network = chosen_network(policy)
         self._troupe = Troupe(surroundings, self._database.loops, floor, origin, *options)
+        self._troupe.network = network
         self._baker, self._journal = Baker(), None
         if checked_flag("log_inputs", log_inputs):
             given = {
@@ -109,7 +116,8 @@ class World(Landscape, Populace):
                 "ground_colour": colour,
             }
             file = None if motion is None else Path(motion)
-            self._journal = Journal(given | {"detach_limbs": options[0], "motion": file})
+            learned = Path(policy) if policy and policy is not True else bool(policy)
+            self._journal = Journal(given | {"detach_limbs": options[0], "motion": file, "policy": learned})
         self._actors: dict[int, Actor] = {}  # by slot
         self._vehicles: dict[int, Vehicle] = {}
         self._names: set[str] = set()

@@ -24,14 +24,16 @@ def document_of(path):
 
 def test_a_person_reads_back_whole(man, person_file):
     meshes = [mesh for (mesh,) in read_gltf(person_file).stage.shapes]
-    for mesh, original in zip(meshes, man._figure.meshes, strict=True):
-        for field in ("positions", "triangles", "normals", "uvs", "weights"):
+    (body, head), (middling,), (coarse,) = man._figure.lods()
+    for mesh, original in zip(meshes, (body, middling, coarse, head), strict=True):
+        for field in ("positions", "triangles", "normals", "uvs"):
             assert np.allclose(getattr(mesh, field), getattr(original, field), atol=1e-4), field
+        for bone in np.unique(original.joints):
+            shares = [(each.weights * (each.joints == bone)).sum(1) for each in (mesh, original)]
+            assert np.allclose(*shares, atol=1e-4)
     facts = pf.inspect_file(person_file)
     assert (facts["rigid_bodies"], facts["joints"], facts["warnings"]) == (16, 15, [])
-    assert facts["humanoid"]["leftEye"] == "leftEye" and facts["height"] == pytest.approx(
-        np.ptp(np.concatenate([mesh.positions[:, 1] for mesh in meshes])), abs=1e-4
-    )
+    assert facts["humanoid"]["leftEye"] == "leftEye" and facts["height"] == pytest.approx(1.78)
 
 
 def test_a_take_is_plain_gltf_with_one_animation_and_an_anchor(take_file):

@@ -9,6 +9,7 @@ import { giveWay } from "./control/falling.js";
 import { isRunning } from "./control/gaits.js";
 import { beginStepping, enter, fall, reviewFall } from "./control/modes.js";
 import { takePose } from "./control/muscles.js";
+import { forgetNudges } from "./control/nudging.js";
 import { command } from "./control/pacing.js";
 import { sense } from "./control/sensing.js";
 import { stagger } from "./control/stagger.js";
@@ -31,6 +32,7 @@ import { clamp, type Vec, wrapped, ZERO } from "./maths.js";
 import { animate, carryOn, place } from "./motion/animate.js";
 import { SEARCH_TICKS } from "./motion/matching.js";
 import { Animation, levelGround } from "./motion/state.js";
+import type { Policy } from "./policy.js";
 import { isFaceDown, Puppet } from "./puppet.js";
 import { Ragdoll } from "./rapier/ragdoll.js";
 import type { Rig } from "./rig.js";
@@ -214,11 +216,12 @@ export class Actor {
     if (this.acting && !this.acting.script.gettingUp) this.resume();
   }
 
-  /** @internal Before the world's step. */
-  think(): void {
+  /** @internal Before the world's step, with the policy when it is this actor's turn to ask it. */
+  think(policy?: Policy): void {
     const [{ control }, { balancer }] = [this.body, this];
     if (this.arriving) return;
     this.review();
+    if (balancer && this.ragdoll) policy?.advise(balancer);
     [control.assistForce, control.assistTorque] = [ZERO, ZERO];
     control.clock += TICK;
     if (this.acting) this.acting.step(this.velocity, this.heading);
@@ -319,6 +322,7 @@ export class Actor {
     enter(control, control.mode);
     if (this.balancer && isRunning(this.balancer)) control.gait = RUNNING;
     Object.assign(control, { upset: 0, alarm: 0, waited: 0, trim: 1 });
+    forgetNudges(control);
     this.ragdoll = new Ragdoll(this.simulation, this.character.makeup.ragdoll, states);
     return this.ragdoll;
   }

@@ -7,6 +7,7 @@ export type { Figure } from "./figure.js";
 export { decodeLook, type Look, lookHash, PALETTE, type Worn } from "./look.js";
 export type { Makeup } from "./makeup.js";
 export { Motions } from "./motion/database.js";
+export { Policy } from "./policy.js";
 export type { Ragdoll } from "./rapier/ragdoll.js";
 export { type ActorEvent, type Placing, Simulation, type SimulationOptions } from "./simulation.js";
 export { type ActorState, decodeSnapshot, type Snapshot } from "./snapshot.js";

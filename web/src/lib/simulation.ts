@@ -10,6 +10,7 @@ import { type EventKind, TICK } from "./humanoid.js";
 import { type Vec, ZERO } from "./maths.js";
 import type { Motions } from "./motion/database.js";
 import { type Ground, levelGround } from "./motion/state.js";
+import { DECISION_TICKS, type Policy } from "./policy.js";
 import { colliderGround, type Rapier } from "./rapier/engine.js";
 
 const [MOST_TICKS, FURTHEST] = [4, 1e5]; // in one update, beyond which time slows; m
@@ -17,6 +18,8 @@ const [MOST_TICKS, FURTHEST] = [4, 1e5]; // in one update, beyond which time slo
 export interface SimulationOptions {
   /** With none, actors cannot balance: they follow clips with their pelvis held. */
   motions?: Motions;
+  /** A learned policy, which helps those who are off balance. */
+  policy?: Policy;
   /** From 0 to 1, the default. It scales the helper, and at 0 nobody gets up unasked. */
   assist?: number;
   /** The height of a level floor. With none, feet feel for the world's fixed and kinematic colliders. */
@@ -38,6 +41,7 @@ export interface ActorEvent {
 export class Simulation {
   readonly actors = new Set<Actor>();
   readonly motions?: Motions;
+  readonly policy?: Policy;
   readonly assist: number;
   /** Those of the last `step` or `update`. */
   events: ActorEvent[] = [];
@@ -52,12 +56,12 @@ export class Simulation {
   constructor(
     readonly rapier: Rapier,
     readonly world: RAPIER.World,
-    { motions, assist = 1, floor }: SimulationOptions = {},
+    { motions, policy, assist = 1, floor }: SimulationOptions = {},
   ) {
     if (!(assist >= 0 && assist <= 1)) throw new Error(`assist must be from 0 to 1, not ${assist}`);
     if (floor !== undefined && !Number.isFinite(floor))
       throw new Error(`floor must be a finite number, not ${floor}`);
-    [this.motions, this.assist, world.timestep] = [motions, assist, TICK];
+    [this.motions, this.policy, this.assist, world.timestep] = [motions, policy, assist, TICK];
     this.ground = floor === undefined ? colliderGround(this) : levelGround(floor);
   }
 
@@ -90,7 +94,8 @@ export class Simulation {
 
   /** One tick, which steps the world, with nothing posed for drawing. It is for a server or a test. */
   step(queue?: RAPIER.EventQueue, hooks?: RAPIER.PhysicsHooks): void {
-    for (const actor of this.actors) actor.think();
+    let turn = this.ticks;
+    for (const actor of this.actors) actor.think(turn++ % DECISION_TICKS ? undefined : this.policy);
     this.world.step(queue, hooks);
     this.ticks++;
     this.events = [];

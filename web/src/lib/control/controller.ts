@@ -5,6 +5,7 @@ import { follow } from "./following.js";
 import { driveLegs } from "./legs.js";
 import { reviewBalance } from "./modes.js";
 import { takePose } from "./muscles.js";
+import { bendSpine, easeNudges, levelNudge, PRESS_OUT } from "./nudging.js";
 import { stagger } from "./stagger.js";
 import { type Balancer, FOLLOW } from "./state.js";
 import { step } from "./stepping.js";
@@ -17,10 +18,12 @@ const [SPEED_GAIN, STIFFNESS, DAMPING] = [5, 900, 30]; // 1/s; N·m/rad and N·m
 export function balance(body: Balancer, assist: number, restyle?: (pose: Pose) => void): void {
   const { control, animation, rig, gains } = body;
   const gait = gains.follow[control.gait];
+  easeNudges(control);
   const [pressure, own] = control.mode === FOLLOW ? [follow(body, gait), gait] : [step(body), gains.step];
   restyle?.(animation.pose);
   takePose(control, animation.pose, true);
-  bearWeight(body, pressure, own.legs);
+  const nudge = levelNudge(control, PRESS_OUT).yawed(animation.heading).times(rig.size);
+  bearWeight(body, pressure.plus(nudge), own.legs);
   driveLegs(body, own.legs);
   if (control.touching.includes(true)) {
     const lag = animation.velocity.minus(control.velocity).flat();
@@ -29,6 +32,7 @@ export function balance(body: Balancer, assist: number, restyle?: (pose: Pose) =
     helpPelvis(body, wanted.times(SPEED_GAIN / rig.slowness), assist);
   }
   stagger(body);
+  bendSpine(control);
   reviewBalance(body);
 }
 

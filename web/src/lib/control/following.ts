@@ -8,6 +8,7 @@ import { fitLegs } from "../motion/legs.js";
 import { match } from "../motion/matching.js";
 import type { GaitGains } from "./gains.js";
 import { carriage, judgeGait, stillness } from "./gaits.js";
+import { CROUCH, freeSide, HURRY, levelNudge, pelvisNudge, STEP_HEIGHT, STEP_OUT } from "./nudging.js";
 import { fallTime } from "./sensing.js";
 import { type Balancer, RUNNING } from "./state.js";
 import { detour, plant } from "./support.js";
@@ -42,8 +43,11 @@ export function follow(body: Balancer, gains: GaitGains): Vec {
   }
   animation.hurry = hurry(body, error.minus(aim.over(rig.size)), gains);
   const lean = new Vec(gains.lean + gains.lean_ahead * error.z, 0, -gains.lean_aside * error.x);
-  pose.rotations[0] = exp(lean.capped(0.4).yawed(heading)).times(pose.rotations[0]);
-  fitLegs(body, gains.crouch + gains.alarm_crouch * control.alarm, gains.deepest, carriage(animation, gains));
+  pose.rotations[0] = exp(lean.capped(0.4).plus(pelvisNudge(control)).yawed(heading)).times(
+    pose.rotations[0],
+  );
+  const crouch = gains.crouch + gains.alarm_crouch * control.alarm + control.nudges[CROUCH];
+  fitLegs(body, crouch, gains.deepest, carriage(animation, gains));
   return pressure(body, stray.minus(aim), drift, gains).minus(aim.yawed(heading));
 }
 
@@ -120,7 +124,7 @@ function plantFeet(body: Balancer, gains: GaitGains): Vec {
 
 /** From the clip's next footfall to the one that balance needs, in the heading's frame. */
 function footfallShift(
-  { animation, rig }: Balancer,
+  { control, animation, rig }: Balancer,
   side: number,
   stray: Vec,
   drift: Vec,
@@ -138,7 +142,7 @@ function footfallShift(
     aside + gains.place_bias_aside * outwards * rig.size,
     0,
     ahead + gains.place_bias_ahead * rig.size,
-  );
+  ).plus(levelNudge(control, STEP_OUT).times(rig.size));
   if (!other.planted) return shift;
   const clipStep = foot.landing.minus(other.ankle).flat().yawed(-animation.heading);
   const { x, z } = clipStep.plus(shift);
@@ -163,7 +167,9 @@ function swingFoot(body: Balancer, side: number, stray: Vec, drift: Vec, gains: 
     feet[side],
     footfallShift(body, side, stray, drift, gains).yawed(heading),
   ];
-  const arch = (gains.clearance + gains.alarm_clearance * control.alarm) * Math.sin(Math.PI * progress);
+  const arch =
+    (gains.clearance + gains.alarm_clearance * control.alarm + control.nudges[STEP_HEIGHT]) *
+    Math.sin(Math.PI * progress);
   swing(
     body,
     foot,
@@ -181,10 +187,10 @@ function swingFoot(body: Balancer, side: number, stray: Vec, drift: Vec, gains: 
 }
 
 /** Plays faster when falling towards the next step or landing early; nearly stops for a late foot. */
-function hurry({ control, animation }: Balancer, error: Vec, gains: GaitGains): number {
+function hurry(body: Balancer, error: Vec, gains: GaitGains): number {
+  const { control, animation } = body;
   if (control.waited > 0) return WAITING_RATE;
-  const [left, right] = animation.feet;
-  const side = !left.planted || (right.planted && left.until < right.until) ? 0 : 1;
+  const side = freeSide(body);
   const [outwards, foot] = [error.x * outwardsOf(side), animation.feet[side]];
   const onwards = error.z * clamp(animation.velocity.yawed(-animation.heading).z / 0.3, -1, 1);
   const beyondCalm = (value: number) => Math.max(value - gains.calm_error, 0);
@@ -195,7 +201,7 @@ function hurry({ control, animation }: Balancer, error: Vec, gains: GaitGains): 
       gains.hurry_behind * beyondCalm(-onwards) +
       gains.hurry_inwards * beyondCalm(-outwards) +
       (foot.progress > 0.75 && control.touching[side] ? gains.hurry_landed : 0);
-  return clamp(1 + change * (1 - stillness(animation)), 0.5, 2.2);
+  return clamp(1 + change * (1 - stillness(animation)), 0.5, 2.2) * Math.exp(control.nudges[HURRY]);
 }
 
 function pressure({ animation, rig }: Balancer, stray: Vec, drift: Vec, gains: GaitGains): Vec {

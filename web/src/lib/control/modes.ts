@@ -5,6 +5,7 @@ import { rest, setDown } from "../motion/animate.js";
 import { halt } from "../motion/intent.js";
 import { adopt } from "../motion/playback.js";
 import { stillness } from "./gaits.js";
+import { forgetNudges, PATIENCE } from "./nudging.js";
 import { capturePoint, footPart } from "./sensing.js";
 import { type Balancer, type Control, FALL, FOLLOW, LIMP, LYING, RUNNING, STEP, STRAIGHT } from "./state.js";
 import { isTidy, lift } from "./stepping.js";
@@ -21,7 +22,9 @@ const [LYING_SPEED, SHIFTED_SPEED] = [0.35, 1]; // m/s
 export function enter(control: Control, mode: number): void {
   Object.assign(control, { mode, clock: 0, calm: 0, gait: STRAIGHT });
   if (mode !== FALL && mode !== LYING) Object.assign(control, { tone: Number(mode !== LIMP), landed: 0 });
-  if (mode > STEP) Object.assign(control, { stumbling: false, upset: 0, alarm: 0 });
+  if (mode <= STEP) return;
+  Object.assign(control, { stumbling: false, upset: 0, alarm: 0 });
+  forgetNudges(control);
 }
 
 export function fall(control: Control): void {
@@ -81,7 +84,7 @@ export function reviewFall(control: Control): void {
 
 function mustStep(body: Balancer): boolean {
   const { control, animation, rig, gains } = body;
-  if (control.upset > gains.follow[control.gait].give_up) return true;
+  if (control.upset > gains.follow[control.gait].give_up + control.nudges[PATIENCE]) return true;
   if (stillness(animation) < 0.5) return false;
   if (control.upset > 0.04 && beyondFeet(body, capturePoint(body)) > gains.step.step_margin * rig.size)
     return true;

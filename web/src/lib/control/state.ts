@@ -2,6 +2,7 @@
 import { type EventKind, SEGMENT_BONES } from "../humanoid.js";
 import { IDENTITY, ZERO } from "../maths.js";
 import type { Walker } from "../motion/state.js";
+import tables from "../tables.json" with { type: "json" };
 import type { Gains } from "./gains.js";
 
 export const [FOLLOW, STEP, FALL, LYING, RISE, LIMP] = [0, 1, 2, 3, 4, 5];
@@ -59,6 +60,8 @@ export class Control {
   calm = 0;
   waited = 0;
   shift = ZERO;
+  readonly decided = new Float64Array(Object.keys(tables.actions).length);
+  readonly nudges = this.decided.slice();
   readonly stepping = new Stepping();
   readonly stagger = { clock: 0, weight: 0 };
   /** From -1 to 1: which leg it leads with in a fall. */

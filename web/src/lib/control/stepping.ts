@@ -4,6 +4,7 @@ import { between, clamp, exp, FORWARD, LEFT, smoothstep, UP, Vec, wrapped, ZERO 
 import { play } from "../motion/animate.js";
 import { floorUnder, tiltOf } from "../motion/feet.js";
 import { fitLegs } from "../motion/legs.js";
+import { CROUCH, HURRY, LEAD, levelNudge, pelvisNudge, STEP_HEIGHT, STEP_OUT } from "./nudging.js";
 import { capturePoint, fallTime, footPart } from "./sensing.js";
 import type { Balancer, Control } from "./state.js";
 import { beyondFeet, detour, ontoSole, plant, soleCentre } from "./support.js";
@@ -30,7 +31,7 @@ export function step(body: Balancer): Vec {
   );
   animation.heading += 0.05 * pelvis + 0.025 * (left + right);
   play(body);
-  memory.clock += TICK / rig.slowness;
+  memory.clock += tickOf(body);
   if (
     memory.swinging >= 0 &&
     memory.clock - duration(body) >= (control.touching[memory.swinging] ? 0 : LATEST_LANDING)
@@ -56,9 +57,10 @@ export function step(body: Balancer): Vec {
     .capped(0.4);
   const lean = LEFT.yawed(animation.heading)
     .times(gains.lean * smoothstep(control.alarm / 0.15))
-    .plus(into);
+    .plus(into)
+    .plus(pelvisNudge(control).yawed(animation.heading));
   animation.pose.rotations[0] = exp(lean).times(animation.pose.rotations[0]);
-  fitLegs(body, gains.crouch * control.alarm, gains.deepest);
+  fitLegs(body, gains.crouch * control.alarm + control.nudges[CROUCH], gains.deepest);
   return pressure;
 }
 
@@ -105,6 +107,9 @@ export function isTidy({
   );
 }
 
+/** On the clock of a step. */
+const tickOf = ({ control, rig }: Balancer) => (TICK / rig.slowness) * Math.exp(control.nudges[HURRY]);
+
 function duration({ control: { stepping }, gains }: Balancer): number {
   return gains.step.step_time * stepping.share * between(TIDY_SLOWNESS, 1, stepping.urgency);
 }
@@ -124,7 +129,7 @@ function restOrLift(body: Balancer, capture: Vec): Vec {
   ];
   if (beyondFeet(body, capture) > gains.step_margin * rig.size) {
     if (memory.clock > gains.double_stance)
-      lift(control, cost(body, 0, capture) < cost(body, 1, capture) ? 0 : 1, 1, 1);
+      lift(control, cost(body, 0, capture) - control.nudges[LEAD] < cost(body, 1, capture) ? 0 : 1, 1, 1);
   } else if (!isTidy(body)) {
     const stays = capture.minus(soles[0]).length() < capture.minus(soles[1]).length() ? 0 : 1;
     // The longer that the weight takes to shift, the less of the way it need go.
@@ -182,8 +187,12 @@ function strideFor(body: Balancer, pivot: Vec, capture: Vec): Vec {
     .minus(soleCentre(body, 1 - side))
     .yawed(-heading)
     .over(rig.size);
-  const width = Math.max(outwards * x * (1 + gains.overstep_aside) + gains.step_out, -gains.widest_crossing);
-  let ahead = z * (1 + gains.overstep_ahead) - gains.step_back;
+  const nudge = levelNudge(body.control, STEP_OUT);
+  const width = Math.max(
+    outwards * (x * (1 + gains.overstep_aside) + nudge.x) + gains.step_out,
+    -gains.widest_crossing,
+  );
+  let ahead = z * (1 + gains.overstep_ahead) - gains.step_back + nudge.z;
   if (memory.clock < COMMITTING_TIME) {
     const began = memory.liftOff.minus(feet[1 - side].ankle).yawed(-heading).z / rig.size;
     memory.way = ahead + began + gains.front_bias < 0 ? -1 : 1;
@@ -218,7 +227,7 @@ function swingFoot(body: Balancer, pivot: Vec, capture: Vec): void {
   ];
   const floor = floorUnder(body, above, level);
   const end = above.atHeight(floor.y + rig.sole.depth - gains.press * rig.size);
-  const [ankle, before] = [0, TICK / rig.slowness].map((ago) => {
+  const [ankle, before] = [0, tickOf(body)].map((ago) => {
     const straight = path(body, end, memory.clock + gains.lead - ago);
     return straight.plus(
       detour(body, side, straight, memory.way, gains).times(smoothstep(memory.clock / COMMITTING_TIME)),
@@ -240,7 +249,8 @@ function swingFoot(body: Balancer, pivot: Vec, capture: Vec): void {
 function path(body: Balancer, end: Vec, time: number): Vec {
   const [{ liftOff: start, urgency, share }, gains] = [body.control.stepping, body.gains.step];
   const progress = Math.max(time / duration(body), 0);
-  const height = between(TIDY_HEIGHT, gains.step_height, urgency) * share ** 2;
+  const usual = between(TIDY_HEIGHT, gains.step_height, urgency) * share ** 2;
+  const height = Math.max(usual + body.control.nudges[STEP_HEIGHT] * urgency, 0);
   // Past its time the foot goes on down, to find a floor that is lower than was thought.
   const arch = progress < 1 ? Math.sin(Math.PI * progress ** gains.snatch) : 1 - progress;
   const along = smoothstep((progress - gains.drag_delay) / (gains.arrival - gains.drag_delay));

@@ -3,6 +3,7 @@ import { GRAVITY, legSegment, outwardsOf, SEGMENT_PARENTS, SIDES } from "../huma
 import { clamp, LEFT, smoothstep, UP, Vec } from "../maths.js";
 import { stand, toeDirection } from "../motion/feet.js";
 import type { GaitGains, LegGains, StepGains } from "./gains.js";
+import { THRUST } from "./nudging.js";
 import { footPart } from "./sensing.js";
 import type { Balancer } from "./state.js";
 
@@ -95,7 +96,9 @@ export function bearWeight(body: Balancer, pressure: Vec, gains: LegGains): void
     ((animation.pose.hips.y - parts[0].position.y) * gains.thrust_stiffness) / rig.size;
   control.burden = [share, 1 - share];
   const weightShare = Math.max(
-    gains.weight_feed + clamp(thrust / GRAVITY, -gains.most_thrust, gains.most_thrust),
+    gains.weight_feed +
+      clamp(thrust / GRAVITY, -gains.most_thrust, gains.most_thrust) +
+      control.nudges[THRUST],
     0,
   );
   for (const side of SIDES) {

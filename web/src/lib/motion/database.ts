@@ -1,4 +1,5 @@
 // Reads a `.pfmotion` file in place, and finds the nearest frame to a query. docs/motion.md describes it.
+import { fetched } from "../fetching.js";
 import { between, Quat, Vec } from "../maths.js";
 
 export const [FEATURES, FIRST_VELOCITY, FIRST_PLACE, FIRST_HEADING] = [27, 12, 15, 21];
@@ -91,9 +92,7 @@ export class Motions {
   private readonly costs = new Float64Array(BLOCK_FRAMES);
 
   static async load(url: string): Promise<Motions> {
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`${url}: ${response.status} ${response.statusText}`);
-    return new Motions(await response.arrayBuffer());
+    return new Motions(await fetched(url));
   }
 
   constructor(data: ArrayBuffer) {

@@ -1,0 +1,102 @@
+"""What a learned policy costs to run and to train: `python benchmarks/policy.py [POLICY]`.
+
+It needs the test extra, Chromium, and `npm ci` in web/. docs/learning.md has the method.
+"""
+
+import functools
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+import onnxruntime
+
+import pratfall as pf
+from pratfall.control.nudging import authority
+from pratfall.drill.episodes import STEP_TIME
+from pratfall.formats.policy import encode_onnx, read_policy
+from pratfall.model.policy import ACTION_COUNT, DECISION_TICKS, SENSE_COUNT
+from pratfall.sim.advising import OUR_POLICY, advise
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tools", "tests")]
+from browsing import chromium, serving
+from web_trials import WEB, Trials, bundle
+
+PEOPLE, ROUNDS = 100, 50
+IN_PAGE = """async (job) => {
+    const bytes = async (path) => (await fetch(path)).arrayBuffer();
+    return (await import("./jobs.js")).runJob(job, bytes);
+}"""
+
+
+def seconds(work) -> float:
+    began = perf_counter()
+    work()
+    return perf_counter() - began
+
+
+def report_python(file: Path, cast: list[pf.Character]) -> None:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    peer = onnxruntime.InferenceSession(encode_onnx(read_policy(file)), options)
+    senses = {"senses": np.ones((len(cast) // DECISION_TICKS, SENSE_COUNT), np.float32)}
+    with pf.World(policy=file) as world:
+        actors, troupe = [world.spawn(each, (5 * k, 0, 0)) for k, each in enumerate(cast)], world._troupe
+        world.run(1)
+        for actor in actors:
+            actor.push((0, 0, 1.2 * actor.character.ragdoll.mass))
+        world.run(0.2)
+        asked = sum(authority(row["control"], row["animation"]) > 0 for row in troupe.rows[: len(cast)])
+
+        def decide_for_all() -> None:
+            for tick in range(DECISION_TICKS):
+                advise(0, 1, tick, troupe.rows, troupe.neighbours.spots, troupe.network)
+
+        rounds = [(seconds(decide_for_all), seconds(lambda: peer.run(None, senses))) for _ in range(ROUNDS)]
+        ours, theirs = np.median(rounds, 0) / (asked, len(senses["senses"]))
+        tick = median(seconds(world.step) for _ in range(20)) / len(cast)
+    print(f"Python: {1e6 * ours:.1f} µs a decision, {ours / DECISION_TICKS / tick:.1%} of an actor's ticks")
+    print(f"  ONNX Runtime, the network alone, in batches: {1e6 * theirs:.1f} µs; ratio {ours / theirs:.1f}")
+
+
+def report_chromium(file: Path, person: pf.Character, folder: Path) -> None:
+    person.save(folder / "person.glb", lods=[2])
+    shutil.copy(file, folder / "policy")
+    bundle(WEB / "trials/jobs.ts", folder / "jobs.js")
+    trials = [("inference", "person.glb", {"policy": "policy"}), ("cost", "person.glb", {})] * 3
+    job = {"motions": Trials(folder).motions.name, "trials": [list(each) for each in trials]}
+    with serving(folder) as address, chromium() as browser:
+        (page := browser.new_page()).goto(address)
+        results = page.evaluate(IN_PAGE, job)
+    ours, engine = median(results[::2]), median(each["engine"] for each in results[1::2])
+    print(
+        f"Chromium: {ours:.1f} µs a decision, {ours / DECISION_TICKS / engine:.1%} of Rapier's steps for it"
+    )
+
+
+def report_environment(count: int, cast: list[pf.Character], steps: int) -> None:
+    env, actions = pf.balance_env(count, bodies=cast), np.zeros((count, ACTION_COUNT))
+    env.reset(seed=0)
+    env.step(actions)
+    physics, engine = env.world._troupe.physics, []
+    physics.advance = functools.partial(lambda advance: engine.append(seconds(advance)), physics.advance)
+    whole = seconds(lambda: [env.step(actions) for _ in range(steps)])
+    env.close()
+    rate = count * steps / whole
+    print(
+        f"Environment of {count}: {rate:.0f} steps a second, {rate * STEP_TIME:.0f} times real time;"
+        f" {whole / sum(engine):.2f} times Box3D's own time"
+    )
+
+
+if __name__ == "__main__":
+    policy, people = Path(sys.argv[1]) if len(sys.argv) > 1 else OUR_POLICY, pf.people(PEOPLE)
+    print(f"Size: {policy.stat().st_size / 1000:.0f} kB")
+    report_python(policy, people)
+    with tempfile.TemporaryDirectory() as scratch:
+        report_chromium(policy, people[0], Path(scratch))
+    report_environment(1, people, 3000)
+    report_environment(32, people, 300)

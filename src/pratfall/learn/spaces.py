@@ -1,0 +1,13 @@
+"""One body's observations and actions, as Gymnasium describes them."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Space
+
+from pratfall.model.policy import ACTION_COUNT, LARGEST_SENSE, SENSE_COUNT
+
+
+def spaces() -> tuple[Space[Any], Space[Any]]:
+    senses = Box(-LARGEST_SENSE, LARGEST_SENSE, (SENSE_COUNT,), np.float32)
+    return senses, Box(-1, 1, (ACTION_COUNT,), np.float32)

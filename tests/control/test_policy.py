@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from makers import policy_file, random_policy
+
+import pratfall as pf
+from pratfall.control.nudging import RANGES
+from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT
+from pratfall.sim.advising import OUR_POLICY, infer, network_of
+
+SCENE = """seconds = 1
+actors = [{ name = "ada" }]
+events = [{ time = 0, actor = "ada", do = "push", impulse = [0, 0, 70] }]
+"""
+
+
+def shoved(cast, strength, speed=0.0, seconds=2, **options):
+    """Each from another side. Their places and states at the end, and the world's hash."""
+    with pf.World(assist=0, **options) as world:
+        actors = [world.spawn(person, (20 * place, 0, 0)) for place, person in enumerate(cast)]
+        for actor in actors:
+            actor.move((0, 0, speed))
+        world.run(3 if speed else 0.5)
+        for actor, heading in zip(actors, np.arange(len(cast)) * 2.4, strict=True):
+            actor.push(
+                np.multiply((np.sin(heading), 0, np.cos(heading)), strength * actor.character.ragdoll.mass)
+            )
+        fell = set()
+        for _ in range(seconds * 6):
+            world.run(1 / 6)
+            fell |= {event.actor.name for event in world.events if event.kind == "fell"}
+            assert not any(np.any(part) for actor in actors for part in actor.assist)
+        return np.array([actor.position() for actor in actors]), len(fell), world.state_hash()
+
+
+@pytest.mark.parametrize("hidden", [(), (200,), (24, 16), (5, 130, 9)])
+def test_the_kernel_computes_the_network(hidden):
+    policy = random_policy(hidden)
+    network, senses = network_of(policy), np.random.default_rng(1).normal(size=(5, SENSE_COUNT))
+    room = np.zeros((2, max(policy.widths)), np.float32)
+    for row, wanted in zip(senses, policy.outputs(senses), strict=True):
+        room[0, :SENSE_COUNT] = row
+        infer(network, room)
+        assert room[(len(hidden) + 1) % 2, :ACTION_COUNT] == pytest.approx(wanted, abs=1e-4)
+
+
+def test_a_policy_of_zeros_changes_nothing_and_another_changes_a_stumble(cast, tmp_path):
+    plain = shoved(cast[:4], 1.0)[0]
+    assert np.array_equal(shoved(cast[:4], 1.0, policy=policy_file(tmp_path / "z", strength=0))[0], plain)
+    moved = shoved(cast[:4], 1.0, policy=policy_file(tmp_path / "r"))[0] - plain
+    assert np.linalg.norm(moved, axis=1).min() > 0.005
+
+
+def test_a_body_in_balance_is_left_alone(cast, tmp_path):
+    wild = policy_file(tmp_path / "wild", strength=100)
+    assert np.array_equal(shoved(cast[:4], 0, policy=wild)[0], shoved(cast[:4], 0)[0])
+
+
+def test_the_wildest_policy_stays_within_its_ranges(cast, tmp_path):
+    with pf.World(policy=policy_file(tmp_path / "wild", strength=1e36)) as world:
+        actor, most = world.spawn(cast[0], (0, 0, 0)), 0
+        actor.push((60, 0, 40))
+        for _ in range(240):
+            world.step()
+            most = np.maximum(most, np.abs(world._troupe.rows[0]["control"]["nudges"]) / RANGES)
+        assert 0.9 < most.max() <= 1 and np.isfinite(actor.position()).all()
+
+
+def test_threads_change_nothing(cast):
+    assert shoved(cast, 1.2, policy=True)[2] == shoved(cast, 1.2, policy=True, threads=2)[2]
+
+
+def test_our_policy_is_small_and_keeps_more_walkers_up(cast):
+    without, helped = (shoved(cast * 4, 1.3, 1.2, 4, policy=policy)[1] for policy in (False, True))
+    assert helped < 0.7 * without and OUR_POLICY.stat().st_size < 500_000
+
+
+def test_a_replay_and_a_scene_keep_their_policy(cast, tmp_path):
+    file = policy_file(tmp_path / "mine.safetensors")
+    with pf.World(policy=file, log_inputs=True) as world:
+        world.spawn(cast[0], (0, 0, 0)).push((0, 0, 70))
+        world.run(1)
+        world.save_inputs(tmp_path / "log.json")
+        with pf.replay(tmp_path / "log.json", supplied={file.name: file}) as again:
+            assert again.state_hash() == world.state_hash()
+    takes = set()
+    for line in ("", "policy = true\n", 'policy = "mine.safetensors"\n'):
+        (tmp_path / "scene.toml").write_text(line + SCENE)
+        pf.run_scene(tmp_path / "scene.toml").take.save(tmp_path / "take.npz")
+        takes.add((tmp_path / "take.npz").read_bytes())
+    assert len(takes) == 3
+
+
+@pytest.mark.parametrize("policy", [3, 0, "absent.safetensors"])
+def test_what_is_no_policy_is_refused(policy):
+    with pytest.raises(pf.PratfallError, match=r"policy|absent"):
+        pf.World(policy=policy)

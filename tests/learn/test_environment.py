@@ -1,0 +1,104 @@
+import sys
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from makers import rigged, strand
+
+import pratfall as pf
+from pratfall.control.nudging import HANDED
+from pratfall.drill.episodes import EPISODE_STEPS
+from pratfall.drill.rewards import TERMS
+
+NOTHING = np.zeros(15, np.float32)
+
+
+@pytest.fixture
+def opened(cast):
+    made = []
+    yield lambda *count, **options: made.append(pf.balance_env(*count, bodies=cast, **options)) or made[-1]
+    for env in made:
+        env.close()
+
+
+@pytest.mark.filterwarnings("error")
+def test_it_passes_gymnasiums_checker(opened):
+    check_env(opened(), skip_render_check=True)
+
+
+def test_an_unpushed_body_tracks_well_with_no_helper_until_its_time_is_up(opened):
+    env, rewards = opened(pushes=(0, 0)), []
+    env.reset(seed=1)
+    for step in range(1, EPISODE_STEPS + 1):
+        _, reward, fell, late, info = env.step(NOTHING)
+        assert (fell, late) == (False, step == EPISODE_STEPS)
+        assert reward == pytest.approx(sum(info[name] * share for name, share in TERMS.items()))
+        assert not any(np.any(part) for part in env.world.actors[0].assist)
+        rewards.append(reward)
+    assert 0.7 < np.mean(rewards) < 1
+
+
+def test_a_fall_ends_the_episode_before_the_body_is_down(opened):
+    env = opened(pushes=(5, 5))
+    env.reset(seed=1)
+    while not (result := env.step(NOTHING))[2]:
+        assert not result[3]
+    assert result[1] == 0 and env.world.actors[0].position()[1] > 0.4
+
+
+def test_episodes_start_in_motion_with_varied_bodies(opened):
+    env = opened(24)
+    env.reset(seed=2)
+    actors = env.world.actors
+    before = [actor.position() for actor in actors]
+    env.world.step()
+    speeds = 60 * np.linalg.norm(np.subtract([actor.position() for actor in actors], before), axis=1)
+    assert min(speeds) < 0.2 and np.median(speeds) > 0.6
+    assert len({actor.character.name for actor in actors}) > 6 and all(a.tier == "near" for a in actors)
+
+
+def test_the_vector_form_restarts_on_the_step_after_a_fall(opened):
+    env, falls, ended = RecordEpisodeStatistics(opened(8, pushes=(3, 4))), 0, np.zeros(8, bool)
+    env.reset(seed=3)
+    for _ in range(40):
+        senses, rewards, fell, late, info = env.step(np.zeros((8, 15)))
+        assert senses in env.observation_space and not (rewards[ended].any() or fell[ended].any())
+        assert fell.any() == ("episode" in info) and (rewards[~ended & ~fell] > 0).all()
+        ended, falls = fell | late, falls + fell.sum()
+    assert falls > 8 and len(env.unwrapped.world.actors) == 8
+
+
+def test_a_seed_decides_the_run_and_wild_actions_earn_less(opened):
+    def earned(seed, action):
+        env = opened(8, pushes=(0.7, 0.9))
+        env.reset(seed=seed)
+        return np.sum([env.step(np.tile(action, (8, 1)))[1] for _ in range(45)])
+
+    calm = earned(4, NOTHING)
+    assert earned(4, NOTHING) == calm != earned(5, NOTHING)
+    assert earned(4, np.where(HANDED, 1, -1)) < 0.9 * calm
+
+
+def test_bad_use_is_refused(opened, tmp_path):
+    snake = pf.load(rigged(tmp_path / "snake.glb", strand(5), str))
+    for options in ({"count": 0}, {"pushes": (1,)}, {"pushes": (0, 99)}, {"bodies": []}, {"bodies": [snake]}):
+        with pytest.raises(pf.PratfallError, match=next(iter(options))):
+            pf.balance_env(**options)
+    env = opened()
+    with pytest.raises(pf.PratfallError, match="reset"):
+        env.step(NOTHING)
+    env.reset(seed=0)
+    for action in (np.zeros(14), NOTHING + np.nan, "left"):
+        with pytest.raises(pf.PratfallError, match="action"):
+            env.step(action)
+
+
+def test_a_missing_library_names_the_extra(monkeypatch, tmp_path):
+    for name in [name for name in sys.modules if name.startswith("pratfall.learn.")]:
+        monkeypatch.delitem(sys.modules, name)
+    for name in ("gymnasium", "torch"):
+        monkeypatch.setitem(sys.modules, name, None)
+    for call in (pf.balance_env, lambda: pf.learn_policy(tmp_path)):
+        with pytest.raises(pf.PratfallError, match=r"pip install 'pratfall\[learn\]'"):
+            call()

@@ -1,0 +1,96 @@
+// Reads a learned policy's file, which docs/learning.md describes, and runs its network.
+import { authority, decide } from "./control/nudging.js";
+import { perceive } from "./control/perceiving.js";
+import type { Balancer } from "./control/state.js";
+import { fetched } from "./fetching.js";
+import tables from "./tables.json" with { type: "json" };
+
+const [VERSION, SENSE_COUNT, ACTION_COUNT] = [1, 93, Object.keys(tables.actions).length];
+export const DECISION_TICKS = 4;
+
+interface Tensor {
+  dtype: string;
+  shape: number[];
+  data_offsets: [number, number];
+}
+
+interface Layer {
+  /** Those that leave each input are together, so that an input of 0 can be skipped. */
+  weights: Float32Array;
+  biases: Float32Array;
+  sums: Float64Array;
+}
+
+export class Policy {
+  private readonly layers: Layer[] = [];
+
+  static async load(url: string): Promise<Policy> {
+    return new Policy(await fetched(url));
+  }
+
+  constructor(data: ArrayBuffer) {
+    const [tensors, start] = headerOf(data);
+    const values = (name: string, shape: number[]) => {
+      const { dtype, shape: stored, data_offsets: [from] = [0] } = tensors[name] ?? {};
+      const bytes = data.slice(start + from, start + from + 4 * shape.reduce((a, b) => a * b));
+      if (
+        dtype !== "F32" ||
+        `${stored}` !== `${shape}` ||
+        bytes.byteLength !== 4 * shape.reduce((a, b) => a * b)
+      )
+        throw new Error(`the policy's ${name} must be ${shape.join(" × ")} of float32`);
+      const found = new Float32Array(bytes);
+      if (!found.every(Number.isFinite))
+        throw new Error(`the policy's ${name} holds a number that is not finite`);
+      return found;
+    };
+    for (let inputs = SENSE_COUNT, last = false; !last; ) {
+      const [name, next] = [0, 1].map((on) => `layers.${this.layers.length + on}`);
+      last = !(`${next}.bias` in tensors);
+      const outputs = last ? ACTION_COUNT : Number(tensors[`${name}.bias`]?.shape?.[0]);
+      const [rows, biases] = [values(`${name}.weight`, [outputs, inputs]), values(`${name}.bias`, [outputs])];
+      const weights = rows.map((_, at) => rows[(at % outputs) * inputs + Math.floor(at / outputs)]);
+      this.layers.push({ weights, biases, sums: new Float64Array(outputs) });
+      inputs = outputs;
+    }
+  }
+
+  /** @internal Before the clipping. The next call overwrites them. */
+  outputs(senses: ArrayLike<number>): Float64Array {
+    let given = Float64Array.from(senses) as Float64Array;
+    for (const [layer, { weights, biases, sums }] of this.layers.entries()) {
+      sums.set(biases);
+      for (let source = 0, width = sums.length; source < given.length; source++) {
+        const [value, at] = [given[source], source * width];
+        if (value > 0 || layer === 0)
+          for (let unit = 0; unit < width; unit++) sums[unit] += value * weights[at + unit];
+      }
+      given = sums;
+    }
+    return given;
+  }
+
+  /** @internal */
+  advise(body: Balancer): void {
+    if (authority(body.control) > 0) decide(body, this.outputs(perceive(body)));
+    else body.control.decided.fill(0);
+  }
+}
+
+/** The tensors by name, and where their bytes start. */
+function headerOf(data: ArrayBuffer): [Record<string, Tensor>, number] {
+  let header: Record<string, Tensor>;
+  let about: { kind: string; version: number };
+  let start: number;
+  try {
+    start = 8 + new DataView(data).getUint32(0, true);
+    const parsed = JSON.parse(new TextDecoder().decode(data.slice(8, start)));
+    [header, about] = [parsed, JSON.parse(parsed.__metadata__.pratfall)];
+  } catch (cause) {
+    throw new Error("not a Pratfall policy", { cause });
+  }
+  if (about?.kind !== "policy") throw new Error(`a ${about?.kind}, and not a Pratfall policy`);
+  if (about.version !== VERSION)
+    throw new Error(`a version ${about.version} policy; this release reads up to ${VERSION}`);
+  return [header, start];
+}
