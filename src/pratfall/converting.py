@@ -17,11 +17,12 @@ from pratfall.model.recording import Performance
 from pratfall.motion.capture.building import describe
 from pratfall.motion.capture.importing import import_file, read_bone_map
 from pratfall.motion.capture.sidecar import ClipTables
-from pratfall.storage import PathLike, checked_suffix, replacing
+from pratfall.storage import PathLike, checked_suffix, replacing, sparing_inputs
 
 MOTIONS, ONNX = (".bvh", ".vrma"), ".onnx"
 
 
+@sparing_inputs()
 def convert_file(
     source: PathLike,
     out: PathLike,
@@ -39,16 +40,15 @@ def convert_file(
     """
     file, target = checked_path("source", source), checked_path("out", out)
     is_motion = checked_suffix(target, "output", (*SAVED_AS, *MOTIONS, ONNX)) in MOTIONS
-    if target.exists() and file.exists() and target.samefile(file):
-        raise PratfallError(f"{out}: the output would replace the input")
     of_models = {"profile": profile, "scale": scale, "author": author, "khr_physics": khr_physics or None}
     of_motion, is_policy = {"bone_map": bone_map}, target.suffix.lower() == ONNX
     others = of_models | of_motion if is_policy else of_models if is_motion else of_motion
     if unused := [name for name, given in others.items() if given is not None]:
         raise PratfallError(f"{out}: a {target.suffix} file does not take {' or '.join(unused)}")
     if is_policy:
+        data = encode_onnx(read_policy(file))
         with replacing(target) as scratch:
-            scratch.write_bytes(encode_onnx(read_policy(file)))
+            scratch.write_bytes(data)
         return {"files": [str(target)], "warnings": []}
     if is_motion:
         return _convert_motion(file, target, bone_map)

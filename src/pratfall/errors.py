@@ -8,18 +8,24 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+LONGEST_NAME, MOST_LISTED = 100, 200  # in a message
+
 
 class PratfallError(Exception):
     """The base of everything raised for bad input."""
 
 
 def unknown_name(what: str, given: object, valid: Iterable[str]) -> str:
-    """A message that names the nearest valid choice, then lists them all."""
+    """A message that names the nearest valid choice, then lists them."""
     choices = list(valid)
+    given = given[:LONGEST_NAME] + "..." if isinstance(given, str) and len(given) > LONGEST_NAME else given
+    listed = ", ".join(choices[:MOST_LISTED]) + f" and {len(choices) - MOST_LISTED} more" * (
+        len(choices) > MOST_LISTED
+    )
     by_lower_case = {choice.lower(): choice for choice in choices}
     nearest = difflib.get_close_matches(str(given).lower(), by_lower_case, n=1, cutoff=0.4)
     hint = f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
-    return f"unknown {what} {given!r}.{hint} Valid: {', '.join(choices)}."
+    return f"unknown {what} {given!r}.{hint} Valid: {listed}."
 
 
 def checked_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
@@ -77,6 +83,6 @@ def checked_flag(name: str, value: object) -> bool:
 
 
 def checked_path(name: str, value: object) -> Path:
-    if not isinstance(value, str | os.PathLike):
+    if not isinstance(value, str | os.PathLike) or value == "" or "\0" in str(value):
         raise PratfallError(f"{name} must be a path, not {value!r}")
     return Path(value)

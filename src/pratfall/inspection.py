@@ -27,12 +27,13 @@ from pratfall.motion.database import MIRRORED
 from pratfall.motion.database_file import is_database, open_database
 from pratfall.render.plots import save_heat_map
 from pratfall.scenes.reading import read_scene
-from pratfall.storage import PathLike, checked_suffix, plain_name
+from pratfall.storage import PathLike, checked_suffix, plain_name, sparing_inputs
 from pratfall.wardrobe.catalogue import credit_of
 from pratfall.wardrobe.contents import describe_entry
 from pratfall.wardrobe.garment import ENTRY, open_item, read_entry
 
 
+@sparing_inputs()
 def inspect_file(
     path: PathLike,
     *,

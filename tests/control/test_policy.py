@@ -90,7 +90,7 @@ def test_a_replay_and_a_scene_keep_their_policy(cast, tmp_path):
     assert len(takes) == 3
 
 
-@pytest.mark.parametrize("policy", [3, 0, "absent.safetensors"])
+@pytest.mark.parametrize("policy", [3, 0, "", "absent.safetensors"])
 def test_what_is_no_policy_is_refused(policy):
     with pytest.raises(pf.PratfallError, match=r"policy|absent"):
         pf.World(policy=policy)

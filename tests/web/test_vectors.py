@@ -121,7 +121,7 @@ def test_a_physical_body_is_given_the_same_goals_and_torques(trials, saved, seco
 )
 def test_a_policy_senses_and_nudges_the_same(trials, saved, tmp_path, orders):
     policy = policy_file(tmp_path / "random.safetensors", strength=0.3)
-    vectors, made = record(trials, saved[0][0], 4, orders, assist=0, policy=policy)
+    vectors, made = record(trials, saved[0][0], 3, orders, assist=0, policy=policy)
     assert np.abs([row["control"]["nudges"] for row, _ in made]).max(0).min() > 0
     assert_same(trials.run("replay", saved[0][1], **vectors), made)
 

@@ -20,7 +20,7 @@ from pratfall.formats.toml import blaming, toml_document
 from pratfall.maths.arrays import Pixels
 from pratfall.model.look import Look
 from pratfall.model.stage import Node, Stage
-from pratfall.storage import PathLike, check_writable, checked_suffix, read_bytes
+from pratfall.storage import PathLike, check_writable, checked_suffix, read_bytes, sparing_inputs
 from pratfall.tailoring import importing
 from pratfall.tailoring.finishing import finished
 from pratfall.tailoring.pieces import Piece
@@ -40,6 +40,7 @@ SOURCES = {
 }
 
 
+@sparing_inputs()
 def build_item(
     source: PathLike,
     out: PathLike,

@@ -7,8 +7,10 @@ from typer import Argument, Option
 
 import pratfall
 from pratfall.cli.output import AsJson, file_lines, show, warn
+from pratfall.storage import sparing_inputs
 
 
+@sparing_inputs()
 def lipsync(
     audio: Annotated[Path, Argument(help="A recording: WAV, FLAC, OGG or MP3.")],
     text: Annotated[str | None, Option(help="Its words, in English. They make the track closer.")] = None,

@@ -8,10 +8,12 @@ from typer import Option
 import pratfall
 from pratfall import progress
 from pratfall.cli.output import AsJson, show
+from pratfall.storage import sparing_inputs
 
 Share = Annotated[float | None, Option(help="From 0 to 1.")]
 
 
+@sparing_inputs()
 def person(
     out: Annotated[
         Path, Option(help="The file to write: .glb, .vrm or .xml. With --count, each gets a number.")

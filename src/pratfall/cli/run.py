@@ -7,9 +7,10 @@ from typer import Argument, Option
 
 import pratfall
 from pratfall.cli.output import AsJson, event_lines, file_lines, show
-from pratfall.storage import check_writable, checked_suffix
+from pratfall.storage import check_writable, checked_suffix, sparing_inputs
 
 
+@sparing_inputs()
 def run(
     scene: Annotated[Path, Argument(help="A scene file (TOML).")],
     out: Annotated[Path, Option(help="The take to write: .glb, .npz for arrays, or .vrma.")],

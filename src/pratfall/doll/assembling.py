@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -26,7 +27,7 @@ from pratfall.formats.jarvig.project import CATALOGUE, catalogue_entry, read_cat
 from pratfall.formats.jarvig.schema import Material
 from pratfall.formats.toml import blaming
 from pratfall.model.posing import meshes_of
-from pratfall.storage import PathLike, check_writable, checked_suffix, plain_name, replacing
+from pratfall.storage import PathLike, check_writable, checked_suffix, plain_name, replacing, together
 
 CONTACT_GAP = 0.02  # m
 PIVOTS, TREES = ("balls", "nodes"), ("contact", "anatomical")
@@ -102,12 +103,15 @@ def assemble_doll(
     outline = sum(len(mesh.triangles) for node in stage.nodes for mesh in meshes_of(stage, node)) - sum(
         p.triangles for p in parts
     )
-    _write_meshes(project, name, members, file.name)
-    with replacing(bind_pose := character.with_name(name + report.SUFFIX)) as scratch:
-        scratch.write_bytes(report.report_text(name, members, outliers, outline, tree, pivots).encode())
-    write_tree(
-        Tree(derived_uuid("character", name), name, tuple(member.entity for member in members)), character
-    )
+    with together():
+        stale = _write_meshes(project, name, members, file.name)
+        with replacing(bind_pose := character.with_name(name + report.SUFFIX)) as scratch:
+            scratch.write_bytes(report.report_text(name, members, outliers, outline, tree, pivots).encode())
+        entities = tuple(member.entity for member in members)
+        write_tree(Tree(derived_uuid("character", name), name, entities), character)
+    for source in stale:
+        with suppress(OSError):
+            (project / source).unlink()
     return {
         "character": str(character),
         "report": str(bind_pose),
@@ -146,8 +150,8 @@ def _paint(pile: GltfFile, slot: int) -> Material:
     return Material("jarvig.mesh", MATERIAL_NAME, *factors, (0, 0, 0, 0), 1, 1)
 
 
-def _write_meshes(project: Path, name: str, members: Sequence[Member], origin: str) -> None:
-    """The project's other assets stay. This character's earlier ones are replaced."""
+def _write_meshes(project: Path, name: str, members: Sequence[Member], origin: str) -> list[str]:
+    """The project's other assets stay. Returns this character's earlier ones that are no longer used."""
     entries = read_catalogue(project / CATALOGUE) if (project / CATALOGUE).exists() else {}
     earlier = [
         entries.pop(own)["source"]
@@ -161,6 +165,5 @@ def _write_meshes(project: Path, name: str, members: Sequence[Member], origin: s
             scratch.write_bytes(data)
         entries[asset.id] = catalogue_entry(asset.id, asset.name, source, origin, member.meshes, data)
     write_catalogue(project / CATALOGUE, list(entries.values()))
-    for source in set(earlier) - {entry["source"] for entry in entries.values()}:
-        if source.startswith(f"Content/Meshes/{name}/"):
-            (project / source).unlink(missing_ok=True)
+    unused = set(earlier) - {entry["source"] for entry in entries.values()}
+    return [source for source in unused if source.startswith(f"Content/Meshes/{name}/")]

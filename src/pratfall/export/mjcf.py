@@ -9,9 +9,10 @@ from pratfall.model.credit import notice
 from pratfall.model.figure import Figure
 from pratfall.model.mesh import Mesh
 from pratfall.rigging.reweighting import carried_by
-from pratfall.storage import PathLike, replacing
+from pratfall.storage import PathLike, replacing, together
 
 
+@together()
 def save_mjcf(figure: Figure, path: PathLike, meshes: tuple[Mesh, ...]) -> None:
     bones, file = [body.bone for body in figure.ragdoll.bodies], Path(path)
     skins = [carried_by(mesh, figure.skeleton, bones) for mesh in meshes if len(mesh.triangles)]

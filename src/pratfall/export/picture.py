@@ -11,9 +11,10 @@ from pratfall.render.shots import Shot
 from pratfall.render.stills import save_filmstrip, save_stage_turntable
 from pratfall.render.subject import Actor
 from pratfall.render.video import save_video
-from pratfall.storage import PathLike, checked_suffix
+from pratfall.storage import PathLike, checked_suffix, sparing_inputs
 
 
+@sparing_inputs()
 def render_file(
     source: PathLike,
     out: PathLike,

@@ -10,7 +10,7 @@ from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import about, continuous, identity, inverse, multiply, normalised
-from pratfall.model.clip import Clip
+from pratfall.model.clip import LARGEST_NUMBER, Clip, check_size
 from pratfall.model.skeleton import Skeleton
 from pratfall.storage import PathLike, plain_name, read_text
 
@@ -36,6 +36,7 @@ def read_amc(path: PathLike) -> Clip:
         skeleton = _read_hierarchy(sections["hierarchy"], bones)
     with blaming(str(path)):
         values = _read_frames(motion_text, bones)
+        check_size(len(values["root"]), len(skeleton.names))
     radians = np.pi / 180 if ":radians" not in motion_text[:1000].lower() else 1.0
     count = len(values["root"])
     rotations, root = identity(count, len(skeleton.names)), np.zeros((count, 3))
@@ -82,6 +83,7 @@ def _sections(text: str) -> dict[str, list[list[str]]]:
 
 def _read_bones(sections: dict[str, list[list[str]]]) -> dict[str, _Bone]:
     radians = 1.0 if ["angle", "rad"] in sections.get("units", []) else np.pi / 180
+    check_size(1, sum(key == "end" for key, *_ in sections["bonedata"]))
     root = {key: rest for key, *rest in sections["root"]}
     bones = {"root": _Bone(channels=_channels(root.get("order", [])))}
     entry: dict[str, list[str]] = {}
@@ -121,7 +123,7 @@ def _read_hierarchy(rows: list[list[str]], bones: dict[str, _Bone]) -> Skeleton:
     for index, name in enumerate(names):  # grows as it is read
         below = children.get(name, [])
         for child in below:
-            if child not in bones or child in names:
+            if child not in bones or child in names or below.count(child) > 1:
                 raise PratfallError(f"the hierarchy names {child!r}, which is not a bone or has two parents")
         added = below or ([f"{name}_end"] if name in bones else [])
         names += added
@@ -158,6 +160,6 @@ def _numbers(words: list[str], count: int, what: str) -> Floats:
         values = np.array(words, float)
     except ValueError:
         values = np.array([np.nan])
-    if len(values) != count or not np.isfinite(values).all():
+    if len(values) != count or not (np.abs(values) < LARGEST_NUMBER).all():
         raise PratfallError(f"{what} needs {count} finite numbers, not {' '.join(words)[:60]!r}")
     return values

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from pratfall.errors import PratfallError, checked_number, unknown_name
+from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import about, continuous, identity, multiply
-from pratfall.model.clip import Clip
+from pratfall.model.clip import LARGEST_NUMBER, Clip, check_size
 from pratfall.model.skeleton import Skeleton
 from pratfall.storage import PathLike, plain_name, read_text
 
@@ -32,8 +33,12 @@ class _Lines:
         self._number = 1
         self._rest = enumerate(read_text(path).splitlines(), 1)
 
+    @property
+    def place(self) -> str:
+        return f"{self._path}: line {self._number}"
+
     def error(self, message: str) -> PratfallError:
-        return PratfallError(f"{self._path}: line {self._number}: {message}")
+        return PratfallError(f"{self.place}: {message}")
 
     def next_or_none(self) -> list[str] | None:
         for number, line in self._rest:
@@ -55,8 +60,8 @@ class _Lines:
             values = [float(word) for word in words]
         except ValueError as error:
             raise self.error(f"{what}: {error}") from None
-        if not all(map(math.isfinite, values)):
-            raise self.error(f"{what} holds a number that is not finite")
+        if not math.hypot(*values) < LARGEST_NUMBER:
+            raise self.error(f"{what} holds a number that is not finite, or is over {LARGEST_NUMBER:g}")
         return values
 
     def labelled_number(self, label: str) -> float:
@@ -74,7 +79,7 @@ def read_bvh(path: PathLike, metres_per_unit: float = 1.0) -> Clip:
     scale = checked_number("metres_per_unit", metres_per_unit, 1e-9)
     lines = _Lines(path)
     joints = _read_hierarchy(lines)
-    rate, values = _read_motion(lines, sum(len(joint.channels) for joint in joints))
+    rate, values = _read_motion(lines, joints)
     translations, rotations = _apply_channels(joints, values)
     offsets = np.vstack([joints[0].offset, translations[0, 1:]])
     names, parents = tuple(j.name for j in joints), np.array([j.parent for j in joints])
@@ -133,10 +138,12 @@ def _read_channels(lines: _Lines, words: list[str]) -> list[int]:
     return [_CHANNEL_INDEX[name.lower()] for name in names]
 
 
-def _read_motion(lines: _Lines, width: int) -> tuple[float, Floats]:
-    promised = lines.labelled_number("Frames")
+def _read_motion(lines: _Lines, joints: list[_Joint]) -> tuple[float, Floats]:
+    promised, width = lines.labelled_number("Frames"), sum(len(joint.channels) for joint in joints)
     if promised < 1:
         raise lines.error(f"Frames must be at least 1, not {promised:g}")
+    with blaming(lines.place):
+        check_size(promised, len(joints))
     seconds = lines.labelled_number("Frame Time")
     if seconds < 1e-6:
         raise lines.error(f"Frame Time must be at least a microsecond, not {seconds:g}")

@@ -12,7 +12,7 @@ from typing import Protocol
 
 from pratfall.errors import PratfallError
 from pratfall.formats.toml import blaming
-from pratfall.storage import MOST_UNPACKED_BYTES
+from pratfall.storage import most_unpacked, stored_bytes
 
 NAME_ENCODINGS = ("utf-8", "cp932", "gbk", "big5", "cp949")
 UTF8_NAME = 0x800  # a flag of a zip's member
@@ -42,7 +42,7 @@ class DiskFolder:
 
     def read(self, name: str) -> bytes:
         try:
-            return self.find(name).read_bytes()
+            return stored_bytes(self.find(name))
         except OSError as error:
             raise PratfallError(f"cannot read {name!r}: {error.strerror}") from None
 
@@ -73,6 +73,7 @@ class ZipFolder:
         except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
             raise PratfallError(f"not a zip, or a damaged one: {error}") from None
         self._encodings, self._unpacked = NAME_ENCODINGS if encoding is None else (encoding,), 0
+        self._most = most_unpacked(len(data))
         files = [each for each in self._zip.infolist() if not each.filename.startswith("__MACOSX")]
         self.models = [each for each in files if Path(each.filename).suffix.lower() in suffixes]
         if not self.models:
@@ -103,8 +104,8 @@ class ZipFolder:
 
     def _unpack(self, member: zipfile.ZipInfo) -> bytes:
         self._unpacked += member.file_size
-        if self._unpacked > MOST_UNPACKED_BYTES:
-            raise PratfallError(f"it unpacks to more than {MOST_UNPACKED_BYTES} bytes")
+        if self._unpacked > self._most:
+            raise PratfallError(f"it unpacks to more than {self._most >> 20} MiB")
         try:
             with self._zip.open(member) as file:
                 return file.read(member.file_size + 1)

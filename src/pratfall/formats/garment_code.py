@@ -16,6 +16,7 @@ from pratfall.model.sewing import Edge, Panel, SewingPattern, Stitch
 from pratfall.storage import PathLike, read_text
 
 MOST_PANELS, MOST_EDGES, FURTHEST = 200, 500, 5.0  # the last in m
+MOST_CLOTH = 40.0  # m²: a ball gown has under half of this
 ARC_POINTS = 33
 
 Number = Annotated[float, Meta(ge=-1e6, le=1e6)]
@@ -72,6 +73,8 @@ def read_pattern(path: PathLike) -> SewingPattern:
         for name, stored in file.pattern.panels.items():
             with blaming(f"panel {name!r}"):
                 panels.append(_panel(name, stored, file.properties))
+        if (area := sum(map(_area, panels))) > MOST_CLOTH:
+            raise PratfallError(f"it has {area:.0f} m² of cloth, and the most is {MOST_CLOTH:g}")
         stitches = []
         for index, entry in enumerate(file.pattern.stitches):
             with blaming(f"stitches[{index}]"):
@@ -96,6 +99,11 @@ def _panel(name: str, stored: _Panel, properties: _Properties) -> Panel:
     return Panel(
         name, tuple(edges), Rotation.from_euler("xyz", stored.rotation, True).as_matrix(), translation
     )
+
+
+def _area(panel: Panel) -> float:
+    x, y = np.concatenate([edge.points for edge in panel.edges]).T
+    return abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1))) / 2
 
 
 def _curve(start: complex, end: complex, curve: _Curve | list[Number] | None, relative: bool) -> Floats:

@@ -15,6 +15,7 @@ from pratfall.storage import PathLike, read_text
 
 BASE_VERTICES = 19158  # of the mesh hm08
 METRES_PER_UNIT = 0.1
+LARGEST_TIE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,9 @@ def read_mhclo(path: PathLike) -> Proxy:
     if notes.get("basemesh", "hm08") != "hm08" or "obj_file" not in notes or not rows:
         raise PratfallError(f"{path}: it must have basemesh hm08, an obj_file and verts")
     mesh, ties = read_obj(file_beside(Path(path), notes["obj_file"]), materials=False), np.array(rows)
-    if len(ties) != len(mesh.positions) or not np.isfinite(ties).all():
+    if not (np.abs(ties[:, 3:]) < LARGEST_TIE).all():
+        raise PratfallError(f"{path}: a tie's weight or offset is not finite, or is over {LARGEST_TIE}")
+    if len(ties) != len(mesh.positions):
         raise PratfallError(
             f"{path}: it must tie each of {len(mesh.positions)} vertices, and ties {len(ties)}"
         )

@@ -14,6 +14,8 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.mesh import Material
 from pratfall.storage import PathLike, read_text
 
+LARGEST, MOST_LIBRARIES, MOST_MATERIALS = 1e9, 64, 64
+
 
 @dataclass(frozen=True, eq=False)
 class Faces:
@@ -32,7 +34,7 @@ class ObjFile:
 def read_obj(path: PathLike, materials: bool = True) -> ObjFile:
     rows: dict[str, list[list[float]]] = {"v": [], "vt": []}
     corners: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    found: dict[str, Material] = {}
+    libraries: dict[str, None] = {}
     warnings: list[str] = []
     material = ""
     for number, line in enumerate(read_text(path).replace("\\\n", " ").splitlines(), 1):
@@ -49,14 +51,20 @@ def read_obj(path: PathLike, materials: bool = True) -> ObjFile:
         if kind == "usemtl" and materials:
             material = " ".join(words)
         elif kind == "mtllib" and materials:
-            found |= _library(Path(path), " ".join(words), warnings)
+            libraries[" ".join(words)] = None
     positions, uvs = np.reshape(rows["v"], (-1, 3)), np.reshape(rows["vt"], (-1, 3))[:, :2] * (1, -1) + (0, 1)
     with blaming(str(path)):
         if not any(corners.values()):
             raise PratfallError("it has no faces")
-        if not (np.isfinite(positions).all() and np.isfinite(uvs).all()):
-            raise PratfallError("it holds NaN or infinity")
-    groups = []
+        if not all((np.abs(each) < LARGEST).all() for each in (positions, uvs)):
+            raise PratfallError(f"it holds NaN, infinity or a number over {LARGEST:g}")
+        if len(libraries) > MOST_LIBRARIES or len(corners) > MOST_MATERIALS:
+            raise PratfallError(
+                f"it has over {MOST_MATERIALS} materials, or {MOST_LIBRARIES} libraries of them"
+            )
+    groups, found = [], dict[str, Material]()
+    for name in libraries:
+        found |= _library(Path(path), name, corners.keys() - found.keys(), warnings)
     for name, listed in corners.items():
         if listed:
             vertices, places = np.reshape(listed, (-1, 3, 2)).transpose(2, 0, 1)
@@ -79,7 +87,7 @@ def _index(word: str, count: int) -> int:
     return index
 
 
-def _library(owner: Path, name: str, warnings: list[str]) -> dict[str, Material]:
+def _library(owner: Path, name: str, wanted: set[str], warnings: list[str]) -> dict[str, Material]:
     try:
         text = read_text(file_beside(owner, name))
     except PratfallError as error:
@@ -92,7 +100,7 @@ def _library(owner: Path, name: str, warnings: list[str]) -> dict[str, Material]
             section = sections[" ".join(words)] = {}
         section[kind] = words
     materials = {}
-    for title, keys in sections.items():
+    for title, keys in (each for each in sections.items() if each[0] in wanted):
         words = keys.get("map_Kd", [])
         # Options, which start with a dash, come before the file's name.
         file = " ".join(words[-1:] if words and words[0].startswith("-") else words)

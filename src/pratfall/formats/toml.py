@@ -15,6 +15,7 @@ from pratfall.storage import PathLike, read_text
 
 Document = TypeVar("Document", bound=msgspec.Struct)
 
+_DEEP_KEY = re.compile(r"(?:\.[^.,=\n]++){100}")  # tomllib takes the square of its length
 _PLAIN_WORDS = {"object": "a table", "array": "a list", "str": "text", "float": "a number"}
 _PLAIN_WORDS |= {"int": "a whole number", "bool": "true or false"}
 
@@ -28,6 +29,8 @@ def read_toml(path: PathLike, layout: type[Document], version: int) -> Document:
 
 def toml_document(path: PathLike) -> dict[str, Any]:
     text = read_text(path)
+    if _DEEP_KEY.search(text):
+        raise PratfallError(f"{path}: a key has over 100 parts")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

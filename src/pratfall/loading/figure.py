@@ -14,6 +14,7 @@ from pratfall.formats.toml import blaming
 from pratfall.loading.overriding import limited, listed_chains, own_bone, reparented, resized
 from pratfall.loading.reading import Loaded
 from pratfall.maths.arrays import Bools, Floats
+from pratfall.model.clip import check_size
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics, Follower, IkChain
 from pratfall.model.figure import Figure, Origin
@@ -32,7 +33,8 @@ from pratfall.rigging.skin_fit import fit_to_skin
 
 SIZES, USUAL_SIZES = (0.02, 200.0), (0.04, 25.0)  # m: what may be loaded, and what needs no other unit
 SMALLEST_WALKER = 0.7  # m
-MOST_POINTS, MOST_BONES = 8000, 4096
+MOST_POINTS = 8000
+WIDEST_SKELETON = 25.0  # m, unless its meshes are of a size to match
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +51,7 @@ class Rigged:
 
 def rig_model(loaded: Loaded) -> Rigged:
     model, profile, warnings = loaded.model, loaded.profile, list(loaded.model.warnings)
-    if len(model.skeleton.names) > MOST_BONES:
-        raise PratfallError(
-            f"it has {len(model.skeleton.names)} bones or nodes, and the most is {MOST_BONES}"
-        )
+    check_size(1, len(model.skeleton.names))
     in_profile = partial(blaming, str(loaded.profile_file))
     if model.kept and _leaves_alone(profile, model.kept):
         with in_profile():
@@ -98,6 +97,7 @@ def rig_model(loaded: Loaded) -> Rigged:
             ragdoll, rig.skeleton, ({} if naming else loaded.usual_limits) | profile.limits, warnings
         )
         ragdoll = resized(ragdoll, rig.skeleton, profile.colliders)
+    _check_spread(ragdoll, model.cloud.points)
     dynamics, notes = _dynamics(model, rig, ragdoll, physics)
     kept = model.cloud.points[~rig.loose[model.cloud.bones]]
     height = float(np.ptp((kept if len(kept) > 3 else rig.skeleton.rest_positions())[:, 1]))
@@ -124,6 +124,15 @@ def rig_model(loaded: Loaded) -> Rigged:
         tuple(notes),
         tuple(warnings),
     )
+
+
+def _check_spread(ragdoll: RagdollSpec, points: Floats) -> None:
+    origins = np.array([body.origin for body in ragdoll.bodies])
+    gaps = np.linalg.norm(origins - np.median(origins, axis=0), axis=1)
+    if gaps.max() > max(WIDEST_SKELETON, 5 * np.ptp(points, axis=0).max() if len(points) else 0):
+        raise PratfallError(
+            f"its bone {ragdoll.bodies[gaps.argmax()].name!r} is {gaps.max():.0f} m from the others"
+        )
 
 
 def _leaves_alone(profile: Profile, kept: Kept) -> bool:

@@ -15,7 +15,7 @@ from pratfall.loading.figure import rig_model
 from pratfall.loading.reading import read_with_profile
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.model.clip import Clip
+from pratfall.model.clip import Clip, check_size
 from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import SIDES
@@ -27,8 +27,6 @@ from pratfall.motion.capture.reading import READERS
 from pratfall.motion.capture.sidecar import ClipTables
 from pratfall.motion.mmd_motion import on_standard_bones, read_vmd, vmd_poses
 from pratfall.storage import PathLike, checked_suffix, plain_name
-
-MOST_KEYS = 20_000_000  # times by bones
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,11 +44,8 @@ class Motion:
     def _poses(self, figure: Figure, step: float) -> Poses:
         """Of the figure's own bones, every `step` seconds. There are three at least."""
         count = max(round(self.duration / step) + 1, 3)
-        if count * len(figure.skeleton.names) > MOST_KEYS:
-            raise PratfallError(
-                f"{self.name} is too long for the {len(figure.skeleton.names)} bones of {figure.name}"
-            )
         with blaming(self.name), np.errstate(all="ignore"):
+            check_size(count, len(figure.skeleton.names))
             poses = self._on(figure, np.arange(count) * step)
             if not ((np.abs(poses.places) < 1e6).all() and np.isfinite(poses.turns).all()):
                 raise PratfallError("it takes a bone to NaN, or over 1,000 km away")

@@ -20,6 +20,7 @@ from pratfall.formats.gltf.reader import parse_gltf
 from pratfall.formats.mmd.model import is_mmd, read_mmd
 from pratfall.formats.profile import Limit, LooseParts, Profile, read_profile
 from pratfall.formats.toml import blaming
+from pratfall.model.clip import MOST_BONES
 from pratfall.model.skeleton import upright_skeleton
 from pratfall.model.source import Cloud, Model, Terms
 from pratfall.rigging.roles import find_roles
@@ -128,7 +129,8 @@ def _from_gltf(data: bytes, folder: Folder, loose_parts: LooseParts) -> Model:
         return gltf_model(file)
     # Parts that already hang in a humanoid's tree keep it, with their animations.
     skeleton = node_skeleton(file.stage)
-    doll = None if skeleton.humanoid or find_roles(skeleton, {}) else doll_in_pile(file.stage)
+    hangs = len(skeleton.names) <= MOST_BONES and (skeleton.humanoid or find_roles(skeleton, {}))
+    doll = None if hangs else doll_in_pile(file.stage)
     if doll is None:
         return gltf_model(file)
     unplayed = ["the animations of its loose parts are left out"] * bool(file.stage.animations)

@@ -1,23 +1,16 @@
 """The `kernel` decorator: numba compilation, cached by content, with progress on the first run."""
 
-import hashlib
-import re
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
 from pratfall import progress
-from pratfall.storage import cache_folder
+from pratfall.maths.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_SOURCE_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (pratfall[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
@@ -34,48 +27,14 @@ def allocating(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: bool | str) -> Function:
-    # numba notices edits to a function's own file only, yet it inlines callees and constants from others.
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder() / "kernels" / source_digest(function.__module__))
-    try:
-        options |= {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        return cast(Function, numba.njit(**options)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
     """For kernels' use only. numba cannot return a named tuple that holds a row, but it can paste one in."""
     return cast(Function, numba.njit(inline="always")(function))
-
-
-@cache
-def source_digest(module: str) -> str:
-    """A hash of a module of ours and of all that it imports from us, to key what it computes."""
-    seen, waiting = set(), [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in seen:
-            seen.add(name)
-            waiting += _imports(name)
-    return hashlib.sha256("".join(_source(name) for name in sorted(seen)).encode()).hexdigest()[:16]
-
-
-@cache
-def _source(module: str) -> str:
-    stem = _SOURCE_ROOT.joinpath(*module.split("."))
-    for path in (stem.with_suffix(".py"), stem / "__init__.py"):
-        if path.is_file():
-            return path.read_text(encoding="utf-8")
-    return ""
-
-
-@cache
-def _imports(module: str) -> list[str]:
-    found = []
-    for package, names in _IMPORT.findall(_source(module)):
-        found += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
-    return [name for name in found if _source(name)]
 
 
 class _CompileProgress(event.Listener):  # type: ignore[misc]

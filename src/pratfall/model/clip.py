@@ -4,10 +4,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.maths.quaternions import forward_kinematics
 from pratfall.model.credit import Credit
 from pratfall.model.skeleton import Skeleton
+
+MOST_BONES, MOST_KEYS = 4096, 20_000_000  # of any model or motion; frames times bones
+LARGEST_NUMBER = 1e9  # in a motion's file
+
+
+def check_size(frames: float, bones: int) -> None:
+    """Before room is made for it."""
+    if bones > MOST_BONES:
+        raise PratfallError(f"it has {bones:,} bones or nodes, and the most is {MOST_BONES:,}")
+    if frames * bones > MOST_KEYS:
+        raise PratfallError(f"{frames:,.0f} frames of {bones:,} bones are over {MOST_KEYS:,} keys in all")
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,7 +68,10 @@ class Approvals:
     def report(self, package: str) -> dict[str, Any]:
         """What its last check found."""
         rows = self._rows("SELECT report FROM packages WHERE hash = ?", checked_hash(package))
-        return dict(json.loads(rows[0][0])) if rows else {}
+        try:
+            return dict(json.loads(rows[0][0])) if rows else {}
+        except (TypeError, ValueError, RecursionError):
+            raise PratfallError(f"{self._path}: the report on {package} is damaged") from None
 
     def decide(
         self, package: str, state: Literal["approved", "rejected", "revoked"], *, by: str, note: str = ""

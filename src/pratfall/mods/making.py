@@ -12,7 +12,7 @@ from pratfall.formats.pictures import read_picture
 from pratfall.mods.checking import failures, report_on
 from pratfall.mods.moderation.gate import Gate, checked_gate
 from pratfall.mods.package import SUFFIX, open_package, packed
-from pratfall.storage import PathLike, check_writable, checked_suffix, replacing
+from pratfall.storage import PathLike, check_writable, checked_suffix, replacing, sparing_inputs
 from pratfall.tailoring.finishing import finished
 from pratfall.tailoring.stock import cloth_of, pieces_of
 from pratfall.wardrobe.catalogue import check_mod_id, find_item
@@ -21,6 +21,7 @@ from pratfall.wardrobe.entry import entry_from
 from pratfall.wardrobe.garment import ENTRY, Garment, save_item
 
 
+@sparing_inputs()
 def new_item(
     name: str,
     out: PathLike,
@@ -61,6 +62,7 @@ def new_item(
     return describe_entry(save_item(entry, garment, folder)) | {"folder": str(folder)}
 
 
+@sparing_inputs()
 def check_items(
     path: PathLike, *, gate: Gate | None = None, report: PathLike | None = None
 ) -> dict[str, Any]:
@@ -71,6 +73,7 @@ def check_items(
     return report_on(open_package(checked_path("path", path)), checked_gate(gate), folder)
 
 
+@sparing_inputs()
 def pack_items(folders: PathLike | Sequence[PathLike], out: PathLike) -> dict[str, Any]:
     """Write one mod's items as a package, if they are valid. Returns the check's report, with its `file`."""
     checked_suffix(out, "package", [SUFFIX])

@@ -16,6 +16,7 @@ from pratfall.storage import PathLike, replacing
 
 SIGNATURE, VERSION, ALIGNMENT = b"PRATMODB", 1, 64
 PREFIX = struct.Struct("<8sII")  # signature, version, length of the header
+LARGEST = 1e6
 LAYOUTS = (FRAME, np.dtype("f4"), BLOCK, BOXES, BOXES)
 
 
@@ -80,6 +81,8 @@ def _parsed(data: Records, length: int) -> Database:
     motions = Motions(arrays[0], arrays[1], Index(*arrays[2:]), header.rest_frame, prices)
     if not (_in_range(motions) and _tiles(header.clips, motions.frames)):
         raise ValueError("it refers to frames that it does not hold")
+    if not _sensible(motions):
+        raise ValueError("it holds a number that is absurd, or a rotation that is no unit quaternion")
     return Database(motions, header.clips)
 
 
@@ -95,6 +98,15 @@ def _tiles(clips: tuple[ClipEntry, ...], frames: Records) -> bool:
     ends = (np.flatnonzero(frames["remaining"] == 0) + 1).tolist()
     spans = [(clip.first, clip.first + clip.count) for clip in clips if clip.count > 2]
     return spans == list(zip([0, *ends], ends, strict=False))
+
+
+def _sensible(motions: Motions) -> bool:
+    """A checksum does not vouch for what another program wrote."""
+    frames, turns = motions.frames, motions.frames["rotations"]
+    numbers = [frames[name] for name in FRAME.names or () if FRAME[name].base.kind == "f"] + [motions.scales]
+    return all(each.min() > -LARGEST and each.max() < LARGEST for each in numbers) and bool(
+        (np.abs(np.einsum("fbi,fbi->fb", turns, turns) - 1) < 0.01).all()
+    )
 
 
 def _in_range(motions: Motions) -> bool:

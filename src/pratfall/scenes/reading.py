@@ -1,5 +1,6 @@
 """Reads a scene file, and refuses before anything is run what can be seen to be wrong."""
 
+import math
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from pratfall.render.shots import Shot
 from pratfall.scenes.schema import VERSION, Alarm, AnyCue, LookAt, Order, Push, Scene, ShotEntry
 from pratfall.storage import PathLike
 
+MOST_PROPS, MOST_PEOPLE = 100_000, 200_000
 BUNDLED = Path(__file__).parent / "bundled"
 
 
@@ -29,6 +31,11 @@ def checked_scene(document: dict[str, Any], path: PathLike) -> Scene:
         scene = converted(document, Scene, VERSION)
         if not (scene.actors or scene.crowds):
             raise PratfallError("it needs 'actors' or 'crowds'")
+        props = [*scene.props, *(prop for vehicle in scene.vehicles for prop in vehicle.props)]
+        if sum(math.prod(repeat.count for repeat in prop.repeat) for prop in props) > MOST_PROPS:
+            raise PratfallError(f"with their repeats, it has over {MOST_PROPS:,} props")
+        if len(scene.actors) + sum(crowd.count for crowd in scene.crowds) > MOST_PEOPLE:
+            raise PratfallError(f"it has over {MOST_PEOPLE:,} people")
     actors, vehicles = (
         dict.fromkeys(each.name for each in table) for table in (scene.actors, scene.vehicles)
     )

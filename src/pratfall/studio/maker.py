@@ -2,9 +2,12 @@
 
 import base64
 import hashlib
+import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -20,7 +23,7 @@ from pratfall.model.look import MOST_ACCESSORIES, SLOTS, Look
 from pratfall.model.mesh import Material
 from pratfall.model.staging import stage_figure
 from pratfall.render.stills import save_stage_turntable
-from pratfall.storage import cache_folder
+from pratfall.storage import cache_folder, read_bytes, replacing
 from pratfall.studio.saving import saved_glb
 from pratfall.wardrobe.catalogue import find_item
 from pratfall.wardrobe.contents import wardrobe_contents
@@ -104,13 +107,23 @@ def exported(character: Character) -> bytes:
 def thumbnail(name: str) -> bytes:
     entry = find_item(name).entry
     key = hashlib.sha256(msgspec.json.encode([version("pratfall"), entry])).hexdigest()[:32]
-    if not (file := cache_folder() / "thumbnails" / f"{key}.png").exists():
+    with suppress(PratfallError):
+        return read_bytes(file := cache_folder() / "thumbnails" / f"{key}.png")
+    with tempfile.TemporaryDirectory() as scratch:
         bone, height, angle = FRAMES.get(entry.slot, HEAD_FRAME)
         model = person(3, height=1.72, feminine=0.5, weight=0.45, muscle=0.5, face="neutral", outfit=[])
         bare = from_look(replace(model._own_look(), outfit=()))
         figure = bare.wearing({name: "brown" if entry.tints[0] == "hair" else "teal"})._figure
         stage = stage_figure(figure.name, figure.skeleton, (figure.meshes,))
         save_stage_turntable(
-            file, stage, close_up=bone, close_up_height=height, views=[angle], size=THUMBNAIL
+            drawn := Path(scratch, file.name),
+            stage,
+            close_up=bone,
+            close_up_height=height,
+            views=[angle],
+            size=THUMBNAIL,
         )
-    return file.read_bytes()
+        picture = drawn.read_bytes()
+    with suppress(PratfallError), replacing(file) as kept:  # a read-only cache only costs time
+        kept.write_bytes(picture)
+    return picture

@@ -16,7 +16,7 @@ from pratfall.maths.arrays import Pixels
 from pratfall.maths.simplifying import Level
 from pratfall.model.mesh import Mesh
 from pratfall.model.staging import stage_figure
-from pratfall.storage import decoded_text, read_bytes, replacing
+from pratfall.storage import decoded_text, read_bytes, replacing, together
 from pratfall.wardrobe.entry import Entry, Lod, entry_from
 from pratfall.wardrobe.form import MORPHS
 from pratfall.wardrobe.soundness import RULES, Contents, checked_picture, read_levels
@@ -33,8 +33,9 @@ class Garment:
     cloth_width: float  # m across the texture
 
 
+@together()
 def save_item(entry: Entry, garment: Garment, folder: Path) -> Entry:
-    """Returns the entry as it was written. It goes last, so a folder that has one is whole."""
+    """Returns the entry as it was written. It goes last, so a new folder that has one is whole."""
     lods = [
         (replace(garment.mesh, name=f"LOD{n}", triangles=each.triangles),)
         for n, each in enumerate(garment.levels)

@@ -20,7 +20,7 @@ FREE_VALUES, VALUES_PER_BYTE = 50_000_000, 8
 class Accessors:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._spent = 0
+        self._spent = self._vertices = 0
         self._decoded: dict[int, NDArray[Any]] = {}
 
     def decode(self, primitive: schema.Primitive, where: str) -> None:
@@ -44,6 +44,11 @@ class Accessors:
         values = stored.astype(np.float32)
         if stored.dtype.kind != "f" and self._source.document.accessors[index].normalized:
             return np.asarray(np.maximum(values / np.float32(np.iinfo(stored.dtype).max), -1))
+        return values
+
+    def positions(self, index: int, where: str) -> Floats:
+        self._vertices += len(values := self.floats(index, where, "VEC3"))
+        self._source.check_vertices(self._vertices, "its meshes have")
         return values
 
     def indices(self, index: int, where: str, kind: str) -> Ints:

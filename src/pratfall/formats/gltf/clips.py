@@ -7,9 +7,10 @@ from scipy.spatial.transform import Rotation
 
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf.reader import read_gltf
+from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import continuous, inverse, multiply, normalised, rotate
-from pratfall.model.clip import Clip
+from pratfall.model.clip import Clip, check_size
 from pratfall.model.credit import Credit
 from pratfall.model.posing import Poser, generations
 from pratfall.model.recording import TICK_RATE
@@ -28,10 +29,15 @@ def read_gltf_clips(path: PathLike) -> list[Clip]:
     if max(animation.seconds for animation in stage.animations) > LONGEST:
         raise PratfallError(f"{path}: an animation is longer than {LONGEST:g} s")
     if stage.anchor is not None:
-        parts = [(skin.name, stage, skin.joints) for skin in stage.skins]
+        if not (parts := [(skin.name, stage, skin.joints) for skin in stage.skins]):
+            raise PratfallError(f"{path}: it has no actors")
     else:
         nodes = np.arange(len(stage.nodes))
         parts = [(each.name, replace(stage, animations=(each,)), nodes) for each in stage.animations]
+    with blaming(str(path)):
+        check_size(
+            sum(each.seconds for _, each, _ in parts) * TICK_RATE, max(len(kept) for *_, kept in parts)
+        )
     return [_clip(f"{stem}/{name}" if len(parts) > 1 else stem, played, kept) for name, played, kept in parts]
 
 

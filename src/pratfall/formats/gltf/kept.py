@@ -48,6 +48,7 @@ def _skeleton(stage: Stage, skin: Skin) -> Skeleton | None:
     rest[:, :3, 3] = skeleton.rest_positions()
     binds = rest @ skin.inverse_binds
     rigid = np.abs(binds[:, :3, :3] @ binds[:, :3, :3].swapaxes(1, 2) - np.eye(3)).max() < SAME
+    rigid = rigid and np.abs(binds[:, 3] - (0, 0, 0, 1)).max() < SAME
     if not (rigid and np.abs(Poser(stage).matrices(None)[skin.joints] - rest).max() < SAME):
         return None
     return skeleton if np.abs(binds - np.eye(4)).max() < SAME / 100 else replace(skeleton, binds=binds)

@@ -102,6 +102,9 @@ def _check(made: Makeup, bones: int) -> None:
         pairs = [*spec.overlapping, *((joint.parent, joint.child) for joint in spec.joints)]
         if any(first == second or max(first, second) >= len(spec.bodies) for first, second in pairs):
             raise PratfallError(f"each joint must be between two of the {len(spec.bodies)} bodies")
+        boxes = [body.shape for body in spec.bodies if isinstance(body.shape, ragdoll.Box)]
+        if any(abs(math.hypot(*box.rotation) - 1) > 1e-3 for box in boxes):
+            raise PratfallError("a box's rotation must be a unit quaternion")
         for joint in spec.joints:
             units = math.hypot(*joint.axis), math.hypot(*joint.centre)
             if joint.limits[0] > joint.limits[1] or max(abs(size - 1) for size in units) > 1e-3:

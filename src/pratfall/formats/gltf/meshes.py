@@ -43,7 +43,7 @@ def _mesh(
     name: str, primitive: schema.Primitive, where: str, accessors: Accessors, materials: Materials
 ) -> Mesh:
     attributes = primitive.attributes
-    positions = accessors.floats(attributes["POSITION"], f"{where}.POSITION", "VEC3")
+    positions = accessors.positions(attributes["POSITION"], f"{where}.POSITION")
 
     def per_vertex(key: str, *types: str) -> Floats | None:
         if key not in attributes:

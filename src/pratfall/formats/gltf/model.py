@@ -17,6 +17,7 @@ from pratfall.formats.gltf.reader import GltfFile
 from pratfall.formats.gltf.springs import vrm_springs
 from pratfall.formats.gltf.vrm import listed_expressions, vrm_expressions, vrm_extensions, vrm_terms
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.clip import check_size
 from pratfall.model.makeup import Kept
 from pratfall.model.mesh import Mesh, SparseMorphs
 from pratfall.model.moving import Mover, moved_mesh, sparse_moves, turns_of
@@ -32,6 +33,7 @@ LARGEST, MOST_VERTICES = 1e12, 20_000_000
 def gltf_model(file: GltfFile) -> Model:
     stage, document, warnings = file.stage, file.document, list(file.warnings)
     stage = stage if stage.nodes else replace(stage, nodes=(Node("root"),))
+    check_size(1, len(_bones(stage)[0]))
     vrm = vrm_extensions(document)
     is_vrm = bool(vrm.old or vrm.new)
     with np.errstate(all="ignore"):
@@ -177,7 +179,8 @@ def _meshes(
             mesh = replace(mesh, joints=np.array([bones[each] for each in carriers], np.int32)[joints])
             if not (np.abs(palette).max() * np.abs(positions).max() < LARGEST):
                 raise PratfallError(f"the mesh of nodes[{index}] reaches beyond {LARGEST:g}")
-            meshes.append(moved_mesh(mesh, np.einsum("vj,vjab->vab", weights, palette[joints])))
+            blended = sum(weights[:, k, None, None] * palette[joints[:, k]] for k in range(joints.shape[1]))
+            meshes.append(moved_mesh(mesh, np.asarray(blended)))
     return tuple(meshes)
 
 

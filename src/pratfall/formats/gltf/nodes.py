@@ -9,6 +9,7 @@ from pratfall.errors import PratfallError
 from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.source import item
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.clip import MOST_BONES
 from pratfall.model.posing import generations
 from pratfall.model.ragdoll import Rotation, Vector
 from pratfall.model.scenery import Ground
@@ -62,8 +63,10 @@ def _parents(document: schema.Document) -> Ints:
                     f"nodes[{child}] is a child of both nodes[{parents[child]}] and nodes[{index}]"
                 )
             parents[child] = index
-    if sum(map(len, generations(parents))) < len(parents):
+    if sum(map(len, levels := generations(parents))) < len(parents):
         raise PratfallError("the nodes' children form a loop")
+    if len(levels) > MOST_BONES:
+        raise PratfallError(f"its nodes are nested over {MOST_BONES:,} deep")
     return parents
 
 

@@ -64,6 +64,9 @@ def _stage(source: Source, morphs: bool) -> Stage:
         anchor,
         credits,
     )
+    if anchor is None:  # a take shows a few people many times over
+        sizes = [sum(len(mesh.positions) for mesh in shape) for shape in stage.shapes]
+        source.check_vertices(sum(sizes[n.shape] for n in nodes if n.shape is not None), "its nodes show")
     _check_joints(stage)
     return stage
 

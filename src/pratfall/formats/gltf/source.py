@@ -23,6 +23,7 @@ EXTENSIONS = (
     *("KHR_texture_basisu", "KHR_texture_transform", "VRM", "VRMC_materials_mtoon", "VRMC_node_constraint"),
     *("VRMC_springBone", "VRMC_vrm", "VRMC_vrm_animation"),
 )
+FREE_VERTICES, VERTICES_PER_BYTE = 1_000_000, 4
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 
@@ -40,6 +41,13 @@ class Source:
     def warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def check_vertices(self, count: int, what: str) -> None:
+        """Meshes may repeat or store nothing, so a small file could ask for any number."""
+        if count > FREE_VERTICES + VERTICES_PER_BYTE * self.size:
+            raise PratfallError(
+                f"{what} {count:,} vertices, which is far more than a file of this size holds"
+            )
 
     def view(self, index: int, where: str) -> memoryview:
         view = item(self.document.buffer_views, index, f"{where}.bufferView")

@@ -21,6 +21,7 @@ from pratfall.formats.mmd.standard import standard_roles
 from pratfall.formats.pictures import Textures
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.clip import check_size
 from pratfall.model.dynamics import Dynamics, EulerBox, Follower, Hinge, IkChain, Link
 from pratfall.model.mesh import Material, Mesh, SparseMorphs
 from pratfall.model.posing import parents_first
@@ -30,7 +31,7 @@ from pratfall.model.solids import linear_colour
 from pratfall.model.source import Cloud, Expression, Model, Terms
 
 METRES, EYE_RANGE = 0.08, 0.3
-LARGEST, MOST_ITERATIONS = 1e9, 256
+LARGEST, MOST_ITERATIONS, MOST_BODIES, MOST_JOINTS = 1e9, 256, 4096, 8192
 # The usual ways in which a model's comment forbids changes, in Japanese, Chinese and English.
 NO_CHANGES = re.compile(
     r"(改変|改造)[はを]?(禁止|不可)|禁止(修改|改造|二改|改模)"
@@ -76,6 +77,9 @@ def read_mmd(data: bytes, folder: Folder) -> Model:
 
 
 def _check(tables: mmd.Tables) -> None:
+    check_size(1, len(tables.bones))
+    if len(tables.rigid_bodies) > MOST_BODIES or len(tables.joints) > MOST_JOINTS:
+        raise PratfallError(f"it has over {MOST_BODIES:,} rigid bodies or {MOST_JOINTS:,} joints")
     places = np.array([bone.position for bone in tables.bones]).reshape(-1, 3)
     if not ((np.abs(tables.vertices["position"]) < LARGEST).all() and (np.abs(places) < LARGEST).all()):
         raise PratfallError(f"a vertex or a bone is at NaN, infinity or beyond {LARGEST:g}")

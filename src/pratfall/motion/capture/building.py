@@ -8,6 +8,7 @@ from typing import Any
 
 from pratfall import progress
 from pratfall.errors import PratfallError, checked_path
+from pratfall.formats.toml import blaming
 from pratfall.model.recording import TICK
 from pratfall.motion.capture.importing import import_file, read_bone_map
 from pratfall.motion.capture.preparing import Prepared
@@ -16,7 +17,7 @@ from pratfall.motion.capture.sidecar import ClipTables
 from pratfall.motion.database import IDLE, build_database
 from pratfall.motion.database_file import save_database
 from pratfall.motion.default_database import default_database
-from pratfall.storage import PathLike, check_writable, checked_suffix, plain_name
+from pratfall.storage import PathLike, check_writable, checked_suffix, plain_name, sparing_inputs
 
 NO_STANDING = "no clip stands still for a second, so actors will shuffle when they stop"
 
@@ -29,6 +30,7 @@ def save_default_motion(out: PathLike) -> None:
     save_database(default_database(), path)
 
 
+@sparing_inputs()
 def build_motion(
     paths: PathLike | Iterable[PathLike],
     out: PathLike,
@@ -60,9 +62,9 @@ def build_motion(
         raise PratfallError(
             "\n  ".join(["no clip could be used:", *(each["reason"] for each in skipped[:20])])
         )
-    with progress.task("Building the database"):
+    with progress.task("Building the database"), blaming(str(out)):
         database = build_database([replace(prepared.clip, name=name) for name, (_, prepared) in made.items()])
-        save_database(database, out)
+    save_database(database, out)
     warnings = [f"skipped {each['reason']}" for each in skipped]
     warnings += [f"{file}: {doubt}" for file, prepared in made.values() for doubt in prepared.doubts]
     warnings += [] if (database.motions.frames["tags"] >> IDLE & 1).any() else [NO_STANDING]

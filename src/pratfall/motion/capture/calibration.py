@@ -7,6 +7,7 @@ and otherwise from the motion: limbs point along their bones, hinges show their 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.maths.quaternions import inverse, multiply, normalised, rotate
 from pratfall.motion.capture.tracks import Tracks
@@ -20,6 +21,8 @@ def framed(first: Floats, along: Floats, second: Floats, towards: Floats) -> Flo
     """The rotations that turn axis `first` to `along`, and axis `second` as near as may be to `towards`."""
     along, towards = np.broadcast_arrays(normalised(along), towards)
     normal = normalised(np.cross(along, towards + 1e-7 * np.array([0.3, 0.5, 0.8])))
+    if not (np.linalg.norm(normal, axis=-1) > 0.5).all():
+        raise PratfallError("a bone of its trunk or its limbs has no length")
     theirs, ours = (
         np.stack([along, np.cross(normal, along), normal], -1),
         np.array([first, second, np.cross(first, second)]),

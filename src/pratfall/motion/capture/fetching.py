@@ -16,7 +16,7 @@ from pratfall.assets.tables import table
 from pratfall.errors import PratfallError, checked_path, unknown_name
 from pratfall.formats.csv import read_table
 from pratfall.motion.capture.licences import credit_of
-from pratfall.storage import MOST_UNPACKED_BYTES, PathLike, check_writable, replacing
+from pratfall.storage import PathLike, check_writable, most_unpacked, replacing
 
 CUTS = "frame_cuts.csv"
 PLAIN_STYLE = "neutral"
@@ -75,8 +75,8 @@ def _is_whole(path: Path, member: ZipInfo) -> bool:
 
 
 def _extract(archive: ZipFile, member: ZipInfo, path: Path, advance: progress.Advance) -> None:
-    if member.file_size > MOST_UNPACKED_BYTES:
-        raise PratfallError(f"{member.filename} would unpack to more than {MOST_UNPACKED_BYTES} bytes")
+    if member.file_size > (most := most_unpacked(member.compress_size)):
+        raise PratfallError(f"{member.filename} would unpack to more than {most >> 20} MiB")
     content = io.BytesIO()
     with archive.open(member) as source:
         while block := source.read(2**20):

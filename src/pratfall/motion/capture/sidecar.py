@@ -11,7 +11,7 @@ from pratfall.formats.csv import read_table
 from pratfall.formats.toml import blaming
 from pratfall.storage import plain_name
 
-NAMES = ("clips.csv", "index.csv")
+NAMES, VERSION = ("clips.csv", "index.csv"), 1
 LEVELS = 3  # a clip's own folder and those above it, in which a table is looked for
 
 
@@ -65,6 +65,8 @@ def _key(name: str) -> str:
 
 
 def _row(cells: dict[str, str]) -> Row:
+    if (version := _number(cells, "table_version") or VERSION) > VERSION:
+        raise PratfallError(f"it is version {version:g}, and this release reads up to {VERSION}")
     tags, styles = (frozenset(re.findall(r"[\w-]+", cells.get(key, "").lower())) for key in ("tags", "style"))
     start, end, rate = (_number(cells, key) for key in ("start", "end", "rate"))
     if rate == 0 or not all(re.fullmatch(r"\d+([.,]00?)?", cells.get(key, "0")) for key in ("start", "end")):
