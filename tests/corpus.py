@@ -61,7 +61,7 @@ MMD_NAMES |= {"UpperArm": "腕", "LowerArm": "ひじ", "Hand": "手首"}
 def write_corpus(folder):
     """The stored samples, and beside them the formats that are other people's."""
     shutil.copytree(SAMPLES / "1", folder, dirs_exist_ok=True)
-    shutil.copy(Path(__file__).parents[1] / "examples/skirt.json", folder)
+    shutil.copy(Path(__file__).parents[1] / "examples/skirt/pattern.json", folder / "skirt.json")
     shutil.copy(next(folder.glob("mods/store/*")), folder / "club.pfwear")
     for name, text in TEXTS.items():
         saved(folder / name, text)

@@ -26,7 +26,7 @@ COMMANDS = {
     "convert old.vrm dummy.vrm": 1000,
     "convert model.pmx model.xml": 1000,
     "convert pieds.bvh walk.bvh --map bones.toml": 1000,
-    "motion build walk.bvh --out walk.pfmotion": 1000,
+    "motion build pieds.bvh --map bones.toml --out walk.pfmotion": 1000,
     "render dummy.glb --size 64x64 --out red.png": 100,
     "render take.glb --size 64x64 --out take.webp": 100,
     "district --count 1 --out district.glb": 1000,
@@ -128,8 +128,8 @@ print(clamp(3.0, 0.0, 1.0), sum(clamp.stats.cache_hits.values()))
 READ_ONLY = """
 import os, sys
 def refuse(event, arguments):
-    writing = event in ("os.mkdir", "os.rename") or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
-    if writing and str(arguments[0]).startswith(os.environ["PRATFALL_CACHE"]):
+    opening = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+    if (opening or event in ("os.mkdir", "os.rename")) and str(arguments[0]).startswith(os.environ["PRATFALL_CACHE"]):
         raise OSError(30, "Read-only file system")
 sys.addaudithook(refuse)
 """
