@@ -23,7 +23,7 @@ PATIENCE = 6.0  # s after a push, so that a fall which is only put off still cou
 SHARES = (0.9, 0.75, 0.5)
 LOOKS = {
     "pose": ("Joints from the pose, °", 180 / np.pi),
-    "disobedience": ("Velocity from the command, cm/s", 100),
+    "lag": ("Velocity from the wanted one, cm/s", 100),
     "skate": ("Foot skate, cm/s", 100),
 }
 JUDGED = 0.9  # N·s/kg, at which those are compared

@@ -54,6 +54,7 @@ class Character:
 
     @property
     def name(self) -> str:
+        """Its actors are named after it, unless they are given names."""
         return self._figure.name
 
     @property
@@ -63,6 +64,7 @@ class Character:
 
     @property
     def ragdoll(self) -> RagdollSpec:
+        """Its `bodies` and `joints`, and its `mass` in kg."""
         return self._figure.ragdoll
 
     @property
@@ -77,6 +79,7 @@ class Character:
 
     @property
     def bones(self) -> tuple[str, ...]:
+        """Their names, with parents first."""
         return self._figure.skeleton.names
 
     @property

@@ -9,11 +9,15 @@ import sys
 import numpy as np
 import pytest
 from browsing import chromium, serving
-from makers import places
+from following import follow
+from makers import biped, places, rigged
 from web_trials import WEB, bundle
 
 import pratfall as pf
 
+STILL_AND_SEEDED = """requestAnimationFrame = () => 0;
+let seed = 1;
+Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;"""
 FRAMES = "(count) => { for (let k = 0; k < count; k++) PAGE.update(1 / 60); }"
 
 
@@ -37,7 +41,7 @@ def visit(site):
             page = browser.new_page(viewport={"width": 480, "height": 320})
             page.on("pageerror", lambda error: errors.append(str(error)))
             page.on("console", lambda note: note.type == "error" and errors.append(note.text))
-            page.add_init_script("requestAnimationFrame = () => 0")
+            page.add_init_script(STILL_AND_SEEDED)
             page.goto(address + file)
             page.wait_for_function(f"() => globalThis.{name}", polling=200, timeout=120_000)
             page.frames_on = functools.partial(page.evaluate, FRAMES.replace("PAGE", name))
@@ -161,6 +165,19 @@ def test_three_vrm_loads_the_avatar_and_plays_the_take(visit, site, validate):
     assert np.abs(np.subtract([ours[role] for role in roles], facts["places"])).max() < 0.001
     assert facts["places"][0][2] < -0.1 and facts["swung"] > 1e-5
     assert facts["happy"] > 0.3 and facts["smile"] > 0.2 and abs(facts["yaw"]) > 1
+
+
+def test_the_tutorials_town_has_fifty_people_and_an_avatar_who_stumbles(visit, site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pf.load(rigged(tmp_path / "own.glb", biped(2))).save("avatar.vrm", author="A test")
+    (tmp_path / "web").mkdir()
+    (tmp_path / "web/example").symlink_to(site)
+    follow("A town in three.js")
+    shutil.copy(WEB / "example/town.html", site)
+    bundle(WEB / "example/town.ts", site / "town.js")
+    (page := visit("town.html", "town")).frames_on(660)
+    facts = page.evaluate("[town.actors.length, town.stumbled.size, town.stumbled.has(town.avatar)]")
+    assert facts[0] == 51 and facts[1] > 8 and facts[2]
 
 
 USER = """

@@ -72,10 +72,12 @@ class Doll:
 
     @property
     def name(self) -> str:
+        """As its document gives it."""
         return self._tree.name
 
     @property
     def parts(self) -> tuple[DollPart, ...]:
+        """Each with its parent's index, its kind of joint, and its pose in that parent (m)."""
         return tuple(
             DollPart(
                 each.name,

@@ -40,6 +40,7 @@ class VoiceLine:
 
     @property
     def duration(self) -> float:
+        """In seconds."""
         return self.visemes[-1].end
 
     def document(self) -> dict[str, Any]:

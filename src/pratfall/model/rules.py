@@ -12,6 +12,8 @@ ADULT = 18  # years
 
 @dataclass(frozen=True)
 class WorldRules:
+    """A world's `kind`, and its `rating`: the least age, in years, for which it is meant."""
+
     kind: Kind = "shared"
     rating: int = 12  # the least age for which it is meant
 
@@ -22,6 +24,7 @@ class WorldRules:
 
     @property
     def detach_limbs(self) -> bool:
+        """Whether its rating lets limbs come off."""
         return self.rating >= ADULT
 
     def shows_unapproved(self, age: int | None) -> bool:

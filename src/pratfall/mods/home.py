@@ -39,6 +39,7 @@ class Mods:
 
     @property
     def lockfile(self) -> Path:
+        """The path of `mods.lock`, which clients need."""
         return self._folder / LOCKFILE
 
     @property

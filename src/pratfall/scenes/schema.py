@@ -245,7 +245,7 @@ class Scene(Struct):
     version: int = VERSION
     seed: Seed = 0
     assist: float = 1.0
-    policy: str | bool = False
+    policy: str | bool = True
     motion: str | None = None
     anchor: Vector = (0.0, 0.0, 0.0)
     ground: GroundEntry = field(default_factory=GroundEntry)

@@ -57,6 +57,7 @@ class Actor(Puppetry):
 
     @property
     def name(self) -> str:
+        """No other actor or vehicle in its world has it."""
         return self._name
 
     @property
@@ -66,6 +67,7 @@ class Actor(Puppetry):
 
     @property
     def character(self) -> Character:
+        """Who it is, in its present outfit."""
         return self._character
 
     @property
@@ -75,6 +77,7 @@ class Actor(Puppetry):
 
     @property
     def state(self) -> State:
+        """Such as standing, stumbling or down: docs/world.md lists them."""
         return STATES[state_of(self._row())]
 
     @property
@@ -87,6 +90,7 @@ class Actor(Puppetry):
 
     @property
     def assist(self) -> Assist:
+        """The helper's `force` (N) and `torque` (N·m) on the pelvis in the last tick."""
         control, frame = self._row()["control"], self._row()["outlook"]["in_world"]
         return Assist(
             *quaternions.rotate(frame["rotation"], [control["assist_force"], control["assist_torque"]])
@@ -106,6 +110,7 @@ class Actor(Puppetry):
 
     @property
     def stunned(self) -> bool:
+        """Whether a blow has it dazed: see docs/hits.md."""
         return bool(self._row()["control"]["injuries"]["stun"])
 
     @property
@@ -158,9 +163,9 @@ class Actor(Puppetry):
 
     @logged
     def follow(self, path: Iterable[Triple], speed: float = 1.3, *, loop: bool = False) -> None:
-        """Go through these world points, whose heights are ignored, until the last or the next `move`.
+        """Go through these world points at `speed` (m/s), until the last or the next `move`.
 
-        On a vehicle, the points go with it from now on.
+        Their heights are ignored. On a vehicle, the points go with it from now on.
         """
         self._walker()
         speed, anchor = checked_number("speed", speed, SLOWEST_WALK, FASTEST_COMMAND), self._world.anchor

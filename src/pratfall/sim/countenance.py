@@ -53,6 +53,7 @@ class Countenance:
 
     @property
     def gaze(self) -> Gaze:
+        """Where its eyes are (m), the way that they look, and why."""
         row = self._row()
         (origin, direction), focus = eyes_of(row), row["face"]["focus"]
         return Gaze(
@@ -63,6 +64,7 @@ class Countenance:
 
     @property
     def speaking(self) -> bool:
+        """Whether a line given to `say` is under way."""
         return bool(self._row()["face"]["speech"]["count"])
 
     @logged

@@ -82,10 +82,12 @@ class Crowd:
 
     @property
     def states(self) -> NDArray[np.str_]:
+        """As `Actor.state`."""
         return np.asarray(np.array(STATES)[self._status()["state"]])
 
     @property
     def tiers(self) -> NDArray[np.str_]:
+        """As `Actor.tier`."""
         return np.asarray(np.array(TIERS)[self._status()["tier"]])
 
     @property

@@ -35,14 +35,17 @@ class Snapshot:
 
     @property
     def ids(self) -> Ints:
+        """The `Actor.id` of each row."""
         return self._tables.actors["id"]
 
     @property
     def tiers(self) -> NDArray[np.str_]:
+        """As `Actor.tier`."""
         return np.asarray(np.array(TIERS)[self._tables.actors["tier"]])
 
     @property
     def states(self) -> NDArray[np.str_]:
+        """As `Actor.state`."""
         return np.asarray(np.array(STATES)[self._tables.actors["state"]])
 
     @property
@@ -57,6 +60,7 @@ class Snapshot:
 
     @property
     def vehicle_ids(self) -> Ints:
+        """The `Vehicle.id` of each row of `vehicles`."""
         return self._tables.vehicles["id"]
 
     @property

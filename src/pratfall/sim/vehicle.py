@@ -35,6 +35,7 @@ class Vehicle(Fitting):
 
     @property
     def name(self) -> str:
+        """No other actor or vehicle in its world has it."""
         return self._name
 
     @property
@@ -44,10 +45,12 @@ class Vehicle(Fitting):
 
     @property
     def rotation(self) -> Floats:
+        """A unit quaternion (x, y, z, w) from its own axes to the world's."""
         return np.array(self._row()["now"]["rotation"])
 
     @property
     def velocity(self) -> Floats:
+        """In m/s, in world axes."""
         return np.array(self._row()["velocity"])
 
     def position(self, point: Triple = (0.0, 0.0, 0.0)) -> Floats:
@@ -73,7 +76,7 @@ class Vehicle(Fitting):
 
     @logged
     def rock(self, roll: float, period: float = 5.0, *, pitch: float = 0.0) -> None:
-        """Roll and pitch about its origin, by these angles each way. They build up over one period (s)."""
+        """Roll and pitch about its origin, by these angles (rad) each way, built up over a period (s)."""
         driver, period = self._driver(), checked_number("period", period, 0.5, LONGEST)
         roll, pitch = (
             checked_number("roll", roll, 0, STEEPEST_ROCK),

@@ -65,7 +65,7 @@ class World(Landscape, Populace):
         *,
         assist: float = 1.0,
         motion: PathLike | None = None,
-        policy: PathLike | bool = False,
+        policy: PathLike | bool = True,
         anchor: Triple = (0.0, 0.0, 0.0),
         ground: float | None = 0.0,
         ground_colour: Triple = Ground.colour,
@@ -76,7 +76,7 @@ class World(Landscape, Populace):
     ) -> None:
         """`assist` scales the capped helper from 0 to 1. `ground` is the floor's height, if any.
 
-        `policy` is the file of a learned policy, or True for ours: see docs/learning.md.
+        `policy` is the file of a learned policy, True for ours or False for none: see docs/learning.md.
         """
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
         assist, origin = (
@@ -159,6 +159,7 @@ class World(Landscape, Populace):
 
     @property
     def vehicles(self) -> list[Vehicle]:
+        """In the order in which they were added."""
         return list(self._vehicles.values())
 
     @property

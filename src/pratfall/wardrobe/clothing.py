@@ -13,6 +13,8 @@ from pratfall.wardrobe.entry import Entry, sided, slot_rules
 
 @dataclass(frozen=True)
 class Clothing:
+    """What an outfit adds up to. `mass` is in kg, `warmth` in clo, and the rest from 0 to 1."""
+
     mass: float = 0.0  # kg
     warmth: float = 0.0  # clo: 1 is a business suit
     waterproofing: float = 0.0  # the share of the rain that is kept off

@@ -74,6 +74,11 @@ export class Character {
     }
   }
 
+  /** In kg. */
+  get mass(): number {
+    return this.makeup.ragdoll.bodies.reduce((sum, body) => sum + body.mass, 0);
+  }
+
   /** A person's, as a new copy. */
   get look(): Look | undefined {
     return this.makeup.look ? decodeLook(this.makeup.look) : undefined;
