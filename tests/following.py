@@ -26,7 +26,7 @@ def follow(heading="", page="docs/tutorial.md", filled=lambda word: word):
         program, *words = map(filled, shlex.split(line, comments=True))
         if program == "python":
             subprocess.run([sys.executable, *words], check=True)
-        elif program == "pratfall":
+        elif program == "pratfall" and "fetch" not in words:  # which needs the internet
             with pytest.raises(SystemExit) as exit:
                 main(words)
             assert exit.value.code == 0, line

@@ -1,25 +1,166 @@
+"""The manual's examples run, and its lists and links are true."""
+
+import inspect
+import json
 import re
+import shutil
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+import write_api
+from corpus import write_corpus
+from following import ROOT, blocks, follow
+from makers import OPEN_NSFW, biped, rigged, saved, strand
+from typer.main import get_command
+
+import pratfall as pf
+from pratfall.batch.planning import plan
+from pratfall.cli import app
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PRINTED = {
+    "README.md": "['stumbled', 'fell', 'got_up']",
+    "capture.md": "",
+    "crowds.md": "(400, 3) ['far', 'mid', 'near']",
+    "faces.md": "asked 0.45",
+    "hits.md": "leftLeg {'leftLeg': 0.4",
+    "learning.md": "(8, 93) (8,)",
+    "looks.md": "True",
+    "models.md": "moving ()",
+    "networking.md": "moving 7",
+    "people.md": "",
+    "scenery.md": "True",
+    "vehicles.md": "standing",
+    "wardrobe.md": "True {",
+}
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus"))
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+
+
+def with_hash(word):
+    if word != "HASH":
+        return word
+    return next(Path().glob("**/store/*.pfwear")).stem[:8]
 
 
 @pytest.mark.parametrize(
-    ("page", "printed"),
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.stem
+)
+def test_a_pages_program_does_what_it_says(capsys, page, corpus):
+    shutil.copy(corpus / "walk.pfmotion", "walks.pfmotion")
+    for program in blocks(page, "python"):
+        exec(program, {"pf": pf})
+    assert capsys.readouterr().out.startswith(PRINTED[page.name])
+
+
+@pytest.mark.parametrize(
+    ("page", "given", "made"),
     [
-        ("hits", "leftLeg {'leftLeg': 0.4"),
-        ("vehicles", "standing"),
-        ("wardrobe", "True {"),
-        ("faces", "asked 0.45"),
-        ("models", "moving ()"),
-        ("scenery", "True"),
-        ("looks", "True"),
-        ("crowds", "(400, 3) ['far', 'mid', 'near']"),
-        ("networking", "moving 7"),
+        ("capture", {"clips/walk.bvh": "walk.bvh"}, "coverage.png"),
+        ("dolls", {}, "project/Content/Levels/Base.jarviglevel"),
+        ("mods", {"kit.png": "red.png"}, "mods/approvals.sqlite"),
+        (
+            "tailoring",
+            {"skirt.json": "skirt.json", "skirt.toml": "entry.toml", "tweed.png": "red.png"},
+            "person.glb",
+        ),
+        ("three", {}, "gait.pfmotion"),
+        ("vrm", {"hero.pmx": "model.pmx", "dance.bvh": "walk.bvh"}, "dance.vrma"),
     ],
 )
-def test_a_pages_example_does_what_it_says(capsys, page, printed, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    text = (Path(__file__).parents[1] / "docs" / f"{page}.md").read_text("utf-8")
-    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
-    assert capsys.readouterr().out.startswith(printed)
+def test_a_pages_commands_run(corpus, page, given, made):
+    for name, source in given.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        shutil.copy(corpus / source, name)
+    saved(Path("gate.toml"), 'emblems = "examples/skirt/emblems"\n' + OPEN_NSFW)
+    follow(page=f"docs/{page}.md", filled=with_hash)
+    assert Path(made).is_file()
+
+
+def test_the_pages_files_are_read(corpus):
+    def written(page, name):
+        return saved(Path(name), blocks(f"docs/{page}.md", "toml")[0])
+
+    events = pf.run_scene(written("scenes", "shove.toml")).report["events"]
+    assert "fell" in {event["kind"] for event in events}
+    assert [job.error for job in plan(written("batches", "batch.toml"))] == [None] * 130
+    assert pf.build_motion(corpus / "pieds.bvh", "a.pfmotion", bone_map=written("capture", "map.toml"))[
+        "clips"
+    ]
+    saved(Path("words.txt"), "grobnak")
+    assert pf.Gate(written("moderation", "gate.toml")).words == ("grobnak",)
+    rows = biped() + strand(4, parent="hips", name="tail")
+    model = rigged(Path("hero.glb"), rows, lambda role: role.replace("leftHand", "Bone.017"))
+    assert pf.load(model, profile=written("models", "heavy.toml")).ragdoll.mass == pytest.approx(62, rel=0.01)
+
+
+def test_the_tutorials_passengers_fall_and_are_labelled():
+    batch = Path("examples/bus_falls/batch.toml")
+    assert len(plan(batch)) == 200
+    saved(batch, batch.read_text("utf-8").replace("count = 10", "count = 1"))
+    follow("200 labelled falls on a braking bus")
+    header, *rows = (line.split(",") for line in Path("out/falls/labels.csv").read_text().splitlines())
+    labels = dict(zip(header, zip(*rows, strict=True), strict=True))
+    assert labels["fell"] == ("True",) * 20 and all(labels["first_struck"])
+    assert min(map(float, labels["fell_at"])) > 1.5 and min(map(float, labels["peak_newtons"])) > 500
+
+
+def test_the_tutorials_skirt_is_approved():
+    gate = Path("examples/skirt/gate.toml")
+    saved(gate, gate.read_text("utf-8").partition("[nsfw]")[0] + OPEN_NSFW)
+    follow("From a sewing pattern to an approved item", filled=with_hash)
+    mods = pf.Mods("out/mods")
+    assert mods.approvals.state(mods.items["club:wear/skirt"][1]) == "approved"
+    assert Path("out/review/index.html").is_file()
+
+
+@pytest.mark.parametrize("example", ["rain", "cold"])
+def test_the_weather_examples_write_their_takes(example):
+    subprocess.run([sys.executable, f"examples/{example}.py", "take.glb"], check=True)
+    assert len(pf.inspect_file("take.glb")["actors"]) > 1
+
+
+def test_the_reference_is_current_and_each_public_name_has_a_docstring():
+    assert write_api.PAGE.read_text("utf-8") == write_api.page(), "run python tools/write_api.py"
+    for name in pf.__all__:
+        thing = getattr(pf, name)
+        assert thing.__doc__ and not thing.__doc__.startswith(f"{name}("), name
+        for member, each in write_api.members(thing) if inspect.isclass(thing) else ():
+            assert each.__doc__, (name, member)
+
+
+def test_every_command_page_and_dependency_is_listed():
+    text = {page.name: page.read_text("utf-8") for page in PAGES}
+    for name, command in get_command(app).commands.items():
+        for inner in getattr(command, "commands", [""]):
+            assert f"`pratfall {name} {inner}" in text["commands.md"]
+    assert [name for name in text if f"(docs/{name})" not in text["README.md"]] == ["README.md"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [each for name, each in project["optional-dependencies"].items() if name not in ("test", "dev")]
+    peers = json.loads((ROOT / "web/package.json").read_bytes())["peerDependencies"]
+    for group in (project["dependencies"], *extras, peers):
+        for wanted in group:
+            assert f"| `{re.split('[<=>]', wanted)[0]}` |" in text["dependencies.md"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        assert (target := page.parent / path if path else page).exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
+                path
+            )

@@ -1,7 +1,7 @@
 """Print the tables of docs/balance.md, and draw its plot.
 
 python tools/report_balance.py [--plot docs/balance.png] [--people 24] [--seed 0] [--workers 2] [--only WORD]
-                               [--policy [FILE]]
+                               [--policy FILE | --no-policy]
 """
 
 import argparse
@@ -54,7 +54,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--only", default="", help="a regular expression for the cases' names")
-    parser.add_argument("--policy", type=Path, nargs="?", const=True, default=False, help="by default, ours")
+    parser.add_argument("--policy", type=Path, default=True, help="in place of ours")
+    parser.add_argument("--no-policy", dest="policy", action="store_false")
     report(**vars(parser.parse_args()))
 
 

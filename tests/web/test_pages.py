@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 from browsing import chromium, serving
-from following import follow
+from following import blocks, follow
 from makers import biped, places, rigged
 from web_trials import WEB, bundle
 
@@ -206,6 +206,10 @@ def test_the_packed_package_runs_and_has_types(packages, saved, tmp_path):
     assert (
         subprocess.check_output(["node", "user.mjs", saved[0][1]], cwd=tmp_path, text=True) == "limp true\n"
     )
+    manual = (
+        'declare const scene: import("three").Scene, seconds: number;\n' + blocks("docs/three.md", "ts")[0]
+    )
+    (tmp_path / "manual.mts").write_text(manual, "utf-8")
     options = {"module": "preserve", "target": "esnext", "strict": True, "noEmit": True, "types": ["node"]}
-    (tmp_path / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "files": ["user.mts"]}))
+    (tmp_path / "tsconfig.json").write_text(json.dumps({"compilerOptions": options, "include": ["*.mts"]}))
     subprocess.run([WEB / "node_modules/.bin/tsc"], cwd=tmp_path, check=True)

@@ -1,11 +1,11 @@
-"""Every trial's world is made here, so that a whole report can be run with a learned policy."""
+"""Every trial's world is made here, so that a whole report can be run with another policy, or none."""
 
 from contextvars import ContextVar
 from pathlib import Path
 
 from pratfall import World
 
-POLICY: ContextVar[Path | bool] = ContextVar("policy", default=False)
+POLICY: ContextVar[Path | bool] = ContextVar("policy", default=True)
 
 
 def trial_world(seed: int = 0, assist: float = 1.0) -> World:

@@ -22,9 +22,9 @@ LEAST_ALARM, FULL_ALARM = 0.05, 0.12  # m: an undisturbed walk stays under the f
 
 @kernel
 def authority(control: Record, animation: Record) -> float:
-    """From 0 to 1. It is 0 in what no policy is trained on: grades, running, vehicles and played clips."""
+    """From 0 to 1. It is 0 on grades, in a run and in a played clip, which no policy is trained on."""
     level = control.gait == STRAIGHT or control.gait == TURNING or control.gait == SIDLING
-    if control.mode > STEP or not level or control.riding or animation.whole.active or animation.upper.active:
+    if control.mode > STEP or not level or animation.whole.active or animation.upper.active:
         return 0.0
     return smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM))
 
