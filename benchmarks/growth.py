@@ -157,7 +157,5 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as scratch:
                 usual, large = (cost(case(Path(scratch), size * times)) for times in (1, 10))
             slower, larger = large / usual
-            print(
-                f"{case.__name__} {size:,}: {usual[0]:.2f} s × {slower:.1f}; {usual[1]:.0f} MB × {larger:.1f}",
-                flush=True,
-            )
+            costs = f"{usual[0]:.2f} s × {slower:.1f}; {usual[1]:.0f} MB × {larger:.1f}"
+            print(f"{case.__name__} {size:,}: {costs}", flush=True)

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pratfall as pf
+from pratfall.sim.advising import OUR_POLICY
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
 from web_trials import Trials
@@ -29,14 +30,15 @@ def report_cost(trials: Trials, file: Path) -> None:
 
 
 def report_balance(trials: Trials, files: list[Path]) -> None:
-    def each(name: str, **options: float) -> list:
+    def each(name: str, **options: object) -> list:
         turned = ({"bearing": place, "mirror": (-1) ** place} for place in range(len(files)))
         return trials.run_all([(name, file, options | way) for file, way in zip(files, turned, strict=True)])
 
     stood = each("stand")
     stayed, creep = sum("fell" not in r["events"] for r in stood), max(r["drift"] for r in stood)
     print(f"stand 30 s: {stayed}; feet creep up to {creep:.3f} m")
-    for options in ({"impulse": 45}, {"impulse": 70}, {"impulse": 45, "speed": 1.2, "assist": 1}):
+    pushing = {"impulse": 45}, {"impulse": 70}, {"impulse": 45, "speed": 1.2, "assist": 1}
+    for options in (*pushing, *(each | {"policy": OUR_POLICY} for each in pushing)):
         survived = [sum(push["up"] for push in pushes) for pushes in each("pushes", **options)]
         print(f"pushed, {options}: {sum(survived)} of {12 * len(files)}, and at least {min(survived)} of 12")
     for assist in (1, 0):

@@ -11,8 +11,9 @@ import pratfall
 PAGE = Path(__file__).parents[1] / "docs/api.md"
 OPENING = """# API reference
 
-These are all the public names, each an attribute of `pratfall`. Everything in the subpackages may change. Units are metres,
-kilograms, seconds and radians, unless a name ends in `_degrees`. Bad input raises `PratfallError`.
+These are all the public names, each an attribute of `pratfall`. Everything in the subpackages may change.
+Units are metres, kilograms, seconds and radians, unless a name ends in `_degrees`.
+Bad input raises `PratfallError`.
 """
 
 

@@ -44,7 +44,7 @@ def test_the_kernel_computes_the_network(hidden):
 
 
 def test_a_policy_of_zeros_changes_nothing_and_another_changes_a_stumble(cast, tmp_path):
-    plain = shoved(cast[:4], 1.0)[0]
+    plain = shoved(cast[:4], 1.0, policy=False)[0]
     assert np.array_equal(shoved(cast[:4], 1.0, policy=policy_file(tmp_path / "z", strength=0))[0], plain)
     moved = shoved(cast[:4], 1.0, policy=policy_file(tmp_path / "r"))[0] - plain
     assert np.linalg.norm(moved, axis=1).min() > 0.005
@@ -52,7 +52,7 @@ def test_a_policy_of_zeros_changes_nothing_and_another_changes_a_stumble(cast, t
 
 def test_a_body_in_balance_is_left_alone(cast, tmp_path):
     wild = policy_file(tmp_path / "wild", strength=100)
-    assert np.array_equal(shoved(cast[:4], 0, policy=wild)[0], shoved(cast[:4], 0)[0])
+    assert np.array_equal(shoved(cast[:4], 0, policy=wild)[0], shoved(cast[:4], 0, policy=False)[0])
 
 
 def test_the_wildest_policy_stays_within_its_ranges(cast, tmp_path):
@@ -83,7 +83,7 @@ def test_a_replay_and_a_scene_keep_their_policy(cast, tmp_path):
         with pf.replay(tmp_path / "log.json", supplied={file.name: file}) as again:
             assert again.state_hash() == world.state_hash()
     takes = set()
-    for line in ("", "policy = true\n", 'policy = "mine.safetensors"\n'):
+    for line in ("", "policy = false\n", 'policy = "mine.safetensors"\n'):
         (tmp_path / "scene.toml").write_text(line + SCENE)
         pf.run_scene(tmp_path / "scene.toml").take.save(tmp_path / "take.npz")
         takes.add((tmp_path / "take.npz").read_bytes())

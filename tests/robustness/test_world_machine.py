@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from corpus import SAMPLES
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -21,6 +21,7 @@ JUNK = [
     1e30,
     True,
     "junk",
+    object(),
     (),
     (1, 2),
     (0, math.nan, 0),
@@ -111,7 +112,7 @@ class Machine(RuleBasedStateMachine):
             for name, pool in pools.items()
         }
         given |= {self.random.choice(list(given)): self.random.choice(JUNK)} if spoilt and given else {}
-        print(target, method, given)
+        note(f"{target}.{method}(**{given})")
         before = self.world.state_hash(), self.world.actors, self.world.vehicles
         try:
             made = getattr(target, method)(**given)
@@ -132,7 +133,6 @@ class Machine(RuleBasedStateMachine):
 
     @rule(ticks=st.sampled_from([1, 2, 20, 60]))
     def run(self, ticks):
-        print("run", ticks)
         self.world.run(ticks / 60)
 
     @invariant()
@@ -149,6 +149,6 @@ class Machine(RuleBasedStateMachine):
 
 
 Machine.TestCase.settings = settings(
-    max_examples=30, stateful_step_count=25, suppress_health_check=list(HealthCheck)
+    max_examples=30, stateful_step_count=25, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
 )
 TestWorld = Machine.TestCase

@@ -78,9 +78,10 @@ def test_a_full_disk_leaves_every_file_as_it_was_and_the_next_run_works(here, ca
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_ctrl_c_or_a_kill_in_the_middle_of_a_write_leaves_the_old_file(here, how):
-    program = (
-        f"import os; os.fsync = lambda _: os.kill(os.getpid(), {how:d}); import pratfall.cli as c; c.main()"
-    )
+    program = f"""import os, signal, pratfall.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+os.fsync = lambda _: os.kill(os.getpid(), {how:d})
+pratfall.cli.main()"""
     before, line = contents(here), "motion build pieds.bvh --map bones.toml --out walk.pfmotion"
     ended = subprocess.run([sys.executable, "-c", program, *line.split()], capture_output=True, text=True)
     assert ended.returncode in (130, -signal.SIGKILL) and "Traceback" not in ended.stderr
@@ -129,7 +130,8 @@ READ_ONLY = """
 import os, sys
 def refuse(event, arguments):
     opening = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-    if (opening or event in ("os.mkdir", "os.rename")) and str(arguments[0]).startswith(os.environ["PRATFALL_CACHE"]):
+    writing = opening or event in ("os.mkdir", "os.rename")
+    if writing and str(arguments[0]).startswith(os.environ["PRATFALL_CACHE"]):
         raise OSError(30, "Read-only file system")
 sys.addaudithook(refuse)
 """

@@ -7,8 +7,9 @@ from pratfall.studio.serving import serving
 PATIENCE = 600_000  # ms, since a first run compiles
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for longer, as a process can have only one Playwright at a time."""
     with chromium() as opened:
         yield opened
 
@@ -39,6 +40,15 @@ class Studio:
     def settle(self):
         self.page.wait_for_timeout(150)
         self.page.locator("#busy:empty").wait_for(state="attached", timeout=PATIENCE)
+
+    def still(self):
+        """The canvas as a PNG, once meshes have stopped arriving."""
+        shots = []
+        while len(shots) < 3 or len(set(shots[-3:])) > 1:
+            assert len(shots) < 60, "the picture keeps changing"
+            self.page.wait_for_timeout(700)
+            shots.append(self.page.locator("canvas").screenshot())
+        return shots[-1]
 
     def downloaded(self, name, path):
         with self.page.expect_download(timeout=PATIENCE) as download:

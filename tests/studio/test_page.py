@@ -236,7 +236,7 @@ def test_the_picture_is_the_same_ten_thousand_kilometres_away(studio, served):
         until(
             studio, lambda: studio.page.locator("canvas").evaluate("each => each.width === each.clientWidth")
         )
-        pictures.append(np.asarray(Image.open(io.BytesIO(studio.page.locator("canvas").screenshot())), float))
+        pictures.append(np.asarray(Image.open(io.BytesIO(studio.still())), float))
     assert pictures[0].std() > 20 and (np.abs(pictures[0] - pictures[1]) > 24).mean() < 0.002
 
 

@@ -1,6 +1,7 @@
 """The log of every call that changes a world. docs/networking.md describes the file."""
 
 import functools
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple
 from numbers import Integral, Real
@@ -87,7 +88,8 @@ class Journal:
         """A refused call is kept too, since it may have drawn from the world's dice."""
         arguments, options = tuple(map(self._held, arguments)), {k: self._held(v) for k, v in options.items()}
         named = {name: self._written(value) for name, value in options.items()}
-        entry = Call(self.tick, self._written(owner), method.__name__, self._written(arguments), named, True)
+        on = self._written(owner) if hasattr(owner, "_reference") else None
+        entry = Call(self.tick, on, method.__name__, self._written(arguments), named, True)
         self._log.calls.append(entry)
         self.busy = True
         try:
@@ -125,9 +127,12 @@ class Journal:
             case None | str() | bool():
                 return value
             case np.ndarray() | np.generic():
-                return value.tolist() if value.dtype.kind in "biuf" else self._written(value.tolist())
+                plain = value.dtype.kind in "biuf" and np.isfinite(value).all()
+                return value.tolist() if plain else self._written(value.tolist())
+            case Integral():
+                return int(value)
             case Real():
-                return int(value) if isinstance(value, Integral) else float(value)
+                return float(value) if math.isfinite(value) else {"number": str(float(value))}
             case list() | tuple() | range():
                 return [self._written(each) for each in value]
             case Mapping():
@@ -147,7 +152,8 @@ class Journal:
                 return {"answers": value.number}
         if hasattr(value, "_reference"):
             return value._reference()
-        return self._written(np.asarray(value)) if hasattr(value, "__array__") else None
+        # Not None, which a call that refused this might take.
+        return self._written(np.asarray(value)) if hasattr(value, "__array__") else {"other": None}
 
 
 class _Witness:

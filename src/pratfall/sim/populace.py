@@ -67,7 +67,7 @@ class Populace:
         tier: Tier | None = None,
         name: str | None = None,
     ) -> Actor:
-        """`at` is between its feet (m), and `facing` in rad. Unless pinned, its tier goes by `set_viewers`."""
+        """`at` is between its feet (m), and `facing` in rad. With no `tier`, `set_viewers` decides."""
         self._check_arrival([character], tier, checked_vector("at", at)[1])
         name, facing = self._new_name(name, character.name), checked_number("facing", facing)
         actor = self._add_actor(character, Vec(*self._arrival(at)), facing, tier, name)

@@ -123,6 +123,10 @@ class _Player:
         match kind:
             case "map":
                 return {key: self._read(each) for key, each in held.items()}
+            case "number":
+                return float(held)
+            case "other":
+                return object()
             case "member":
                 return self._members[held]
             case "crowd":

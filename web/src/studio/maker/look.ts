@@ -1,14 +1,8 @@
 // A look as the server writes it, and what there is to choose from.
 
-export interface Worn {
-  slot: string;
-  item: string;
-  tints: string[];
-  pattern: string;
-  wet: number;
-  dirt: number;
-  burnt: number;
-}
+import type { Worn as Recorded } from "../../lib/look";
+
+export type Worn = Omit<Recorded, "decal" | "text">;
 
 export type Trait = "height" | "feminine" | "weight" | "muscle" | "proportions" | "age";
 export type Tone = "tone" | "undertone" | "stubble" | "brows";
