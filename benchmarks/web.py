@@ -40,7 +40,8 @@ def report_balance(trials: Trials, files: list[Path]) -> None:
     pushing = {"impulse": 45}, {"impulse": 70}, {"impulse": 45, "speed": 1.2, "assist": 1}
     for options in (*pushing, *(each | {"policy": OUR_POLICY} for each in pushing)):
         survived = [sum(push["up"] for push in pushes) for pushes in each("pushes", **options)]
-        print(f"pushed, {options}: {sum(survived)} of {12 * len(files)}, and at least {min(survived)} of 12")
+        shown = options | {"policy": "policy" in options}
+        print(f"pushed, {shown}: {sum(survived)} of {12 * len(files)}, and at least {min(survived)} of 12")
     for assist in (1, 0):
         walked = each("course", assist=assist)
         stayed, stumbles = sum(not r["fell"] for r in walked), sum(r["stumbles"] for r in walked)

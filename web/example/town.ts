@@ -19,7 +19,11 @@ const names = Array.from({ length: PEOPLE }, (_, k) => `town-${String(k + 1).pad
 const cast = await Promise.all(["avatar", ...names].map((name) => Character.load(`assets/${name}.glb`)));
 // A mid actor has a ragdoll only from a push until it has recovered, so few cost any physics at once.
 const actors = cast.map((character, k) =>
-  simulation.spawn(character, { at: towards(GOLDEN_ANGLE * k, SQUARE * Math.sqrt(k / PEOPLE)), tier: "mid" }),
+  simulation.spawn(character, {
+    at: towards(GOLDEN_ANGLE * k, SQUARE * Math.sqrt(k / PEOPLE)),
+    facing: k,
+    tier: "mid",
+  }),
 );
 for (const actor of actors) show(actor.object);
 

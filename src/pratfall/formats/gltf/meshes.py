@@ -23,7 +23,7 @@ def read_shapes(
     """Morphs are large, so only those of the meshes in `morphed` are read."""
     materials, shapes = Materials(source), []
     for index, stored in enumerate(source.document.meshes):
-        meshes = []
+        meshes, names = [], morph_names(stored)
         for place, primitive in enumerate(stored.primitives):
             if "JOINTS_1" in primitive.attributes:
                 source.warn("only the four strongest joints of each vertex are used")
@@ -33,7 +33,7 @@ def read_shapes(
             where = f"meshes[{index}].primitives[{place}]"
             accessors.decode(primitive, where)
             mesh = _mesh(stored.name or f"mesh {index}", primitive, where, accessors, materials)
-            mesh = _with_morphs(mesh, stored, primitive, where, accessors) if index in morphed else mesh
+            mesh = _with_morphs(mesh, names, primitive, where, accessors) if index in morphed else mesh
             meshes.append(mesh if "NORMAL" in primitive.attributes else _faceted(mesh))
         shapes.append(tuple(mesh for mesh in meshes if len(mesh.triangles)))
     return tuple(shapes)
@@ -81,10 +81,10 @@ def morph_names(stored: schema.Mesh) -> list[str]:
 
 
 def _with_morphs(
-    mesh: Mesh, stored: schema.Mesh, primitive: schema.Primitive, where: str, accessors: Accessors
+    mesh: Mesh, names: list[str], primitive: schema.Primitive, where: str, accessors: Accessors
 ) -> Mesh:
     morphs = {}
-    for name, target in zip(morph_names(stored), primitive.targets, strict=False):
+    for name, target in zip(names, primitive.targets, strict=False):
         morphs[name] = np.broadcast_to(np.float32(0), mesh.positions.shape)
         if "POSITION" in target:
             morphs[name] = accessors.floats(target["POSITION"], f"the morph {name!r} of {where}", "VEC3")
