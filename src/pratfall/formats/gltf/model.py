@@ -154,15 +154,18 @@ def _morph_keys(document: schema.Document) -> list[list[str]]:
 def _meshes(
     stage: Stage, document: schema.Document, pose: Floats, bones: Mapping[int, int], keys: list[list[str]]
 ) -> tuple[Mesh, ...]:
-    poser, meshes = Poser(stage), []
+    poser, meshes, named = Poser(stage), [], list(map(morph_names, document.meshes))
     if sum(len(mesh.positions) for node in stage.nodes for mesh in meshes_of(stage, node)) > MOST_VERTICES:
         raise PratfallError(f"its nodes show over {MOST_VERTICES:,} vertices")
     for index, node in enumerate(stage.nodes):
         palette = poser.palette(index, pose)
         carriers = [index] if node.skin is None else stage.skins[node.skin].joints.tolist()
         for mesh in meshes_of(stage, node):
-            stored = document.meshes[node.shape or 0]
-            names, moves = morph_names(stored), sparse_moves(mesh)
+            stored, names, moves = (
+                document.meshes[node.shape or 0],
+                named[node.shape or 0],
+                sparse_moves(mesh),
+            )
             defaults = zip(stored.weights, mesh.morphs.values(), strict=False)
             positions = sum(
                 (np.clip(weight, -10, 10) * offsets for weight, offsets in defaults if weight), mesh.positions
