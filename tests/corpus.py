@@ -241,7 +241,9 @@ def _model(file, **options):
 
 
 def _motion(file, model="dummy.glb"):
-    _acted(pf.load(file.with_name(model)), pf.load_motion(file))
+    character, motion = pf.load(file.with_name(model)), pf.load_motion(file)
+    with blaming(file.name):  # once it is loaded, a motion goes by its own name
+        _acted(character, motion)
 
 
 def _scene(file):

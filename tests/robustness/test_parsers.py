@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from absurdities import ABSURDITIES, TRIANGLE
 from browsing import serving
-from corpus import USES, refusal, spoilt
+from corpus import DOLL, USES, refusal, spoilt
 from makers import mmd_bone, pmx, saved
 
 import pratfall as pf
@@ -21,7 +21,9 @@ SEEDS = range(25)
 ONLY_WARN = ("cap.mhmat", "cap.mtl", "red.png")
 ONCE_FAULTY = {
     "dummy.glb": [165],
-    "dummy.vrm": [89],
+    "dummy.vrm": [89, 243],
+    "new.vrm": [367],
+    DOLL + "Characters/Base.jarvigcharacter": [236],
     "model.pmx": [173],
     "cap.obj": [168],
     "cap.mhclo": [98],
@@ -29,7 +31,7 @@ ONCE_FAULTY = {
     "clips.csv": [196],
     "mods/approvals.sqlite": [101],
     "walk.bvh": [64, 138],
-    "walk.pfmotion": [67],
+    "walk.pfmotion": [67, 485],
 }
 
 

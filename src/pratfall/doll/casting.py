@@ -61,7 +61,7 @@ class _Body:
         (width, self.height, depth), self._pieces, self._bulks = whole[1] - whole[0], pieces, bulks
         self.axes = np.eye(3) if width >= depth else np.array([(0.0, 0, -1), (0, 1, 0), (1, 0, 0)])
         boxes = np.sort((np.array([piece.box for piece in pieces]) - whole[0]) @ self.axes.T, axis=1)
-        low = boxes[boxes[:, 0, 1] < 0.2 * self.height]  # since it may hold something in one hand
+        low = boxes[boxes[:, 0, 1] <= 0.2 * self.height]  # since it may hold something in one hand
         boxes[..., 0] -= (low[:, 0, 0].min() + low[:, 1, 0].max()) / 2
         self.lows, self.highs, self.centres = boxes[:, 0], boxes[:, 1], boxes.mean(axis=1)
         astride = np.minimum(-self.lows[:, 0], self.highs[:, 0]) > ASTRIDE * (self.highs - self.lows)[:, 0]

@@ -35,6 +35,7 @@ SIZES, USUAL_SIZES = (0.02, 200.0), (0.04, 25.0)  # m: what may be loaded, and w
 SMALLEST_WALKER = 0.7  # m
 MOST_POINTS = 8000
 WIDEST_SKELETON = 25.0  # m, unless its meshes are of a size to match
+FURTHEST_LIMB = 30  # times the median distance of a humanoid's parts from its middle; a person's is about 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,7 @@ def rig_model(loaded: Loaded) -> Rigged:
     check_size(1, len(model.skeleton.names))
     in_profile = partial(blaming, str(loaded.profile_file))
     if model.kept and _leaves_alone(profile, model.kept):
+        _check_spread(model.kept.makeup.ragdoll, model.cloud.points)
         with in_profile():
             return _as_kept(model, model.kept, profile)
     with in_profile():
@@ -127,11 +129,12 @@ def rig_model(loaded: Loaded) -> Rigged:
 
 
 def _check_spread(ragdoll: RagdollSpec, points: Floats) -> None:
-    origins = np.array([body.origin for body in ragdoll.bodies])
-    gaps = np.linalg.norm(origins - np.median(origins, axis=0), axis=1)
-    if gaps.max() > max(WIDEST_SKELETON, 5 * np.ptp(points, axis=0).max() if len(points) else 0):
+    places = np.array([(body.origin, body.centre) for body in ragdoll.bodies])
+    gaps = np.linalg.norm(places - np.median(places[:, 0], axis=0), axis=2).max(axis=1)
+    most = max(WIDEST_SKELETON, 5 * np.ptp(points, axis=0).max() if len(points) else 0)
+    if gaps.max() > (most if ragdoll.passive else min(most, FURTHEST_LIMB * np.median(gaps))):
         raise PratfallError(
-            f"its bone {ragdoll.bodies[gaps.argmax()].name!r} is {gaps.max():.0f} m from the others"
+            f"its bone {ragdoll.bodies[gaps.argmax()].name!r} is {gaps.max():.3g} m from the others"
         )
 
 

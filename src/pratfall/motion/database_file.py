@@ -3,6 +3,7 @@
 import struct
 import zlib
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -22,7 +23,7 @@ LAYOUTS = (FRAME, np.dtype("f4"), BLOCK, BOXES, BOXES)
 
 class Header(msgspec.Struct):
     clips: tuple[ClipEntry, ...]
-    rest_frame: int
+    rest_frame: Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
     counts: tuple[int, int, int, int, int]  # rows in each array
     checksum: int  # CRC-32 of the arrays
 
