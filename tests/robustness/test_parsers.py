@@ -31,7 +31,8 @@ ONCE_FAULTY = {
     "clips.csv": [196],
     "mods/approvals.sqlite": [101],
     "walk.bvh": [64, 138],
-    "walk.pfmotion": [67, 485],
+    "walk.pfmotion": [67, 485, 699],
+    "heavy.profile.toml": [1151],
 }
 
 

@@ -18,7 +18,8 @@ Scale = Annotated[float, Meta(ge=1e-6, le=1e6)]
 # Not a tuple: msgspec 0.23 crashes the garbage collector on a union of one with a bounded number.
 Scales = Scale | Annotated[list[Scale], Meta(min_length=3, max_length=3)]
 Degrees = Annotated[float, Meta(ge=-180, le=180)]
-Three = tuple[float, float, float]
+Coordinate = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Three = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class Limit(Struct):

@@ -105,6 +105,8 @@ def _sensible(motions: Motions) -> bool:
     """A checksum does not vouch for what another program wrote."""
     frames, turns = motions.frames, motions.frames["rotations"]
     numbers = [frames[name] for name in FRAME.names or () if FRAME[name].base.kind == "f"] + [motions.scales]
+    if not (motions.scales > 1 / LARGEST).all():  # features are divided by them
+        return False
     return all(each.min() > -LARGEST and each.max() < LARGEST for each in numbers) and bool(
         (np.abs(np.einsum("fbi,fbi->fb", turns, turns) - 1) < 0.01).all()
     )
