@@ -9,7 +9,9 @@ import sys
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 import write_api
 from corpus import write_corpus
 from following import ROOT, blocks, follow
@@ -87,6 +89,14 @@ def test_a_pages_commands_run(corpus, page, given, made):
     saved(Path("gate.toml"), 'emblems = "examples/skirt/emblems"\n' + OPEN_NSFW)
     follow(page=f"docs/{page}.md", filled=with_hash)
     assert Path(made).is_file()
+
+
+def test_the_filmstrip_and_the_lip_sync_commands_run():
+    pf.demo(video=False)
+    soundfile.write("hello.ogg", 0.3 * np.sin(np.arange(16000) * 0.1), 16000)
+    for page in ("pictures", "faces"):
+        follow(page=f"docs/{page}.md")
+    assert Path("fall.png").is_file() and pf.load_line("hello.json").duration == pytest.approx(1, abs=0.05)
 
 
 def test_the_pages_files_are_read(corpus):
