@@ -88,7 +88,7 @@ class Journal:
         """A refused call is kept too, since it may have drawn from the world's dice."""
         arguments, options = tuple(map(self._held, arguments)), {k: self._held(v) for k, v in options.items()}
         named = {name: self._written(value) for name, value in options.items()}
-        on = self._written(owner) if hasattr(owner, "_reference") else None
+        on = self._written(owner) if isinstance(owner, Scenery) or hasattr(owner, "_reference") else None
         entry = Call(self.tick, on, method.__name__, self._written(arguments), named, True)
         self._log.calls.append(entry)
         self.busy = True
