@@ -46,7 +46,7 @@ def test_they_walk_a_course_with_turns_for_60_s_within_the_helpers_cap(trials, s
 def test_limp_they_settle_with_knees_and_elbows_unbroken_and_get_up_when_asked(trials, saved):
     for result in for_each(trials, saved, "limp", {"bearing": 0}, {"bearing": 2}, {"bearing": math.pi}):
         assert result["asleep"] and result["settled"] < 8
-        assert result["height"] < 0.45  # of the hips: some come to rest face down on their knees
+        assert result["height"] < 0.45  # of the hips: some come to rest with them 0.40 m up
         assert result["leastBend"] > 0 and result["mostSkew"] < 3
         assert "got_up" in result["events"] and "fell" not in result["events"]
 
