@@ -28,7 +28,7 @@ def allocating(function: Function) -> Function:
 
 def _compiled(function: Function, **options: bool | str) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    compiled._cache = KernelCache(function)
+    compiled._cache = KernelCache(compiled)
     return cast(Function, compiled)
 
 

@@ -1,90 +1,59 @@
 """Where compiled kernels are kept. A cache that is read-only, full or damaged costs only time."""
 
-import hashlib
-import re
-from collections.abc import Callable
+import pickle
+import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba.core import caching
+import numba
+from numba.core import compiler, serialize, types
 
-from pratfall.storage import cache_folder
+from pratfall.errors import PratfallError
+from pratfall.maths.digests import digest, function_digest, source_digest
+from pratfall.storage import cache_folder, replacing
 
-_SOURCE_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (pratfall[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_PLUMBING = {"pratfall", "pratfall.errors", "pratfall.progress", "pratfall.storage"}  # they shape no result
-
-
-class _Place:
-    """By content. numba sees edits to a function's own file only, yet it inlines from others."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._digest, self._line = source_digest(function.__module__), function.__code__.co_firstlineno
-        self._folder = cache_folder() / "kernels" / self._digest
-
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], _: str) -> "_Place":
-        return cls(function)
-
-    def ensure_cache_path(self) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-
-    def get_cache_path(self) -> str:
-        return str(self._folder)
-
-    def get_source_stamp(self) -> str:
-        return self._digest
-
-    def get_disambiguator(self) -> str:
-        return str(self._line)
+# A kernel reaches the operators of `Vec` and `Quat` through its arguments' types, without naming them.
+_OPERATORS = "pratfall.maths.rotations"
 
 
-class _Packing(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (_Place,)
+class KernelCache:
+    """Stands in for numba's own, which misses an edit to a callee in another file.
 
+    Each specialisation is one file, named by its content, so that processes share the cache with no lock.
+    """
 
-class KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    _impl_class = _Packing
+    def __init__(self, compiled: Any) -> None:
+        self._compiled = compiled
+        self.cache_path = cache_folder() / "kernels"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._path(signature)
         try:
-            return super().load_overload(signature, context)
+            return compiler.CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
         except Exception:  # damage raises a dozen kinds, by which byte is wrong
-            with suppress(OSError):
-                self.flush()
             return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):  # it reads the index too, which may be damaged and read-only
-            super().save_overload(signature, compiled)
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # addresses, which hold in this process alone
+            with suppress(PratfallError), replacing(self._path(signature)) as scratch:
+                scratch.write_bytes(serialize.dumps(result._reduce()))
+
+    def _path(self, signature: Any) -> Path:
+        function = self._compiled.py_func
+        key = digest(
+            function_digest(function),
+            sorted(self._compiled.targetoptions.items()),
+            [_layout(argument) for argument in signature],
+            source_digest(_OPERATORS),
+            (sys.version, numba.__version__, self._compiled.targetctx.codegen().magic_tuple()),
+        )
+        return self.cache_path / f"{function.__name__}-{key}.nbc"
 
 
-@cache
-def source_digest(module: str) -> str:
-    """A hash of a module of ours and of all that it imports from us, to key what it computes."""
-    seen, waiting = set(), [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in seen:
-            seen.add(name)
-            waiting += _imports(name)
-    return hashlib.sha256("".join(_source(name) for name in sorted(seen)).encode()).hexdigest()[:16]
-
-
-@cache
-def _source(module: str) -> str:
-    stem = _SOURCE_ROOT.joinpath(*module.split("."))
-    for path in (stem.with_suffix(".py"), stem / "__init__.py"):
-        if path.is_file():
-            return path.read_text(encoding="utf-8")
-    return ""
-
-
-@cache
-def _imports(module: str) -> list[str]:
-    found = []
-    for package, names in _IMPORT.findall(_source(module)):
-        found += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
-    return [name for name in found if name not in _PLUMBING and _source(name)]
+def _layout(argument: Any) -> object:
+    """numba's name for a record has its fields and offsets, but that for a named tuple lacks its fields."""
+    if isinstance(argument, types.BaseNamedTuple):
+        return argument.instance_class, argument.fields, [_layout(each) for each in argument]
+    return [_layout(each) for each in argument] if isinstance(argument, types.BaseTuple) else str(argument)

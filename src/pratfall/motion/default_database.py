@@ -8,7 +8,7 @@ from importlib import resources
 
 from pratfall import progress
 from pratfall.errors import PratfallError
-from pratfall.maths.kernel_cache import source_digest
+from pratfall.maths.digests import source_digest
 from pratfall.motion.capture.licences import credit_of
 from pratfall.motion.database import Database, build_database
 from pratfall.motion.database_file import open_database, save_database

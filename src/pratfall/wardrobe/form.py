@@ -16,7 +16,7 @@ from pratfall.body.chart import chart
 from pratfall.body.geometry import vertex_normals
 from pratfall.body.template import template
 from pratfall.maths.arrays import Floats, Ints
-from pratfall.maths.kernel_cache import source_digest
+from pratfall.maths.digests import source_digest
 from pratfall.maths.quaternions import normalised
 from pratfall.maths.topology import averaging, blending, edge_lengths, smoothed
 from pratfall.model.humanoid import SIDES
