@@ -32,6 +32,7 @@ class Performance:
     morphs: Mapping[str, Floats] = field(default_factory=dict)  # (frame,) weights of those that it uses
     changes: tuple[int, ...] = ()  # the frame of the take at which each outfit after the first went on
     coarse: bool = False  # only ever seen from afar
+    gaze: Floats | None = None  # (frame, side, turn to the left and upwards) rad, of a human's eyes
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """A glTF or GLB file as a stage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast, get_args
 
@@ -15,6 +15,7 @@ from pratfall.formats.gltf.meshes import read_shapes
 from pratfall.formats.gltf.nodes import read_nodes
 from pratfall.formats.gltf.source import Source, item
 from pratfall.formats.toml import blaming
+from pratfall.model.names import distinct
 from pratfall.model.posing import meshes_of
 from pratfall.model.ragdoll import Vector
 from pratfall.model.stage import Animation, Property, Skin, Stage, Track
@@ -46,7 +47,9 @@ def _stage(source: Source, morphs: bool) -> Stage:
     anchor = _anchor(scene) if scene else None
     nodes, ground = read_nodes(document, scene)
     skins = tuple(_skin(document, index, accessors) for index in range(len(document.skins)))
-    animations = tuple(_animation(document, index, accessors) for index in range(len(document.animations)))
+    stored = [_animation(document, index, accessors) for index in range(len(document.animations))]
+    names = distinct([each.name for each in stored])
+    animations = tuple(replace(each, name=name) for each, name in zip(stored, names, strict=True))
     ours = extras.ours(scene.extras, extras.SceneExtras, "scene") if scene else None
     credits = ours.credits if ours else ()
     animated = {
