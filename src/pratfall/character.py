@@ -15,8 +15,9 @@ from pratfall.errors import (
     checked_path,
     unknown_name,
 )
-from pratfall.export.character import checked_lods, save_glb, save_motion
+from pratfall.export.character import checked_lods, save_glb
 from pratfall.export.mjcf import save_mjcf
+from pratfall.export.motion import save_motion
 from pratfall.export.staging import makeup_of
 from pratfall.export.vrm import save_vrm
 from pratfall.formats.profile import LooseParts, Physics

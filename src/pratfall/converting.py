@@ -7,7 +7,7 @@ import numpy as np
 
 from pratfall.character import SAVED_AS, load
 from pratfall.errors import PratfallError, checked_path
-from pratfall.export.vrm import save_vrma
+from pratfall.export.vrma import save_vrma
 from pratfall.formats.bvh_writer import write_bvh
 from pratfall.formats.policy import encode_onnx, read_policy
 from pratfall.model.clip import Clip

@@ -3,7 +3,7 @@
 from pratfall import progress
 from pratfall.assets.licences import check_exportable
 from pratfall.errors import PratfallError, unknown_name
-from pratfall.export.vrm import save_vrma
+from pratfall.export.vrma import save_vrma
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.model.recording import Recording
 from pratfall.model.staging import stage_recording

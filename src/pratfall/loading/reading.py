@@ -1,7 +1,6 @@
 """From a model's file, and the profile that goes with it, to a model and the settings for rigging it."""
 
 import codecs
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -21,6 +20,7 @@ from pratfall.formats.mmd.model import is_mmd, read_mmd
 from pratfall.formats.profile import Limit, LooseParts, Profile, read_profile
 from pratfall.formats.toml import blaming
 from pratfall.model.clip import MOST_BONES
+from pratfall.model.names import distinct
 from pratfall.model.skeleton import upright_skeleton
 from pratfall.model.source import Cloud, Model, Terms
 from pratfall.rigging.roles import find_roles
@@ -43,7 +43,8 @@ def read_model(path: Path, encoding: str | None = None, loose_parts: LooseParts 
     refuse_fbx(path)
     is_doll = path.suffix.lower() in document.SUFFIXES
     model = read_doll_model(path) if is_doll else _by_content(path, encoding, loose_parts)
-    return replace(model, skeleton=replace(model.skeleton, names=_distinct(model.skeleton.names)))
+    names = distinct([each or "bone" for each in model.skeleton.names])
+    return replace(model, skeleton=replace(model.skeleton, names=names))
 
 
 def _by_content(path: Path, encoding: str | None, loose_parts: LooseParts) -> Model:
@@ -164,12 +165,3 @@ def _merged(model: Model) -> Model:
         warnings=model.warnings,
         facts=model.facts,
     )
-
-
-def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
-    """The second `Bone` is `Bone#2`."""
-    uses, found = Counter[str](), []
-    for name in (each or "bone" for each in names):
-        uses[name] += 1
-        found.append(name if uses[name] == 1 else f"{name}#{uses[name]}")
-    return tuple(found)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pratfall.maths.arrays import Ints
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
+from pratfall.model.look_at import LookAt, scaled_look_at
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.skeleton import Skeleton
@@ -40,6 +41,12 @@ class Figure:
     def walks(self) -> bool:
         """Whether it is a normalised humanoid. Anything else can only lie limp, or stand as it is."""
         return not self.ragdoll.passive
+
+    @property
+    def look_at(self) -> LookAt | None:
+        if self.origin and self.origin.model.eye_range != 1:
+            return self.origin.model.look_at or scaled_look_at(self.origin.model.eye_range)
+        return self.origin.model.look_at if self.origin else None
 
     @property
     def meshes(self) -> tuple[Mesh, ...]:

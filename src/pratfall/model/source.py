@@ -9,6 +9,7 @@ import numpy as np
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
+from pratfall.model.look_at import LookAt
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Rotation, Vector
 from pratfall.model.skeleton import Skeleton
@@ -57,6 +58,7 @@ class Poses:
     places: Floats  # (time, bone, 3)
     turns: Floats  # (time, bone, 4), from the rest pose
     expressions: Mapping[str, Floats] = field(default_factory=dict)  # (time,)
+    gaze: Floats | None = None  # (time, side, turn to the left and upwards) rad, of a human's eyes
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,7 @@ class Model:
     expressions: Mapping[str, Expression] = field(default_factory=dict)
     animations: Mapping[str, Animated] = field(default_factory=dict)
     eye_range: float = 1.0  # share of a human's turn of the eyes that suits its own
+    look_at: LookAt | None = None  # with None, its eyes turn as a person's do
     numbered: Mapping[int, int] = field(default_factory=dict)  # the bone of each node, or of each rigid body
     terms: Terms = field(default_factory=Terms)
     credits: tuple[Credit, ...] = ()  # which a file of ours has

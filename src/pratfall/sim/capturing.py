@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pratfall.face.expressing import unit_weights
+from pratfall.face.eyes import eye_turns
 from pratfall.formats.snapshot import ACTOR, BONE, VEHICLE, WEIGHT, Tables
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.recording import TICK_RATE
 from pratfall.rigging.fingers import posed_bones
-from pratfall.sim.footage import eye_turns
 from pratfall.sim.posing import joint_offsets
 from pratfall.sim.snapshot import Snapshot
 from pratfall.sim.state import FAR, MID, NEAR
@@ -74,7 +74,8 @@ def _details(troupe: "Troupe", slots: Ints) -> tuple[list[Entries], list[Floats]
             if is_close:
                 small = dict(zip(bones[len(bodies[index]) :].tolist(), curls, strict=True))
                 small |= {
-                    bone: turns[0] for bone, turns in eye_turns(figure, faces[index : index + 1]).items()
+                    bone: turns[0]
+                    for bone, turns in eye_turns(figure, faces["eyes"][index : index + 1]).items()
                 }
                 kept = [bone for bone in small if bone not in extra]
                 turns = np.reshape([small[bone] for bone in kept], (-1, 4))

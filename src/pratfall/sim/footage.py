@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.face.borrowing import morph_weights, with_looks
 from pratfall.face.expressing import unit_weights
-from pratfall.face.shapes import UNITS
+from pratfall.face.eyes import eye_turns, face_morphs
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
 from pratfall.model.figure import Figure, Lods
@@ -73,13 +72,10 @@ def performance_of(
         np.array(list(turns)),
         np.stack(list(turns.values()), 1, dtype=np.float32),
         shifts,
-        morphs={}
-        if detail
-        else _morphs(
-            figure, faces, np.concatenate([each.expressions for each in reel]) if figure.origin else None
-        ),
+        morphs={} if detail else _morphs(figure, faces, reel),
         changes=tuple(each.first_frame for each in worn[1:]),
         coarse=detail > 0,
+        gaze=None if detail else faces["eyes"],
     )
     if figure.walks:
         performance = performance if ground is None else flattened(performance, ground.height)
@@ -102,23 +98,12 @@ def _body_turns(figure: Figure, poses: Records, faces: Records | None) -> dict[i
         bone: np.tile(curl, (len(poses), 1))
         for bone, curl in zip(bones[BONE_COUNT:].tolist(), curls, strict=True)
     }
-    return turns | eye_turns(figure, faces)
+    return turns | eye_turns(figure, faces["eyes"])
 
 
-def eye_turns(figure: Figure, faces: Records) -> dict[int, Floats]:
-    if not {"leftEye", "rightEye"} <= (humanoid := figure.skeleton.humanoid).keys():
-        return {}
-    aside, up = faces["eyes"].T * (figure.origin.model.eye_range if figure.origin else 1.0)
-    left, right = quaternions.multiply(quaternions.about((0, 1, 0), aside), quaternions.about((1, 0, 0), -up))
-    return {humanoid["leftEye"]: left, humanoid["rightEye"]: right}
-
-
-def _morphs(figure: Figure, faces: Records, own: Floats | None) -> dict[str, Floats]:
-    units = unit_weights(faces)
-    if figure.origin is None or own is None:
-        return {name: keys for name, keys in zip(UNITS, units.T, strict=True) if keys.any()}
-    expressions = figure.origin.model.expressions
-    units = units if "leftEye" in figure.skeleton.humanoid else with_looks(units, faces["eyes"])
-    return morph_weights(
-        expressions, units, {name: keys for name, keys in zip(expressions, own.T, strict=True) if keys.any()}
-    )
+def _morphs(figure: Figure, faces: Records, reel: list[Footage]) -> dict[str, Floats]:
+    asked = {}
+    if figure.origin:
+        own = np.concatenate([each.expressions for each in reel]).T
+        asked = {n: keys for n, keys in zip(figure.origin.model.expressions, own, strict=True) if keys.any()}
+    return face_morphs(figure, unit_weights(faces), asked, faces["eyes"])
