@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from pratfall.model.ragdoll import RagdollSpec, Vector
+from pratfall.model.ragdoll import UNTURNED, RagdollSpec, Rotation, Vector
 
 
 @dataclass(frozen=True)
@@ -51,22 +51,30 @@ class IkChain:
 
 @dataclass(frozen=True)
 class Follower:
-    """A bone that adds a share of another's motion to its own."""
+    """A bone that adds a share of another's motion to its own, or has one of VRM's node constraints."""
 
     bone: int
     source: int
     ratio: float
     # Of the source's rotation: that in its parent's frame, in the model's, or in the follower's parent's.
-    rotation: Literal["none", "local", "model", "between"] = "local"
+    # A constraint instead replaces its own: with a copy of the first, with its roll alone, or by aiming.
+    rotation: Literal["none", "local", "model", "between", "copy", "roll", "aim"] = "local"
     translation: bool = False
+    axis: Vector = (1.0, 0.0, 0.0)  # about which it rolls, or which it aims at the source
+    frame: Rotation = UNTURNED  # takes the axes of the source's turn to those of its own
+
+    @property
+    def is_constraint(self) -> bool:
+        return self.rotation in ("copy", "roll", "aim")
 
 
 @dataclass(frozen=True)
 class SpringCollider:
     bone: int
     start: Vector
-    end: Vector
+    end: Vector  # for a plane through `start`, a point along its normal
     radius: float
+    kind: Literal["outside", "inside", "plane"] = "outside"  # where it keeps the springs
 
 
 @dataclass(frozen=True)
@@ -89,6 +97,7 @@ class Dynamics:
     springs: tuple[Spring, ...] = ()
     colliders: tuple[SpringCollider, ...] = ()
     bodies: RagdollSpec | None = None  # passive: an author's own, apart from the ragdoll
+    fixed_axes: tuple[tuple[int, Vector], ...] = ()  # bones that an MMD motion may turn about one axis only
 
     @property
     def chains(self) -> dict[str, IkChain]:

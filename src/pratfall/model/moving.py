@@ -81,6 +81,8 @@ class Mover:
         self._matrices, self._numbers = matrices, [*numbers.tolist(), -1]
         self._turns, self._sizes = turns_of(matrices), np.cbrt(np.abs(np.linalg.det(matrices))).tolist()
         self._axes = quaternions.to_matrix(self._turns)
+        # Gravity turns with the whole model, and not with a limb that is posed anew.
+        self._whole = self._axes[0] if np.allclose(self._axes, self._axes[:1]) else np.eye(3)
 
     def dynamics(self, given: Dynamics) -> Dynamics:
         steps = (
@@ -91,7 +93,8 @@ class Mover:
             tuple(map(self._spring, given.springs)),
             tuple(map(self._collider, given.colliders)),
         )
-        return Dynamics(*parts, given.bodies and self._ragdoll(given.bodies))
+        fixed = tuple((self._numbers[bone], self._direction(bone, axis)) for bone, axis in given.fixed_axes)
+        return Dynamics(*parts, given.bodies and self._ragdoll(given.bodies), fixed)
 
     def shape(self, bone: int, shape: Capsule | Box) -> Capsule | Box:
         size = self._sizes[bone]
@@ -107,7 +110,12 @@ class Mover:
         return as_vector(self._axes[bone] @ direction)
 
     def _follower(self, follower: Follower) -> Follower:
-        return replace(follower, bone=self._numbers[follower.bone], source=self._numbers[follower.source])
+        moved = replace(follower, bone=self._numbers[follower.bone], source=self._numbers[follower.source])
+        if not follower.is_constraint:
+            return moved
+        frame = quaternions.multiply(self._turns[follower.bone], follower.frame)
+        frame = quaternions.multiply(frame, quaternions.inverse(self._turns[follower.source]))
+        return replace(moved, axis=self._direction(follower.bone, follower.axis), frame=as_rotation(frame))
 
     def _chain(self, chain: IkChain) -> IkChain:
         effector, controller = self._numbers[chain.effector], self._numbers[chain.controller]
@@ -134,14 +142,16 @@ class Mover:
             bone=self._numbers[spring.bone],
             tail=self._point(spring.bone, spring.tail),
             stiffness=spring.stiffness * size,
-            gravity=as_vector(np.multiply(spring.gravity, size)),
+            gravity=as_vector(self._whole @ spring.gravity * size),
             radius=spring.radius * size,
             centre=self._numbers[spring.centre],
         )
 
     def _collider(self, each: SpringCollider) -> SpringCollider:
         ends = self._point(each.bone, each.start), self._point(each.bone, each.end)
-        return SpringCollider(self._numbers[each.bone], *ends, each.radius * self._sizes[each.bone])
+        return SpringCollider(
+            self._numbers[each.bone], *ends, each.radius * self._sizes[each.bone], each.kind
+        )
 
     def _ragdoll(self, spec: RagdollSpec) -> RagdollSpec:
         joints = tuple(self._joint(spec.bodies[joint.child].bone, joint) for joint in spec.joints)

@@ -8,14 +8,26 @@ import numpy as np
 from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import ROTATION, VECTOR, record
-from pratfall.maths.rotations import IDENTITY, exp, inverse, log, normalised, put_quat, quat, rotate
+from pratfall.maths.rotations import (
+    IDENTITY,
+    Quat,
+    arc,
+    exp,
+    inverse,
+    log,
+    normalised,
+    put_quat,
+    quat,
+    rotate,
+    unrotate,
+)
 from pratfall.maths.vectors import put_vec, vec
 from pratfall.model.dynamics import Cone, EulerBox, Follower, Hinge, IkChain
 from pratfall.model.skeleton import Skeleton
 
 NONE = -1
-FRAMES = ("none", "local", "model", "between")
-UNTURNED, LOCAL, MODEL, BETWEEN = range(len(FRAMES))
+FRAMES = ("none", "local", "model", "between", "copy", "roll", "aim")
+UNTURNED, LOCAL, MODEL, BETWEEN, COPY, ROLL, AIM = range(len(FRAMES))
 CARRIED, FREE, HINGE, CONE, EULER = range(5)  # how a bone on the way to an effector may turn
 
 BONE = record(
@@ -45,6 +57,8 @@ STEP = record(
     ratio="f8",
     frame="i8",
     translates="?",
+    axis=VECTOR,  # these two as a Follower has them
+    axes=ROTATION,
     # For a chain, which has links.
     first_link="i8",
     last_link="i8",
@@ -78,6 +92,7 @@ def step_rows(listed: Sequence[Follower | IkChain], skeleton: Skeleton) -> tuple
         if isinstance(each, Follower):
             row["bone"], row["source"], row["ratio"] = each.bone, each.source, each.ratio
             row["frame"], row["translates"] = FRAMES.index(each.rotation), each.translation
+            row["axis"], row["axes"] = each.axis, each.frame
             continue
         limits, line = {link.bone: link.limit for link in each.links}, skeleton.line_to(each.effector)
         row["bone"], row["source"], row["first_link"] = each.effector, each.controller, len(links)
@@ -129,10 +144,23 @@ def place_bones(bones: Records, first: int) -> None:
 
 
 @kernel
+def _constrained(bones: Records, step: Record) -> Quat:
+    """Its turn at a weight of 1, as VRMC_node_constraint specifies."""
+    bone, source, axis = bones[step.bone], bones[step.source], vec(step.axis)
+    if step.frame == AIM:
+        return arc(axis, unrotate(quat(bones[bone.parent].rotation), vec(source.place) - vec(bone.place)))
+    turn = quat(step.axes) * quat(source.local) * inverse(quat(step.axes))
+    return turn if step.frame == COPY else inverse(arc(axis, rotate(turn, axis))) * turn
+
+
+@kernel
 def follow(bones: Records, step: Record) -> None:
     """Worked out afresh each time, so nothing builds up."""
     bone, source = bones[step.bone], bones[step.source]
-    if step.frame != UNTURNED:
+    if step.frame >= COPY:
+        turn = exp(log(_constrained(bones, step)) * float(step.ratio))
+        put_quat(bone.added, inverse(quat(bone.own)) * turn)
+    elif step.frame != UNTURNED:
         turn = quat(source.local) if step.frame == LOCAL else quat(source.rotation)
         if step.frame == BETWEEN:
             turn = inverse(quat(bones[bone.parent].rotation)) * turn

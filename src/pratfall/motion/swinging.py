@@ -1,4 +1,4 @@
-"""Spring bones, as VRMC_springBone specifies them. Beyond that, they stay above the floor."""
+"""Spring bones, as VRMC_springBone and its extended colliders specify them. They also stay above the floor."""
 
 import math
 from collections.abc import Sequence
@@ -28,7 +28,9 @@ SPRING = record(
     tail=VECTOR,  # in the centre's frame, if it has one
     tail_before=VECTOR,
 )
-COLLIDER = record(bone="i8", start=VECTOR, end=VECTOR, radius="f8")
+COLLIDER = record(bone="i8", start=VECTOR, end=VECTOR, radius="f8", kind="i8")
+KINDS = ("outside", "inside", "plane")
+OUTSIDE, INSIDE, PLANE = range(len(KINDS))
 
 
 def spring_rows(
@@ -50,7 +52,7 @@ def spring_rows(
             each.radius,
         )
     solids = [
-        (c.bone, c.start - places[c.bone], c.end - places[c.bone], c.radius)
+        (c.bone, c.start - places[c.bone], c.end - places[c.bone], c.radius, KINDS.index(c.kind))
         for c in colliders[:MOST_COLLIDERS]
     ]
     return rows, np.array(solids, COLLIDER)
@@ -89,7 +91,9 @@ def _swing_one(bones: Records, spring: Record, colliders: Records, floor: Vec, f
         if spring.meets[index // 64] >> np.uint64(index % 64) & np.uint64(1):
             tail = (
                 start
-                + unit(_outside(bones[colliders[index].bone], colliders[index], tail, spring.radius) - start)
+                + unit(
+                    _kept_clear(bones[colliders[index].bone], colliders[index], tail, spring.radius) - start
+                )
                 * reach
             )
     # It keeps its length by sliding along the floor.
@@ -106,8 +110,12 @@ def _swing_one(bones: Records, spring: Record, colliders: Records, floor: Vec, f
 
 
 @kernel
-def _outside(bone: Record, collider: Record, point: Vec, radius: float) -> Vec:
+def _kept_clear(bone: Record, collider: Record, point: Vec, radius: float) -> Vec:
     start = vec(bone.place) + rotate(quat(bone.rotation), vec(collider.start))
     run = rotate(quat(bone.rotation), vec(collider.end) - vec(collider.start))
+    if collider.kind == PLANE:
+        return point + unit(run) * max(radius - dot(point - start, unit(run)), 0.0)
     away = point - start - run * clamp(dot(point - start, run) / (dot(run, run) + 1e-30), 0.0, 1.0)
+    if collider.kind == INSIDE:
+        return point - unit(away) * max(length(away) + radius - float(collider.radius), 0.0)
     return point + unit(away) * max(float(collider.radius) + radius - length(away), 0.0)
