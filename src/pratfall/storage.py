@@ -1,13 +1,13 @@
 """The user's cache folder, reading files as people save them, and writing them whole or not at all."""
 
-import codecs
 import gzip
 import io
+import logging
 import os
 import shutil
 import uuid
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -22,6 +22,9 @@ LARGEST_FILE, LARGEST_STREAM = 2**32, 2**28  # bytes; the first is also a GLB's 
 
 _waiting: ContextVar[list[tuple[Path, Path]] | None] = ContextVar("waiting", default=None)
 _inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
+_watcher: ContextVar[Callable[[Path], None] | None] = ContextVar("watcher", default=None)
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it takes an empty file for a damaged one
 
 
 def cache_folder() -> Path:
@@ -79,8 +82,25 @@ def sparing_inputs() -> Iterator[None]:
         _inputs.reset(token)
 
 
+@contextmanager
+def watching_inputs(watcher: Callable[[Path], None] | None) -> Iterator[None]:
+    """In this block, `watcher` is told of each file before it is read or looked for."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def note_input(path: Path) -> None:
+    """Of a file whose content or absence shapes the result."""
+    if (watcher := _watcher.get()) and not path.is_relative_to(cache_folder()):
+        watcher(path.absolute())
+
+
 def stored_bytes(path: Path) -> bytes:
     """As they are on the disk."""
+    note_input(path)
     if (inputs := _inputs.get()) is not None and not path.is_relative_to(cache_folder()):
         inputs.add(path)
     with path.open("rb") as file:
@@ -115,8 +135,14 @@ def most_unpacked(packed: int) -> int:
 
 
 def plain_name(path: PathLike) -> Path:
-    """The path without a last `.gz`."""
-    return Path(path).with_suffix("") if Path(path).suffix.lower() == ".gz" else Path(path)
+    """Its name as text whatever the locale, without a last `.gz`. It is for naming, and not to open."""
+    name = Path(name_as_text(Path(path)))
+    return Path(path).parent / (name.stem if name.suffix.lower() == ".gz" else name)
+
+
+def name_as_text(path: Path) -> str:
+    """Python keeps the bytes of a name that the locale cannot read as surrogates, which no file can hold."""
+    return decoded_text(path.name.encode("utf-8", "surrogateescape"))
 
 
 def read_text(path: PathLike) -> str:
@@ -125,13 +151,12 @@ def read_text(path: PathLike) -> str:
 
 def decoded_text(data: bytes) -> str:
     """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with any line ends."""
-    try:
-        text = data.decode(
-            "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-        )
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Here, as they take a tenth of a second. ftfy's codec also takes the five bytes that Windows-1252 lacks.
+    import ftfy.bad_codecs  # noqa: F401
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "sloppy-windows-1252"]).unicode_markup
+    return io.StringIO(text, newline=None).read()
 
 
 def check_writable(path: PathLike) -> None:

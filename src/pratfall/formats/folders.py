@@ -5,14 +5,14 @@ import posixpath
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
 from pratfall.errors import PratfallError
 from pratfall.formats.toml import blaming
-from pratfall.storage import most_unpacked, stored_bytes
+from pratfall.storage import most_unpacked, name_as_text, note_input, stored_bytes
 
 NAME_ENCODINGS = ("utf-8", "cp932", "gbk", "big5", "cp949")
 UTF8_NAME = 0x800  # a flag of a zip's member
@@ -31,6 +31,12 @@ def _missing(name: str) -> PratfallError:
     return PratfallError(f"it names {name!r}, which is not in its folder")
 
 
+def named_alike(path: Path) -> Iterator[Path]:
+    """What its folder holds under its name, in any letter case."""
+    wanted = _plain(name_as_text(path))
+    return (each for each in sorted(path.parent.iterdir()) if _plain(name_as_text(each)) == wanted)
+
+
 def file_beside(owner: Path, name: str) -> Path:
     with blaming(str(owner)):
         return DiskFolder(owner.parent).find(name)
@@ -38,7 +44,7 @@ def file_beside(owner: Path, name: str) -> Path:
 
 class DiskFolder:
     def __init__(self, path: Path) -> None:
-        self._path = path.resolve()
+        self._given, self._path = path, path.resolve()
 
     def read(self, name: str) -> bytes:
         try:
@@ -55,12 +61,13 @@ class DiskFolder:
         raise _missing(name)
 
     def _found(self, parts: list[str]) -> Path:
-        path = self._path
+        if {"", ".."} & set(parts):
+            raise ValueError(parts)
+        path = self._given
+        note_input(path.joinpath(*parts))
         for part in parts:
-            if part in ("", ".."):
-                raise ValueError(part)
-            alike = (each for each in sorted(path.iterdir()) if _plain(each.name) == _plain(part))
-            path = path / part if (path / part).exists() else next(alike, path / part)
+            path = path / part if (path / part).exists() else next(named_alike(path / part), path / part)
+        note_input(path)
         return path
 
 

@@ -3,6 +3,7 @@
 import struct
 
 from pratfall.errors import PratfallError
+from pratfall.storage import decoded_text
 
 MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 HEADER, CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
@@ -23,7 +24,7 @@ def pack(json: bytes, binary: bytes | bytearray) -> bytes:
 def unpack(data: bytes) -> tuple[memoryview, memoryview | None]:
     """The JSON and the binary chunk of a GLB. A `.gltf` file is all JSON."""
     if not data.startswith(MAGIC):
-        return memoryview(data.removeprefix(b"\xef\xbb\xbf")), None
+        return memoryview(decoded_text(data).encode()), None
     if len(data) < HEADER.size:
         raise PratfallError("the file is cut short inside its header")
     _, version, length = HEADER.unpack_from(data)
