@@ -1,114 +1,88 @@
-"""Reads a zip on a web server: by HTTP range where the server allows it, and else by a resumable download."""
+"""Reads from a web server, and tries again when it is busy or the connection breaks."""
 
-import hashlib
-import http.client
-import io
-import re
-import time
-import urllib.error
 import urllib.request
-import zipfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from urllib.parse import unquote
 
-from pratfall import progress
-from pratfall.errors import PratfallError
+import urllib3
+from urllib3.exceptions import HTTPError, IncompleteRead, MaxRetryError
 
 BLOCK = 2**18  # bytes
-TIMEOUT, TRIES, PAUSE = 60.0, 4, 0.3  # s without a byte; for one range; s, doubled each time
-NETWORK_ERRORS = (OSError, http.client.HTTPException)
+TIMEOUT, PAUSE, LONGEST_WAIT = 60.0, 0.5, 300  # s: without a byte; between tries, doubling; by Retry-After
+BUSY = (408, 429, 500, 502, 503, 504)
+NETWORK_ERRORS = (OSError, HTTPError)
 
 
-@contextmanager
-def remote_zip(url: str, scratch: Path) -> Iterator[zipfile.ZipFile]:
-    """`scratch` is a folder for the whole file, if that is needed. It is kept until the block succeeds."""
-    if not re.match(r"https?://", url):
-        raise PratfallError(f"the address must start with http:// or https://, not {url!r}")
-    whole = scratch / f".{hashlib.sha256(url.encode()).hexdigest()[:16]}.zip"
-    try:
-        size = None if whole.exists() else _size_if_ranged(url)
-        if size is None and not whole.exists():
-            _download(url, whole)
-        with zipfile.ZipFile(
-            whole if size is None else io.BufferedReader(_Ranged(url, size), BLOCK)
-        ) as archive:
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        whole.unlink(missing_ok=True)
-        raise PratfallError(f"{url}: not a sound zip file: {error}") from None
-    except (*NETWORK_ERRORS, ValueError) as error:
-        raise PratfallError(
-            f"{url}: {error}. Run the command again to go on from where it stopped."
-        ) from None
-    whole.unlink(missing_ok=True)
-
-
-class _Ranged(io.RawIOBase):
-    def __init__(self, url: str, size: int) -> None:
-        self._url, self._size, self._place = url, size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._place = max((0, self._place, self._size)[whence] + offset, 0)
-        return self._place
-
-    def readinto(self, buffer: Any) -> int:
-        end = min(self._place + len(buffer), self._size)
-        data = _range(self._url, self._place, end) if end > self._place else b""
-        buffer[: len(data)] = data
-        self._place += len(data)
-        return len(data)
-
-
-def _open(url: str, span: str) -> Any:
-    headers = {"Range": f"bytes={span}", "User-Agent": "pratfall"}
-    return urllib.request.urlopen(urllib.request.Request(url, headers=headers), timeout=TIMEOUT)
-
-
-def _size_if_ranged(url: str) -> int | None:
-    with _open(url, "0-0") as response:
+def size_if_ranged(url: str) -> int | None:
+    with _opened(url, "0-0", _policy()) as response:
         total = response.headers.get("Content-Range", "").rpartition("/")[2]
         return int(total) if response.status == 206 and total.isdecimal() else None
 
 
-def _range(url: str, start: int, end: int, tries: int = TRIES) -> bytes:
-    try:
-        with _open(url, f"{start}-{end - 1}") as response:
-            data = bytes(response.read(end - start)) if response.status == 206 else b""
-        if len(data) < end - start:
-            raise http.client.IncompleteRead(data, end - start - len(data))
-    except NETWORK_ERRORS as error:
-        refused = isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code != 429
-        if refused or tries == 1:
-            raise
-        time.sleep(PAUSE * 2 ** (TRIES - tries))
-        return _range(url, start, end, tries - 1)
-    return data
+def blocks(
+    url: str, start: int = 0, end: int | None = None, sized: Callable[[int], None] | None = None
+) -> Iterator[bytes]:
+    """The bytes from `start` up to `end`. `sized` is told where the answer ends, if the server says."""
+    retries = _policy()
+    while True:
+        span = f"{start}-{'' if end is None else end - 1}"
+        with _opened(url, span, retries) as response:
+            place = start if response.status == 206 else 0  # a server may send it all
+            if sized and response.length_remaining:
+                sized(place + response.length_remaining)
+            try:
+                while start != end and (block := response.read1(BLOCK)):
+                    if wanted := block[max(start - place, 0) : None if end is None else end - place]:
+                        yield wanted
+                    place, start = place + len(block), start + len(wanted)
+                if end is not None and start < end:
+                    raise IncompleteRead(start, end - start)
+                return
+            except HTTPError as error:
+                retries = (response.retries or retries).increment("GET", url, error=error)
+        retries.sleep()
 
 
-def _download(url: str, whole: Path) -> None:
-    """Asks for the rest of a partial file, and starts again if the server sends it all."""
-    partial = whole.with_suffix(".partial")
-    whole.parent.mkdir(parents=True, exist_ok=True)
-    with _open(url, f"{partial.stat().st_size if partial.exists() else 0}-") as response:
-        expected, received = int(response.headers.get("Content-Length", 0)), 0
-        with (
-            partial.open("ab" if response.status == 206 else "wb") as file,
-            progress.task(
-                "Downloading the whole set, as the server sends no parts", expected or None
-            ) as advance,
-        ):
-            while block := response.read(BLOCK):
-                received += file.write(block)
-                advance(len(block))
-    if received < expected:
-        raise http.client.IncompleteRead(b"", expected - received)
-    partial.replace(whole)
+def reason_of(error: Exception) -> str:
+    cause = error.reason if isinstance(error, MaxRetryError) else error
+    return str(getattr(cause, "strerror", None) or cause)
+
+
+def _policy() -> urllib3.Retry:
+    return urllib3.Retry(
+        total=None,
+        connect=2,
+        read=4,
+        status=5,
+        redirect=10,
+        other=0,
+        backoff_factor=PAUSE,
+        status_forcelist=BUSY,
+        raise_on_status=False,
+        retry_after_max=LONGEST_WAIT,
+    )
+
+
+@contextmanager
+def _opened(url: str, span: str, retries: urllib3.Retry) -> Iterator[urllib3.BaseHTTPResponse]:
+    headers = {"User-Agent": "pratfall", "Range": f"bytes={span}"}
+    options = {"preload_content": False, "decode_content": False}
+    with (
+        _pool(url) as pool,
+        pool.urlopen("GET", url, headers=headers, retries=retries, timeout=TIMEOUT, **options) as response,
+    ):
+        if response.status not in (200, 206):
+            raise OSError(f"the server answers {response.status} {response.reason}")
+        yield response
+
+
+def _pool(url: str) -> urllib3.PoolManager:
+    """Through the proxy that the system names for it, if any."""
+    address = urllib3.util.parse_url(url)
+    proxy = urllib.request.getproxies().get(address.scheme or "")
+    if not proxy or urllib.request.proxy_bypass(address.netloc or ""):
+        return urllib3.PoolManager()
+    login = urllib3.util.parse_url(proxy := proxy if "://" in proxy else f"http://{proxy}").auth
+    headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
+    return urllib3.ProxyManager(proxy, proxy_headers=headers)

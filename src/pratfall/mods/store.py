@@ -3,11 +3,10 @@
 import hashlib
 import re
 import time
-import urllib.request
 from collections.abc import Sequence
 from pathlib import Path
 
-from pratfall.assets.remote import BLOCK, NETWORK_ERRORS, TIMEOUT
+from pratfall.assets.remote import NETWORK_ERRORS, blocks, reason_of
 from pratfall.errors import PratfallError
 from pratfall.formats.toml import blaming
 from pratfall.mods.package import MOST_BYTES, SUFFIX, Package, checked_hash, unpacked
@@ -41,7 +40,7 @@ class Store:
                 failures.append(f"{source}: it is not there")
                 continue
             except (*NETWORK_ERRORS, ValueError) as error:
-                failures.append(f"{source}: {getattr(error, 'strerror', None) or error}")
+                failures.append(f"{source}: {reason_of(error)}")
                 continue
             if hashlib.sha256(data).hexdigest() == digest.lower():
                 with blaming(name):
@@ -60,9 +59,8 @@ def _read(path: Path) -> bytes:
 
 def _download(url: str) -> bytes:
     data, deadline = bytearray(), time.monotonic() + LONGEST_FETCH
-    with urllib.request.urlopen(url, timeout=TIMEOUT) as response:
-        while block := response.read1(BLOCK):
-            data += block
-            if len(data) > MOST_BYTES or time.monotonic() > deadline:
-                raise ValueError("it sends too much, or too slowly")
+    for block in blocks(url):
+        data += block
+        if len(data) > MOST_BYTES or time.monotonic() > deadline:
+            raise ValueError("it sends too much, or too slowly")
     return bytes(data)

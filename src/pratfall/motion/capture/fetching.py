@@ -11,7 +11,7 @@ from typing import Any
 from zipfile import ZipFile, ZipInfo
 
 from pratfall import progress
-from pratfall.assets.remote import remote_zip
+from pratfall.assets.remote_zip import remote_zip
 from pratfall.assets.tables import table
 from pratfall.errors import PratfallError, checked_path, unknown_name
 from pratfall.formats.csv import read_table
