@@ -103,7 +103,7 @@ def killing(out, victim):
 
 def test_a_killed_process_is_replaced(local, tmp_path):
     def victim():
-        return next(c.pid for c in psutil.Process().children() if "pratfall.batch.working" in c.cmdline())
+        return next(c.pid for c in psutil.Process().children() if "LokyProcess" in " ".join(c.cmdline()))
 
     killed = killing(tmp_path, victim)
     pf.run_batch(local[0] / "batch.toml", tmp_path, workers=1)

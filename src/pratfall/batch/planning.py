@@ -5,8 +5,6 @@ import hashlib
 import itertools
 import math
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,26 +14,25 @@ import msgspec
 from pratfall.batch.schema import MOST_JOBS, VERSION, Batch, Entry, Job, PeopleEntry, ScenesEntry
 from pratfall.errors import PratfallError, checked_integer, unknown_name
 from pratfall.formats.toml import blaming, read_toml, toml_document
-from pratfall.scenes.reading import bundled_scene, checked_scene
-from pratfall.scenes.schema import Play, Say
+from pratfall.scenes.reading import bundled_scene
 
 
-def plan(file: Path) -> list[Job]:
+def plan(file: Path, timeout: float | None = None) -> list[Job]:
     """A fault in the batch file is refused. One in a scene or a person only fails its own jobs."""
     batch, jobs, names = read_toml(file, Batch, VERSION), list[Job](), set[str]()
     if not (batch.people or batch.scenes):
         raise PratfallError(f"{file}: it needs 'people' or 'scenes'")
-    fingerprint, release = cache(_fingerprint), version("pratfall")
+    release = version("pratfall")
     for table, entries in (("people", batch.people), ("scenes", batch.scenes)):
         for index, entry in enumerate(entries):
             with blaming(f"{file}: {table}[{index}]"):
                 if entry.name.casefold() in names:
                     raise PratfallError(f"another entry is named {entry.name!r}")
                 names.add(entry.name.casefold())
-                jobs += _jobs(entry, file.absolute().parent, MOST_JOBS - len(jobs))
-    for job in jobs:
-        given = release, job.seed, job.document, job.outputs, job.lods, [*map(fingerprint, _inputs(job))]
-        job.digest = _digest(given)[:32]
+                for job in _jobs(entry, file.absolute().parent, MOST_JOBS - len(jobs)):
+                    job.timeout = timeout or entry.timeout or batch.timeout
+                    job.digest = _digest((release, job.seed, job.document, job.outputs, job.lods))[:32]
+                    jobs.append(job)
     return jobs
 
 
@@ -111,32 +108,6 @@ def _put(holder: Any, keys: list[str], value: Any) -> None:
         _put(holder[key], keys[1:], value)
     else:
         holder[key] = value
-
-
-def _inputs(job: Job) -> list[Path]:
-    """The files that its scene names."""
-    with suppress(PratfallError):
-        if job.scene_file and not job.error:
-            scene = checked_scene(job.document, job.scene_file)
-            cues = (
-                cue.line if isinstance(cue, Say) else cue.file
-                for cue in scene.events
-                if isinstance(cue, Say | Play)
-            )
-            names = scene.motion, scene.policy, *(actor.model for actor in scene.actors), *cues
-            return [Path(job.scene_file).parent / name for name in names if name and isinstance(name, str)]
-    return []
-
-
-def _fingerprint(path: Path) -> list[str]:
-    """Of a file, and of those beside it with its stem, such as a model's buffer and profile."""
-    found = []
-    with suppress(OSError, ValueError):
-        for each in sorted(path.parent.iterdir()):
-            if each.name.partition(".")[0] == path.name.partition(".")[0] and each.is_file():
-                with each.open("rb") as file:
-                    found.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return found
 
 
 def _digest(value: object) -> str:

@@ -1,21 +1,21 @@
-"""Runs jobs in processes of their own, so that one that crashes or is killed takes no other with it.
+"""Runs jobs in processes of their own, so that one that crashes or hangs takes no other with it.
 
 A cluster's workers use these too, so a job runs in the same way wherever it is.
 """
 
 import os
-import subprocess
-import sys
+import signal
 import threading
-import weakref
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager, suppress
-from typing import IO
+from contextlib import contextmanager
 
-import msgspec
+import psutil
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from pratfall.batch.schema import Job, Outcome
+from pratfall.batch.working import perform
 
 ATTEMPTS = 3
 # The last bits of a matrix product depend on how many threads share it.
@@ -26,54 +26,50 @@ Runner = Callable[[Sequence[Job]], Iterator[tuple[Job, Outcome]]]  # gives each 
 _own = threading.local()
 
 
-def send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8, "little"))
-    pipe.write(message)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes:
-    """Empty, if the other end has gone."""
-    size = int.from_bytes(pipe.read(8), "little")
-    return message if len(message := pipe.read(size)) == size else b""
-
-
 class Worker:
-    """Its process starts with its first job, and ends when the worker is closed or dropped."""
+    """A pool of one process, since killing a process fails every job in its pool."""
 
     def __init__(self) -> None:
-        self._running: list[subprocess.Popen[bytes]] = []
-        self.close = weakref.finalize(self, _stop, self._running)
+        self._pool: ProcessPoolExecutor | None = None
+        self._lock, self._closed = threading.Lock(), False
 
-    def run(self, job: bytes) -> bytes:
-        code = None
+    def run(self, job: Job) -> Outcome:
         for _ in range(ATTEMPTS):
-            if not self.close.alive:
-                break
-            if not self._running:
-                command, pipe = [sys.executable, "-P", "-m", "pratfall.batch.working"], subprocess.PIPE
-                # In a session of its own, Ctrl-C reaches only us.
-                started = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD, start_new_session=True
-                )
-                self._running.append(started)
-            with suppress(OSError, ValueError, IndexError):
-                process = self._running[0]
-                assert process.stdin and process.stdout
-                send(process.stdin, job)
-                if outcome := receive(process.stdout):
-                    return outcome
-            code = _stop(self._running)
-        return msgspec.msgpack.encode(
-            Outcome(error=f"its process died {ATTEMPTS} times, last with the code {code}")
-        )
+            try:
+                with self._lock:
+                    if self._closed:
+                        return Outcome(error="the batch was stopped")
+                    self._pool = self._pool or ProcessPoolExecutor(
+                        1, initializer=_prepare, initargs=(os.getpid(),), env=ONE_THREAD
+                    )
+                    future = self._pool.submit(perform, job)
+                outcome: Outcome = future.result(job.timeout)
+            except TimeoutError:
+                self._stop()
+                return Outcome(error=f"it was stopped at its time limit of {job.timeout:g} s")
+            except BrokenProcessPool:
+                self._stop()
+            else:
+                return outcome
+        return Outcome(error=f"its process died {ATTEMPTS} times")
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _stop(self) -> None:
+        with self._lock:
+            if self._pool:
+                self._pool.shutdown(kill_workers=True)
+            self._pool = None
 
 
-def run_here(job: bytes) -> bytes:
+def run_here(job: Job) -> Outcome:
     """On this thread's own worker."""
     if not hasattr(_own, "worker"):
         _own.worker = Worker()
-    return bytes(_own.worker.run(job))
+    worker: Worker = _own.worker
+    return worker.run(job)
 
 
 @contextmanager
@@ -85,9 +81,9 @@ def local_workers(count: int) -> Iterator[Runner]:
         workers.append(_own.worker)
 
     def run(jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
-        waiting = {pool.submit(run_here, msgspec.msgpack.encode(job)): job for job in jobs}
+        waiting = {pool.submit(run_here, job): job for job in jobs}
         for future in as_completed(waiting):
-            yield waiting.pop(future), msgspec.msgpack.decode(future.result(), type=Outcome)
+            yield waiting.pop(future), future.result()
 
     with ThreadPoolExecutor(count, "pratfall", hire) as pool:
         try:
@@ -98,10 +94,14 @@ def local_workers(count: int) -> Iterator[Runner]:
                 worker.close()
 
 
-def _stop(running: list["subprocess.Popen[bytes]"]) -> int | None:
-    with suppress(IndexError):
-        process = running.pop()
-        with suppress(OSError), process:
-            process.kill()
-        return process.wait()
-    return None
+def _prepare(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent sees to Ctrl-C
+    os.dup2(2, 1)  # so that nothing that a library prints gets into a report
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its pool."""
+    while psutil.pid_exists(parent) if os.name == "nt" else os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

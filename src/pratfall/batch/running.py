@@ -1,17 +1,20 @@
 """Runs what is left to do of a batch, and writes its results."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from pratfall import progress
+from pratfall.batch.fingerprints import fingerprint
 from pratfall.batch.hiring import hired
 from pratfall.batch.planning import plan
-from pratfall.batch.schema import VERSION, Job, Outcome
-from pratfall.errors import PratfallError, checked_path
+from pratfall.batch.schema import LONGEST_TIMEOUT, VERSION, Job, Outcome
+from pratfall.errors import PratfallError, checked_number, checked_path
 from pratfall.storage import PathLike, check_writable, replacing
 
 INDEX = "batch.json"
@@ -20,21 +23,29 @@ INDEX = "batch.json"
 class _Receipt(msgspec.Struct):
     digest: str
     files: dict[str, int]  # bytes, by name
+    inputs: dict[str, str]
 
 
 def run_batch(
-    path: PathLike, out: PathLike = "out", *, workers: int | None = None, scheduler: str | None = None
+    path: PathLike,
+    out: PathLike = "out",
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    timeout: float | None = None,
 ) -> dict[str, Any]:
     """Run the jobs of a batch file that have no results in the folder `out` yet. See docs/batches.md.
 
     `workers` is the number of local processes, by default one for each core. `scheduler` is a Dask cluster's
-    address. A job that fails is in the report, and raises nothing.
+    address. `timeout` is the seconds that each job may take, in place of the file's. A job that fails is
+    in the report, and raises nothing.
     """
     file, folder = checked_path("path", path), checked_path("out", out)
-    hiring, jobs = hired(workers, scheduler), plan(file)
+    timeout = None if timeout is None else checked_number("timeout", timeout, 1e-3, LONGEST_TIMEOUT)
+    hiring, jobs, current = hired(workers, scheduler), plan(file, timeout), cache(fingerprint)
     check_writable(folder / INDEX)
     errors = {job.stem: job.error for job in jobs if job.error}
-    due = [job for job in jobs if not (job.error or _is_done(job, folder))]
+    due = [job for job in jobs if not (job.error or _is_done(job, folder, current))]
     if due:
         with hiring as run, progress.task("Running the batch", len(due)) as advance:
             for job, outcome in run(due):
@@ -51,12 +62,13 @@ def run_batch(
     return index | {"ran": ran, "resumed": len(jobs) - ran - len(errors)}
 
 
-def _is_done(job: Job, folder: Path) -> bool:
+def _is_done(job: Job, folder: Path, current: Callable[[Path], str]) -> bool:
     with suppress(OSError, msgspec.DecodeError):
         report = folder / f"{job.stem}.json"
         receipt = msgspec.json.decode(report.read_bytes(), type=_Receipt)
         whole = all((report.parent / name).stat().st_size == size for name, size in receipt.files.items())
-        return whole and receipt.digest == job.digest
+        fresh = (current(job.folder / name) == found for name, found in receipt.inputs.items())
+        return whole and receipt.digest == job.digest and all(fresh)
     return False
 
 
@@ -70,7 +82,7 @@ def _write(job: Job, outcome: Outcome, folder: Path) -> str | None:
             with replacing(file := folder / f"{job.stem}{suffix}") as scratch:
                 files[file.name] = scratch.write_bytes(content)
         own = {"version": VERSION, "seed": job.seed, "swept": job.swept, "digest": job.digest, "files": files}
-        _write_json(report, msgspec.to_builtins(own | {"report": outcome.report}))
+        _write_json(report, msgspec.to_builtins(own | {"inputs": outcome.inputs, "report": outcome.report}))
     except PratfallError as error:
         return str(error)
     return None

@@ -1,5 +1,6 @@
 """The keys of a batch file, and one job out of it. docs/batches.md explains them."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
@@ -8,9 +9,11 @@ from pratfall.drill.rollouts import Rollout
 
 VERSION = 1
 MOST_JOBS = 100_000
+USUAL_TIMEOUT, LONGEST_TIMEOUT = 3600.0, 1e6  # s; a first run compiles for some minutes of the former
 
 Name = Annotated[str, Meta(pattern=r"^\w[\w .-]{0,59}$")]
 Output = Literal["glb", "npz", "webp"]
+Timeout = Annotated[float, Meta(gt=0, le=LONGEST_TIMEOUT)]
 
 
 class Entry(Struct, kw_only=True):
@@ -19,6 +22,7 @@ class Entry(Struct, kw_only=True):
     count: Annotated[int, Meta(ge=1, le=MOST_JOBS)] = 1  # consecutive seeds
     set: dict[str, Any] = {}
     sweep: dict[str, Any] = {}
+    timeout: Timeout | None = None  # by default the batch's
 
 
 class PeopleEntry(Entry, kw_only=True):
@@ -33,6 +37,7 @@ class ScenesEntry(Entry, kw_only=True):
 
 class Batch(Struct):
     version: int = VERSION
+    timeout: Timeout = USUAL_TIMEOUT
     people: list[PeopleEntry] = []
     scenes: list[ScenesEntry] = []
 
@@ -47,12 +52,19 @@ class Job(Struct):
     scene_file: str | None = None  # None for a person
     outputs: list[Output] = []
     lods: list[int] = []
-    digest: str = ""  # of all that decides its results
+    digest: str = ""  # of all that decides its results, but for the files that it reads
     error: str | None = None  # why it cannot be run
     rollout: Rollout | None = None  # in place of a person or a scene
+    timeout: float = USUAL_TIMEOUT  # s
+
+    @property
+    def folder(self) -> Path:
+        """In which its scene's files are."""
+        return Path(self.scene_file or "").parent
 
 
 class Outcome(Struct):
     report: dict[str, Any] = {}
     files: dict[str, bytes] = {}  # by suffix
     error: str | None = None
+    inputs: dict[str, str] = {}  # the fingerprint of each file that it looked for, by its path from the scene

@@ -1,14 +1,13 @@
-"""A worker: a process that runs the jobs on its standard input, one at a time."""
+"""What a worker does with a job."""
 
-import os
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from pratfall.batch.processes import receive, send
+from pratfall.batch.fingerprints import fingerprint
 from pratfall.batch.schema import VERSION, Job, Outcome
 from pratfall.character import person
 from pratfall.drill.rollouts import roll_out
@@ -18,6 +17,7 @@ from pratfall.scenes.material import material_of
 from pratfall.scenes.playing import play_scene
 from pratfall.scenes.reading import checked_scene
 from pratfall.scenes.schema import PersonEntry
+from pratfall.storage import watching_inputs
 
 
 def perform(job: Job) -> Outcome:
@@ -25,14 +25,23 @@ def perform(job: Job) -> Outcome:
         if job.rollout:
             counts, arrays = roll_out(job.rollout, job.seed)
             return Outcome(counts, {".npz": arrays})
-        with tempfile.TemporaryDirectory() as scratch:
+        inputs: dict[str, str] = {}
+        with tempfile.TemporaryDirectory() as scratch, watching_inputs(partial(_note, job, inputs)):
             stem = Path(scratch) / "result"
             report = _person(job, stem) if job.scene_file is None else _scene(job, Path(job.scene_file), stem)
-            return Outcome(report, {file.suffix: file.read_bytes() for file in sorted(stem.parent.iterdir())})
+            files = {file.suffix: file.read_bytes() for file in sorted(stem.parent.iterdir())}
+        return Outcome(report, files, inputs=inputs)
     except PratfallError as error:
         return Outcome(error=str(error))
     except Exception as error:  # a fault of ours must not end the other jobs either
         return Outcome(error=f"{type(error).__name__}: {error}")
+
+
+def _note(job: Job, inputs: dict[str, str], path: Path) -> None:
+    """Before the file is read, so that a change during the job also makes it stale."""
+    name = (path.relative_to(job.folder) if path.is_relative_to(job.folder) else path).as_posix()
+    if name not in inputs:
+        inputs[name] = fingerprint(path)
 
 
 def _person(job: Job, stem: Path) -> dict[str, object]:
@@ -51,14 +60,3 @@ def _scene(job: Job, file: Path, stem: Path) -> dict[str, object]:
     for output in job.outputs:
         (run.save_video if output == "webp" else run.take.save)(stem.with_suffix(f".{output}"))
     return {key: value for key, value in run.report.items() if key != "timings"}
-
-
-def serve() -> None:
-    with os.fdopen(os.dup(1), "wb") as results:
-        os.dup2(2, 1)  # so that nothing that a library prints gets among the results
-        while message := receive(sys.stdin.buffer):
-            send(results, msgspec.msgpack.encode(perform(msgspec.msgpack.decode(message, type=Job))))
-
-
-if __name__ == "__main__":
-    serve()

@@ -17,10 +17,13 @@ def batch(
     out: Annotated[Path, Option(help="The folder of results. Those already in it are kept.")] = Path("out"),
     workers: Workers = None,
     scheduler: Scheduler = None,
+    timeout: Annotated[
+        float | None, Option(help="The seconds that each job may take, in place of the file's or an hour.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make many people, or run many scenes or a sweep of parameters."""
-    report = pratfall.run_batch(file, out, workers=workers, scheduler=scheduler)
+    report = pratfall.run_batch(file, out, workers=workers, scheduler=scheduler, timeout=timeout)
     lines = [f"{job['name']} failed: {job['error']}" for job in report["jobs"] if job["error"]]
     summary = "{ran} done, {resumed} already there, {failed} failed.".format(**report)
     show(report, [*lines, f"{summary} {out / 'batch.json'} lists them."], as_json)

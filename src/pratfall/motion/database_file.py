@@ -13,7 +13,7 @@ from pratfall.maths.arrays import Records
 from pratfall.motion.database import ClipEntry, Database, Motions, label_prices
 from pratfall.motion.frames import FEATURE_COUNT, FRAME
 from pratfall.motion.search import BLOCK, BOXES, FAN, LABEL_SHIFT, Index
-from pratfall.storage import PathLike, replacing
+from pratfall.storage import PathLike, note_input, replacing
 
 SIGNATURE, VERSION, ALIGNMENT = b"PRATMODB", 1, 64
 PREFIX = struct.Struct("<8sII")  # signature, version, length of the header
@@ -49,6 +49,7 @@ def is_database(path: Path) -> bool:
 
 
 def open_database(path: PathLike) -> Database:
+    note_input(Path(path))
     try:
         # Copy on write, so that kernels see the same array type as for a database built in memory.
         data = np.asarray(np.memmap(Path(path), np.uint8, "c"))

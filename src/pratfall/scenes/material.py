@@ -13,6 +13,7 @@ from pratfall.formats.profile import Physics
 from pratfall.formats.toml import blaming
 from pratfall.loading.motions import Motion, load_motion
 from pratfall.scenes.schema import Play, Say, Scene
+from pratfall.storage import watching_inputs
 
 SAMPLE_DOLL = "builtin:doll"
 
@@ -43,6 +44,6 @@ def material_of(scene: Scene, file: Path) -> Material:
 def _model(folder: Path, name: str, scale: float | None, physics: Physics | None) -> Character:
     if name != SAMPLE_DOLL:
         return load(folder / name, scale=scale, physics=physics)
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, watching_inputs(None):
         write_glb(sample_doll(), pile := Path(scratch) / "doll.glb")
         return load(pile, scale=scale, physics=physics)

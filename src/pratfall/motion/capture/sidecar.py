@@ -9,7 +9,7 @@ from pathlib import Path
 from pratfall.errors import PratfallError
 from pratfall.formats.csv import read_table
 from pratfall.formats.toml import blaming
-from pratfall.storage import plain_name
+from pratfall.storage import note_input, plain_name
 
 NAMES, VERSION = ("clips.csv", "index.csv"), 1
 LEVELS = 3  # a clip's own folder and those above it, in which a table is looked for
@@ -49,6 +49,7 @@ class ClipTables:
 
 def _read_folder(folder: Path) -> dict[str, Row]:
     for table in (folder / name for name in NAMES):
+        note_input(table)
         if table.is_file():
             rows = {}
             for line, cells in read_table(table, "file"):
