@@ -18,14 +18,27 @@ VALIDATE = """require(process.argv[1])
     .then(report => console.log(JSON.stringify(report.issues)))"""
 
 
+def validator_is_installed():
+    return VALIDATOR.is_dir() and bool(shutil.which("node"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """With no validator, a test that asks for it makes its other checks, and then counts as skipped."""
+    result = yield
+    if "validate" in item.fixturenames and not validator_is_installed():
+        pytest.skip("its other checks passed, but Khronos's glTF validator is not installed: see .ci/run")
+    return result
+
+
 @pytest.fixture(scope="session")
 def has_validator():
-    return VALIDATOR.is_dir() and bool(shutil.which("node"))
+    return validator_is_installed()
 
 
 @pytest.fixture(scope="session")
 def validate(has_validator):
-    """Passes a GLB's path through, once Khronos's validator, if it is installed, has found nothing wrong."""
+    """Passes a GLB's path through, once Khronos's validator has found nothing wrong."""
 
     def validated(path):
         if has_validator:

@@ -15,7 +15,7 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
 from pratfall.errors import PratfallError
-from pratfall.storage import replacing
+from pratfall.storage import PathLike, replacing
 from pratfall.studio import editor, maker
 from pratfall.studio.library import MOST_KEPT_BYTES, MOST_UPLOAD_BYTES, Library
 from pratfall.studio.models import Models
@@ -26,6 +26,22 @@ Value = TypeVar("Value")
 PAGE = Path(__file__).parent / "page"
 MOST_MESSAGE_BYTES = 2**16
 GLB = "model/gltf-binary"
+PAGE_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain; charset=utf-8",
+}
+
+
+class PageFiles(StaticFiles):
+    """With types of our own. The machine's may be any, and a browser refuses a script sent as plain text."""
+
+    def file_response(self, full_path: PathLike, *args: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *args, **options)
+        response.headers["content-type"] = PAGE_TYPES.get(Path(full_path).suffix, "application/octet-stream")
+        return response
 
 
 class Routes:
@@ -47,7 +63,7 @@ class Routes:
                 Route("/api/profile", self._profile, methods=["POST"]),
                 Route("/api/takes/{session}", self._take),
                 WebSocketRoute("/api/playground", self.sessions.serve),
-                Mount("/", StaticFiles(directory=PAGE, html=True)),
+                Mount("/", PageFiles(directory=PAGE, html=True)),
             ],
             exception_handlers={PratfallError: self._refusal},
             lifespan=self._lifespan,

@@ -40,9 +40,7 @@ def open_studio(path: PathLike | None = None, *, port: int = 0, browser: bool = 
 @contextmanager
 def serving(path: PathLike | None, port: int = 0) -> Iterator[Served]:
     if not (PAGE / "index.html").is_file():
-        raise PratfallError(
-            "this install has no studio page: install again where npm's registry can be reached"
-        )
+        raise PratfallError(f"{PAGE}: the studio's page is missing. Install Pratfall again.")
     try:
         listener = socket.create_server(("127.0.0.1", checked_integer("port", port, 0, 65535)))
     except OSError as error:
