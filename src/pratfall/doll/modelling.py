@@ -1,7 +1,7 @@
 """A doll's document, or a pile of parts, as the model that any other reader would give."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from pratfall.model.posing import parents_first
 from pratfall.model.skeleton import upright_skeleton
 from pratfall.model.source import Cloud, Model
 from pratfall.model.stage import Stage
+from pratfall.model.textures import texture_uses
 
 USUAL_HEIGHT = 1.62  # m, of the doll for which the rules' lengths are given
 GAPS = (0.0125, 0.03, 0.07)  # shares of the pile's height, tried in turn
@@ -49,7 +50,9 @@ def doll_in_pile(stage: Stage) -> Model | None:
                 others = (
                     f"{len(parts) - len(cluster)} meshes that do not touch the standing body are left out"
                 )
-                return replace(model, warnings=(others,) * (len(cluster) < len(parts)))
+                stroked = any(mesh.strokes is not None for shape in stage.shapes for mesh in shape)
+                strokes = ("points and lines are no parts of a doll, and are left out",) * stroked
+                return replace(model, warnings=(others,) * (len(cluster) < len(parts)) + strokes)
     return None
 
 
@@ -140,16 +143,34 @@ def _model(names: Sequence[str], pieces: dict[int, Piece], jointing: Jointing) -
     alike = defaultdict(list)
     for row, piece in pieces.items():
         for mesh in piece.meshes:
-            paint = mesh.material
-            texture = None if paint.texture is None else paint.texture.tobytes()
-            key = paint.colour, texture, paint.roughness, paint.double_sided, paint.opacity
-            alike[key, mesh.uvs is None, mesh.colours is None].append((mesh, numbers[row]))
+            alike[_kind(mesh)].append((mesh, numbers[row]))
     meshes = tuple(
         _joined([mesh for mesh, _ in rows], np.array([bone for _, bone in rows])) for rows in alike.values()
     )
     bones = np.concatenate([mesh.joints[:, 0] for mesh in meshes if mesh.joints is not None])
     cloud = Cloud(np.concatenate([mesh.positions for mesh in meshes]).astype(float), bones)
     return Model("", skeleton, lambda: meshes, cloud, skinned=False, jointed=True)
+
+
+def _kind(mesh: Mesh) -> Hashable:
+    """Meshes of one kind can be drawn together."""
+    paint = mesh.material
+    return (
+        (paint.colour, paint.roughness, paint.double_sided, paint.opacity),
+        None if paint.texture is None else paint.texture.tobytes(),
+        repr((paint.definition, mesh.extras)),
+        tuple(
+            image.data
+            for _, use in texture_uses(paint.definition or {})
+            for image in use["index"].images.values()
+        ),
+        (
+            mesh.uvs is None,
+            mesh.colours is None,
+            *((key, each.shape[1]) for key, each in mesh.attributes.items()),
+        ),
+        tuple(mesh.variants.items()),
+    )
 
 
 def _joined(meshes: Sequence[Mesh], bones: Ints) -> Mesh:
@@ -168,4 +189,9 @@ def _joined(meshes: Sequence[Mesh], bones: Ints) -> Mesh:
         np.outer(bones.repeat(counts), [1, 0, 0, 0]).astype(np.int32),
         np.tile(np.array([1, 0, 0, 0], np.float32), (starts[-1], 1)),
         first.material,
+        attributes={
+            key: np.concatenate([mesh.attributes[key] for mesh in meshes]) for key in first.attributes
+        },
+        variants=first.variants,
+        extras=first.extras,
     )

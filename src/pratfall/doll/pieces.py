@@ -11,7 +11,7 @@ from pratfall.doll.boxes import box_of, groups, linked, members
 from pratfall.doll.pile import Part
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.topology import welded
-from pratfall.model.mesh import Mesh
+from pratfall.model.mesh import Mesh, gathered
 
 PIECE_GAP, SMALLEST_BALL, LARGEST_BALL = 0.015, 0.004, 0.04  # m; the last two are radii
 ROUGHEST = 0.12  # the spread of a ball's vertices, over its radius
@@ -119,15 +119,4 @@ def _ball(corners: Floats) -> Floats | None:
 
 def _only(mesh: Mesh, rows: Ints) -> Mesh:
     used, corners = compacted(mesh.triangles[rows], len(mesh.positions))
-    uvs, colours = (None if each is None else each[used] for each in (mesh.uvs, mesh.colours))
-    return replace(
-        mesh,
-        positions=mesh.positions[used],
-        triangles=corners,
-        normals=mesh.normals[used],
-        uvs=uvs,
-        colours=colours,
-        joints=None,
-        weights=None,
-        morphs={},
-    )
+    return gathered(replace(mesh, joints=None, weights=None, morphs={}), used, corners)

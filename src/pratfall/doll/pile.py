@@ -97,7 +97,7 @@ def parts_of(stage: Stage, keeps: Callable[[Mesh], bool]) -> list[Part]:
     turns[~turns.any(axis=1)] = quaternions.identity()
     for node, matrix, turn in zip(stage.nodes, matrices, turns, strict=True):
         meshes, above = meshes_of(stage, node), "scene" if node.parent < 0 else stage.nodes[node.parent].name
-        if kept := tuple(filter(keeps, meshes)):
+        if kept := tuple(mesh for mesh in meshes if len(mesh.triangles) and keeps(mesh)):
             others = sum(len(mesh.triangles) for mesh in meshes if mesh not in kept)
             parts.append(Part(node.name, kept, matrix, turn, node, above, others))
             if not (np.abs(matrix) < LARGEST).all() or not (np.abs(parts[-1].box) < LARGEST).all():

@@ -18,8 +18,9 @@ from pratfall.model.dynamics import (
     Spring,
     SpringCollider,
 )
-from pratfall.model.mesh import Mesh, SparseMorphs
+from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Box, Capsule, Joint, RagdollSpec, RigidBody, Vector, as_rotation, as_vector
+from pratfall.model.tangents import through
 
 _SQUARE_TURNS = np.rint(Rotation.create_group("O").as_matrix())
 
@@ -50,28 +51,7 @@ def nearest_square_turn(turn: Floats) -> Floats:
 def moved_mesh(mesh: Mesh, matrices: Floats) -> Mesh:
     """By one matrix, or by one for each vertex."""
     linear = np.broadcast_to(matrices[..., :3, :3], (len(mesh.positions), 3, 3))
-    x, y, z = np.moveaxis(linear, -1, 0)
-    volumes = np.einsum("vi,vi->v", x, np.cross(y, z))
-    normals = np.einsum("kvi,vk->vi", [np.cross(y, z), np.cross(z, x), np.cross(x, y)], mesh.normals)
-    moves = {
-        name: (rows, np.einsum("vij,vj->vi", linear[rows], offsets).astype(np.float32))
-        for name, (rows, offsets) in sparse_moves(mesh).items()
-    }
-    return replace(
-        mesh,
-        positions=carried(matrices, mesh.positions).astype(np.float32),
-        normals=(quaternions.normalised(normals) * np.where(volumes < 0, -1, 1)[:, None]).astype(np.float32),
-        triangles=mesh.triangles[:, ::-1] if volumes.sum() < 0 else mesh.triangles,
-        morphs=SparseMorphs(len(linear), moves),
-    )
-
-
-def sparse_moves(mesh: Mesh) -> dict[str, tuple[Ints, Floats]]:
-    """The morphs that move any of it."""
-    if isinstance(mesh.morphs, SparseMorphs):
-        return dict(mesh.morphs.moves)
-    moved = ((name, np.flatnonzero(offsets.any(axis=1)), offsets) for name, offsets in mesh.morphs.items())
-    return {name: (rows, offsets[rows]) for name, rows, offsets in moved if len(rows)}
+    return replace(through(mesh, linear), positions=carried(matrices, mesh.positions).astype(np.float32))
 
 
 class Mover:

@@ -1,6 +1,7 @@
 """Where a stage's nodes are at a given time."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,14 +67,19 @@ class Poser:
         """Of the morphs, for each node that has them animated."""
         return {node: _sample(track, track.values, time) for node, track in self._morphing.items()}
 
+    def morph_weights(self, index: int, time: float | None) -> Floats | None:
+        """Of node `index`, if its morphs are animated."""
+        track = self._morphing.get(index)
+        return None if time is None or track is None else _sample(track, track.values, time)
+
     def morphed(self, index: int, time: float | None) -> Floats | None:
         """How far its morphs move each vertex of node `index`, if they are animated."""
-        if time is None or (track := self._morphing.get(index)) is None:
+        if (weights := self.morph_weights(index, time)) is None:
             return None
-        weights, moves = _sample(track, track.values, time), []
+        moves = []
         for mesh in meshes_of(self.stage, self.stage.nodes[index]):
-            shares = zip(weights, mesh.morphs.values(), strict=False)
-            moves.append(sum((weight * offsets for weight, offsets in shares if weight), 0 * mesh.positions))
+            shares = zip(weights, mesh.morphs, strict=False)
+            moves.append(sum((w * mesh.morphs[name] for w, name in shares if w), 0 * mesh.positions))
         return np.concatenate(moves)
 
     def points(self, time: float | None) -> Floats:
@@ -121,6 +127,25 @@ def parents_first(parents: Ints) -> tuple[Ints, Ints, Ints]:
 
 def meshes_of(stage: Stage, node: Node) -> tuple[Mesh, ...]:
     return () if node.shape is None else stage.shapes[node.shape]
+
+
+def offset_weights(stage: Stage, sign: int) -> Stage:
+    """With the meshes' default weights added to the tracks, as glTF has them, or taken off."""
+
+    def offset(track: Track) -> Track:
+        meshes = meshes_of(stage, stage.nodes[track.node]) if track.drives == "weights" else ()
+        if not (meshes and meshes[0].defaults):
+            return track
+        defaults = [meshes[0].defaults.get(name, 0.0) for name in meshes[0].morphs][: track.values.shape[1]]
+        values, keys = (
+            track.values.copy(),
+            slice(1, None, 3) if track.interpolation == "CUBICSPLINE" else slice(None),
+        )
+        values[keys, : len(defaults)] += sign * np.array(defaults)
+        return replace(track, values=values)
+
+    played = (replace(each, tracks=tuple(map(offset, each.tracks))) for each in stage.animations)
+    return replace(stage, animations=tuple(played))
 
 
 def subjects(stage: Stage) -> list[int]:

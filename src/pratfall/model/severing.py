@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from pratfall.maths.arrays import Bools, Floats, Ints
-from pratfall.model.mesh import Mesh, merged_influences
+from pratfall.model.mesh import Mesh, gathered, merged_influences
 from pratfall.model.recording import Performance
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.solids import face_normals
@@ -39,7 +39,7 @@ def severed(performance: Performance, bone: int, shifts: Floats) -> Performance:
 
 
 def _parted(mesh: Mesh, skeleton: Skeleton, bone: int, stump: int) -> Mesh:
-    if mesh.joints is None or mesh.weights is None:
+    if mesh.joints is None or mesh.weights is None or mesh.strokes is not None:
         return mesh
     in_limb = np.array([bone in skeleton.line_to(each) for each in range(stump)])[mesh.joints]
     places = skeleton.bound_positions()
@@ -61,14 +61,11 @@ def _parted(mesh: Mesh, skeleton: Skeleton, bone: int, stump: int) -> Mesh:
     cap_joints = np.repeat([stump, bone], len(rim) // 2)[:, None].repeat(4, 1)
     joints = np.vstack([joints, np.where(in_limb[going], mesh.joints[going], bone), cap_joints])
     joints, weights = merged_influences(joints, mesh.weights[source])
+    triangles = np.vstack([triangles, count + len(going) + np.arange(len(rim)).reshape(-1, 3)])
     return replace(
-        mesh,
+        gathered(mesh, source, triangles),
         positions=np.vstack([mesh.positions, mesh.positions[going], caps.reshape(-1, 3)]),
         normals=np.vstack([mesh.normals, mesh.normals[going], face_normals(caps).repeat(3, 0)]),
-        triangles=np.vstack([triangles, count + len(going) + np.arange(len(rim)).reshape(-1, 3)]),
-        uvs=None if mesh.uvs is None else mesh.uvs[source],
-        colours=None if mesh.colours is None else mesh.colours[source],
-        morphs={name: offsets[source] for name, offsets in mesh.morphs.items()},
         joints=joints,
         weights=weights,
     )

@@ -39,7 +39,7 @@ def plain_material(name: str, srgb: ArrayLike) -> Material:
 
 
 def has_holes(material: Material) -> bool:
-    """A surface is cut away where its texture's alpha is under a half."""
+    """Whether its texture's alpha is anywhere under a half, where by default it is cut away."""
     pixels = material.texture
     return pixels is not None and pixels.shape[2] == 4 and bool(pixels[..., 3].min() < 128)
 

@@ -14,6 +14,8 @@ Property = Literal["translation", "rotation", "scale", "weights"]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
 Span = tuple[float, float]  # from the first time until the second, s
 
+ABSENT = 1e-5  # the scale of what is not there for a time, since glTF cannot hide a node
+
 
 @dataclass(frozen=True)
 class Node:

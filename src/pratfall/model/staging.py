@@ -10,15 +10,15 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.figure import Lods
 from pratfall.model.mesh import Mesh
+from pratfall.model.morphing import renamed
 from pratfall.model.moving import Mover
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.recording import TICK, Journey, Performance, Recording
 from pratfall.model.scenery import Fixture, Prop, Rail, Surface
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.solids import prop_mesh, rail_mesh, surface_mesh
-from pratfall.model.stage import Animation, Collider, Node, Skin, Span, Stage, Track
+from pratfall.model.stage import ABSENT, Animation, Collider, Node, Skin, Span, Stage, Track
 
-ABSENT = 1e-5  # the scale of a vehicle before it comes and after it goes, since glTF cannot hide a node
 STILL = 1e-6  # a quaternion whose parts change by less than this has not moved
 
 
@@ -58,9 +58,11 @@ class _Builder:
     def add_body(self, name: str, lods: Lods, present: Span | None = None) -> dict[int, list[str]]:
         """On the last figure. Meshes with other morphs get their own node, as glTF asks. Returns those."""
         morphed: dict[int, list[str]] = {}
-        groups: dict[tuple[str, ...], list[Mesh]] = {}
+        groups: dict[tuple[tuple[str, ...], str, str], list[Mesh]] = {}
         for mesh in lods[0]:
-            groups.setdefault(tuple(mesh.morphs), []).append(_skinned(mesh))
+            groups.setdefault((tuple(mesh.morphs), mesh.first_person, repr(mesh.extras[0])), []).append(
+                _skinned(mesh)
+            )
         for place, meshes in enumerate(groups.values()):
             coarser = tuple(None if place else self.shape([*map(_skinned, each)]) for each in lods[1:])
             title = "body" if not place else "head" if len(groups) == 2 else meshes[0].name
@@ -145,7 +147,7 @@ def stage_recording(recording: Recording) -> Stage:
         hips = builder.add_figure(performance.name, figure.skeleton, figure.ragdoll)
         starts = [0.0, *((frame - 0.5) * TICK for frame in performance.changes), recording.frames * TICK]
         for meshes, span in zip(performance.outfits, pairwise(starts), strict=True):
-            shown = tuple(_with_only(mesh, performance.morphs) for mesh in meshes)
+            shown = _with_only(meshes, performance.morphs)
             morphed = builder.add_body(performance.name, (shown,), span if performance.changes else None)
             tracks += [_morph_track(performance, node, names) for node, names in morphed.items()]
         builder.skins[-1] = replace(builder.skins[-1], present=_presence(performance, recording.frames))
@@ -168,12 +170,20 @@ def stage_recording(recording: Recording) -> Stage:
     return replace(stage, ground=recording.ground, anchor=recording.anchor)
 
 
-def _with_only(mesh: Mesh, morphs: Collection[str]) -> Mesh:
-    """All of a face's morphs would treble the size of a take."""
-    return (
-        replace(mesh, morphs={name: mesh.morphs[name] for name in mesh.morphs if name in morphs})
-        if mesh.morphs
+def _with_only(meshes: Sequence[Mesh], morphs: Collection[str]) -> tuple[Mesh, ...]:
+    """All of a face's morphs would treble the size of a take.
+
+    A material that morphs becomes the actor's own, and its meshes list those morphs so as to have weights.
+    """
+    own = {m.material: replace(m.material) for m in meshes if not m.material.morphs.keys().isdisjoint(morphs)}
+    return tuple(
+        replace(
+            renamed(mesh, {name: name for name in (*mesh.morphs, *mesh.material.morphs) if name in morphs}),
+            material=own.get(mesh.material, mesh.material),
+        )
+        if mesh.morphs or mesh.material in own
         else mesh
+        for mesh in meshes
     )
 
 

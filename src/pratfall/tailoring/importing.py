@@ -93,7 +93,7 @@ def from_obj(path: Path, _: int) -> Imported:
 def from_gltf(path: Path, _: int) -> Imported:
     file, groups = read_gltf(path), []
     for node, matrix in zip(file.stage.nodes, Poser(file.stage).matrices(None), strict=True):
-        for mesh in meshes_of(file.stage, node):
+        for mesh in (mesh for mesh in meshes_of(file.stage, node) if len(mesh.triangles)):
             points = (
                 mesh.positions @ matrix[:3, :3].T + matrix[:3, 3] if node.skin is None else mesh.positions
             )

@@ -36,8 +36,8 @@ class Garment:
 @together()
 def save_item(entry: Entry, garment: Garment, folder: Path) -> Entry:
     """Returns the entry as it was written. It goes last, so a new folder that has one is whole."""
-    lods = [
-        (replace(garment.mesh, name=f"LOD{n}", triangles=each.triangles),)
+    lods = [  # a wearer's normals are made anew, so the morphs need none
+        (replace(garment.mesh, name=f"LOD{n}", triangles=each.triangles, targets={"NORMAL": {}}),)
         for n, each in enumerate(garment.levels)
     ]
     write_glb(stage_figure(entry.id, chart().skeleton, tuple(lods)), folder / MODEL)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -79,6 +79,11 @@ def read_levels(data: bytes) -> tuple[GltfFile, list[Mesh]]:
     if len(nodes) != 1 or nodes[0].skin is None or len(nodes[0].lods) > MOST_MESHES:
         raise PratfallError("it must show one skinned mesh")
     levels = [mesh for shape in (nodes[0].shape, *nodes[0].lods) for mesh in stage.shapes[shape or 0]]
+    if any(mesh.strokes is not None for mesh in levels):
+        raise PratfallError("it must have only triangles")
+    # Nothing is worn, or saved again, but the base colour that has been checked.
+    plain = {mesh.material: replace(mesh.material, definition=None, morphs={}) for mesh in levels}
+    levels = [replace(m, material=plain[m.material], attributes={}, extras=(None, None)) for m in levels]
     if not levels or levels[0].uvs is None or levels[0].joints is None or tuple(levels[0].morphs) != MORPHS:
         raise PratfallError(f"it needs texture coordinates, weights and the morphs {', '.join(MORPHS)}")
     if not all(np.array_equal(mesh.positions, levels[0].positions) for mesh in levels):

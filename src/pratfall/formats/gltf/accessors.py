@@ -47,9 +47,12 @@ class Accessors:
         return values
 
     def positions(self, index: int, where: str) -> Floats:
-        self._vertices += len(values := self.floats(index, where, "VEC3"))
-        self._source.check_vertices(self._vertices, "its meshes have")
+        self.count_vertices(len(values := self.floats(index, where, "VEC3")))
         return values
+
+    def count_vertices(self, count: int) -> None:
+        self._vertices += count
+        self._source.check_vertices(self._vertices, "its meshes have")
 
     def indices(self, index: int, where: str, kind: str) -> Ints:
         stored = self._stored(index, where, [kind])

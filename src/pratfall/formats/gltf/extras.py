@@ -60,6 +60,10 @@ class NodeExtras(Part):
     present: tuple[float, float] | None = None  # of an outfit
 
 
+class MaterialExtras(Part):
+    morphs: dict[str, dict[str, tuple[Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)], ...]]]
+
+
 class SkinExtras(Part):
     colliders: tuple[CapsuleCollider | BoxCollider, ...] = ()
     ragdoll_joints: Index = 0

@@ -1,60 +1,153 @@
-"""Reads the base colour of materials. A texture that cannot be read is a warning."""
+"""Reads materials whole. A texture that cannot be read is a warning."""
 
-import math
+from collections.abc import Mapping
 from functools import partial
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 
+from pratfall.errors import PratfallError
 from pratfall.formats.gltf import extras, schema
+from pratfall.formats.gltf.material_binds import material_morphs
+from pratfall.formats.gltf.mtoon import UNLIT, VARIANT, migrated_materials, parted
 from pratfall.formats.gltf.source import Source, item
-from pratfall.formats.pictures import Textures
-from pratfall.maths.arrays import Floats, Pixels
+from pratfall.formats.pictures import KTX2, Textures
+from pratfall.maths.arrays import Pixels
 from pratfall.model.mesh import Material
+from pratfall.model.textures import (
+    Definition,
+    Image,
+    Texture,
+    base_paths,
+    factor_at,
+    found_at,
+    texture_uses,
+    with_value,
+)
+
+Form = TypeVar("Form")
+
+DEEPEST = 32  # levels of JSON
+# These point at other parts of their own file.
+UNMOVABLE = ("KHR_techniques_webgl", "KHR_xmp", "KHR_xmp_json_ld", "MSFT_lod")
+SHARES = ("baseColorFactor", "metallicFactor", "roughnessFactor")
+NONE = Material(roughness=1.0, definition={})  # glTF's default
 
 
 class Materials:
     def __init__(self, source: Source) -> None:
-        self._source, self._textures = source, Textures(source.warnings)
+        self._source, self._pictures = source, Textures(source.warnings)
+        for index, stored in enumerate(source.document.materials):
+            _check(stored, f"materials[{index}]")
+        self._definitions = migrated_materials(source.document, source.warn)
+        self._morphs = material_morphs(source.document, self._definitions, source.warn)
+        self._materials: dict[int, Material] = {}
+        self._toons: dict[int | None, Material] = {}
+        self._textures: dict[int, Texture | None] = {}
+        self._images: dict[int, Image | None] = {}
+        self._bytes = 0
 
-    def read(self, index: int | None, where: str) -> tuple[Material, schema.TextureUse | None]:
+    def read(self, index: int | None, where: str) -> Material:
         if index is None:
-            return Material(), None
-        stored = item(self._source.document.materials, index, where)
-        surface = stored.pbr_metallic_roughness or schema.Surface()
-        # An older form of material, which many downloaded models still have.
-        older = stored.extensions.glossy if stored.extensions else None
-        factor, use = (
-            (older.diffuse_factor, older.diffuse_texture)
-            if older
-            else (surface.base_color_factor, surface.base_color_texture)
-        )
-        red, green, blue, alpha, roughness = np.clip([*factor, surface.roughness_factor], 0, 1).tolist()
-        pixels = self._pixels(use.index, index, stored.alpha_mode == "OPAQUE") if use else None
-        opacity = alpha if stored.alpha_mode == "BLEND" else None
-        name = stored.name or "material"
-        return Material(name, (red, green, blue), pixels, roughness, stored.double_sided, opacity, index), use
+            return NONE
+        if index not in self._materials:
+            material = self._material(index, definition := item(self._definitions, index, where))
+            if (
+                definition is not self._source.document.materials[index]
+                and found_at(definition, UNLIT) is not None
+            ):
+                material, self._toons[index] = parted(material)
+            self._materials[index] = material
+        return self._materials[index]
 
-    def _pixels(self, index: int, material: int, opaque: bool) -> Pixels | None:
-        texture = item(self._source.document.textures, index, f"the texture of materials[{material}]")
-        source = extras.field(texture.extensions.get("EXT_texture_webp"), "source")
-        if not isinstance(source := source if texture.source is None else texture.source, int):
-            self._source.warn(f"textures[{index}] has no PNG, JPEG or WebP image, so it is left out")
+    def toon_variant(self, index: int | None) -> dict[str, Material | None]:
+        """Of a VRM 0.x material that has been read, and that plain glTF viewers draw unlit."""
+        return {VARIANT: self._toons[index]} if index in self._toons else {}
+
+    def _material(self, index: int, definition: Definition) -> Material:
+        where, stored = f"materials[{index}]", _converted(definition, schema.Material, f"materials[{index}]")
+        for path, use in list(texture_uses(definition)):
+            texture = self._texture(_converted(use, schema.TextureUse, f"{where}.{path}").index, where)
+            definition = with_value(definition, path, texture and {**use, "index": texture})
+        for path in (f"pbrMetallicRoughness/{name}" for name in SHARES):
+            if (value := found_at(definition, path)) is not None:
+                definition = with_value(definition, path, np.clip(np.array(value, float), 0, 1).tolist())
+        for path in (*(f"extensions/{name}" for name in UNMOVABLE), f"extras/{extras.KEY}"):
+            if found_at(definition, path) is not None:
+                definition = with_value(definition, path, None)
+        definition = {key: value for key, value in definition.items() if value not in (None, {})}
+        factor, use = base_paths(definition)
+        red, green, blue, alpha = factor_at(definition, factor).clip(0, 1).tolist()
+        masked, blended = stored.alpha_mode == "MASK", stored.alpha_mode == "BLEND"
+        return Material(
+            stored.name or NONE.name,
+            (red, green, blue),
+            self._pixels(found_at(definition, f"{use}/index"), where, not (masked or blended)),
+            min(max((stored.pbr_metallic_roughness or schema.Surface()).roughness_factor, 0.0), 1.0),
+            stored.double_sided,
+            alpha if blended or (masked and alpha < 1) else None,
+            index,
+            stored.alpha_cutoff if masked else None,
+            definition,
+            self._morphs[index],
+        )
+
+    def _pixels(self, texture: Any, where: str, opaque: bool) -> Pixels | None:
+        if not isinstance(texture, Texture):
             return None
-        image, where = (
-            item(self._source.document.images, source, f"textures[{index}].source"),
-            f"images[{source}]",
-        )
-        if image.buffer_view is not None:
-            return self._textures.get(where, partial(self._source.view, image.buffer_view, where), opaque)
-        return self._textures.get(where, partial(self._source.fetch, image.uri or "", where), opaque)
+        for image in texture.images.values():
+            if image.media_type != KTX2:
+                return self._pictures.pixels(image, opaque)
+        self._source.warn(f"the texture of {where} is KTX2: it is saved, but Pratfall's pictures lack it")
+        return None
+
+    def _texture(self, index: int, where: str) -> Texture | None:
+        document, name = self._source.document, f"textures[{index}]"
+        stored = item(document.textures, index, f"a texture of {where}")
+        if index not in self._textures:
+            sources = {"": stored.source} | {
+                key: extras.field(each, "source") for key, each in stored.extensions.items()
+            }
+            found = (self.image(each, f"{name}.source") for each in sources.values() if isinstance(each, int))
+            images = self._pictures.by_extension(list(filter(None, found)))
+            if not any(isinstance(each, int) for each in sources.values()):
+                self._source.warn(f"{name} has no image, so it is left out")
+            sampler = (
+                None if stored.sampler is None else item(document.samplers, stored.sampler, f"{name}.sampler")
+            )
+            self._textures[index] = Texture(images, sampler, stored.name, stored.extras) if images else None
+        return self._textures[index]
+
+    def image(self, index: int, where: str) -> Image | None:
+        stored, name = item(self._source.document.images, index, where), f"images[{index}]"
+        if index not in self._images:
+            fetch = partial(self._fetch, stored, name)
+            self._images[index] = self._pictures.image(name, fetch, stored.name, stored.extras)
+        return self._images[index]
+
+    def _fetch(self, image: schema.Image, name: str) -> bytes:
+        if image.buffer_view is None:
+            return self._source.fetch(image.uri or "", name)
+        view = self._source.view(image.buffer_view, name)
+        self._bytes += len(view)
+        if self._bytes > 4 * self._source.size:  # views may overlap
+            raise PratfallError(f"{name} makes its images far larger than a file of this size holds")
+        return bytes(view)
 
 
-def placed(uvs: Floats, use: schema.TextureUse | None) -> Floats:
-    """Texture coordinates after KHR_texture_transform."""
-    transform = use.extensions.transform if use and use.extensions else None
-    if transform is None:
-        return uvs
-    sine, cosine = math.sin(transform.rotation), math.cos(transform.rotation)
-    return np.asarray(
-        (uvs * transform.scale) @ np.array([[cosine, -sine], [sine, cosine]]) + transform.offset
-    )
+def _check(definition: Mapping[str, Any], where: str) -> None:
+    level: list[Any] = [definition]
+    for _ in range(DEEPEST):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [each for values in inner for each in values if isinstance(each, dict | list)]
+    if level:
+        raise PratfallError(f"{where} is nested over {DEEPEST} deep")
+    _converted(definition, schema.Material, where)
+
+
+def _converted(stored: Mapping[str, Any], form: type[Form], where: str) -> Form:
+    try:
+        return msgspec.convert(stored, form)
+    except msgspec.ValidationError as error:
+        raise PratfallError(f"not valid glTF 2.0: {where}: {error}") from None

@@ -1,6 +1,5 @@
 """A glTF, VRM or VRMA file as a model. Every node is a bone, but those that only hold a skinned mesh."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -9,21 +8,23 @@ from typing import Any
 import numpy as np
 
 from pratfall.errors import PratfallError
-from pratfall.formats.gltf import schema, vrm_schema
+from pratfall.formats.gltf import vrm_schema
 from pratfall.formats.gltf.binding import bind_pose
 from pratfall.formats.gltf.kept import kept_character
 from pratfall.formats.gltf.meshes import morph_names
+from pratfall.formats.gltf.morphs import Morph, from_zero, morph_expressions, morph_keys, node_morphs
 from pratfall.formats.gltf.reader import GltfFile
 from pratfall.formats.gltf.springs import vrm_springs
 from pratfall.formats.gltf.vrm import listed_expressions, vrm_expressions, vrm_extensions, vrm_terms
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.clip import check_size
 from pratfall.model.makeup import Kept
-from pratfall.model.mesh import Mesh, SparseMorphs
-from pratfall.model.moving import Mover, moved_mesh, sparse_moves, turns_of
+from pratfall.model.mesh import Mesh
+from pratfall.model.morphing import live_morphs, renamed
+from pratfall.model.moving import Mover, moved_mesh, turns_of
 from pratfall.model.posing import Poser, influences, meshes_of, parents_first
 from pratfall.model.skeleton import Skeleton, upright_skeleton
-from pratfall.model.source import Animated, Cloud, Expression, Model, Poses
+from pratfall.model.source import Animated, Cloud, Model, Poses
 from pratfall.model.stage import Animation, Node, Stage
 
 VRM_EYE_RANGE = 0.3
@@ -46,14 +47,13 @@ def gltf_model(file: GltfFile) -> Model:
         pose = bind_pose(stage, pose)
     nodes, skeleton = _bones(stage)[0], node_skeleton(stage, pose)
     bones = {node: bone for bone, node in enumerate(nodes.tolist())}
-    keys = [*map(morph_names, document.meshes)] if kept else _morph_keys(document)
-    meshes = _meshes(stage, document, pose, bones, keys)
-    mixes: dict[str, dict[str, float]] = {}
-    for index, mesh in enumerate(document.meshes):
-        for name, key in zip(morph_names(mesh), keys[index], strict=True):
-            mixes.setdefault(key if name.isdecimal() else name, {})[key] = 1.0
+    keys = [*map(morph_names, document.meshes)] if kept else morph_keys(document)
     named = {(mesh, index): key for mesh, own in enumerate(keys) for index, key in enumerate(own)}
     presets = vrm_expressions(vrm, document, lambda mesh, index: named.get((mesh or 0, index)), warnings)
+    if not kept:
+        stage = from_zero(stage, document, keys, {key for each in presets.values() for key in each.morphs})
+    morphs = node_morphs(stage, document, keys, shared=is_vrm or kept is not None)
+    meshes = _meshes(stage, pose, bones, morphs)
     if "VRMC_node_constraint" in document.extensions_used:
         warnings.append("its node constraints are left out")
     model = Model(
@@ -63,11 +63,11 @@ def gltf_model(file: GltfFile) -> Model:
         _cloud(meshes),
         skinned=bool(stage.skins),
         dynamics=vrm_springs(vrm, skeleton, bones, pose[nodes]),
-        expressions={key: Expression({key: 1.0}) for key in named.values()}
-        | {name: Expression(mix) for name, mix in mixes.items()}
-        | presets,
+        expressions=morph_expressions(morphs) | presets,
         animations={
-            each.name: Animated(each.seconds, partial(_poses, stage, each, nodes, pose, keys, vrm.animation))
+            each.name: Animated(
+                each.seconds, partial(_poses, stage, each, nodes, pose, morphs, vrm.animation)
+            )
             for each in stage.animations
         },
         eye_range=VRM_EYE_RANGE if is_vrm else 1.0,
@@ -121,7 +121,7 @@ def gltf_facts(file: GltfFile) -> dict[str, Any]:
         "vertices": sum(document.accessors[k].count for k in stored if 0 <= k < len(document.accessors)),
         "triangles": sum(len(mesh.triangles) for shape in stage.shapes for mesh in shape),
         "bones": len({joint for skin in stage.skins for joint in skin.joints.tolist()}),
-        "morphs": [key for own in _morph_keys(document) for key in own],
+        "morphs": [key for own in morph_keys(document) for key in own],
         "ik": 0,
         "rigid_bodies": sum(len(skin.colliders) for skin in stage.skins),
         "joints": sum(skin.ragdoll_joints for skin in stage.skins),
@@ -142,45 +142,21 @@ def _bones(stage: Stage) -> tuple[Ints, Ints]:
     return order[kept], np.append(np.cumsum(kept) - 1, -1)[parents[kept]]
 
 
-def _morph_keys(document: schema.Document) -> list[list[str]]:
-    """A name for each target of each mesh that no other has."""
-    names = [morph_names(mesh) for mesh in document.meshes]
-    uses = Counter(name for own in names for name in own)
-    return [
-        [name if uses[name] == 1 else f"{name} ({mesh})" for name in own] for mesh, own in enumerate(names)
-    ]
-
-
 def _meshes(
-    stage: Stage, document: schema.Document, pose: Floats, bones: Mapping[int, int], keys: list[list[str]]
+    stage: Stage, pose: Floats, bones: Mapping[int, int], morphs: list[list[Morph]]
 ) -> tuple[Mesh, ...]:
-    poser, meshes, named = Poser(stage), [], list(map(morph_names, document.meshes))
+    poser, meshes = Poser(stage), []
     if sum(len(mesh.positions) for node in stage.nodes for mesh in meshes_of(stage, node)) > MOST_VERTICES:
         raise PratfallError(f"its nodes show over {MOST_VERTICES:,} vertices")
     for index, node in enumerate(stage.nodes):
         palette = poser.palette(index, pose)
         carriers = [index] if node.skin is None else stage.skins[node.skin].joints.tolist()
         for mesh in meshes_of(stage, node):
-            stored, names, moves = (
-                document.meshes[node.shape or 0],
-                named[node.shape or 0],
-                sparse_moves(mesh),
-            )
-            defaults = zip(stored.weights, mesh.morphs.values(), strict=False)
-            positions = sum(
-                (np.clip(weight, -10, 10) * offsets for weight, offsets in defaults if weight), mesh.positions
-            )
-            own = {
-                key: moves[name]
-                for name, key in zip(names, keys[node.shape or 0], strict=True)
-                if name in moves
-            }
-            joints, weights = influences(node, mesh)
-            mesh = replace(
-                mesh, positions=positions, morphs=SparseMorphs(len(positions), own), weights=weights
-            )
-            mesh = replace(mesh, joints=np.array([bones[each] for each in carriers], np.int32)[joints])
-            if not (np.abs(palette).max() * np.abs(positions).max() < LARGEST):
+            live, (joints, weights) = set(live_morphs(mesh)), influences(node, mesh)
+            mesh = renamed(mesh, {each.name: each.key for each in morphs[index] if each.name in live})
+            numbers = np.array([bones[each] for each in carriers], np.int32)
+            mesh = replace(mesh, joints=numbers[joints], weights=weights)
+            if not (np.abs(palette).max() * np.abs(mesh.positions).max() < LARGEST):
                 raise PratfallError(f"the mesh of nodes[{index}] reaches beyond {LARGEST:g}")
             blended = sum(weights[:, k, None, None] * palette[joints[:, k]] for k in range(joints.shape[1]))
             meshes.append(moved_mesh(mesh, np.asarray(blended)))
@@ -203,17 +179,16 @@ def _poses(
     animation: Animation,
     nodes: Ints,
     pose: Floats,
-    keys: list[list[str]],
+    morphs: list[list[Morph]],
     vrma: vrm_schema.Vrm | None,
     times: Floats,
 ) -> Poses:
     poser = Poser(replace(stage, animations=(animation,)))
     matrices, weights = np.array([poser.matrices(time) for time in times]), [*map(poser.weights, times)]
     expressions = {
-        key: column
+        morph.channel: column
         for node in weights[0]
-        if (shape := stage.nodes[node].shape) is not None
-        for key, column in zip(keys[shape], np.array([each[node] for each in weights]).T, strict=False)
+        for morph, column in zip(morphs[node], np.array([each[node] for each in weights]).T, strict=False)
     }
     for name, stored in listed_expressions(vrma).items():
         if 0 <= stored.node < len(stage.nodes):

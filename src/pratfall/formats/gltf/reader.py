@@ -1,5 +1,6 @@
 """A glTF or GLB file as a stage."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast, get_args
@@ -11,14 +12,16 @@ from pratfall.formats.folders import DiskFolder, Folder
 from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.accessors import Accessors
 from pratfall.formats.gltf.makeup import restored_makeup
+from pratfall.formats.gltf.materials import Materials
 from pratfall.formats.gltf.meshes import read_shapes
 from pratfall.formats.gltf.nodes import read_nodes
 from pratfall.formats.gltf.source import Source, item
 from pratfall.formats.toml import blaming
 from pratfall.model.names import distinct
-from pratfall.model.posing import meshes_of
+from pratfall.model.posing import meshes_of, offset_weights
 from pratfall.model.ragdoll import Vector
 from pratfall.model.stage import Animation, Property, Skin, Stage, Track
+from pratfall.model.textures import Image
 from pratfall.storage import PathLike, read_bytes
 
 
@@ -27,6 +30,7 @@ class GltfFile:
     stage: Stage
     warnings: tuple[str, ...]  # what was left out or approximated
     document: schema.Document
+    image: Callable[[int, str], Image | None]  # from its index, and the field that has that
 
 
 def read_gltf(path: PathLike, morphs: bool = False) -> GltfFile:
@@ -38,10 +42,13 @@ def read_gltf(path: PathLike, morphs: bool = False) -> GltfFile:
 
 def parse_gltf(data: bytes, folder: Folder, morphs: bool) -> GltfFile:
     source = Source(data, folder)
-    return GltfFile(_stage(source, morphs), tuple(source.warnings), source.document)
+    materials = Materials(source)
+    return GltfFile(
+        _stage(source, materials, morphs), tuple(source.warnings), source.document, materials.image
+    )
 
 
-def _stage(source: Source, morphs: bool) -> Stage:
+def _stage(source: Source, materials: Materials, morphs: bool) -> Stage:
     document, accessors = source.document, Accessors(source)
     scene = item(document.scenes, document.scene or 0, "scene") if document.scenes else None
     anchor = _anchor(scene) if scene else None
@@ -58,15 +65,11 @@ def _stage(source: Source, morphs: bool) -> Stage:
         for track in each.tracks
         if track.drives == "weights" and (shape := nodes[track.node].shape) is not None
     }
-    stage = Stage(
-        nodes,
-        read_shapes(source, accessors, range(len(document.meshes)) if morphs else animated),
-        skins,
-        animations,
-        ground,
-        anchor,
-        credits,
+    nodes, shapes = read_shapes(
+        source, accessors, materials, nodes, range(len(document.meshes)) if morphs else animated
     )
+    stage = Stage(nodes, shapes, skins, animations, ground, anchor, credits)
+    stage = offset_weights(stage, -1)
     if anchor is None:  # a take shows a few people many times over
         sizes = [sum(len(mesh.positions) for mesh in shape) for shape in stage.shapes]
         source.check_vertices(sum(sizes[n.shape] for n in nodes if n.shape is not None), "its nodes show")

@@ -9,13 +9,14 @@ from msgspec import Meta, Struct
 from pratfall.model.stage import Interpolation
 
 Index = Annotated[int, Meta(ge=0, lt=2**53)]
+UvSet = Annotated[int, Meta(ge=0, lt=32)]
 Three = tuple[float, float, float]
 Four = tuple[float, float, float, float]
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 FLOAT, VERTEX_DATA, INDEX_DATA = 5126, 34962, 34963
-TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = 4, 5, 6
+POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
 
 
 class Part(Struct, rename="camel", omit_defaults=True):
@@ -26,6 +27,7 @@ class Asset(Part):
     version: str
     generator: str | None = None
     copyright: str | None = None
+    extras: Any = None
 
 
 class Buffer(Part):
@@ -89,17 +91,23 @@ class Image(Part):
     uri: str | None = None
     buffer_view: Index | None = None
     mime_type: str | None = None
+    name: str = ""
+    extras: Any = None
 
 
 class Texture(Part):
     source: Index | None = None
+    sampler: Index | None = None
+    name: str = ""
     extensions: dict[str, Any] = {}
+    extras: Any = None
 
 
 class TextureTransform(Part):
     offset: tuple[float, float] = (0.0, 0.0)
     rotation: float = 0.0
     scale: tuple[float, float] = (1.0, 1.0)
+    tex_coord: UvSet | None = None
 
 
 class TextureExtensions(Struct, rename={"transform": "KHR_texture_transform"}):
@@ -108,7 +116,7 @@ class TextureExtensions(Struct, rename={"transform": "KHR_texture_transform"}):
 
 class TextureUse(Part):
     index: Index
-    tex_coord: Index = 0
+    tex_coord: UvSet = 0
     extensions: TextureExtensions | None = None
 
 
@@ -129,9 +137,12 @@ class MaterialExtensions(Struct, rename={"glossy": "KHR_materials_pbrSpecularGlo
 
 
 class Material(Part):
+    """What we check and draw of one. The document has each as plain JSON, so that all of it is kept."""
+
     name: str = ""
     pbr_metallic_roughness: Surface | None = None
     alpha_mode: str = "OPAQUE"
+    alpha_cutoff: float = 0.5
     double_sided: bool = False
     extensions: MaterialExtensions | None = None
 
@@ -141,8 +152,20 @@ class Draco(Part):
     attributes: dict[str, Index]
 
 
-class PrimitiveExtensions(Struct, rename={"draco": "KHR_draco_mesh_compression"}):
+class Variant(Part):
+    material: Index
+    variants: list[Index]
+
+
+class Variants(Part):
+    mappings: list[Variant] = []
+
+
+class PrimitiveExtensions(
+    Part, rename={"draco": "KHR_draco_mesh_compression", "variants": "KHR_materials_variants"}
+):
     draco: Draco | None = None
+    variants: Variants | None = None
 
 
 class Primitive(Part):
@@ -166,9 +189,19 @@ class Lods(Part):
     ids: list[Index] = []  # nodes
 
 
-class NodeExtensions(Part, rename={"lods": "MSFT_lod", "physics": "KHR_physics_rigid_bodies"}):
+class NodeExtensions(
+    Part,
+    rename={
+        "lods": "MSFT_lod",
+        "physics": "KHR_physics_rigid_bodies",
+        "light": "KHR_lights_punctual",
+        "constraint": "VRMC_node_constraint",
+    },
+):
     lods: Lods | None = None
     physics: Any = None
+    light: Any = None
+    constraint: Any = None
 
 
 class Node(Part):
@@ -182,6 +215,8 @@ class Node(Part):
     skin: Index | None = None
     extensions: NodeExtensions | None = None
     extras: Any = None
+    weights: list[float] = []
+    camera: Index | None = None
 
 
 class Skin(Part):
@@ -194,6 +229,7 @@ class Skin(Part):
 class Target(Part):
     path: str
     node: Index | None = None
+    extensions: dict[str, Any] = {}
 
 
 class Channel(Part):
@@ -226,8 +262,9 @@ class Document(Part):
     meshes: list[Mesh] = []
     skins: list[Skin] = []
     animations: list[Animation] = []
-    materials: list[Material] = []
+    materials: list[dict[str, Any]] = []
     textures: list[Texture] = []
+    samplers: list[dict[str, Any]] = []
     images: list[Image] = []
     accessors: list[Accessor] = []
     buffer_views: list[BufferView] = []
@@ -235,3 +272,5 @@ class Document(Part):
     extensions_used: list[str] = []
     extensions_required: list[str] = []
     extensions: dict[str, Any] = {}
+    cameras: list[dict[str, Any]] = []
+    extras: Any = None

@@ -4,6 +4,7 @@ import base64
 import posixpath
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -16,12 +17,23 @@ from pratfall.formats.toml import blaming
 
 Item = TypeVar("Item")
 
-# Those that a file may require. Unlit materials are drawn lit.
+# Those that a file may require. Materials are kept whole, whatever their extensions.
 EXTENSIONS = (
-    *("EXT_meshopt_compression", "EXT_texture_webp", "KHR_draco_mesh_compression", "KHR_lights_punctual"),
-    *("KHR_materials_pbrSpecularGlossiness", "KHR_materials_unlit", "KHR_mesh_quantization"),
-    *("KHR_texture_basisu", "KHR_texture_transform", "VRM", "VRMC_materials_mtoon", "VRMC_node_constraint"),
-    *("VRMC_springBone", "VRMC_vrm", "VRMC_vrm_animation"),
+    *(
+        "EXT_meshopt_compression",
+        "KHR_draco_mesh_compression",
+        "KHR_mesh_quantization",
+        "KHR_lights_punctual",
+    ),
+    *("*_materials_*", "EXT_texture_avif", "EXT_texture_webp", "KHR_texture_basisu", "KHR_texture_transform"),
+    *(
+        "KHR_animation_pointer",
+        "VRM",
+        "VRMC_node_constraint",
+        "VRMC_springBone*",
+        "VRMC_vrm",
+        "VRMC_vrm_animation",
+    ),
 )
 FREE_VERTICES, VERTICES_PER_BYTE = 1_000_000, 4
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
@@ -102,6 +114,10 @@ def item(items: Sequence[Item], index: int, where: str) -> Item:
     return items[index]
 
 
+def is_known(extension: str) -> bool:
+    return any(fnmatchcase(extension, pattern) for pattern in EXTENSIONS)
+
+
 def _document(text: memoryview) -> schema.Document:
     try:
         document = msgspec.json.decode(text, type=schema.Document)
@@ -111,7 +127,7 @@ def _document(text: memoryview) -> schema.Document:
         raise PratfallError(f"not a glTF or GLB file, or a damaged one: {error}") from None
     if document.asset.version.split(".")[0] != "2":
         raise PratfallError(f"glTF version {document.asset.version!r} is not supported. Valid: 2.0.")
-    if lacking := [name for name in document.extensions_required if name not in EXTENSIONS]:
+    if lacking := [name for name in document.extensions_required if not is_known(name)]:
         raise PratfallError(
             f"it requires {', '.join(lacking)}, which Pratfall cannot read; export it again without. "
             f"Valid: {', '.join(EXTENSIONS)}."

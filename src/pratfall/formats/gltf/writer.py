@@ -1,4 +1,4 @@
-"""A stage as a GLB with no required extension, sparse accessor or compression."""
+"""A stage as a GLB with no compression. docs/takes.md and docs/glb.md say what else each kind of file has."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,11 +11,13 @@ from pratfall.errors import PratfallError
 from pratfall.formats.gltf import container, extras, schema
 from pratfall.formats.gltf.makeup import stored_makeup
 from pratfall.formats.gltf.packing import Packer
+from pratfall.formats.gltf.pointers import add_material_channels
+from pratfall.formats.gltf.visibility import with_hidden_outfits
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.credit import notice
 from pratfall.model.mesh import Mesh
-from pratfall.model.posing import meshes_of
+from pratfall.model.posing import meshes_of, offset_weights
 from pratfall.model.scenery import Ground
 from pratfall.model.solids import flat_mesh, plain_material
 from pratfall.model.stage import Animation, District, Node, Skin, Stage
@@ -37,17 +39,16 @@ def write_glb(stage: Stage, path: PathLike, extend: Extender | None = None) -> N
 
 
 def encode_glb(stage: Stage, wide_indices: bool = False, extend: Extender | None = None) -> bytes:
-    stage = _without_empty_parts(stage)
+    stage = offset_weights(_without_empty_parts(with_hidden_outfits(stage)), 1)
     if stage.ground:
         stage = _with_ground_mesh(stage, stage.ground)
     document = schema.Document(schema.Asset("2.0", "Pratfall", notice(stage.credits) or None), scene=0)
-    packer = Packer(document, wide_indices)
-    packer.add_textures(
-        [t for shape in stage.shapes for mesh in shape if (t := mesh.material.texture) is not None]
+    packer = Packer(document, wide_indices, any(skin.makeup for skin in stage.skins))
+    meshes = [mesh for shape in stage.shapes for mesh in shape]
+    packer.materials.add_materials(
+        [m for mesh in meshes for m in (mesh.material, *mesh.variants.values()) if m]
     )
-    for shape in stage.shapes:
-        names = {"targetNames": list(shape[0].morphs)} if shape[0].morphs else None
-        document.meshes.append(schema.Mesh([packer.primitive(mesh) for mesh in shape], shape[0].name, names))
+    document.meshes = [_mesh(shape, packer) for shape in stage.shapes]
     document.nodes = _nodes(stage)
     _add_lods(stage, document)
     document.skins = [_skin(skin, packer) for skin in stage.skins]
@@ -68,7 +69,7 @@ def _without_empty_parts(stage: Stage) -> Stage:
     nodes = []
     for node in stage.nodes:
         levels = [meshes_of(stage, replace(node, shape=index)) for index in (node.shape, *node.lods)]
-        levels = [tuple(mesh for mesh in meshes if len(mesh.triangles)) for meshes in levels]
+        levels = [tuple(mesh for mesh in meshes if mesh.is_drawn) for meshes in levels]
         if levels[0]:
             first, *coarser = (
                 shapes.setdefault(meshes, len(shapes)) if meshes else None for meshes in levels
@@ -97,6 +98,14 @@ def _with_ground_mesh(stage: Stage, ground: Ground) -> Stage:
     return replace(stage, nodes=(*stage.nodes, node), shapes=(*stage.shapes, (mesh,)))
 
 
+def _mesh(shape: tuple[Mesh, ...], packer: Packer) -> schema.Mesh:
+    first, notes = shape[0], shape[0].extras[0]
+    if first.morphs:
+        notes = (notes if isinstance(notes, dict) else {}) | {"targetNames": list(first.morphs)}
+    weights = [first.defaults.get(name, 0.0) for name in first.morphs]
+    return schema.Mesh([*map(packer.primitive, shape)], first.name, notes, weights if any(weights) else [])
+
+
 def _nodes(stage: Stage) -> list[schema.Node]:
     stored = [_node(node) for node in stage.nodes]
     for index, node in enumerate(stage.nodes):
@@ -117,7 +126,7 @@ def _add_lods(stage: Stage, document: schema.Document) -> None:
                 for lod, shape in enumerate(node.lods, 1)
             ]
             stored.extensions = schema.NodeExtensions(schema.Lods(list(range(first, len(document.nodes)))))
-            document.extensions_used = ["MSFT_lod"]
+            document.extensions_used = list(dict.fromkeys([*document.extensions_used, "MSFT_lod"]))
 
 
 def _node(node: Node) -> schema.Node:
@@ -154,6 +163,7 @@ def _animation(animation: Animation, stage: Stage, packer: Packer) -> schema.Ani
         values = packer.shorts(keys, what) if track.coarse else packer.floats(keys, what)
         stored.samplers.append(schema.Sampler(times, values, track.interpolation))
         stored.channels.append(schema.Channel(index, schema.Target(track.drives, track.node)))
+    add_material_channels(stored, animation, stage, packer)
     return stored
 
 
@@ -179,6 +189,4 @@ def _scene(stage: Stage) -> schema.Scene:
     notes: dict[str, Any] = {extras.KEY: extras.SceneExtras(extras.VERSION, stage.credits)}
     if stage.anchor is not None:
         notes["anchor"] = stage.anchor
-    # glTF cannot hide a skinned mesh, so other programs are shown only each actor's first outfit.
-    later = [node.present is not None and node.present[0] > 0 for node in stage.nodes]
-    return schema.Scene([k for k, node in enumerate(stage.nodes) if node.parent < 0 and not later[k]], notes)
+    return schema.Scene([k for k, node in enumerate(stage.nodes) if node.parent < 0], notes)

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,31 +13,31 @@ from pratfall.errors import PratfallError
 from pratfall.formats.folders import Folder
 from pratfall.formats.mmd import tables as mmd
 from pratfall.formats.mmd.bodies import MIRROR, author_bodies
+from pratfall.formats.mmd.materials import read_materials
+from pratfall.formats.mmd.meshes import LARGEST, finite, read_meshes
 from pratfall.formats.mmd.pmd import parse_pmd
 from pratfall.formats.mmd.pmx import parse_pmx
 from pratfall.formats.mmd.skinning import linear_influences, with_spherical_bends
 from pratfall.formats.mmd.standard import standard_roles
-from pratfall.formats.pictures import Textures
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.clip import check_size
 from pratfall.model.dynamics import Dynamics, EulerBox, Follower, Hinge, IkChain, Link
-from pratfall.model.mesh import Material, Mesh, SparseMorphs
+from pratfall.model.look_at import scaled_look_at
+from pratfall.model.names import distinct
 from pratfall.model.posing import parents_first
-from pratfall.model.ragdoll import as_rotation, as_vector
+from pratfall.model.ragdoll import Vector, as_rotation, as_vector
 from pratfall.model.skeleton import Skeleton, upright_skeleton
-from pratfall.model.solids import linear_colour
 from pratfall.model.source import Cloud, Expression, Model, Terms
 
 METRES, EYE_RANGE = 0.08, 0.3
-LARGEST, MOST_ITERATIONS, MOST_BODIES, MOST_JOINTS = 1e9, 256, 4096, 8192
+MOST_ITERATIONS, MOST_BODIES, MOST_JOINTS = 256, 4096, 8192
 # The usual ways in which a model's comment forbids changes, in Japanese, Chinese and English.
 NO_CHANGES = re.compile(
     r"(改変|改造)[はを]?(禁止|不可)|禁止(修改|改造|二改|改模)"
     r"|\b(do not|don't|no) (edit|edits|editing|modify|modifications?)\s*([.,;!]|$)",
     re.IGNORECASE | re.MULTILINE,
 )
-LIGHT = 0.6  # of MMD's usual lamp, which is multiplied by the diffuse colour and added to the ambient
 
 
 def is_mmd(data: bytes) -> bool:
@@ -50,23 +49,26 @@ def read_mmd(data: bytes, folder: Folder) -> Model:
     _check(tables)
     skeleton, bones = _skeleton(tables, warnings)
     joints, weights = linear_influences(tables.vertices, bones)
-    materials, drawn = _materials(tables, folder, warnings), np.zeros(len(joints), bool)
+    morphs = distinct([morph.name for morph in tables.morphs])
+    materials, drawn = read_materials(tables, morphs, folder, warnings), np.zeros(len(joints), bool)
     for material, triangles in materials:
         drawn[triangles] |= material.opacity is None or material.opacity > 0.5
     cloud = Cloud(tables.vertices["position"][drawn] * MIRROR, joints[drawn, 0])
     bodies, notes = author_bodies(tables, [*bones.tolist(), -1], skeleton.rest_positions())
-    steps = _steps(tables, skeleton, bones.tolist(), warnings)
+    axes = _fixed_axes(tables, bones.tolist())
+    steps = _steps(tables, skeleton, bones.tolist(), axes, warnings)
     skeleton, bends = with_spherical_bends(skeleton, tables.vertices, joints, weights)
     attached = enumerate(tables.rigid_bodies["bone"].tolist())
     return Model(
         tables.name,
         skeleton,
-        partial(_meshes, tables, materials, joints, weights),
+        partial(read_meshes, tables, morphs, materials, joints, weights),
         cloud,
         METRES,
-        dynamics=Dynamics((*steps, *bends), bodies=bodies),
-        expressions=_expressions(tables, bones.tolist(), warnings),
+        dynamics=Dynamics((*steps, *bends), bodies=bodies, fixed_axes=tuple(axes.items())),
+        expressions=_expressions(tables, morphs, bones.tolist(), warnings),
         eye_range=EYE_RANGE,
+        look_at=scaled_look_at(EYE_RANGE),
         numbered={index: int(bones[bone]) if 0 <= bone < len(bones) else -1 for index, bone in attached},
         terms=_terms(tables),
         notes=tuple(notes),
@@ -101,8 +103,20 @@ def _skeleton(tables: mmd.Tables, warnings: list[str]) -> tuple[Skeleton, Ints]:
     return upright_skeleton(names, parents, places, standard_roles(names)), numbers
 
 
+def _fixed_axes(tables: mmd.Tables, bones: list[int]) -> dict[int, Vector]:
+    given = (
+        (bone, finite(np.array(each.fixed_axis or (0, 0, 0))))
+        for bone, each in zip(bones, tables.bones, strict=False)
+    )
+    return {
+        bone: as_vector(quaternions.normalised(axis * MIRROR))
+        for bone, axis in given
+        if np.abs(axis).max() > 1e-9
+    }
+
+
 def _steps(
-    tables: mmd.Tables, skeleton: Skeleton, bones: list[int], warnings: list[str]
+    tables: mmd.Tables, skeleton: Skeleton, bones: list[int], axes: dict[int, Vector], warnings: list[str]
 ) -> list[Follower | IkChain]:
     steps: list[Follower | IkChain] = []
     ranks = [(bool(bone.flags & mmd.AFTER_PHYSICS), bone.layer) for bone in tables.bones]
@@ -125,7 +139,9 @@ def _steps(
             limits = {bones[link.bone]: link.limits for link in bone.ik.links if 0 <= link.bone < len(bones)}
             if not limits.keys() <= set(line):
                 warnings.append(f"the IK chain {bone.name!r} has links that cannot move its end")
-            if links := tuple(Link(each, _limit(limits[each])) for each in line if each in limits):
+            if links := tuple(
+                Link(each, _limit(limits[each], axes.get(each))) for each in line if each in limits
+            ):
                 most_step = bone.ik.step if 0 < bone.ik.step < math.pi else math.pi
                 effort = {
                     "iterations": min(max(bone.ik.iterations, 1), MOST_ITERATIONS),
@@ -141,73 +157,27 @@ def _steps(
     return [*(step for step in steps if step not in early), *early]
 
 
-def _limit(stored: object) -> Hinge | EulerBox | None:
+def _limit(stored: object, fixed_axis: Vector | None) -> Hinge | EulerBox | None:
     if stored is None:
-        return None
+        return fixed_axis and Hinge(fixed_axis, (-math.pi, math.pi))
     low, high = np.sort(np.nan_to_num(np.array(stored, float)).clip(-math.pi, math.pi) * -MIRROR, axis=0)
     if len(opened := np.flatnonzero((low != 0) | (high != 0))) == 1:
         return Hinge(as_vector(np.eye(3)[opened[0]]), (float(low[opened[0]]), float(high[opened[0]])))
     return EulerBox(as_vector(low), as_vector(high))
 
 
-def _materials(tables: mmd.Tables, folder: Folder, warnings: list[str]) -> list[tuple[Material, Ints]]:
-    textures, found, first = Textures(warnings), [], 0
-    for stored in tables.materials:
-        diffuse, ambient = (np.nan_to_num(each).clip(0, 1) for each in (stored.diffuse, stored.ambient))
-        colour = as_vector(linear_colour((LIGHT * diffuse[:3] + ambient).clip(0, 1)))
-        pixels = (
-            textures.get(stored.texture, partial(folder.read, stored.texture)) if stored.texture else None
-        )
-        material = Material(
-            stored.name,
-            colour,
-            pixels,
-            0.9,
-            stored.double_sided,
-            float(diffuse[3]) if diffuse[3] < 1 else None,
-        )
-        found.append((material, tables.triangles[first : (first := first + stored.corners // 3)]))
-    return [*found, (Material(), tables.triangles[first:])]
-
-
-def _meshes(
-    tables: mmd.Tables, materials: list[tuple[Material, Ints]], joints: Ints, weights: Floats
-) -> tuple[Mesh, ...]:
-    meshes, vertices = [], tables.vertices
-    listed = {each.name: each.offsets for each in tables.morphs[::-1] if each.kind == mmd.VERTEX_MORPH}
-    names = list(listed)[::-1]
-    moved = np.concatenate([[-1], *(listed[name]["index"] for name in names)]).clip(-1, len(vertices))
-    offsets = _finite(np.vstack([np.zeros(3), *(listed[name]["values"] for name in names)])) * MIRROR
-    starts = np.cumsum([1, *(len(listed[name]) for name in names)])
-    for material, triangles in (each for each in materials if len(each[1])):
-        used = np.flatnonzero(np.bincount(triangles.ravel()))
-        own = np.full(len(vertices) + 1, -1)
-        own[used] = np.arange(len(used))
-        corners, rows = own[triangles], np.flatnonzero(own[moved] >= 0)
-        runs = zip(names, pairwise(rows.searchsorted(starts).tolist()), strict=True)
-        moves = {name: (own[moved[rows[a:b]]], offsets[rows[a:b]]) for name, (a, b) in runs if a < b}
-        normals, uvs = _finite(vertices["normal"][used]) * MIRROR, _finite(vertices["uv"][used])
-        shape = vertices["position"][used] * MIRROR, corners[:, ::-1], normals, uvs
-        morphs = SparseMorphs(len(used), moves)
-        meshes.append(Mesh(material.name, *shape, None, joints[used], weights[used], material, morphs))
-    return tuple(meshes)
-
-
-def _finite(values: Floats) -> Floats:
-    return np.where(np.abs(values) < LARGEST, values, 0)
-
-
-def _expressions(tables: mmd.Tables, bones: list[int], warnings: list[str]) -> dict[str, Expression]:
+def _expressions(
+    tables: mmd.Tables, morphs: tuple[str, ...], bones: list[int], warnings: list[str]
+) -> dict[str, Expression]:
     """One for each morph, and one for each of VRM's presets that has a morph with its usual name."""
     found: dict[str, Expression] = {}
-    for morph in tables.morphs:
+    named = [morph._replace(name=name) for morph, name in zip(tables.morphs, morphs, strict=True)]
+    for morph in named:
         parts = [(morph, 1.0)]
         if morph.kind in (mmd.GROUP_MORPH, mmd.FLIP_MORPH):
             rows = morph.offsets if morph.kind == mmd.GROUP_MORPH else morph.offsets[-1:]
-            listed = zip(rows["index"].tolist(), _finite(rows["values"][:, 0]).tolist(), strict=True)
-            parts = [
-                (tables.morphs[index], share) for index, share in listed if 0 <= index < len(tables.morphs)
-            ]
+            listed = zip(rows["index"].tolist(), finite(rows["values"][:, 0]).tolist(), strict=True)
+            parts = [(named[index], share) for index, share in listed if 0 <= index < len(tables.morphs)]
         moves = tuple(
             (
                 bones[row["index"]],
@@ -216,23 +186,22 @@ def _expressions(tables: mmd.Tables, bones: list[int], warnings: list[str]) -> d
             )
             for part, share in parts
             if part.kind == mmd.BONE_MORPH
-            for row, values in zip(part.offsets, _finite(part.offsets["values"]), strict=True)
+            for row, values in zip(part.offsets, finite(part.offsets["values"]), strict=True)
             if 0 <= row["index"] < len(bones)
         )
-        shares = {part.name: share for part, share in parts if part.kind == mmd.VERTEX_MORPH}
-        found.setdefault(morph.name, Expression(shares, moves))
-    if unshown := [
-        each.name for each in tables.morphs if each.kind > mmd.BONE_MORPH and each.kind != mmd.FLIP_MORPH
-    ]:
-        warnings.append(f"{len(unshown)} UV, material and impulse morphs do nothing, such as {unshown[0]!r}")
+        shares: dict[str, float] = {}
+        for part, share in parts:
+            if part.kind in (mmd.VERTEX_MORPH, *mmd.UV_MORPHS, mmd.MATERIAL_MORPH):
+                shares[part.name] = shares.get(part.name, 0.0) + share
+        found[morph.name] = Expression(shares, moves)
+    if unshown := [each.name for each in named if each.kind == mmd.IMPULSE_MORPH]:
+        warnings.append(f"{len(unshown)} impulse morphs do nothing, such as {unshown[0]!r}")
     for preset, choices in table("formats.mmd", "standard")["presets"].items():
         if names := next(
             (each for each in (choice.split("+") for choice in choices) if each[0] in found), None
         ):
-            morphs = {
-                key: share for name in names if name in found for key, share in found[name].morphs.items()
-            }
-            found.setdefault(preset, Expression(morphs))
+            mix = {key: share for name in names if name in found for key, share in found[name].morphs.items()}
+            found.setdefault(preset, Expression(mix))
     return found
 
 

@@ -1,6 +1,7 @@
 """Reads PMD into PMX's terms."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -16,23 +17,26 @@ MATERIAL = [
     ("diffuse", FOUR),
     ("shine", FOUR),
     ("ambient", THREE),
-    ("flags", "<u2"),
+    ("toon", "u1"),
+    ("edge", "u1"),
     ("corners", "<u4"),
     NAME,
 ]
 BONE = [NAME, ("parent", "<i2"), ("tail", "<i2"), ("kind", "u1"), ("other", "<i2"), ("position", THREE)]
 OFFSET = np.dtype([("index", "<u4"), ("values", THREE)])
 COPIES, SHARES = 5, 9  # kinds of bone that take another's rotation: all of it, or a percentage
+TWISTS = 8  # the kind that turns only about the line to its tail
 KNEE, KNEE_LIMITS = "ひざ", ((-math.pi, 0.0, 0.0), (math.radians(-0.5), 0.0, 0.0))
-SPHERE_MAPS = (".sph", ".spa")
+SPHERE_MODES = {".sph": 1, ".spa": 2}
+OWN_TOON = re.compile(r"toon(0[1-9]|10)\.bmp", re.IGNORECASE)
 
 
 def parse_pmd(data: bytes) -> Tables:
     file = Cursor(data)
     _, version, name, comment = file.values("3sf20s256s")
     vertices, corners = _vertices(file.table("the vertices", VERTEX)), file.table("the faces", "<u2")
-    materials = [_material(index, row) for index, row in enumerate(file.table("the materials", MATERIAL))]
-    bones = [_bone(row) for row in file.table("the bones", BONE, "H")]
+    paints, rows = file.table("the materials", MATERIAL), file.table("the bones", BONE, "H")
+    bones = [_bone(row, rows) for row in rows]
     for place in range(file.count("the IK chains", 11, "H")):
         _read_chain(file, bones, place)
     morphs = [_morph(file) for _ in range(file.count("the morphs", 25, "H"))]
@@ -42,7 +46,9 @@ def parse_pmd(data: bytes) -> Tables:
     # The file may end before any of the rest.
     if file.left and file.value("B"):
         file.skip(276 + 20 * (len(bones) + len(morphs[1:])) + 50 * frames)
-    file.skip(min(1000, file.left))
+    names = file.take(min(1000, file.left))
+    toons = [fixed_text(names[at : at + 100]) for at in range(0, 1000, 100)]
+    materials = [_material(index, row, toons) for index, row in enumerate(paints)]
     bodies = _named(file, "the rigid bodies", tables.BODY, [NAME, ("bone", "<i2"), *tables.BODY_FIELDS])
     joints = _named(file, "the joints", tables.JOINT, [NAME, ("bodies", "<i4", 2), *tables.JOINT_FIELDS])
     if bones:
@@ -63,14 +69,34 @@ def _vertices(stored: Records) -> Records:
     return vertices
 
 
-def _material(index: int, row: np.void) -> Material:
-    paths = [path for path in fixed_text(row["name"]).split("*") if not path.lower().endswith(SPHERE_MAPS)]
-    colours = tuple(row["diffuse"].tolist()), tuple(row["ambient"].tolist())
-    return Material(f"material {index}", *colours, colours[0][3] < 1, [*paths, ""][0], int(row["corners"]))
+def _material(index: int, row: np.void, toons: list[str]) -> Material:
+    paths = {
+        SPHERE_MODES.get(path[-4:].lower(), 0): path for path in fixed_text(row["name"]).split("*")[::-1]
+    }
+    colours, mode = (tuple(row["diffuse"].tolist()), tuple(row["ambient"].tolist())), max(paths)
+    toon: str | int = ""
+    if (number := int(row["toon"])) < len(toons):
+        toon = number if not toons[number] or OWN_TOON.fullmatch(toons[number]) else toons[number]
+    return Material(
+        f"material {index}",
+        *colours,
+        colours[0][3] < 1,
+        paths.get(0, ""),
+        int(row["corners"]),
+        tuple(np.roll(row["shine"], -1).tolist()),
+        bool(row["edge"]),
+        sphere=paths[mode] if mode else "",
+        sphere_mode=mode,
+        toon=toon,
+    )
 
 
-def _bone(row: np.void) -> Bone:
+def _bone(row: np.void, rows: Records) -> Bone:
     bone = Bone(fixed_text(row["name"]), tuple(row["position"].tolist()), int(row["parent"]))
+    if row["kind"] == TWISTS and 0 < row["tail"] < len(rows):
+        with np.errstate(all="ignore"):
+            axis = tuple((rows[row["tail"]]["position"] - row["position"]).tolist())
+        return bone._replace(flags=tables.FIXED_AXIS, fixed_axis=axis)
     append = {COPIES: (int(row["other"]), 1.0), SHARES: (int(row["tail"]), int(row["other"]) / 100)}
     if row["kind"] not in append:
         return bone

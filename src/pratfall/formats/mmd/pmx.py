@@ -85,6 +85,9 @@ class _Parser(Cursor):
         firsts, vertices = np.array(starts, np.int64), np.zeros(len(starts), tables.VERTEX)
         common = self.gathered(firsts, "<f4", 8)
         vertices["position"], vertices["normal"], vertices["uv"] = np.split(common, [3, 6], axis=1)
+        if self.extra_uvs and len(firsts):
+            more = self.gathered(firsts + 32, "<f4", 4 * self.extra_uvs)
+            vertices["additional_uvs"][:, : self.extra_uvs] = more.reshape(len(firsts), -1, 4)
         vertices["kind"] = self.gathered(firsts + head, "u1", 1)[:, 0]
         for kind, (bones, floats) in enumerate(WEIGHTS):
             if len(rows := np.flatnonzero(vertices["kind"] == kind)):
@@ -103,12 +106,20 @@ class _Parser(Cursor):
         return np.asarray(windows[starts]).view(kind).reshape(-1, count)
 
     def material(self, textures: list[str]) -> Material:
-        name, colours, texture = self.names()[0], self.values("11fB5f"), self.index("texture")
-        self.skip(self.sizes["texture"] + 1)
-        self.skip(1 if self.value("B") else self.sizes["texture"])
+        def path() -> str:
+            return textures[index] if 0 <= (index := self.index("texture")) < len(textures) else ""
+
+        name, colours, texture, sphere, mode = (
+            self.names()[0],
+            self.values("11fB5f"),
+            path(),
+            path(),
+            self.value("B"),
+        )
+        toon, flags = self.value("B") if self.value("B") else path(), colours[11]
         self.text()
-        path = textures[texture] if 0 <= texture < len(textures) else ""
-        return Material(name, colours[:4], colours[8:11], bool(colours[11] & 1), path, self.value("I"))
+        base = name, colours[:4], colours[8:11], bool(flags & 1), texture, self.value("I")
+        return Material(*base, colours[4:8], bool(flags & 16), colours[12:], sphere, mode, toon)
 
     def bone(self) -> Bone:
         (name, english), position, code = self.names(), self.values("3f"), self.codes["bone"]
@@ -116,13 +127,14 @@ class _Parser(Cursor):
         self.skip(self.sizes["bone"] if flags & tables.TAIL_IS_BONE else 12)
         appends = flags & (tables.APPENDS_ROTATION | tables.APPENDS_TRANSLATION)
         append = self.values(code + "f") if appends else None
-        for flag, size in ((tables.FIXED_AXIS, 12), (tables.LOCAL_AXES, 24), (tables.EXTERNAL_PARENT, 4)):
+        axis = self.values("3f") if flags & tables.FIXED_AXIS else None
+        for flag, size in ((tables.LOCAL_AXES, 24), (tables.EXTERNAL_PARENT, 4)):
             self.skip(size if flags & flag else 0)
         ik = None
         if flags & tables.HAS_IK:
             effector, iterations, step = self.values(code + "if")
             ik = Ik(effector, iterations, step, tuple(self.link() for _ in range(self.count("the bones", 2))))
-        return Bone(name, position, parent, layer, flags, append, ik, english)
+        return Bone(name, position, parent, layer, flags, append, ik, english, axis)
 
     def link(self) -> IkLink:
         return IkLink(self.index("bone"), (self.values("3f"), self.values("3f")) if self.value("B") else None)

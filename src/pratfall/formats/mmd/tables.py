@@ -10,7 +10,8 @@ from pratfall.model.ragdoll import Vector
 
 WEIGHT_KINDS = ("BDEF1", "BDEF2", "BDEF4", "SDEF", "QDEF")
 BDEF1, BDEF2, BDEF4, SDEF, QDEF = range(len(WEIGHT_KINDS))
-GROUP_MORPH, VERTEX_MORPH, BONE_MORPH, FLIP_MORPH = 0, 1, 2, 9
+GROUP_MORPH, VERTEX_MORPH, BONE_MORPH, MATERIAL_MORPH, FLIP_MORPH, IMPULSE_MORPH = 0, 1, 2, 8, 9, 10
+UV_MORPHS = range(3, 8)  # of the texture's own, and of the four additional ones
 TAIL_IS_BONE, HAS_IK, APPENDS_WORLD, APPENDS_ROTATION, APPENDS_TRANSLATION = 0x1, 0x20, 0x80, 0x100, 0x200
 FIXED_AXIS, LOCAL_AXES, AFTER_PHYSICS, EXTERNAL_PARENT = 0x400, 0x800, 0x1000, 0x2000
 THREE, FOUR = ("<f4", 3), ("<f4", 4)
@@ -24,6 +25,7 @@ VERTEX = np.dtype(
         ("bones", "<i4", 4),
         ("weights", FOUR),
         ("sdef", "<f4", (3, 3)),  # C, R0 and R1
+        ("additional_uvs", "<f4", (4, 4)),
     ]
 )
 # What follows a rigid body's name and bone, and a joint's name, kind and bodies. Both formats have the same.
@@ -47,6 +49,12 @@ class Material(NamedTuple):
     double_sided: bool
     texture: str
     corners: int  # how many of the indices it takes
+    specular: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # sRGB, and the exponent
+    has_edge: bool = False
+    edge: tuple[float, ...] = (0.0, 0.0, 0.0, 1.0, 1.0)  # sRGB, alpha and size
+    sphere: str = ""
+    sphere_mode: int = 0  # 1 multiplies, 2 adds, and 3 multiplies at the first additional UV
+    toon: str | int = ""  # a file, or the number of one of MMD's own
 
 
 class IkLink(NamedTuple):
@@ -70,6 +78,7 @@ class Bone(NamedTuple):
     append: tuple[int, float] | None = None  # its source and ratio
     ik: Ik | None = None
     english: str = ""
+    fixed_axis: Vector | None = None
 
 
 class Morph(NamedTuple):

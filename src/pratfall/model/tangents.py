@@ -1,0 +1,78 @@
+"""Tangents for normal maps, and what a change of axes does to them and to morphs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats
+from pratfall.maths.quaternions import normalised
+from pratfall.model.mesh import Mesh, SparseMorphs, gathered, moves_of
+from pratfall.model.textures import found_at, with_value
+
+THICKNESS = "extensions/KHR_materials_volume/thicknessFactor"  # in the mesh's own units
+
+
+def with_tangents(mesh: Mesh, uvs: Floats) -> Mesh:
+    """As in Mikkelsen's thesis (2008): weighted by angle, and parted where the texture is mirrored."""
+    corners, flat = mesh.positions[mesh.triangles].astype(float), uvs[mesh.triangles].astype(float)
+    sides, (first, second) = corners[:, 1:] - corners[:, :1], (flat[:, 1:] - flat[:, :1]).swapaxes(0, 1)
+    areas = first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
+    along_u = (sides[:, 0] * second[:, 1:] - sides[:, 1] * first[:, 1:]) * np.sign(areas)[:, None]
+    keys, triangles = np.unique((2 * mesh.triangles + (areas > 0)[:, None]).ravel(), return_inverse=True)
+    mesh = gathered(mesh, keys // 2, triangles.reshape(-1, 3))
+    normals, sums = normalised(mesh.normals), np.zeros((len(keys), 3))
+    ahead, behind = (normalised(np.roll(corners, step, axis=1) - corners) for step in (-1, 1))
+    angles = np.arccos((ahead * behind).sum(-1, keepdims=True).clip(-1, 1))
+    np.add.at(sums, mesh.triangles, angles * _across(along_u[:, None], normals[mesh.triangles]))
+    any_way = _across(np.eye(3)[np.abs(normals).argmin(axis=1)], normals)
+    tangents = np.where(np.linalg.norm(sums, axis=1, keepdims=True) > 1e-9, normalised(sums), any_way)
+    # glTF's v runs down the picture, and a normal map's green runs up it.
+    signs = np.where(keys % 2, -1.0, 1.0)
+    return replace(mesh, attributes={**mesh.attributes, "TANGENT": np.c_[tangents, signs]})
+
+
+def _across(vectors: Floats, normals: Floats) -> Floats:
+    return normalised(vectors - normals * (vectors * normals).sum(-1, keepdims=True))
+
+
+def through(mesh: Mesh, linear: Floats) -> Mesh:
+    """All but its positions, through a 3 x 3 matrix for each vertex."""
+    x, y, z = np.moveaxis(linear, -1, 0)
+    volumes = np.einsum("vi,vi->v", x, np.cross(y, z))
+    signs = np.where(volumes < 0, -1, 1)[:, None]
+    cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], -1) * signs[..., None]
+    attributes, targets = dict(mesh.attributes), dict(mesh.targets)
+
+    def directions(key: str, matrices: Floats, given: Floats) -> Floats:
+        """Their morphs are scaled with them, so that the sum points the same way."""
+        turned = np.einsum("vij,vj->vi", matrices, given)
+        lengths = np.maximum(np.linalg.norm(turned, axis=1, keepdims=True), 1e-100)
+        if key in targets:
+            targets[key] = _carried(targets[key], matrices / lengths[..., None] * given.any(1)[:, None, None])
+        return np.asarray(turned / lengths, np.float32)
+
+    normals, material = directions("NORMAL", cofactors, mesh.normals), mesh.material
+    if (tangents := attributes.get("TANGENT")) is not None:
+        attributes["TANGENT"] = np.c_[directions("TANGENT", linear, tangents[:, :3]), tangents[:, 3:] * signs]
+    if isinstance(thickness := found_at(definition := material.definition or {}, THICKNESS), int | float):
+        size = float(f"{np.cbrt(np.abs(volumes).mean()):.5g}")
+        thicker = replace(material, definition=with_value(definition, THICKNESS, thickness * size))
+        material = material if size == 1 else thicker
+    return replace(
+        mesh,
+        normals=normals,
+        triangles=mesh.triangles[:, ::-1] if volumes.sum() < 0 else mesh.triangles,
+        material=material,
+        morphs=_carried(mesh.morphs, linear),
+        attributes=attributes,
+        targets=targets,
+    )
+
+
+def _carried(morphs: Mapping[str, Floats], matrices: Floats) -> SparseMorphs:
+    moves = {
+        name: (rows, np.einsum("vij,vj->vi", matrices[rows], offsets).astype(np.float32))
+        for name, (rows, offsets) in moves_of(morphs).items()
+    }
+    return SparseMorphs(len(matrices), moves)
