@@ -20,8 +20,9 @@ from pratfall.export.mjcf import save_mjcf
 from pratfall.export.motion import save_motion
 from pratfall.export.staging import makeup_of
 from pratfall.export.vrm import save_vrm
+from pratfall.export.vrm_meta import person_terms
+from pratfall.formats.gltf.vrm_terms import is_stricter
 from pratfall.formats.profile import LooseParts, Physics
-from pratfall.formats.toml import blaming
 from pratfall.loading.figure import rig_model
 from pratfall.loading.motions import Motion, own_motions
 from pratfall.loading.reading import read_with_profile
@@ -32,7 +33,7 @@ from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.source import Terms
 from pratfall.storage import PathLike, checked_suffix
 from pratfall.wardrobe.casting import draw_look
-from pratfall.wardrobe.catalogue import Item
+from pratfall.wardrobe.catalogue import Item, preferring
 from pratfall.wardrobe.clothing import Clothing, summed
 from pratfall.wardrobe.dice import Dice
 from pratfall.wardrobe.fallback import wearable
@@ -76,7 +77,8 @@ class Character:
     def wearing(self, outfit: Outfit) -> "Character":
         """The same person in another outfit. They keep their hair unless it names some."""
         look = self._own_look()
-        return _person(replace(look, outfit=changed_outfit(look, outfit)), self.name, self._bare)
+        with preferring(item.home for item in self._items if item.home):
+            return _person(replace(look, outfit=changed_outfit(look, outfit)), self.name, self._bare)
 
     @property
     def bones(self) -> tuple[str, ...]:
@@ -101,7 +103,7 @@ class Character:
     @property
     def terms(self) -> Terms | None:
         """What a loaded model's file says about its use."""
-        return self._figure.origin.model.terms if self._figure.origin else None
+        return self._figure.terms
 
     @property
     def tables(self) -> Mapping[str, Any]:
@@ -142,6 +144,8 @@ class Character:
                 raise PratfallError(f"{path}: {name} goes only with a {needed} file")
         levels = checked_lods(figure, path, lods)
         makeup = replace(makeup_of(figure), look=bytes(self.look).hex() if self.look else None)
+        if self._loaded and (terms := self._loaded.terms) and terms.stated:
+            makeup = replace(makeup, terms=terms)
         if suffix == ".xml":
             return save_mjcf(figure, path, levels[0])
         if suffix == ".vrm":
@@ -236,7 +240,7 @@ def load(
         given or loaded.profile.scale,
         physics or loaded.profile.physics,
     )
-    with blaming(str(file)):
+    with loaded.blaming(file):
         rigged = rig_model(loaded)
     made, kept = (
         Character(rigged.figure, warnings=(*rigged.warnings, *rigged.approximated)),
@@ -244,7 +248,9 @@ def load(
     )
     if kept and kept.makeup.look and rigged.figure.skeleton is kept.skeleton:
         try:
-            look = Look.from_bytes(bytes.fromhex(kept.makeup.look))
+            look, terms = Look.from_bytes(bytes.fromhex(kept.makeup.look)), loaded.model.terms
+            if terms.stated and is_stricter(terms, person_terms(rigged.figure.credits)):
+                raise PratfallError("its terms have been made stricter than those of our people")
             items, own = checked_items(look), replace(rigged.figure, origin=None)
         except PratfallError as error:
             return replace(made, warnings=(*made.warnings, f"it cannot change its outfit: {error}"))

@@ -44,18 +44,17 @@ def objection(credit: Credit) -> str | None:
     return None
 
 
-def check_terms(terms: Terms, name: str, path: object) -> None:
-    """A conversion is a changed copy. Terms that withhold sharing must allow that in so many words."""
-    if terms.modification is False or (terms.redistribution is False and terms.modification is None):
-        raise PratfallError(
-            f"{path}: {name} cannot be converted, as its own terms do not allow changed copies. "
-            "`pratfall inspect` shows them."
-        )
-
-
-def check_exportable(credits: Iterable[Credit], path: object) -> None:
+def check_export(path: object, credits: Iterable[Credit], terms: Iterable[tuple[str, Terms | None]]) -> None:
+    """Whatever writes a user's meshes to a file calls this first. `terms` are each model's, with its name."""
     for credit in (each for each in credits if each.kind != "motion"):
         if reason := objection(credit):
             raise PratfallError(
                 f"{path}: the {credit.kind} {credit.source!r} cannot be exported, as {reason}"
+            )
+    for name, own in terms:
+        # An export is a changed copy. Terms that withhold sharing must allow that in so many words.
+        if own and (own.modification is False or (own.redistribution is False and own.modification is None)):
+            raise PratfallError(
+                f"{path}: {name} cannot be exported, as its own terms do not allow changed copies. "
+                "`pratfall inspect` shows them."
             )

@@ -17,7 +17,7 @@ def inspect(
     plot: Annotated[Path | None, Option(help="A PNG to write of a motion database's coverage.")] = None,
     profile: Annotated[Path | None, Option(help="A profile that says how to rig a model.")] = None,
     write_profile: Annotated[
-        Path | None, Option(help="A starting profile to write for a model (.toml).")
+        Path | None, Option(help="A starting profile to write, such as hero.vrm.profile.toml.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from pratfall.assets.licences import check_export
 from pratfall.doll import report
 from pratfall.doll.anatomy import anatomical_tree
 from pratfall.doll.contact import Jointing, contact_tree
@@ -20,6 +21,7 @@ from pratfall.errors import PratfallError, checked_integer, checked_number, chec
 from pratfall.formats.fbx import refuse_fbx
 from pratfall.formats.gltf import schema
 from pratfall.formats.gltf.reader import GltfFile, read_gltf
+from pratfall.formats.gltf.vrm_terms import file_terms
 from pratfall.formats.jarvig.entities import CHARACTER, Tree, write_tree
 from pratfall.formats.jarvig.levels import derived_uuid
 from pratfall.formats.jarvig.meshes import MATERIAL_NAME, part_file
@@ -88,6 +90,7 @@ def assemble_doll(
     check_writable(character)
 
     pile = read_gltf(file)
+    check_export(project, (), [(file.name, file_terms(pile.document, pile.stage))])
     with blaming(str(file)):
         if not (parts := parts_of(pile.stage, lambda mesh: slot in (None, mesh.material.slot))):
             raise PratfallError("it has no triangles" + (f" of material {slot}" if slot is not None else ""))

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
-from pratfall.assets.licences import check_exportable, check_terms
+from pratfall.assets.licences import check_export
 from pratfall.errors import PratfallError, checked_integer
 from pratfall.export.clips import stock_clips
 from pratfall.export.motion import performed
 from pratfall.export.staging import character_stage
+from pratfall.export.vrm_constraints import unturned_constraints
 from pratfall.formats.gltf.khr_physics import add_rigid_bodies
+from pratfall.formats.gltf.schema import Document
+from pratfall.formats.gltf.vrm_writer import add_node_notes
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.loading.motions import Motion
 from pratfall.model.figure import Figure, Lods
 from pratfall.model.makeup import Makeup
 from pratfall.model.recording import TICK
 from pratfall.model.staging import animated
+from pratfall.motion.constraints import with_followers
 from pratfall.motion.default_database import default_database
 from pratfall.storage import PathLike, check_writable
 
@@ -24,9 +27,7 @@ def checked_lods(figure: Figure, path: PathLike, lods: Sequence[int] | None) -> 
     """The levels to save, once it is known that the figure may be saved there. With None, all of them."""
     if lods is not None and (not isinstance(lods, list | tuple | range) or not lods):
         raise PratfallError(f"lods must be a list of levels, such as [0, 1, 2], not {lods!r}")
-    check_exportable(figure.credits, path)
-    if figure.origin:
-        check_terms(figure.origin.model.terms, figure.name, path)
+    check_export(path, figure.credits, [(figure.name, figure.terms)])
     check_writable(path)
     levels = figure.lods()
     wanted = {
@@ -54,6 +55,14 @@ def save_glb(
         else []
     )
     stage = character_stage(figure, lods, replace(makeup, clips=tuple(clip for clip, _, _ in stock)))
-    stage = animated(stage, own | {clip.name: (performance, step) for clip, performance, step in stock})
+    stage = animated(
+        stage, own | {clip.name: (with_followers(performance), step) for clip, performance, step in stock}
+    )
     stage = replace(stage, credits=(*stage.credits, *(default_database().credits if stock else ())))
-    write_glb(stage, path, partial(add_rigid_bodies, figure.ragdoll) if khr_physics else None)
+
+    def extend(document: Document) -> None:
+        if khr_physics:
+            add_rigid_bodies(figure.ragdoll, document)
+        add_node_notes(document, stage, unturned_constraints(stage, figure.dynamics))
+
+    write_glb(stage, path, extend)

@@ -7,6 +7,7 @@ from PIL import Image
 from pratfall.formats.mjcf import encode_mjcf
 from pratfall.model.credit import notice
 from pratfall.model.figure import Figure
+from pratfall.model.look_at import third_person
 from pratfall.model.mesh import Mesh
 from pratfall.rigging.reweighting import carried_by
 from pratfall.storage import PathLike, replacing, together
@@ -15,7 +16,7 @@ from pratfall.storage import PathLike, replacing, together
 @together()
 def save_mjcf(figure: Figure, path: PathLike, meshes: tuple[Mesh, ...]) -> None:
     bones, file = [body.bone for body in figure.ragdoll.bodies], Path(path)
-    skins = [carried_by(mesh, figure.skeleton, bones) for mesh in meshes if len(mesh.triangles)]
+    skins = [carried_by(mesh, figure.skeleton, bones) for mesh in third_person(meshes) if len(mesh.triangles)]
     pictures = {
         id(t): t for mesh in skins if (t := mesh.material.texture) is not None and mesh.uvs is not None
     }

@@ -16,9 +16,10 @@ def makeup_of(figure: Figure) -> Makeup:
     return replace(
         makeup,
         simulated=simulated,
-        eye_range=model.eye_range,
+        look_at=figure.look_at,
         expressions=model.expressions,
         terms=model.terms,
+        thumbnail=model.thumbnail,
     )
 
 

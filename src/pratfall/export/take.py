@@ -1,7 +1,7 @@
 """Saving a take."""
 
 from pratfall import progress
-from pratfall.assets.licences import check_exportable
+from pratfall.assets.licences import check_export
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.export.vrma import save_vrma
 from pratfall.formats.gltf.writer import write_glb
@@ -25,6 +25,8 @@ def save_recording(recording: Recording, path: PathLike, actor: str | None = Non
         floor = recording.ground.height if recording.ground else 0.0
         save_vrma(cast[actor or next(iter(cast))], path, recording.credits, floor)
         return
-    check_exportable(recording.credits, path)
+    check_export(
+        path, recording.credits, ((each.figure.name, each.figure.terms) for each in recording.performances)
+    )
     with progress.task("Saving the take"):
         write_glb(stage_recording(recording), path)

@@ -1,13 +1,15 @@
 """Saving a character as VRM 1.0."""
 
-from functools import partial
-
 from pratfall.errors import PratfallError
 from pratfall.export.staging import character_stage
+from pratfall.export.vrm_constraints import with_constraints
+from pratfall.export.vrm_humanoid import with_valid_humanoid
 from pratfall.export.vrm_meta import vrm_meta
 from pratfall.face.borrowing import morph_weights
 from pratfall.face.shapes import UNITS, shapes
-from pratfall.formats.gltf.vrm_writer import PRESETS, add_avatar
+from pratfall.formats.gltf.material_binds import avatar_meshes
+from pratfall.formats.gltf.schema import Document
+from pratfall.formats.gltf.vrm_writer import PRESETS, add_avatar, add_node_notes
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.model.figure import Figure
 from pratfall.model.makeup import Makeup
@@ -21,15 +23,15 @@ def save_vrm(
     figure: Figure, path: PathLike, meshes: tuple[Mesh, ...], makeup: Makeup, author: str | None
 ) -> None:
     check_humanoid(figure, path)
-    extend = partial(
-        add_avatar,
-        skeleton=figure.skeleton,
-        meta=vrm_meta(figure, author),
-        expressions=vrm_expressions_of(figure),
-        eye_range=makeup.eye_range,
-        dynamics=as_springs(figure.dynamics, figure.skeleton),
-    )
-    write_glb(character_stage(figure, (meshes,), makeup), path, extend)
+    meta, springs = vrm_meta(figure, makeup.terms, author), as_springs(figure.dynamics, figure.skeleton)
+    stage = with_valid_humanoid(character_stage(figure, (avatar_meshes(meshes),), makeup))
+    stage, constraints = with_constraints(stage, figure.dynamics)
+
+    def extend(document: Document) -> None:
+        add_avatar(document, stage, figure, meta, vrm_expressions_of(figure), springs)
+        add_node_notes(document, stage, constraints)
+
+    write_glb(stage, path, extend)
 
 
 def check_humanoid(figure: Figure, path: PathLike) -> None:

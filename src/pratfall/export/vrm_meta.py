@@ -1,81 +1,54 @@
 """A VRM's licence metadata. It grants no more than the source does."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from pratfall.errors import PratfallError
-from pratfall.model.credit import notice
+from pratfall.formats.gltf import vrm_terms
+from pratfall.formats.gltf.vrm_terms import NO_AUTHOR, licence_links, licence_settings
+from pratfall.model.credit import Credit, notice
 from pratfall.model.figure import Figure
 from pratfall.model.source import Terms
 
 LICENCE = "https://vrm.dev/licenses/1.0/"
-FREE_LICENCES = ("CC0", "APACHE", "MIT", "CC-BY-4", "CC-BY-3", "BSD")
-OLD_USERS = {"Everyone": "everyone", "ExplicitlyLicensedPerson": "onlySeparatelyLicensedPerson"}
-# Version 0.x's own spelling.
-OLD_USES = {
-    "violentUssageName": "allowExcessivelyViolentUsage",
-    "sexualUssageName": "allowExcessivelySexualUsage",
+FREE_LICENCE = re.compile(r"(CC0|APACHE|MIT|CC-BY|BSD)(-?\d(\.\d)?(-CLAUSE)?)?")
+OPEN = {
+    vrm_terms.USERS: "everyone",
+    vrm_terms.VIOLENCE: True,
+    vrm_terms.SALES: "corporation",
+    vrm_terms.SHARING: True,
+    vrm_terms.CHANGES: "allowModificationRedistribution",
 }
-OLD_TEXTS = {
-    "version": "version",
-    "contactInformation": "contactInformation",
-    "otherLicenseUrl": "otherLicenseUrl",
-}
+TEXTS = ("version", "copyrightInformation", "contactInformation", "thirdPartyLicenses", "licenseUrl")
 
 
-def vrm_meta(figure: Figure, author: str | None) -> dict[str, Any]:
-    """`author` is named after any that the source names."""
+def vrm_meta(figure: Figure, saved: Terms | None, author: str | None) -> dict[str, Any]:
+    """`saved` are the terms of its file, if it had any. `author` is named after any that those name."""
     if author is not None and not (isinstance(author, str) and author.strip()):
         raise PratfallError(f"author must be a name, not {author!r}")
-    terms = figure.origin.model.terms if figure.origin else _of_a_person(figure)
+    terms = saved or person_terms(figure.credits)
+    stated = terms.stated
+    authors = [name for name in dict.fromkeys([*terms.authors, author or ""]) if name.strip()]
+    references = stated.get("references") or stated.get("reference") or []
     meta = {
         "name": terms.title or figure.name,
+        "authors": authors or [NO_AUTHOR if figure.origin else "Pratfall"],
         "licenseUrl": LICENCE,
-        "avatarPermission": "onlyAuthor",
-        "commercialUsage": "corporation" if terms.commercial_use else "personalNonProfit",
-        "creditNotation": "required",
-        "allowRedistribution": bool(terms.redistribution),
-        "modification": _modification(terms),
+        "copyrightInformation": "" if "licenseUrl" in stated else str(stated.get("comment") or terms.licence),
         "thirdPartyLicenses": notice(figure.credits),
+        **{key: str(stated[key]) for key in TEXTS if stated.get(key)},
+        "references": list(map(str, references if isinstance(references, list) else [references])),
+        "otherLicenseUrl": " ".join(licence_links(terms)),
+        **{key: stated[key] for key in ("extensions", "extras") if isinstance(stated.get(key), dict)},
     }
-    authors = [*terms.authors, *([author] if author and author not in terms.authors else [])]
-    return meta | _stated(terms) | {"authors": authors or ["Unknown" if figure.origin else "Pratfall"]}
+    return {key: value for key, value in meta.items() if value} | licence_settings(terms)
 
 
-def _of_a_person(figure: Figure) -> Terms:
+def person_terms(credits: Iterable[Credit]) -> Terms:
     """A mod's item may be on terms that we cannot read."""
-    licences = [each.licence.upper() for each in figure.credits]
-    free = all(each.startswith(FREE_LICENCES) for each in licences) and not any(
-        c.non_commercial for c in figure.credits
+    free = all(
+        FREE_LICENCE.fullmatch(each.licence.upper().replace(" ", "-")) and not each.non_commercial
+        for each in credits
     )
-    return Terms(
-        "",
-        (),
-        "",
-        free,
-        free,
-        free,
-        {"allowedUserName": "Everyone", "violentUssageName": "Allow"} if free else {},
-    )
-
-
-def _modification(terms: Terms) -> str:
-    if not terms.modification:
-        return "prohibited"
-    return "allowModificationRedistribution" if terms.redistribution else "allowModification"
-
-
-def _stated(terms: Terms) -> dict[str, Any]:
-    stated = terms.stated
-    if "licenseUrl" in stated:  # version 1.0's own, whose thumbnail we do not keep
-        return {
-            key: value for key, value in stated.items() if key != "thumbnailImage" and value not in ("", [])
-        }
-    texts = {new: str(stated[old]) for old, new in OLD_TEXTS.items() if stated.get(old)}
-    uses = {new: stated.get(old) == "Allow" for old, new in OLD_USES.items()}
-    words = {"copyrightInformation": str(text)} if (text := stated.get("comment") or terms.licence) else {}
-    return (
-        texts
-        | uses
-        | words
-        | {"avatarPermission": OLD_USERS.get(str(stated.get("allowedUserName")), "onlyAuthor")}
-    )
+    return Terms("", (), "", free, free, free, OPEN if free else {})

@@ -14,6 +14,7 @@ from scipy.spatial.transform import Rotation
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Mesh
+from pratfall.model.names import distinct
 from pratfall.model.ragdoll import Box, Joint, RagdollSpec, RigidBody
 from pratfall.model.recording import GRAVITY
 
@@ -28,9 +29,10 @@ def encode_mjcf(
     name: str, ragdoll: RagdollSpec, skins: Sequence[Mesh], textures: Mapping[int, str], credit: str
 ) -> bytes:
     """The skins are at rest, and weighted to the bodies. `textures` are files, by the pixels' `id`."""
-    root, names = (
-        Element("mujoco", model=_printable(name)),
-        [_printable(body.name) for body in ragdoll.bodies],
+    # MuJoCo wants each name once among its kind, and has taken these two for a body and a geom.
+    root = Element("mujoco", model=_printable(name))
+    names = list(
+        distinct(["world", "floor", *(_printable(body.name) or "body" for body in ragdoll.bodies)])[2:]
     )
     _add(root, "compiler", angle="radian", balanceinertia="true")
     _add(root, "option", timestep=TIME_STEP, gravity=(0, 0, -GRAVITY), integrator="implicitfast")
@@ -39,6 +41,7 @@ def encode_mjcf(
     assets, world, actuators = _add(root, "asset"), _add(root, "worldbody"), Element("actuator")
     _add(world, "light", pos=(2, 1, 4), dir=(-2, -1, -4), directional="true")
     _add(world, "geom", name="floor", type="plane", size=(10, 10, 0.1), friction=ragdoll.bodies[0].friction)
+    hinges = [f"{names[0]}_free"]
     joints, made = {joint.child: joint for joint in ragdoll.joints}, list[Element]()
     for index, body in enumerate(ragdoll.bodies):
         joint = joints.get(index)
@@ -47,7 +50,7 @@ def encode_mjcf(
         )
         made.append(_add_body(above, names[index], body, start, hidden=bool(skins)))
         if joint:
-            _add_hinges(made[-1], actuators, joint, ROTOR * sum(body.inertia) / 3, ragdoll.passive)
+            _add_hinges(made[-1], actuators, hinges, joint, ROTOR * sum(body.inertia) / 3, ragdoll.passive)
         else:
             _add(made[-1], "freejoint", name=f"{names[index]}_free")
     contact, deformable = _add(root, "contact"), _add(root, "deformable")
@@ -77,7 +80,8 @@ def _numbers(values: ArrayLike) -> str:
 
 
 def _printable(text: str) -> str:
-    return re.sub(r"[\x00-\x1f]", " ", text)
+    """Without what XML cannot hold."""
+    return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 def _turned(vectors: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> Floats:
@@ -114,9 +118,13 @@ def _add_body(above: Element, name: str, body: RigidBody, start: ArrayLike, hidd
     return made
 
 
-def _add_hinges(body: Element, actuators: Element, joint: Joint, armature: float, passive: bool) -> None:
+def _add_hinges(
+    body: Element, actuators: Element, taken: list[str], joint: Joint, armature: float, passive: bool
+) -> None:
+    """`taken` has the joints' names so far, as the hinge of `arm_twist` is not the twist of `arm`."""
     for suffix, axis, low, high in _hinges(joint):
-        name, friction = body.attrib["name"] + suffix, joint.strength * (1 if passive else LIMP_FRICTION)
+        taken.append(name := distinct([*taken, body.attrib["name"] + suffix])[-1])
+        friction = joint.strength * (1 if passive else LIMP_FRICTION)
         span = (low, high) if 1e-6 < high - low < 1.9 * math.pi else None
         damping = friction * JOINT_DAMPING / LIMP_FRICTION
         _add(

@@ -1,6 +1,6 @@
 """Says what is in a model or a take, as `pratfall inspect` prints it, and puts it on a stage to be drawn."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,13 @@ from pratfall.errors import PratfallError
 from pratfall.formats.fbx import refuse_fbx
 from pratfall.formats.gltf.model import gltf_facts
 from pratfall.formats.gltf.reader import GltfFile, read_gltf
+from pratfall.formats.gltf.vrm import vrm_extensions
+from pratfall.formats.gltf.vrm_look import with_first_person
 from pratfall.formats.profile import starting_profile
-from pratfall.formats.toml import blaming
 from pratfall.loading.figure import Rigged, rig_model
+from pratfall.loading.profiles import sharing_doubt
 from pratfall.loading.reading import GLTF, SUFFIXES, read_with_profile
+from pratfall.model.look_at import third_person
 from pratfall.model.stage import Skin, Stage
 from pratfall.model.staging import stage_figure
 from pratfall.motion.mmd_motion import read_vmd
@@ -40,7 +43,7 @@ def describe_model(
     ]
     facts |= {"springs": len(model.dynamics.springs), "terms": asdict(model.terms)}
     try:
-        with blaming(str(path)):
+        with loaded.blaming(path):
             rigged = rig_model(loaded)
     except PratfallError as error:
         if new_profile or loaded.profile_file:
@@ -49,6 +52,8 @@ def describe_model(
         return facts | {"height": round(height, 5), "humanoid": {}, "warnings": [*model.warnings, str(error)]}
     if new_profile:
         _write_profile(rigged, new_profile)
+        if doubt := sharing_doubt(path, new_profile):
+            rigged = replace(rigged, warnings=(*rigged.warnings, doubt))
     return facts | _rigging(rigged)
 
 
@@ -93,14 +98,21 @@ def describe_vmd(path: Path) -> dict[str, Any]:
 
 def stage_of(path: Path, rigged: bool) -> tuple[Stage, list[str]]:
     """A glTF as it is, unless it must be `rigged` and has no colliders. Anything else as a character."""
+    stage, warnings = _whole_stage(path, rigged)
+    stage = replace(stage, shapes=tuple(map(third_person, stage.shapes)))
+    stroked = any(mesh.strokes is not None for shape in stage.shapes for mesh in shape)
+    return stage, warnings + ["points and lines are not drawn"] * stroked
+
+
+def _whole_stage(path: Path, rigged: bool) -> tuple[Stage, list[str]]:
     refuse_fbx(path)
     if plain_name(path).suffix.lower() not in (".pmx", ".pmd", ".zip", *DOLLS):
         stage = (file := read_gltf(path)).stage
         old_vrm = "VRM" in file.document.extensions  # which faces away
         if not (old_vrm or rigged) or stage.anchor is not None or any(skin.colliders for skin in stage.skins):
-            return stage, list(file.warnings)
+            return with_first_person(vrm_extensions(file.document), file.document, stage), list(file.warnings)
     loaded = read_with_profile(path, None)
-    with blaming(str(path)):
+    with loaded.blaming(path):
         figure = (made := rig_model(loaded)).figure
     return stage_figure(figure.name, figure.skeleton, figure.lods(), figure.ragdoll), list(made.warnings)
 

@@ -1,8 +1,8 @@
 """From a model's file, and the profile that goes with it, to a model and the settings for rigging it."""
 
 import codecs
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,24 +11,27 @@ import numpy as np
 from pratfall.doll import document
 from pratfall.doll.modelling import doll_in_pile, read_doll_model
 from pratfall.errors import PratfallError
-from pratfall.formats import kasuga, profile
+from pratfall.formats import kasuga
 from pratfall.formats.fbx import CONVERTING, refuse_fbx
-from pratfall.formats.folders import DiskFolder, Folder, ZipFolder, file_beside
+from pratfall.formats.folders import DiskFolder, Folder, ZipFolder
 from pratfall.formats.gltf.model import gltf_facts, gltf_model, node_skeleton
 from pratfall.formats.gltf.reader import parse_gltf
+from pratfall.formats.gltf.vrm_terms import file_terms
 from pratfall.formats.mmd.model import is_mmd, read_mmd
 from pratfall.formats.profile import Limit, LooseParts, Profile, read_profile
 from pratfall.formats.toml import blaming
+from pratfall.loading.profiles import MODELS, Found, beside, profile_of, short_stem
+from pratfall.model.annotations import Annotations
 from pratfall.model.clip import MOST_BONES
 from pratfall.model.names import distinct
 from pratfall.model.skeleton import upright_skeleton
-from pratfall.model.source import Cloud, Model, Terms
+from pratfall.model.source import Cloud, Model
 from pratfall.rigging.roles import find_roles
 from pratfall.storage import checked_suffix, plain_name, read_bytes, read_text
 
 GLTF = (".glb", ".gltf", ".vrm", ".vrma")
 IN_A_ZIP = (*GLTF[:3], ".pmx", ".pmd")
-SUFFIXES = (*IN_A_ZIP, ".zip", *document.SUFFIXES)
+SUFFIXES = MODELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,15 @@ class Loaded:
     profile: Profile
     profile_file: Path | None = None
     usual_limits: dict[str, Limit] = field(default_factory=dict)  # by bone, for a creature
+    doubt: str | None = None  # says why the profile may be another model's
+
+    @contextmanager
+    def blaming(self, name: object) -> Iterator[None]:
+        """For rigging it. A refusal names the model, and any other that its profile may be meant for."""
+        try:
+            yield
+        except PratfallError as error:
+            raise PratfallError(f"{name}: {error}" + f" ({self.doubt})" * bool(self.doubt)) from None
 
 
 def read_model(path: Path, encoding: str | None = None, loose_parts: LooseParts = "nodes") -> Model:
@@ -74,19 +86,21 @@ def read_with_profile(
     """With none named, one beside the model is used: our own first, and then a KasugaLibNext manifest's."""
     refuse_fbx(path)
     checked_suffix(plain_name(path), "model", suffixes)
-    stem, warnings = plain_name(path).stem.removesuffix(".mmd"), list[str]()
-    named, manifest = named or _beside(path, stem + profile.SUFFIX), kasuga.Manifest()
+    stem, warnings, manifest = short_stem(path), list[str](), kasuga.Manifest()
+    named, doubt = Found(named) if named else profile_of(path)
     if named and checked_suffix(named, "profile", (".toml", ".json")) == ".toml":
         own = read_profile(named)
         loose_parts = loose_parts or own.loose_parts or "doll"
-        return Loaded(read_model(path, _checked_encoding(own.encoding, named), loose_parts), own, named)
+        model = read_model(path, _checked_encoding(own.encoding, named), loose_parts)
+        model = replace(model, warnings=(*model.warnings, doubt)) if doubt else model
+        return Loaded(model, own, named, doubt=doubt)
     kind = "gltf" if plain_name(path).suffix.lower() in GLTF else "mmd"
-    if listing := _beside(path, f"{stem}.{kind}.json"):
+    if listing := beside(path, f"{stem}.{kind}.json"):
         text = read_text(listing)
         with blaming(str(listing)):
             manifest = kasuga.decoded(text, kasuga.Manifest)
         manifest.model_scale = manifest.model_scale or (kasuga.MMD_SCALE if kind == "mmd" else None)
-    if manifest.ragdoll and not (named := named or _beside(path, manifest.ragdoll.rpartition(":")[2])):
+    if manifest.ragdoll and not (named := named or beside(path, manifest.ragdoll.rpartition(":")[2])):
         warnings.append(
             f"its manifest names {manifest.ragdoll!r}, which is not in its folder: give it as the profile"
         )
@@ -103,12 +117,6 @@ def read_with_profile(
             settings, usual = kasuga.as_profile(text, model, warnings)
     settings.scale = manifest.model_scale
     return Loaded(replace(model, warnings=(*model.warnings, *warnings)), settings, named or listing, usual)
-
-
-def _beside(model: Path, name: str) -> Path | None:
-    with suppress(PratfallError):
-        return file_beside(model, name)
-    return None
 
 
 def _checked_encoding(encoding: str | None, file: Path | None) -> str | None:
@@ -138,7 +146,7 @@ def _from_gltf(data: bytes, folder: Folder, loose_parts: LooseParts) -> Model:
     return replace(
         doll,
         facts=gltf_facts(file) | {"format": "gltf"},
-        terms=Terms(licence=file.document.asset.copyright or ""),
+        terms=file_terms(file.document, file.stage),
         credits=file.stage.credits,
         maker=file.document.asset.generator or "",
         warnings=(*file.warnings, *doll.warnings, *unplayed),
@@ -160,6 +168,7 @@ def _merged(model: Model) -> Model:
         cloud,
         skinned=False,
         terms=model.terms,
+        annotations=Annotations(model.annotations.extras),
         credits=model.credits,
         maker=model.maker,
         warnings=model.warnings,

@@ -89,6 +89,7 @@ class Spring:
     radius: float
     colliders: tuple[int, ...] = ()
     centre: int = -1  # a bone whose own motion gives it no inertia
+    chain: str = ""  # the name of the one that it is in
 
 
 @dataclass(frozen=True, eq=False)

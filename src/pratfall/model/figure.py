@@ -1,16 +1,20 @@
 """What every source of characters is turned into."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
-from pratfall.maths.arrays import Ints
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
-from pratfall.model.look_at import LookAt, scaled_look_at
+from pratfall.model.look_at import LookAt
 from pratfall.model.mesh import Mesh
-from pratfall.model.ragdoll import RagdollSpec
+from pratfall.model.ragdoll import RagdollSpec, as_vector
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.source import Model
+from pratfall.model.source import Model, Terms
 
 Lods = tuple[tuple[Mesh, ...], ...]  # the meshes of each level of detail, finest first
 
@@ -43,10 +47,32 @@ class Figure:
         return not self.ragdoll.passive
 
     @property
+    def terms(self) -> Terms | None:
+        return self.origin.model.terms if self.origin else None
+
+    @property
     def look_at(self) -> LookAt | None:
-        if self.origin and self.origin.model.eye_range != 1:
-            return self.origin.model.look_at or scaled_look_at(self.origin.model.eye_range)
-        return self.origin.model.look_at if self.origin else None
+        """Its origin is among the figure's own meshes."""
+        look_at = self.origin and self.origin.model.look_at
+        if self.origin and look_at and look_at.origin:
+            placed = self.origin.model.placement[:3] @ (*look_at.origin, 1.0)
+            return replace(look_at, origin=as_vector(placed))
+        return look_at
+
+    @property
+    def viewpoint(self) -> Floats | None:
+        """From its head's joint at rest, if its file says where it looks from."""
+        look_at, head = self.look_at, self.skeleton.humanoid.get("head")
+        if look_at is None or look_at.origin is None or head is None:
+            return None
+        place = self.skeleton.bind_matrices()[head, :3] @ (*look_at.origin, 1.0)
+        return np.asarray(place - self.skeleton.rest_positions()[head])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle cannot hold a closure, so a loaded model's meshes are made now."""
+        return vars(self) | {
+            "lods": self.lods if isinstance(self.lods, partial) else partial(tuple, self.lods())
+        }
 
     @property
     def meshes(self) -> tuple[Mesh, ...]:

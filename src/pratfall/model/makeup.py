@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from pratfall.maths.arrays import Pixels
 from pratfall.model.dynamics import Dynamics
+from pratfall.model.look_at import LookAt
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec, Vector
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Expression, Terms
+from pratfall.model.textures import Image
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,13 @@ class Makeup:
     ragdoll: RagdollSpec
     dynamics: Dynamics = field(default_factory=Dynamics)
     simulated: bool = True
-    eye_range: float = 1.0
+    look_at: LookAt | None = None
     look: str | None = None  # in hex
     clips: tuple[StockClip, ...] = ()
     expressions: Mapping[str, Expression] = field(default_factory=dict)
     terms: Terms | None = None
     dyes: Dyes | None = None
+    thumbnail: Image | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.annotations import Annotations
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
 from pratfall.model.look_at import LookAt
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Rotation, Vector
 from pratfall.model.skeleton import Skeleton
+from pratfall.model.textures import Image
 
 if TYPE_CHECKING:
     from pratfall.model.makeup import Kept
@@ -82,10 +85,12 @@ class Model:
     dynamics: Dynamics = field(default_factory=Dynamics)
     expressions: Mapping[str, Expression] = field(default_factory=dict)
     animations: Mapping[str, Animated] = field(default_factory=dict)
-    eye_range: float = 1.0  # share of a human's turn of the eyes that suits its own
+    eye_range: float = 1.0
     look_at: LookAt | None = None  # with None, its eyes turn as a person's do
     numbered: Mapping[int, int] = field(default_factory=dict)  # the bone of each node, or of each rigid body
     terms: Terms = field(default_factory=Terms)
+    thumbnail: Image | None = None
+    annotations: Annotations = field(default_factory=Annotations)  # of a glTF
     credits: tuple[Credit, ...] = ()  # which a file of ours has
     kept: "Kept | None" = None  # likewise
     maker: str = ""  # the program that wrote it
@@ -93,3 +98,7 @@ class Model:
     warnings: tuple[str, ...] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)  # counts from the file
     tables: Mapping[str, Any] = field(default_factory=dict)  # as the file has them
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle cannot hold a closure, so its meshes are made now."""
+        return vars(self) | {"meshes": partial(tuple, self.meshes())}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from pratfall.mods.moderation.gate import Gate, checked_gate
 from pratfall.mods.package import open_package
 from pratfall.mods.store import Store
 from pratfall.storage import PathLike
-from pratfall.wardrobe.catalogue import add_to_catalogue
+from pratfall.wardrobe.catalogue import Item, add_to_catalogue
 from pratfall.wardrobe.fallback import named
 from pratfall.wardrobe.garment import ENTRY, Garment, read_entry
 
@@ -34,7 +35,8 @@ class Mods:
             raise PratfallError(f"sources must be a list of folders and addresses, not {sources!r}")
         self._store = Store(self._folder / STORE, [os.fspath(each) for each in sources])
         self._locked: tuple[object, dict[str, tuple[str, str]]] = None, {}
-        self._loaded: dict[str, str] = {}
+        self._loaded: dict[str, tuple[str, Item]] = {}  # by id, with its package's hash
+        self._home = str(self._folder.absolute())
         self.approvals = Approvals(self._folder / APPROVALS)
 
     @property
@@ -82,7 +84,10 @@ class Mods:
         return self._store.path(self._store.get(package).hash)
 
     def load(self, look: Look | None = None) -> list[str]:
-        """Let people in this process wear the locked items: those in this look, or all. Returns their ids."""
+        """Let people in this process wear the locked items: those in this look, or all. Returns their ids.
+
+        Where another `Mods` has one of those ids, each thread gets the item of the one that it loaded last.
+        """
         if not isinstance(look, Look | None):
             raise PratfallError(f"look must be a Look, not {look!r}")
         items = self.items
@@ -91,13 +96,16 @@ class Mods:
             if look is None
             else [worn.item for worn in map(named, look.outfit) if worn.item in items]
         )
-        missing = {name: items[name][1] for name in wanted if self._loaded.get(name) != items[name][1]}
+        missing = {
+            name: items[name][1] for name in wanted if self._loaded.get(name, [""])[0] != items[name][1]
+        }
         for package in map(self._store.get, dict.fromkeys(missing.values())):
             for name in (name for name, digest in missing.items() if digest == package.hash):
                 if name not in package.files:
                     raise PratfallError(f"{self.lockfile}: {name} is not in the package {package.hash}")
-                add_to_catalogue(package.item(name))
-                self._loaded[name] = package.hash
+                self._loaded[name] = package.hash, replace(package.item(name), home=self._home)
+        for name in wanted:
+            add_to_catalogue(self._loaded[name][1])
         return wanted
 
     def view(self, package: str, out: PathLike) -> str:

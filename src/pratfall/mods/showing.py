@@ -39,7 +39,7 @@ def check_look(look: Look | bytes, mods: Mods, *, words: Sequence[str] = ()) -> 
     problems += [
         f"the text on {w.item} has a listed word" for w in outfit if w.text and listed_word(w.text, words)
     ]
-    return Verdict(wearable(given, is_known, words), problems, states)
+    return Verdict(wearable(given, is_known, words, mods._home), problems, states)
 
 
 def visible_look(
@@ -62,7 +62,8 @@ def visible_look(
         return look if isinstance(look, Look) else Look.from_bytes(look)
     if rules.shows_unapproved(years):
         return verdict.look
-    return wearable(verdict.look, lambda worn: _is_ours(worn) or verdict.states[worn.item] == "approved")
+    approved = [name for name, state in verdict.states.items() if state == "approved"]
+    return wearable(verdict.look, lambda worn: _is_ours(worn) or worn.item in approved, home=mods._home)
 
 
 def _is_ours(worn: Worn) -> bool:

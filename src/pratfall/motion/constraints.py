@@ -38,7 +38,7 @@ def with_followers(performance: Performance) -> Performance:
 
 
 def on_fixed_axes(turns: Floats, dynamics: Dynamics) -> Floats:
-    """`turns` is (time, bone, 4). As in MMD, a key keeps its angle, and takes the nearer way along the axis."""
+    """`turns` is (time, bone, 4). As in MMD, a key keeps its angle, the nearer way round the axis."""
     turns = turns.copy()
     for bone, axis in dynamics.fixed_axes:
         asked = quaternions.to_rotation_vector(turns[:, bone])

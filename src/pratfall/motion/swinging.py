@@ -1,4 +1,4 @@
-"""Spring bones, as VRMC_springBone and its extended colliders specify them. They also stay above the floor."""
+"""Spring bones, as VRMC_springBone and its extended colliders have them. They also stay above the floor."""
 
 import math
 from collections.abc import Sequence

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pratfall import progress
-from pratfall.assets.licences import check_exportable
+from pratfall.assets.licences import check_export
 from pratfall.character import Character
 from pratfall.errors import PratfallError, checked_path
 from pratfall.formats.gltf.writer import write_glb
@@ -15,6 +15,7 @@ from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.maths.rotations import IDENTITY
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, POSE_PARENTS
+from pratfall.model.look_at import third_person
 from pratfall.model.mesh import Mesh
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.stage import Animation, District, Skin, Track
@@ -42,7 +43,7 @@ def save_district(characters: Sequence[Character], path: PathLike, *, motion: Pa
     database = default_database() if motion is None else open_database(checked_path("motion", motion))
     figures, loops = [character._figure for character in characters], database.loops
     credits = (*database.credits, *dict.fromkeys(c for each in figures for c in each.credits))
-    check_exportable(credits, path)
+    check_export(path, credits, ((each.name, each.terms) for each in figures))
     check_writable(path)
     outfits = []
     with progress.task("Dressing people", len(figures)) as advance:
@@ -75,7 +76,9 @@ def _simplified(figure: Figure) -> tuple[str, Skeleton, tuple[tuple[Mesh, ...]]]
     """On the loops' bones alone."""
     skeleton = figure.skeleton
     posed = [skeleton.humanoid[name] for name in POSE_BONES]
-    meshes = [carried_by(mesh, skeleton, posed) for mesh in figure.lods()[-1]]
+    meshes = [
+        carried_by(mesh, skeleton, posed) for mesh in third_person(figure.lods()[-1]) if len(mesh.triangles)
+    ]
     roles = dict(zip(POSE_BONES, range(BONE_COUNT), strict=True))
     return (
         figure.name,

@@ -13,6 +13,7 @@ from pratfall.maths.arrays import Floats, Records
 from pratfall.model.figure import Figure, Lods
 from pratfall.model.flattening import flattened
 from pratfall.model.humanoid import BONE_COUNT
+from pratfall.model.look_at import third_person
 from pratfall.model.recording import Performance
 from pratfall.model.scenery import Ground
 from pratfall.model.severing import severed
@@ -66,7 +67,7 @@ def performance_of(
     performance = Performance(
         name,
         figure,
-        tuple(lods(each.figure)[: detail + 1][-1] for each in worn),
+        tuple(third_person(lods(each.figure)[: detail + 1][-1]) for each in worn),
         first,
         np.concatenate([each.poses["hips"] + each.offset for each in reel]),
         np.array(list(turns)),

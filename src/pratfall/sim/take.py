@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pratfall import progress
-from pratfall.assets.licences import check_exportable
+from pratfall.assets.licences import check_export
 from pratfall.errors import PratfallError
 from pratfall.export.take import save_recording
 from pratfall.maths import quaternions
@@ -92,7 +92,7 @@ class Take:
         if suffix != ".npz":
             save_recording(self._recording(), path, actor.name if isinstance(actor, Actor) else actor)
             return
-        check_exportable(self._all_credits(), path)
+        check_export(path, self._all_credits(), ())  # it holds no mesh
         with replacing(path) as scratch, scratch.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, **self.arrays())
 

@@ -10,13 +10,13 @@ import tomlkit
 
 from pratfall.character import Character
 from pratfall.doll import report as bind_pose
-from pratfall.formats.profile import SUFFIX, Profile, Scales
-from pratfall.formats.toml import blaming
+from pratfall.formats.profile import Profile, Scales
 from pratfall.loading.figure import Rigged, rig_model
+from pratfall.loading.profiles import own_profile
 from pratfall.loading.reading import Loaded, read_with_profile
 from pratfall.model.humanoid import HUMAN_BONES
 from pratfall.model.ragdoll import Box
-from pratfall.storage import plain_name, read_text, replacing
+from pratfall.storage import read_text, replacing
 
 
 class Edits(msgspec.Struct):
@@ -29,7 +29,7 @@ class Edits(msgspec.Struct):
 
 def rigged(file: Path, edits: Edits) -> tuple[Character, dict[str, Any]]:
     loaded = _edited(file, edits)
-    with blaming(file.name):
+    with loaded.blaming(file.name):
         rig = rig_model(loaded)
     figure, roles = rig.figure, {bone: role for role, bone in rig.figure.skeleton.humanoid.items()}
     skeleton, spec = figure.skeleton, figure.ragdoll
@@ -56,23 +56,24 @@ def rigged(file: Path, edits: Edits) -> tuple[Character, dict[str, Any]]:
         "edits": Edits(edits.asset, loaded.profile.bones, loaded.profile.colliders),
         "report": _report(file, rig),
         "warnings": [*rig.warnings, *rig.approximated],
-        "profileName": profile_file(file).name,
+        "profileName": _profile_file(file, loaded).name,
     }
 
 
-def profile_file(model: Path) -> Path:
-    return model.with_name(plain_name(model).stem.removesuffix(".mmd") + SUFFIX)
+def _profile_file(model: Path, loaded: Loaded) -> Path:
+    """The one in use, unless it may be another model's too."""
+    used = loaded.profile_file
+    if used and used.suffix.lower() == ".toml" and not loaded.doubt and used.parent == model.parent.resolve():
+        return model.with_name(used.name)
+    return own_profile(model)
 
 
 def save_profile(file: Path, edits: Edits) -> str:
     """Beside the model, keeping the comments and other keys of one that is there. Returns its text."""
-    loaded, target = _edited(file, edits), profile_file(file)
-    with blaming(file.name):
+    loaded = _edited(file, edits)
+    with loaded.blaming(file.name):
         rig_model(loaded)
     if loaded.profile_file and loaded.profile_file.suffix.lower() == ".toml":
-        target = (
-            file.with_name(loaded.profile_file.name) if loaded.profile_file.parent == file.parent else target
-        )
         document = tomlkit.parse(read_text(loaded.profile_file))
     else:  # ours will come before any other kind, so it must say all that the other did
         profile = msgspec.structs.replace(loaded.profile, limits=loaded.usual_limits | loaded.profile.limits)
@@ -89,7 +90,7 @@ def save_profile(file: Path, edits: Edits) -> str:
             for key in [key for key in kept if key not in wanted]:
                 del kept[key]
             kept.update({key: value for key, value in wanted.items() if kept.get(key) != value})
-    with replacing(target) as scratch:
+    with replacing(_profile_file(file, loaded)) as scratch:
         scratch.write_text(text := tomlkit.dumps(document), "utf-8")
     return text
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from pratfall.character import Character, load
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf.writer import encode_glb
+from pratfall.loading.profiles import own_profile
 from pratfall.model.recording import Recording
 from pratfall.model.scenery import Fixture, Prop
 from pratfall.model.staging import stage_recording
@@ -60,7 +61,7 @@ def box() -> Character:
     """A model with no bones is one rigid body."""
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch) / "box.glb").write_bytes(_glb_of([BOX]))
-        file.with_suffix(".profile.toml").write_text('mass = 12\nloose_parts = "merge"')
+        own_profile(file).write_text('mass = 12\nloose_parts = "merge"')
         return load(file)
 
 

@@ -1,6 +1,11 @@
-"""The items that can be worn: our own, and those that a program has added."""
+"""The items that can be worn: our own, and those that a program has added.
 
-from collections.abc import Mapping
+Two games' mods may give one id to different items, so each is kept under its home, the folder of its `Mods`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -24,6 +29,11 @@ OUR_PROVENANCE = {"source": "Pratfall's catalogue", "author": "Pratfall", "licen
 class Item:
     entry: Entry
     source: Garment | Mapping[str, Any]  # one of ours has a design, from which it is built when first drawn
+    home: str = ""
+
+
+_by_home: dict[tuple[str, str], Item] = {}  # and by id
+_preferred: ContextVar[tuple[str, ...]] = ContextVar("preferred homes", default=())
 
 
 @cache
@@ -41,7 +51,23 @@ def add_to_catalogue(item: Item) -> None:
     """It replaces any earlier one of that id, for people who are made from now on."""
     check_mod_id(item.entry.id)
     learn_id(item.entry.id)
-    catalogue()[item.entry.id] = item
+    catalogue()[item.entry.id] = _by_home[item.home, item.entry.id] = item
+    prefer(item.home)
+
+
+def prefer(*homes: str) -> None:
+    """From now on in this thread or task, an id means the item of the first of these homes that has one."""
+    _preferred.set(tuple(dict.fromkeys([*homes, *_preferred.get()])))
+
+
+@contextmanager
+def preferring(homes: Iterable[str]) -> Iterator[None]:
+    before = _preferred.get()
+    prefer(*homes)
+    try:
+        yield
+    finally:
+        _preferred.set(before)
 
 
 def check_mod_id(name: str) -> None:
@@ -59,7 +85,12 @@ def credit_of(entry: Entry) -> Credit:
 def find_item(name: object) -> Item:
     if not isinstance(name, str) or name not in catalogue():
         raise PratfallError(unknown_name("item", name, catalogue()))
-    return catalogue()[name]
+    own = (_by_home[home, name] for home in _preferred.get() if (home, name) in _by_home)
+    return next(own, catalogue()[name])
+
+
+def item_of(home: str, name: str) -> Item | None:
+    return _by_home.get((home, name))
 
 
 def checked_item(worn: Worn) -> Item:

@@ -1,5 +1,5 @@
 // The parts of a skin's `extras.pratfall.character` that are used here. docs/character.schema.json has them all.
-export const MAKEUP_VERSION = 1;
+export const MAKEUP_VERSION = 2;
 
 export type Three = [number, number, number];
 export type Four = [number, number, number, number];
@@ -56,6 +56,15 @@ export interface SpringSpec {
   colliders?: number[];
 }
 
+export interface SpringColliderSpec {
+  bone: number;
+  start: Three;
+  /** For a plane through `start`, a point along its normal. */
+  end: Three;
+  radius: number;
+  kind?: "outside" | "inside" | "plane";
+}
+
 export interface DyesSpec {
   plain: number;
   masks: number;
@@ -69,7 +78,7 @@ export interface Makeup {
   ragdoll: RagdollSpec;
   dynamics?: {
     springs?: SpringSpec[];
-    colliders?: { bone: number; start: Three; end: Three; radius: number }[];
+    colliders?: SpringColliderSpec[];
   };
   look?: string;
   clips?: { name: string; loop: boolean; velocity: Three }[];

@@ -25,10 +25,11 @@ export class Springs {
     };
     const carried = (bone: number, point: number[]) =>
       frameOf(bone)[0].plus(frameOf(bone)[1].rotate(Vec.from(point).minus(places[bone])));
-    const solids = (makeup.dynamics?.colliders ?? []).map(({ bone, start, end, radius }) => ({
+    const solids = (makeup.dynamics?.colliders ?? []).map(({ bone, start, end, radius, kind }) => ({
       start: carried(bone, start),
       end: carried(bone, end),
       radius,
+      kind,
     }));
     for (const spring of (makeup.dynamics?.springs ?? []).toSorted((a, b) => a.bone - b.bone)) {
       const [[start], [, rest], axis] = [
@@ -43,12 +44,19 @@ export class Springs {
       let tail = reached(now.mix(before, spring.drag - 1).plus(pull.times(TICK)));
       for (const solid of (spring.colliders ?? []).map((index) => solids[index])) {
         const run = solid.end.minus(solid.start);
+        if (solid.kind === "plane") {
+          const depth = spring.radius - tail.minus(solid.start).dot(run.unit());
+          tail = reached(tail.plus(run.unit().times(Math.max(depth, 0))));
+          continue;
+        }
         const away = tail.minus(
           solid.start.mix(solid.end, clamp(tail.minus(solid.start).dot(run) / (run.dot(run) + 1e-30), 0, 1)),
         );
-        tail = reached(
-          tail.plus(away.unit().times(Math.max(solid.radius + spring.radius - away.length(), 0))),
-        );
+        const push =
+          solid.kind === "inside"
+            ? Math.min(solid.radius - spring.radius - away.length(), 0)
+            : Math.max(solid.radius + spring.radius - away.length(), 0);
+        tail = reached(tail.plus(away.unit().times(push)));
       }
       tail = reached(tail.atHeight(Math.max(tail.y, floor + spring.radius)));
       this.tails.set(spring.bone, [tail, now]);

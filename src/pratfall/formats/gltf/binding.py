@@ -26,6 +26,17 @@ def bind_pose(stage: Stage, stored: Floats) -> Floats:
             users = [k for k, node in enumerate(stage.nodes) if node.skin == index]
             frame = shared[0] if shared else _frame(Skin("", joints, inverses), stored, parents, users)
             bound = dict(zip(joints.tolist(), frame @ np.linalg.inv(inverses), strict=True)) | bound
+    return _with_the_rest(bound, stored, parents)
+
+
+def kept_pose(stage: Stage, stored: Floats) -> Floats:
+    """The same for a file of ours, whose one skin is bound in the scene's own space."""
+    (skin,) = stage.skins
+    bound = dict(zip(skin.joints.tolist(), np.linalg.inv(skin.inverse_binds), strict=True))
+    return _with_the_rest(bound, stored, np.array([node.parent for node in stage.nodes]))
+
+
+def _with_the_rest(bound: dict[int, Floats], stored: Floats, parents: Ints) -> Floats:
     pose = stored.copy()
     for node in np.concatenate(generations(parents)).tolist() if bound else ():
         if node in bound:

@@ -1,18 +1,19 @@
 """The skeleton and the meshes of a character that we saved, just as they were."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
 
 from pratfall.maths.arrays import Floats
-from pratfall.maths.quaternions import identity
+from pratfall.model.dynamics import Dynamics, Follower
 from pratfall.model.figure import Lods
 from pratfall.model.humanoid import HIT_GROUPS, POSE_BONES, POSE_PARENTS, SEGMENT_BONES, SEGMENT_PARENTS
 from pratfall.model.makeup import Kept
 from pratfall.model.mesh import Mesh
 from pratfall.model.posing import Poser, meshes_of
 from pratfall.model.ragdoll import RagdollSpec
-from pratfall.model.skeleton import Skeleton
+from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.stage import Skin, Stage
 
 SAME = 1e-4  # m, and in a matrix
@@ -22,7 +23,10 @@ def kept_character(stage: Stage, warnings: list[str]) -> Kept | None:
     """None for any other file, and for one of ours whose bones another program has since changed."""
     if len(stage.skins) != 1 or (skin := stage.skins[0]).makeup is None:
         return None
-    skeleton, shown = _skeleton(stage, skin), [node for node in stage.nodes if node.shape is not None]
+    skeleton, shown = (
+        _skeleton(stage, skin, skin.makeup.dynamics),
+        [node for node in stage.nodes if node.shape is not None],
+    )
     skinned = all(
         node.skin == 0 and mesh.joints is not None and mesh.joints.max() < len(skin.joints)
         for node in shown
@@ -35,23 +39,33 @@ def kept_character(stage: Stage, warnings: list[str]) -> Kept | None:
     return Kept(skin.makeup, skeleton, _lods(stage, skin.name))
 
 
-def _skeleton(stage: Stage, skin: Skin) -> Skeleton | None:
-    bones = {node: bone for bone, node in enumerate(skin.joints.tolist())}
+def _skeleton(stage: Stage, skin: Skin, dynamics: Dynamics) -> Skeleton | None:
+    """A VRM may have nodes between the bones, and axes of their own for those that have constraints."""
+    bones, world = {node: bone for bone, node in enumerate(skin.joints.tolist())}, Poser(stage).matrices(None)
     nodes = [stage.nodes[node] for node in bones]
-    parents = np.array([bones.get(node.parent, -1) for node in nodes])
+    parents = np.array([bones.get(_joint_above(stage, node, bones), -1) for node in bones])
     if len(bones) < len(skin.joints) or (parents >= np.arange(len(nodes))).any() or (parents[1:] < 0).any():
         return None
     roles = {node.human_bone: bone for bone, node in enumerate(nodes) if node.human_bone}
-    offsets = np.array([node.translation for node in nodes], float)
-    skeleton = Skeleton(tuple(node.name for node in nodes), parents, offsets, identity(len(nodes)), roles)
+    skeleton = upright_skeleton([node.name for node in nodes], parents, world[skin.joints, :3, 3], roles)
+    turned = [step.bone for step in dynamics.steps if isinstance(step, Follower) and step.is_constraint]
+    if not turned and all(node.parent in bones for node in nodes[1:]):  # sums would round them
+        skeleton = replace(skeleton, translations=np.array([node.translation for node in nodes], float))
     rest: Floats = np.tile(np.eye(4), (len(nodes), 1, 1))
-    rest[:, :3, 3] = skeleton.rest_positions()
+    rest[turned], rest[:, :3, 3] = world[skin.joints[turned]], skeleton.rest_positions()
     binds = rest @ skin.inverse_binds
     rigid = np.abs(binds[:, :3, :3] @ binds[:, :3, :3].swapaxes(1, 2) - np.eye(3)).max() < SAME
     rigid = rigid and np.abs(binds[:, 3] - (0, 0, 0, 1)).max() < SAME
-    if not (rigid and np.abs(Poser(stage).matrices(None)[skin.joints] - rest).max() < SAME):
+    if not (rigid and np.abs(world[skin.joints] - rest).max() < SAME):
         return None
     return skeleton if np.abs(binds - np.eye(4)).max() < SAME / 100 else replace(skeleton, binds=binds)
+
+
+def _joint_above(stage: Stage, node: int, joints: Container[int]) -> int:
+    node = stage.nodes[node].parent
+    while node >= 0 and node not in joints:
+        node = stage.nodes[node].parent
+    return node
 
 
 def _fits(ragdoll: RagdollSpec, skeleton: Skeleton) -> bool:

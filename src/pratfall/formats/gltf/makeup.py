@@ -12,7 +12,7 @@ from pratfall.errors import PratfallError
 from pratfall.formats.gltf import extras
 from pratfall.formats.gltf import makeup_schema as form
 from pratfall.formats.gltf.packing import Packer
-from pratfall.model import dynamics, makeup, ragdoll, source
+from pratfall.model import dynamics, look_at, makeup, ragdoll, source
 from pratfall.model.makeup import Makeup
 
 # Each stored field has the name of the one that it holds.
@@ -32,12 +32,14 @@ FORMS: dict[type, type[msgspec.Struct]] = {
     dynamics.Spring: form.Spring,
     dynamics.Dynamics: form.Dynamics,
     source.Expression: form.Expression,
+    look_at.RangeMap: form.RangeMap,
+    look_at.LookAt: form.LookAt,
     source.Terms: form.Terms,
     makeup.StockClip: form.Clip,
     makeup.DyedItem: form.DyedItem,
 }
 _KINDS = {stored: kind for kind, stored in FORMS.items()}
-_SHARED = [field.name for field in dataclasses.fields(Makeup) if field.name != "dyes"]
+_SHARED = [field.name for field in dataclasses.fields(Makeup) if field.name not in ("dyes", "thumbnail")]
 
 
 def stored_makeup(given: Makeup, packer: Packer) -> form.Character:
@@ -45,15 +47,19 @@ def stored_makeup(given: Makeup, packer: Packer) -> form.Character:
     if dyes := given.dyes:
         plain, masks, stains = packer.add_textures([dyes.plain, dyes.masks, dyes.stains])
         stored.dyes = form.Dyes(plain, masks, stains, _stored(dyes.items))
+    if given.thumbnail:
+        stored.thumbnail = packer.materials.image(given.thumbnail)
     return stored
 
 
 def restored_makeup(found: Any, bones: int) -> Makeup:
-    """Without its dyes, which come from its look."""
+    """Without its dyes, which come from its look, or its thumbnail."""
     if isinstance(version := extras.field(found, "version"), int) and version > form.VERSION:
         raise PratfallError(f"a newer Pratfall wrote it, as version {version}. Valid: up to {form.VERSION}.")
     try:
         stored = msgspec.convert(found, form.Character)
+        if stored.version == 1 and (share := msgspec.convert(found.get("eyeRange", 1), form.Size)) != 1:
+            stored.look_at = _stored(look_at.scaled_look_at(share))
     except msgspec.ValidationError as error:
         raise PratfallError(str(error)) from None
     stored.dynamics = stored.dynamics or form.Dynamics()
@@ -109,6 +115,9 @@ def _check(made: Makeup, bones: int) -> None:
             units = math.hypot(*joint.axis), math.hypot(*joint.centre)
             if joint.limits[0] > joint.limits[1] or max(abs(size - 1) for size in units) > 1e-3:
                 raise PratfallError(f"joint {joint.name!r} needs rising limits, and a unit axis and centre")
+    followers = [step for step in moving.steps if isinstance(step, dynamics.Follower)]
+    if any(abs(math.hypot(*unit) - 1) > 1e-3 for each in followers for unit in (each.axis, each.frame)):
+        raise PratfallError("a follower needs a unit axis and frame")
     if max(used) >= bones or min(body.bone for body in made.ragdoll.bodies) < 0:
         raise PratfallError(f"it uses a bone that is not among the skin's {bones}")
     if any(index >= len(moving.colliders) for spring in moving.springs for index in spring.colliders):

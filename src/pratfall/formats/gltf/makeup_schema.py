@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from pratfall.formats.gltf.schema import Index, Part
 
-VERSION = 1
+VERSION = 2
 
 Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Size = Annotated[float, Meta(ge=0, le=1e12)]
@@ -120,20 +120,28 @@ class IkChain(Part, tag="ik"):
 
 
 class Follower(Part, tag="follower"):
-    """A bone that adds a share of another's motion to its own."""
+    """A bone that adds a share of another's motion to its own, or has one of VRM's node constraints."""
 
     bone: Bone
     source: Bone
     ratio: Number
-    rotation: Literal["none", "local", "model", "between"]
+    rotation: Literal["none", "local", "model", "between", "copy", "roll", "aim"]
     translation: bool
+    axis: Annotated[Three, Meta(description="About which it rolls, or which it aims.")] = (1.0, 0.0, 0.0)
+    frame: Annotated[Four, Meta(description="From the axes of the source's turn to its own.")] = (
+        0.0,
+        0.0,
+        0.0,
+        1.0,
+    )
 
 
 class SpringCollider(Part):
     bone: Bone
     start: Three
-    end: Three
+    end: Annotated[Three, Meta(description="For a plane through `start`, a point along its normal.")]
     radius: Number
+    kind: Literal["outside", "inside", "plane"] = "outside"
 
 
 class Spring(Part):
@@ -147,6 +155,7 @@ class Spring(Part):
     radius: Number
     colliders: tuple[Index, ...] = ()
     centre: BoneOrNone = -1
+    chain: str = ""
 
 
 class Dynamics(Part):
@@ -168,6 +177,22 @@ class Expression(Part):
     morphs: dict[str, Number]
     binary: bool = False
     overrides: dict[str, str] = {}
+
+
+class RangeMap(Part):
+    input_degrees: Size
+    output: Annotated[Number, Meta(description="At that input: degrees, or an expression's weight.")]
+
+
+class LookAt(Part):
+    """As VRM 1.0's. With no `kind`, it turns the eye bones if there are any."""
+
+    inner: RangeMap
+    outer: RangeMap
+    down: RangeMap
+    up: RangeMap
+    kind: Literal["bone", "expression"] | None = None
+    origin: Annotated[Three | None, Meta(description="Of the line of sight, among the meshes.")] = None
 
 
 class Terms(Part):
@@ -206,7 +231,7 @@ class Character(Part):
     ragdoll: Ragdoll
     dynamics: Dynamics | None = None
     simulated: Annotated[bool, Meta(description="If not, only its hair and cloth are.")] = True
-    eye_range: Annotated[Size, Meta(description="The share of a human's turn that suits its eyes.")] = 1.0
+    look_at: LookAt | None = None
     look: Annotated[str, Meta(pattern="^([0-9a-f]{2})+$", description="A person's look record.")] | None = (
         None
     )
@@ -214,3 +239,4 @@ class Character(Part):
     expressions: dict[str, Expression] = {}
     terms: Terms | None = None
     dyes: Dyes | None = None
+    thumbnail: Annotated[Index | None, Meta(description="A VRM's, among the file's images.")] = None

@@ -9,13 +9,16 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import vrm_schema
-from pratfall.formats.gltf.binding import bind_pose
+from pratfall.formats.gltf.binding import bind_pose, kept_pose
 from pratfall.formats.gltf.kept import kept_character
 from pratfall.formats.gltf.meshes import morph_names
 from pratfall.formats.gltf.morphs import Morph, from_zero, morph_expressions, morph_keys, node_morphs
 from pratfall.formats.gltf.reader import GltfFile
 from pratfall.formats.gltf.springs import vrm_springs
-from pratfall.formats.gltf.vrm import listed_expressions, vrm_expressions, vrm_extensions, vrm_terms
+from pratfall.formats.gltf.vrm import listed_expressions, vrm_expressions, vrm_extensions, vrm_thumbnail
+from pratfall.formats.gltf.vrm_constraints import node_constraints
+from pratfall.formats.gltf.vrm_look import vrm_look_at, with_first_person
+from pratfall.formats.gltf.vrm_terms import file_terms
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.clip import check_size
 from pratfall.model.makeup import Kept
@@ -27,7 +30,6 @@ from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Cloud, Model, Poses
 from pratfall.model.stage import Animation, Node, Stage
 
-VRM_EYE_RANGE = 0.3
 LARGEST, MOST_VERTICES = 1e12, 20_000_000
 
 
@@ -35,14 +37,15 @@ def gltf_model(file: GltfFile) -> Model:
     stage, document, warnings = file.stage, file.document, list(file.warnings)
     stage = stage if stage.nodes else replace(stage, nodes=(Node("root"),))
     check_size(1, len(_bones(stage)[0]))
-    vrm = vrm_extensions(document)
+    vrm = vrm_extensions(document, warnings)
+    stage = with_first_person(vrm, document, stage)
     is_vrm = bool(vrm.old or vrm.new)
     with np.errstate(all="ignore"):
         pose = Poser(stage).matrices(None)
     if not (np.abs(pose) < LARGEST).all():
         raise PratfallError(f"its nodes' transforms multiply to over {LARGEST:g}")
     if kept := kept_character(stage, warnings):
-        pose[stage.skins[0].joints] = np.linalg.inv(stage.skins[0].inverse_binds)
+        pose = kept_pose(stage, pose)
     elif not is_vrm:  # whose nodes hold its T-pose
         pose = bind_pose(stage, pose)
     nodes, skeleton = _bones(stage)[0], node_skeleton(stage, pose)
@@ -54,15 +57,14 @@ def gltf_model(file: GltfFile) -> Model:
         stage = from_zero(stage, document, keys, {key for each in presets.values() for key in each.morphs})
     morphs = node_morphs(stage, document, keys, shared=is_vrm or kept is not None)
     meshes = _meshes(stage, pose, bones, morphs)
-    if "VRMC_node_constraint" in document.extensions_used:
-        warnings.append("its node constraints are left out")
+    springs = vrm_springs(vrm, skeleton, bones, pose[nodes], warnings)
     model = Model(
         "",
         skeleton,
         lambda: meshes,
         _cloud(meshes),
         skinned=bool(stage.skins),
-        dynamics=vrm_springs(vrm, skeleton, bones, pose[nodes]),
+        dynamics=replace(springs, steps=node_constraints(document, skeleton, bones, pose[nodes], warnings)),
         expressions=morph_expressions(morphs) | presets,
         animations={
             each.name: Animated(
@@ -70,9 +72,10 @@ def gltf_model(file: GltfFile) -> Model:
             )
             for each in stage.animations
         },
-        eye_range=VRM_EYE_RANGE if is_vrm else 1.0,
+        look_at=vrm_look_at(vrm, stage, pose, warnings),
         numbered=bones,
-        terms=vrm_terms(vrm, document),
+        terms=file_terms(document, stage),
+        thumbnail=vrm_thumbnail(file, warnings),
         credits=stage.credits,
         maker=document.asset.generator or "",
         warnings=tuple(warnings),
@@ -97,8 +100,7 @@ def _with_makeup(model: Model, kept: Kept) -> Model:
         model,
         dynamics=replace(dynamics, bodies=hair),
         expressions=makeup.expressions or model.expressions,
-        eye_range=makeup.eye_range,
-        terms=makeup.terms or model.terms,
+        look_at=makeup.look_at,
         kept=kept,
     )
 

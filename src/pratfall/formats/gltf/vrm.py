@@ -1,14 +1,15 @@
-"""A VRM's expressions and terms, in version 1.0's words."""
+"""A VRM's expressions and thumbnail, in version 1.0's words."""
 
 from collections.abc import Callable
-from typing import Any
-from urllib.parse import parse_qs
-
-import msgspec
+from contextlib import suppress
 
 from pratfall.errors import PratfallError
-from pratfall.formats.gltf import schema, vrm_schema
-from pratfall.model.source import Expression, Terms
+from pratfall.formats.gltf import extras, schema, vrm_schema
+from pratfall.formats.gltf.leniency import usable_part
+from pratfall.formats.gltf.material_binds import material_morph
+from pratfall.formats.gltf.reader import GltfFile
+from pratfall.model.source import Expression
+from pratfall.model.textures import Image
 
 NEWER_PRESETS = {
     "a": "aa",
@@ -27,11 +28,11 @@ NEWER_PRESETS = {
 MorphName = Callable[[int | None, int], str | None]  # from a mesh and one of its targets
 
 
-def vrm_extensions(document: schema.Document) -> vrm_schema.Extensions:
-    try:
-        return msgspec.convert(document.extensions, vrm_schema.Extensions, strict=False)
-    except msgspec.ValidationError as error:
-        raise PratfallError(f"not valid VRM: {error}") from None
+def vrm_extensions(document: schema.Document, warnings: list[str] | None = None) -> vrm_schema.Extensions:
+    found = usable_part(
+        document.extensions, vrm_schema.Extensions, "extensions", [] if warnings is None else warnings
+    )
+    return found or vrm_schema.Extensions()
 
 
 def listed_expressions(vrm: vrm_schema.Vrm | None) -> dict[str, vrm_schema.Expression]:
@@ -41,59 +42,49 @@ def listed_expressions(vrm: vrm_schema.Vrm | None) -> dict[str, vrm_schema.Expre
 def vrm_expressions(
     vrm: vrm_schema.Extensions, document: schema.Document, name_of: MorphName, warnings: list[str]
 ) -> dict[str, Expression]:
-    found, partial = {}, []
+    found, stray = {}, []
     master = vrm.old.blend_shape_master if vrm.old and not vrm.new else None
-    for old in master.blend_shape_groups if master else ():
+    for place, old in enumerate(master.blend_shape_groups if master else ()):
         preset = old.preset_name.lower()
         name = NEWER_PRESETS.get(preset, preset) if preset not in ("unknown", "") else old.name
         shares = {key: bind.weight / 100 for bind in old.binds if (key := name_of(bind.mesh, bind.index))}
+        shares |= {material_morph(place): 1.0} if old.material_values else {}
         found["surprised" if name.lower() == "surprised" else name] = Expression(shares, (), old.is_binary)
-        partial += [name] * bool(old.material_values)
-    meshes = {index: node.mesh for index, node in enumerate(document.nodes)}
+        stray += [name] * any(not name_of(bind.mesh, bind.index) for bind in old.binds)
+    meshes = {index: node.mesh for index, node in enumerate(document.nodes) if node.mesh is not None}
     for name, new in listed_expressions(vrm.new).items():
         binds = new.morph_target_binds
-        shares = {key: bind.weight for bind in binds if (key := name_of(meshes.get(bind.node), bind.index))}
+        shares = {
+            key: bind.weight for bind in binds if (key := name_of(meshes.get(bind.node, -1), bind.index))
+        }
+        shares |= (
+            {material_morph(name): 1.0} if new.material_color_binds or new.texture_transform_binds else {}
+        )
         overrides = {"blink": new.override_blink, "look": new.override_look_at, "mouth": new.override_mouth}
         found[name] = Expression(
             shares, (), new.is_binary, {k: v for k, v in overrides.items() if v != "none"}
         )
-        partial += [name] * bool(new.material_color_binds or new.texture_transform_binds)
-    if partial:
-        warnings.append(
-            f"what {len(partial)} expressions do to materials is left out, such as {partial[0]!r}"
-        )
+        stray += [name] * any(not name_of(meshes.get(bind.node, -1), bind.index) for bind in binds)
+    if stray and document.meshes:
+        warnings.append(f"{len(stray)} expressions name morphs that it does not have, such as {stray[0]!r}")
     return found
 
 
-def vrm_terms(vrm: vrm_schema.Extensions, document: schema.Document) -> Terms:
-    if vrm.new:
-        meta = vrm.new.meta
-        authors = tuple(map(str, meta["authors"])) if isinstance(meta.get("authors"), list) else ()
-        rights = (
-            meta.get("commercialUsage", "personalNonProfit") != "personalNonProfit",
-            meta.get("allowRedistribution") is True,
-            meta.get("modification", "prohibited") != "prohibited",
-        )
-        return Terms(str(meta.get("name", "")), authors, str(meta.get("licenseUrl", "")), *rights, meta)
-    if vrm.old:
-        return _old_terms(vrm.old.meta)
-    return Terms(licence=document.asset.copyright or "")
+def vrm_thumbnail(file: GltfFile, warnings: list[str]) -> Image | None:
+    """A PNG or a JPEG, as VRM allows no other."""
+    if (index := _thumbnail_index(file.document)) is None:
+        return None
+    with suppress(PratfallError):
+        if (image := file.image(index, "its thumbnail")) and image.media_type in ("image/png", "image/jpeg"):
+            return image
+    warnings.append(f"its thumbnail, images[{index}], is left out: it is missing, or is no PNG or JPEG")
+    return None
 
 
-def _old_terms(meta: dict[str, Any]) -> Terms:
-    licence, link = str(meta.get("licenseName", "")), str(meta.get("otherLicenseUrl") or "")
-    # VRoid Hub states its terms in the link itself.
-    query = {key: values[0] == "allow" for key, values in parse_qs(link.partition("?")[2]).items()}
-    sharing, changing = query.get("redistribution"), query.get("modification")
-    if licence.startswith("CC"):
-        sharing, changing = True, "ND" not in licence
-    commercial = {"Allow": True, "Disallow": False}.get(str(meta.get("commercialUssageName")))  # sic
-    return Terms(
-        str(meta.get("title", "")),
-        (str(meta["author"]),) if meta.get("author") else (),
-        link if licence == "Other" and link else licence,
-        False if "_NC" in licence else commercial,
-        False if licence == "Redistribution_Prohibited" else sharing,
-        changing,
-        meta,
-    )
+def _thumbnail_index(document: schema.Document) -> int | None:
+    new, old = (extras.field(document.extensions.get(name), "meta") for name in ("VRMC_vrm", "VRM"))
+    saved = (extras.field(extras.field(skin.extras, extras.KEY), "character") for skin in document.skins)
+    found = [extras.field(new, "thumbnailImage"), *(extras.field(each, "thumbnail") for each in saved)]
+    if isinstance(texture := extras.field(old, "texture"), int) and 0 <= texture < len(document.textures):
+        found.append(document.textures[texture].source)
+    return next((each for each in found if isinstance(each, int) and each >= 0), None)

@@ -2,7 +2,7 @@
 
 # ruff: noqa: RUF012 - msgspec copies an empty list or dict for each instance.
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -10,6 +10,7 @@ from pratfall.formats.gltf.schema import Part
 
 Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Three = tuple[Number, Number, Number]
+Override = Literal["none", "block", "blend"]
 
 
 class OldVector(Part):
@@ -18,6 +19,9 @@ class OldVector(Part):
     x: Number = 0.0
     y: Number = 0.0
     z: Number = 0.0
+
+    def flipped(self) -> Three:
+        return self.x, self.y, -self.z
 
 
 class OldBind(Part):
@@ -49,6 +53,7 @@ class OldColliders(Part):
 
 
 class OldSprings(Part):
+    comment: str = ""
     stiffiness: Number = 1.0  # sic
     gravity_power: Number = 0.0
     gravity_dir: OldVector | None = None
@@ -64,8 +69,31 @@ class OldSecondary(Part):
     collider_groups: list[OldColliders] = []
 
 
+class OldRangeMap(Part):
+    curve: list[float] = []
+    x_range: Number | None = None
+    y_range: Number | None = None
+
+
+class OldAnnotation(Part):
+    mesh: int = -1
+    first_person_flag: str = "Auto"
+
+
+class OldFirstPerson(Part):
+    first_person_bone: int = -1
+    first_person_bone_offset: OldVector | None = None
+    mesh_annotations: list[OldAnnotation] = []
+    look_at_type_name: str = "Bone"
+    look_at_horizontal_inner: OldRangeMap | None = None
+    look_at_horizontal_outer: OldRangeMap | None = None
+    look_at_vertical_down: OldRangeMap | None = None
+    look_at_vertical_up: OldRangeMap | None = None
+
+
 class OldVrm(Part):
     meta: dict[str, Any] = {}
+    first_person: OldFirstPerson | None = None
     blend_shape_master: OldExpressions | None = None
     secondary_animation: OldSecondary | None = None
 
@@ -82,9 +110,9 @@ class Expression(Part):
     material_color_binds: list[Any] = []
     texture_transform_binds: list[Any] = []
     is_binary: bool = False
-    override_blink: str = "none"
-    override_look_at: str = "none"
-    override_mouth: str = "none"
+    override_blink: Override = "none"
+    override_look_at: Override = "none"
+    override_mouth: Override = "none"
 
 
 class Expressions(Part):
@@ -92,8 +120,33 @@ class Expressions(Part):
     custom: dict[str, Expression] = {}
 
 
+class RangeMap(Part):
+    input_max_value: Number | None = None
+    output_scale: Number | None = None
+
+
+class LookAt(Part):
+    type: Literal["bone", "expression"] = "bone"
+    offset_from_head_bone: Three | None = None
+    range_map_horizontal_inner: RangeMap | None = None
+    range_map_horizontal_outer: RangeMap | None = None
+    range_map_vertical_down: RangeMap | None = None
+    range_map_vertical_up: RangeMap | None = None
+
+
+class Annotation(Part):
+    node: int
+    type: Literal["auto", "both", "thirdPersonOnly", "firstPersonOnly"]
+
+
+class FirstPerson(Part):
+    mesh_annotations: list[Annotation] = []
+
+
 class Vrm(Part):
     meta: dict[str, Any] = {}
+    look_at: LookAt | None = None
+    first_person: FirstPerson | None = None
     expressions: Expressions | None = None
 
 
@@ -101,16 +154,28 @@ class Solid(Part):
     offset: Three = (0.0, 0.0, 0.0)
     radius: Number = 0.0
     tail: Three | None = None
+    inside: bool = False  # this and the next are for an extended collider
+    normal: Three = (0.0, 0.0, 1.0)
 
 
 class Shape(Part):
     sphere: Solid | None = None
     capsule: Solid | None = None
+    plane: Solid | None = None
+
+
+class ExtendedCollider(Part):
+    shape: Shape | None = None
+
+
+class ColliderExtensions(Struct, rename={"extended": "VRMC_springBone_extended_collider"}):
+    extended: ExtendedCollider | None = None
 
 
 class Collider(Part):
-    node: int
-    shape: Shape
+    node: int = -1
+    shape: Shape | None = None
+    extensions: ColliderExtensions | None = None
 
 
 class Colliders(Part):
@@ -127,6 +192,7 @@ class SpringJoint(Part):
 
 
 class SpringChain(Part):
+    name: str = ""
     joints: list[SpringJoint] = []
     collider_groups: list[int] = []
     center: int | None = None
@@ -136,6 +202,29 @@ class SpringBones(Part):
     colliders: list[Collider] = []
     collider_groups: list[Colliders] = []
     springs: list[SpringChain] = []
+
+
+class RotationRule(Part, kw_only=True):
+    source: int
+    weight: Number = 1.0
+
+
+class RollRule(RotationRule):
+    roll_axis: Literal["X", "Y", "Z"]
+
+
+class AimRule(RotationRule):
+    aim_axis: Literal["PositiveX", "NegativeX", "PositiveY", "NegativeY", "PositiveZ", "NegativeZ"]
+
+
+class Rules(Part):
+    roll: RollRule | None = None
+    aim: AimRule | None = None
+    rotation: RotationRule | None = None
+
+
+class NodeConstraint(Part):
+    constraint: Rules
 
 
 _NAMES = {"old": "VRM", "new": "VRMC_vrm", "springs": "VRMC_springBone", "animation": "VRMC_vrm_animation"}

@@ -5,12 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from pratfall.formats.gltf import schema
+from pratfall.formats.gltf import extras, schema
+from pratfall.formats.gltf.material_binds import material_binds
 from pratfall.formats.gltf.meshes import morph_names
-from pratfall.model.dynamics import Dynamics, Spring
+from pratfall.formats.gltf.vrm_constraints import NAME as CONSTRAINT
+from pratfall.formats.gltf.vrm_look import VIEW_KEY
+from pratfall.maths.arrays import Floats
+from pratfall.maths.quaternions import normalised
+from pratfall.model.dynamics import Dynamics, Spring, SpringCollider
+from pratfall.model.figure import Figure
+from pratfall.model.humanoid import SIDES
+from pratfall.model.look_at import RangeMap, scaled_look_at
+from pratfall.model.moving import carried
+from pratfall.model.posing import Poser, meshes_of
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Expression
+from pratfall.model.stage import Stage
 
 SPEC = {"specVersion": "1.0"}
 LOOKS = ("lookUp", "lookDown", "lookLeft", "lookRight")
@@ -19,40 +30,59 @@ PRESETS = (
     *("blink", "blinkLeft", "blinkRight", *LOOKS, "neutral"),
 )
 OVERRIDES = {"blink": "overrideBlink", "look": "overrideLookAt", "mouth": "overrideMouth"}
-EYE_TURNS = {
-    "HorizontalInner": 34.0,
-    "HorizontalOuter": 34.0,
-    "VerticalDown": 31.0,
-    "VerticalUp": 23.0,
-}  # degrees
+RANGES = ("HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp")
 USUAL_EYES = (0.0, 0.04, 0.05)  # from the head, as shares of its height
 TOGETHER = 1e-4  # m
+EXTENDED = "VRMC_springBone_extended_collider"
+FAR_AWAY, WIDE = 10_000.0, 1000.0  # m, of the spheres that stand in for an inside collider and a plane
 
 
 def add_avatar(
     document: schema.Document,
-    skeleton: Skeleton,
+    stage: Stage,
+    figure: Figure,
     meta: Mapping[str, Any],
     expressions: Mapping[str, Expression],
-    eye_range: float,
     dynamics: Dynamics,
 ) -> None:
-    nodes = document.skins[0].joints
     binds: dict[str, list[dict[str, int]]] = {}
     for index, node in enumerate(document.nodes):
         for place, name in enumerate([] if node.mesh is None else morph_names(document.meshes[node.mesh])):
             binds.setdefault(name, []).append({"node": index, "index": place})
-    listed = {name: _expression(expression, binds) for name, expression in expressions.items()}
+    listed = {name: _expression(document, expression, binds) for name, expression in expressions.items()}
     _add(
         document,
         "VRMC_vrm",
-        meta=meta,
+        meta=_filled({**meta, "thumbnailImage": document.skins[0].extras[extras.KEY].character.thumbnail}),
         humanoid=_humanoid(document),
         expressions=_sorted_expressions(listed),
-        lookAt=_look_at(skeleton, eye_range),
+        lookAt=_look_at(figure),
+        firstPerson=_filled(
+            {"meshAnnotations": [{"node": k, "type": view} for k, view in _views(stage).items()]}
+        ),
     )
+    document.extensions_used += meta.get("extensions", ())
     if dynamics.springs:
-        _add(document, "VRMC_springBone", **_springs(document, nodes, skeleton, dynamics))
+        _add(document, "VRMC_springBone", **_springs(document, stage, figure.skeleton, dynamics))
+    if dynamics.springs and any(each.kind != "outside" for each in dynamics.colliders):
+        document.extensions_used.append(EXTENDED)
+
+
+def add_node_notes(document: schema.Document, stage: Stage, constraints: Mapping[int, Any]) -> None:
+    """What needs no other part of VRM, and so goes in a GLB too: constraints, and first-person views."""
+    for index, constraint in constraints.items():
+        node = document.nodes[index]
+        node.extensions = node.extensions or schema.NodeExtensions()
+        node.extensions.constraint = SPEC | {"constraint": constraint}
+    document.extensions_used += [CONSTRAINT] * bool(constraints)
+    for index, view in _views(stage).items():
+        own = document.nodes[index].extras
+        document.nodes[index].extras = (own if isinstance(own, dict) else {}) | {VIEW_KEY: view}
+
+
+def _views(stage: Stage) -> dict[int, str]:
+    found = {k: mesh.first_person for k, node in enumerate(stage.nodes) for mesh in meshes_of(stage, node)}
+    return {index: view for index, view in found.items() if view != "auto"}
 
 
 def add_animation(document: schema.Document, expressions: Mapping[str, int], gaze: int | None) -> None:
@@ -73,7 +103,7 @@ def _filled(parts: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _humanoid(document: schema.Document) -> dict[str, Any]:
-    roles = ((node.extras or {}).get("humanBone") for node in document.nodes)
+    roles = (extras.field(node.extras, "humanBone") for node in document.nodes)
     return {"humanBones": {role: {"node": node} for node, role in enumerate(roles) if role}}
 
 
@@ -84,7 +114,9 @@ def _sorted_expressions(listed: Mapping[str, Any]) -> dict[str, Any]:
     )
 
 
-def _expression(expression: Expression, binds: Mapping[str, list[dict[str, int]]]) -> dict[str, Any]:
+def _expression(
+    document: schema.Document, expression: Expression, binds: Mapping[str, list[dict[str, int]]]
+) -> dict[str, Any]:
     targets = [
         target | {"weight": min(round(float(weight), 6), 1.0)}
         for morph, weight in expression.morphs.items()
@@ -92,55 +124,79 @@ def _expression(expression: Expression, binds: Mapping[str, list[dict[str, int]]
         if weight > 0
     ]
     overrides = {OVERRIDES[kind]: rule for kind, rule in expression.overrides.items() if kind in OVERRIDES}
-    return _filled({"morphTargetBinds": targets, "isBinary": expression.binary, **overrides})
-
-
-def _look_at(skeleton: Skeleton, eye_range: float) -> dict[str, Any]:
-    places = skeleton.rest_positions()
-    head, eyes = (
-        places[skeleton.humanoid["head"]],
-        [skeleton.humanoid.get(side + "Eye", -1) for side in ("left", "right")],
+    return _filled(
+        {
+            "morphTargetBinds": targets,
+            **material_binds(document, expression.morphs),
+            "isBinary": expression.binary,
+            **overrides,
+        }
     )
-    boned = min(eyes) >= 0
-    offset = places[eyes].mean(axis=0) - head if boned else np.multiply(USUAL_EYES, head[1])
+
+
+def _look_at(figure: Figure) -> dict[str, Any]:
+    skeleton, look_at = figure.skeleton, figure.look_at or scaled_look_at(1.0)
+    places, eyes = skeleton.rest_positions(), [skeleton.humanoid.get(side + "Eye", -1) for side in SIDES]
+    head, boned = places[skeleton.humanoid["head"]], min(eyes) >= 0
+    if (offset := figure.viewpoint) is None:
+        offset = places[eyes].mean(axis=0) - head if boned else np.multiply(USUAL_EYES, head[1])
+    maps = [look_at.inner, look_at.outer, look_at.down, look_at.up]
+    maps = maps if look_at.kind or boned else [RangeMap(each.input_degrees, 1.0) for each in maps]
     ranges = {
-        f"rangeMap{way}": {"inputMaxValue": turn, "outputScale": turn * eye_range if boned else 1.0}
-        for way, turn in EYE_TURNS.items()
+        f"rangeMap{way}": {"inputMaxValue": each.input_degrees, "outputScale": each.output}
+        for way, each in zip(RANGES, maps, strict=True)
     }
-    return {"type": "bone" if boned else "expression", "offsetFromHeadBone": as_vector(offset), **ranges}
+    kind = look_at.kind or ("bone" if boned else "expression")
+    return {"type": kind, "offsetFromHeadBone": as_vector(offset.round(9)), **ranges}
 
 
 def _springs(
-    document: schema.Document, nodes: list[int], skeleton: Skeleton, dynamics: Dynamics
+    document: schema.Document, stage: Stage, skeleton: Skeleton, dynamics: Dynamics
 ) -> dict[str, Any]:
     """VRM's chains end in a node, so each gets a new one at its last tail."""
-    places, groups, chains = skeleton.rest_positions(), list[tuple[int, ...]](), []
+    nodes, groups, chains = document.skins[0].joints, list[tuple[int, ...]](), []
+    inwards = np.linalg.inv(Poser(stage).matrices(None)[nodes])
     for chain in _chains(skeleton, dynamics):
         first, last = chain[0], chain[-1]
         above, tip = document.nodes[nodes[last.bone]], len(document.nodes)
-        document.nodes.append(
-            schema.Node(f"{above.name} tip", translation=as_vector(last.tail - places[last.bone]))
-        )
+        end = carried(inwards[last.bone], np.array(last.tail))
+        document.nodes.append(schema.Node(f"{above.name} tip", translation=as_vector(end)))
         above.children = [*(above.children or ()), tip]
         groups += [first.colliders] if first.colliders and first.colliders not in groups else []
+        # A centre must be above its chain. One that is not was above the hips, as the figure's root is.
+        is_above = first.centre in skeleton.line_to(first.bone)
+        centre = nodes[first.centre] if is_above else stage.nodes[nodes[0]].parent
         own = {
-            "name": skeleton.names[first.bone],
+            "name": first.chain or skeleton.names[first.bone],
             "joints": [*(_joint(spring, nodes[spring.bone]) for spring in chain), _joint(last, tip)],
             "colliderGroups": [groups.index(first.colliders)] if first.colliders else None,
-            "center": nodes[first.centre] if first.centre in skeleton.line_to(first.bone) else None,
+            "center": centre if first.centre >= 0 else None,
         }
         chains.append(_filled(own))
-    colliders = []
-    for each in dynamics.colliders:
-        sphere = {"offset": as_vector(each.start - places[each.bone]), "radius": max(each.radius, 0.0)}
-        capsule = sphere | {"tail": as_vector(each.end - places[each.bone])}
-        shape = {"sphere": sphere} if each.start == each.end else {"capsule": capsule}
-        colliders.append({"node": nodes[each.bone], "shape": shape})
     return {
-        "colliders": colliders,
+        "colliders": [
+            {"node": nodes[each.bone], **_collider(each, inwards[each.bone])} for each in dynamics.colliders
+        ],
         "colliderGroups": [{"colliders": each} for each in groups],
         "springs": chains,
     }
+
+
+def _collider(collider: SpringCollider, inwards: Floats) -> dict[str, Any]:
+    """An extended one also gets the plain shape that its specification suggests for other readers."""
+    start, end = carried(inwards, np.array([collider.start, collider.end]))
+    solid: dict[str, Any] = {"offset": as_vector(start), "radius": max(collider.radius, 0.0)}
+    name, solid = (
+        ("sphere", solid) if collider.start == collider.end else ("capsule", solid | {"tail": as_vector(end)})
+    )
+    if collider.kind == "outside":
+        return {"shape": {name: solid}}
+    shape, plain = {name: solid | {"inside": True}}, {"offset": (0.0, -FAR_AWAY, 0.0), "radius": 0.0}
+    if collider.kind == "plane":
+        normal = normalised(end - start)
+        shape = {"plane": {"offset": as_vector(start), "normal": as_vector(normal)}}
+        plain = {"offset": as_vector(start - WIDE * normal), "radius": WIDE}
+    return {"shape": {"sphere": plain}, "extensions": {EXTENDED: SPEC | {"shape": shape}}}
 
 
 def _chains(skeleton: Skeleton, dynamics: Dynamics) -> list[list[Spring]]:

@@ -67,7 +67,6 @@ def read_mmd(data: bytes, folder: Folder) -> Model:
         METRES,
         dynamics=Dynamics((*steps, *bends), bodies=bodies, fixed_axes=tuple(axes.items())),
         expressions=_expressions(tables, morphs, bones.tolist(), warnings),
-        eye_range=EYE_RANGE,
         look_at=scaled_look_at(EYE_RANGE),
         numbered={index: int(bones[bone]) if 0 <= bone < len(bones) else -1 for index, bone in attached},
         terms=_terms(tables),
