@@ -24,5 +24,5 @@ def makeup_of(figure: Figure) -> Makeup:
 
 
 def character_stage(figure: Figure, lods: Lods, makeup: Makeup) -> Stage:
-    stage = stage_figure(figure.name, figure.skeleton, lods, figure.ragdoll)
+    stage = stage_figure(figure.name, figure.skeleton, lods, figure.ragdoll, figure.origin)
     return replace(stage, skins=(replace(stage.skins[0], makeup=makeup),), credits=figure.credits)

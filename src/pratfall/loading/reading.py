@@ -14,14 +14,14 @@ from pratfall.errors import PratfallError
 from pratfall.formats import kasuga
 from pratfall.formats.fbx import CONVERTING, refuse_fbx
 from pratfall.formats.folders import DiskFolder, Folder, ZipFolder
-from pratfall.formats.gltf.model import gltf_facts, gltf_model, node_skeleton
+from pratfall.formats.gltf.annotations import left_out
+from pratfall.formats.gltf.model import gltf_facts, gltf_model, node_annotations, node_skeleton
 from pratfall.formats.gltf.reader import parse_gltf
 from pratfall.formats.gltf.vrm_terms import file_terms
 from pratfall.formats.mmd.model import is_mmd, read_mmd
 from pratfall.formats.profile import Limit, LooseParts, Profile, read_profile
 from pratfall.formats.toml import blaming
 from pratfall.loading.profiles import MODELS, Found, beside, profile_of, short_stem
-from pratfall.model.annotations import Annotations
 from pratfall.model.clip import MOST_BONES
 from pratfall.model.names import distinct
 from pratfall.model.skeleton import upright_skeleton
@@ -149,7 +149,8 @@ def _from_gltf(data: bytes, folder: Folder, loose_parts: LooseParts) -> Model:
         terms=file_terms(file.document, file.stage),
         credits=file.stage.credits,
         maker=file.document.asset.generator or "",
-        warnings=(*file.warnings, *doll.warnings, *unplayed),
+        annotations=node_annotations(file),
+        warnings=(*file.warnings, *left_out(file.document, file.stage), *doll.warnings, *unplayed),
     )
 
 
@@ -168,7 +169,7 @@ def _merged(model: Model) -> Model:
         cloud,
         skinned=False,
         terms=model.terms,
-        annotations=Annotations(model.annotations.extras),
+        annotations=model.annotations,
         credits=model.credits,
         maker=model.maker,
         warnings=model.warnings,

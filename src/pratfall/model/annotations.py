@@ -12,7 +12,7 @@ class Attachment:
     """A light or a camera, as glTF's JSON has it."""
 
     name: str
-    bone: int
+    bones: tuple[str, ...]  # its own, and then those that it hangs from
     matrix: Floats  # 4 x 4, among the meshes as the file has them
     light: Mapping[str, Any] | None
     camera: Mapping[str, Any] | None
@@ -21,5 +21,5 @@ class Attachment:
 @dataclass(frozen=True, eq=False)
 class Annotations:
     extras: Mapping[str, Any] = field(default_factory=dict)  # of its "document", "asset" and "scene"
-    bones: Mapping[int, Any] = field(default_factory=dict)  # the extras of their nodes
+    bones: Mapping[str, Any] = field(default_factory=dict)  # the extras of their nodes
     attachments: tuple[Attachment, ...] = ()

@@ -57,7 +57,11 @@ class Mesh:
     strokes: Ints | None = None  # (point, 1) or (line, 2), for one that has no triangles
     variants: Mapping[str, Material | None] = field(default_factory=dict)  # other materials, by name
     first_person: str = "auto"  # VRM's annotation: or "both", "thirdPersonOnly" or "firstPersonOnly"
-    extras: tuple[Any, Any] = (None, None)  # what its file had on its mesh, and on its primitive
+    extras: tuple[Any, ...] = (
+        None,
+        None,
+        None,
+    )  # its file's, on its mesh, its primitive and its skinned node
 
     @property
     def is_drawn(self) -> bool:

@@ -87,10 +87,14 @@ class Poser:
         matrices, found = self.matrices(time), [np.zeros((0, 3))]
         for index in subjects(self.stage):
             node, palette = self.stage.nodes[index], self.palette(index, matrices)[:, :3]
+            moves, first = self.morphed(index, time), 0
             for mesh in meshes_of(self.stage, node):
                 joints, weights = influences(node, mesh)
+                points = mesh.positions + (
+                    0 if moves is None else moves[first : (first := first + len(joints))]
+                )
                 blended = np.einsum("vj,vjab->vab", weights, palette[joints])
-                found.append(np.einsum("vab,vb->va", blended[..., :3], mesh.positions) + blended[..., 3])
+                found.append(np.einsum("vab,vb->va", blended[..., :3], points) + blended[..., 3])
         return np.concatenate(found)
 
 

@@ -1,7 +1,8 @@
 """Nodes, meshes, skins and animation in no particular format: what is drawn, saved and read."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.credit import Credit
@@ -32,6 +33,9 @@ class Node:
         int | None, ...
     ] = ()  # coarser shapes, or nothing, that another program may draw in its place
     present: Span | None = None  # for an outfit that is worn for only part of a take
+    extras: Any = None  # this and the rest are glTF's JSON, from a model's file
+    light: Mapping[str, Any] | None = None
+    camera: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,11 @@ class Skin:
     ragdoll_joints: int = 0
     present: Span | None = None  # None: always
     makeup: Makeup | None = None  # in a character's own file
+    copies: int = 0  # how many of its last joints only repeat others, so that an outfit can be hidden
+
+    @property
+    def bones(self) -> Ints:
+        return self.joints[: len(self.joints) - self.copies]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +107,7 @@ class Stage:
     anchor: Vector | None = None  # world position of the origin; only a take has one
     credits: tuple[Credit, ...] = ()
     district: District | None = None
+    extras: Mapping[str, Any] = field(default_factory=dict)  # as `Annotations` has them
 
     @property
     def seconds(self) -> float:

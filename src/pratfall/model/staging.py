@@ -8,11 +8,11 @@ import numpy as np
 
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.model.figure import Lods
+from pratfall.model.figure import Lods, Origin
 from pratfall.model.mesh import Mesh
 from pratfall.model.morphing import renamed
-from pratfall.model.moving import Mover
-from pratfall.model.ragdoll import RagdollSpec
+from pratfall.model.moving import Mover, turns_of
+from pratfall.model.ragdoll import RagdollSpec, as_rotation, as_vector
 from pratfall.model.recording import TICK, Journey, Performance, Recording
 from pratfall.model.scenery import Fixture, Prop, Rail, Surface
 from pratfall.model.skeleton import Skeleton
@@ -55,12 +55,24 @@ class _Builder:
         self.skins.append(Skin(name, bones, _inverse_binds(skeleton), colliders, len(joints)))
         return first
 
+    def add_annotations(self, skeleton: Skeleton, origin: Origin) -> None:
+        """On the last figure."""
+        notes, nodes = origin.model.annotations, self.skins[-1].joints.tolist()
+        bones = {name: bone for bone, name in enumerate(skeleton.names)}
+        for name in notes.bones.keys() & bones:
+            self.nodes[nodes[bones[name]]] = replace(self.nodes[nodes[bones[name]]], extras=notes.bones[name])
+        for each in notes.attachments:
+            bone = next((bones[name] for name in each.bones if name in bones), 0)
+            local = self.skins[-1].inverse_binds[bone] @ origin.model.placement @ each.matrix
+            node = Node(each.name, nodes[bone], as_vector(local[:3, 3]), as_rotation(turns_of(local)))
+            self.nodes.append(replace(node, light=each.light, camera=each.camera))
+
     def add_body(self, name: str, lods: Lods, present: Span | None = None) -> dict[int, list[str]]:
         """On the last figure. Meshes with other morphs get their own node, as glTF asks. Returns those."""
         morphed: dict[int, list[str]] = {}
         groups: dict[tuple[tuple[str, ...], str, str], list[Mesh]] = {}
         for mesh in lods[0]:
-            groups.setdefault((tuple(mesh.morphs), mesh.first_person, repr(mesh.extras[0])), []).append(
+            groups.setdefault((tuple(mesh.morphs), mesh.first_person, repr(mesh.extras[::2])), []).append(
                 _skinned(mesh)
             )
         for place, meshes in enumerate(groups.values()):
@@ -68,7 +80,7 @@ class _Builder:
             title = "body" if not place else "head" if len(groups) == 2 else meshes[0].name
             node = Node(f"{name} {title}", shape=self.shape(meshes), skin=len(self.skins) - 1)
             morphed |= {len(self.nodes): list(meshes[0].morphs)} if meshes[0].morphs else {}
-            self.nodes.append(replace(node, lods=coarser, present=present))
+            self.nodes.append(replace(node, lods=coarser, present=present, extras=meshes[0].extras[2]))
         return morphed
 
     def add_fixture(self, fixture: Fixture, parent: int = -1) -> None:
@@ -107,12 +119,21 @@ class _Builder:
         return Stage(tuple(self.nodes), tuple(self.shapes), tuple(self.skins))
 
 
-def stage_figure(name: str, skeleton: Skeleton, lods: Lods, ragdoll: RagdollSpec | None = None) -> Stage:
+def stage_figure(
+    name: str,
+    skeleton: Skeleton,
+    lods: Lods,
+    ragdoll: RagdollSpec | None = None,
+    origin: Origin | None = None,
+) -> Stage:
     """One figure at rest at the origin."""
     builder = _Builder()
     builder.add_figure(name, skeleton, ragdoll)
     builder.add_body(name, lods)
-    return builder.stage()
+    if origin is None:
+        return builder.stage()
+    builder.add_annotations(skeleton, origin)
+    return replace(builder.stage(), extras=origin.model.annotations.extras)
 
 
 def animated(stage: Stage, clips: Mapping[str, tuple[Performance, float]]) -> Stage:
@@ -145,6 +166,8 @@ def stage_recording(recording: Recording) -> Stage:
     for performance in recording.performances:
         figure = performance.figure
         hips = builder.add_figure(performance.name, figure.skeleton, figure.ragdoll)
+        if figure.origin:
+            builder.add_annotations(figure.skeleton, figure.origin)
         starts = [0.0, *((frame - 0.5) * TICK for frame in performance.changes), recording.frames * TICK]
         for meshes, span in zip(performance.outfits, pairwise(starts), strict=True):
             shown = _with_only(meshes, performance.morphs)

@@ -1,7 +1,7 @@
 """All the triangles of a stage in flat arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.mesh import Mesh
+from pratfall.model.morphing import morph_normals
 from pratfall.model.posing import Poser, influences, meshes_of
-from pratfall.model.solids import has_holes
-from pratfall.render.textures import pack_materials
+from pratfall.render.textures import is_see_through, pack_materials
 
 MOST_ELEMENTS = 30_000_000  # vertices and triangles together, which take a few GiB
 ROUGH_CELL = 0.02  # m
@@ -23,7 +23,7 @@ class Surfaces(NamedTuple):
 
     triangles: Ints  # rows of three vertices and a material
     uvs: Floats
-    colours: Floats  # of vertices, times their material's
+    colours: Floats  # of vertices, times their material's, with alpha
     materials: Records
     levels: Ints
     texels: Ints
@@ -58,9 +58,20 @@ class Geometry:
         self.weights = _joined([weights for _, weights in bindings], 4)
         self.pieces: list[Piece] = []
         uvs = _joined([_or_filled(mesh.uvs, mesh, 2, 0) for mesh in meshes], 2)
-        colours = _joined([_or_filled(mesh.colours, mesh, 3, 1) * mesh.material.colour for mesh in meshes], 3)
+        colours = _joined([tinted(mesh) for mesh in meshes], 4)
         materials = pack_materials([mesh.material for mesh in meshes])
         self.surfaces = Surfaces(self._add_pieces(), uvs, colours, *materials)
+        self.repaints = any(map(repaints, meshes))
+        self._morphing: dict[int, list[Mesh]] = {}
+
+    def morphing(self, node: int) -> list[Mesh]:
+        """Its meshes, with the normals of their morphs, which are found only for those that are seen."""
+        if node not in self._morphing:
+            meshes = meshes_of(self.poser.stage, self.poser.stage.nodes[node])
+            self._morphing[node] = [
+                replace(m, targets={**m.targets, "NORMAL": morph_normals(m)}) for m in meshes
+            ]
+        return self._morphing[node]
 
     def _add_pieces(self) -> Ints:
         """Returns the rows of `Surfaces.triangles`."""
@@ -73,9 +84,8 @@ class Geometry:
                 stretch = (
                     np.linalg.norm(self.poser.palette(index, matrices)[:, :3, :3], axis=1).max() * self.scale
                 )
-                shown = slice(None if mesh.material.opacity is None or mesh.material.opacity > 0.5 else 0)
-                exact.append(_rows(mesh.triangles[shown], vertex, material))
-                rough.append(_rows(_roughened(mesh, float(stretch))[shown], vertex, material))
+                exact.append(_rows(mesh.triangles, vertex, material))
+                rough.append(_rows(_roughened(mesh, float(stretch)), vertex, material))
                 vertex, material = vertex + len(mesh.positions), material + 1
             if vertex > first:
                 middle = triangle + sum(map(len, exact))
@@ -85,6 +95,21 @@ class Geometry:
                 rows += exact + rough
                 triangle = end
         return np.ascontiguousarray(np.concatenate(rows))
+
+
+def repaints(mesh: Mesh) -> bool:
+    """Whether a morph may change its colours or its texture coordinates."""
+    return bool(mesh.morphs and (mesh.material.morphs or mesh.targets.keys() - {"NORMAL", "TANGENT"}))
+
+
+def tinted(mesh: Mesh, factor: Floats | None = None) -> Floats:
+    """Its vertices' colours and alphas, times that factor or its material's."""
+    material = mesh.material
+    own = np.hstack(
+        [_or_filled(mesh.colours, mesh, 3, 1), _or_filled(mesh.attributes.get("ALPHA"), mesh, 1, 1)]
+    )
+    usual = (*material.colour, 1.0 if material.opacity is None else material.opacity)
+    return np.asarray(own * np.array(usual if factor is None else factor, np.float32))
 
 
 def _joined(arrays: Sequence[Floats | Ints], width: int) -> Floats:
@@ -103,7 +128,7 @@ def _rows(triangles: Ints, first_vertex: int, material: int) -> Ints:
 
 def _roughened(mesh: Mesh, stretch: float) -> Ints:
     """The triangles that remain when close vertices on one bone are merged (Rossignac and Borrel, 1993)."""
-    if len(mesh.triangles) < ROUGH_FROM or has_holes(mesh.material):
+    if len(mesh.triangles) < ROUGH_FROM or is_see_through(mesh.material):
         return mesh.triangles
     cells = np.nan_to_num(np.floor(mesh.positions * (stretch / ROUGH_CELL))) % 4096
     keys = cells.astype(np.int64) @ [1, 2**12, 2**24]

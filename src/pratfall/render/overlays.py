@@ -52,7 +52,7 @@ def _colliders(_: Stage, skin: Skin) -> Iterator[_Part]:
 
 def _skeleton(stage: Stage, skin: Skin) -> Iterator[_Part]:
     places, colours = bound_positions(skin), style("overlays")
-    slots = {node: slot for slot, node in enumerate(skin.joints.tolist())}
+    slots = {node: slot for slot, node in enumerate(skin.bones.tolist())}
     thickest = 0.0045 * np.ptp(places, axis=0).max()
     for node, slot in slots.items():
         role, parent = stage.nodes[node].human_bone or "", slots.get(stage.nodes[node].parent, slot)

@@ -53,7 +53,7 @@ class Painter:
         clear_to_ground(rays, self._paving.height, grid.nearness, grid.triangles)
         grid.draw(posed, posed.shown, view)
         self._shadows.draw(posed, sun_axes, camera.target, shadow_reach)
-        surfaces = posed.geometry.surfaces, posed.positions, posed.normals, self._paving
+        surfaces = posed.surfaces, posed.positions, posed.normals, self._paving
         lighting = self._shadows.maps, measure_contact(grid.nearness, rays), daylight(sun_axes[2])
         pixels = np.empty((self._height, self._width, 3), np.uint8)
         _shade(grid.triangles, rays, *surfaces, *lighting, self._batch, pixels)

@@ -8,7 +8,9 @@ import numpy as np
 from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import ZERO, Vec, cross, dot, put_vec, unit, vec
-from pratfall.render.geometry import Geometry
+from pratfall.model.morphing import base_uvs, morphed, morphed_definition
+from pratfall.model.textures import base_paths, factor_at
+from pratfall.render.geometry import Geometry, repaints, tinted
 
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 
@@ -17,7 +19,11 @@ class Posed:
     """`spans`, `bounds` and `shown` have a row for each piece."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self.geometry = geometry
+        self.geometry, self.surfaces = geometry, geometry.surfaces
+        if geometry.repaints:
+            self.surfaces = self.surfaces._replace(
+                uvs=self.surfaces.uvs.copy(), colours=self.surfaces.colours.copy()
+            )
         self.positions, self.normals = np.zeros_like(geometry.positions), np.zeros_like(geometry.normals)
         self.projected = np.zeros((len(self.positions), 4), np.float32)  # scratch for the rasteriser
         ranges = [(piece.vertices, piece.triangles, piece.rough_triangles) for piece in geometry.pieces]
@@ -50,15 +56,34 @@ class Posed:
         self._unsettled = [row for row in self._unsettled if self._may_move(source.pieces[row].node)]
         self.shown = self._present & matters(self.bounds)
         for row in [row for row in self._waiting if self.shown[row]]:
-            part = source.pieces[row].vertices
-            shape, moves = source.positions[part], poser.morphed(source.pieces[row].node, time)
-            rest = (
-                shape if moves is None else shape + moves.astype(np.float32),
-                source.normals[part],
-                source.joints[part],
-                source.weights[part],
-            )
+            node, part = source.pieces[row].node, source.pieces[row].vertices
+            weights = poser.morph_weights(node, time)
+            shape = source.positions[part], source.normals[part]
+            if weights is not None or (source.repaints and poser.moves[node]):
+                shape = self._morphed(node, part.start, [] if weights is None else weights.tolist())
+            rest = *shape, source.joints[part], source.weights[part]
             _skin(self._waiting.pop(row), *rest, self.positions[part], self.normals[part])
+
+    def _morphed(self, node: int, first: int, weights: list[float]) -> tuple[Floats, Floats]:
+        """Its positions and normals. Its colours and texture coordinates are set too."""
+        meshes = []
+        for mesh in self.geometry.morphing(node):
+            named, part = (
+                dict(zip(mesh.morphs, weights, strict=False)),
+                slice(first, first + len(mesh.positions)),
+            )
+            meshes.append(mesh := morphed(mesh, named))
+            first = part.stop
+            if repaints(mesh):
+                definition = morphed_definition(mesh.material, named)
+                factor = factor_at(definition, base_paths(definition)[0]).clip(0, 1) if definition else None
+                self.surfaces.colours[part] = tinted(mesh, factor).clip(0, 1)
+                if (uvs := base_uvs(mesh, definition)) is not None:
+                    self.surfaces.uvs[part] = uvs
+        return (
+            np.concatenate([mesh.positions for mesh in meshes], dtype=np.float32),
+            np.concatenate([mesh.normals for mesh in meshes], dtype=np.float32),
+        )
 
     def _may_move(self, node: int) -> bool:
         poser = self.geometry.poser

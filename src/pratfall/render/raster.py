@@ -15,10 +15,22 @@ from pratfall.maths.vectors import Vec, cross, dot, vec
 from pratfall.render.camera import NEAR
 from pratfall.render.geometry import ROUGH_CELL, Surfaces
 from pratfall.render.posed import Posed, box_corners
-from pratfall.render.textures import is_hole
+from pratfall.render.textures import BLENDED, alpha_at
 
 SKY, GROUND = -1, -2  # in place of a triangle's index
 WIDE = 8  # cells, from which it pays to work out where each row of a triangle starts and ends
+DECAL = 1 + 1e-5  # times its nearness, so that what is blended shows on a surface that it lies in
+
+
+def _bayer(side: int) -> Ints:
+    if side == 1:
+        return np.zeros((1, 1), int)
+    half = 4 * _bayer(side // 2)
+    return np.block([[half, half + 2], [half + 3, half + 1]])
+
+
+# A blended surface covers that share of the cells. Each pixel's four are evenly spaced in it.
+_DITHER = (_bayer(8) + 0.5) / 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +45,7 @@ class Grid:
         if cell > ROUGH_CELL / 2:
             spans[:, 2:4] = spans[:, 4:6]
         _project(posed.positions, spans, projection, posed.projected)
-        _fill(posed.projected, spans, posed.geometry.surfaces, self.stagger, self.nearness, self.triangles)
+        _fill(posed.projected, spans, posed.surfaces, self.stagger, self.nearness, self.triangles)
 
     def overlaps(self, hulls: Floats, projection: Floats) -> Bools:
         """Which convex hulls, shaped (hull, point, 3), may cover a cell."""
@@ -93,7 +105,7 @@ def _shares(edge_a: Vec, edge_b: Vec, edge_c: Vec, column: int, row: int, stagge
 def _fill(
     projected: Floats, spans: Ints, surfaces: Surfaces, stagger: float, nearness: Floats, nearest: Ints
 ) -> None:
-    triangles, uvs, _, materials, levels, texels = surfaces
+    triangles, uvs, colours, materials, levels, texels = surfaces
     rows, columns = nearness.shape
     for span in range(len(spans)):
         for triangle in range(np.uint64(spans[span, 2]), np.uint64(spans[span, 3])):
@@ -110,7 +122,7 @@ def _fill(
                 top, bottom = _cells_between(min(a.y, b.y, c.y), max(a.y, b.y, c.y), stagger, rows)
             if (left >= right) | (top >= bottom) | (max(a.z, b.z, c.z) < 1):
                 continue
-            inverse = 1 / area
+            inverse, lift = 1 / area, DECAL if material.cutoff == BLENDED else 1.0
             edge_a = cross(b, c) * (projected[i, 3] * inverse)
             edge_b = cross(c, a) * (projected[j, 3] * inverse)
             edge_c = cross(a, b) * (projected[k, 3] * inverse)
@@ -130,16 +142,16 @@ def _fill(
                         nearness[y, x] = near if wins else before
                         nearest[y, x] = np.int32(triangle) if wins else owner
                     continue
-                start, width, height = (
-                    levels[material.first_level, 0],
-                    levels[material.first_level, 1],
-                    levels[material.first_level, 2],
-                )
                 for column in range(first, end):
                     s = _shares(edge_a, edge_b, edge_c, column, row, stagger)
                     total = s.x + s.y + s.z
-                    if min(s.x, s.y, s.z) >= 0 and nearness[row, column] < total <= 1 / NEAR:
+                    if min(s.x, s.y, s.z) >= 0 and nearness[row, column] < total * lift <= 1 / NEAR:
                         u = (uvs[i, 0] * s.x + uvs[j, 0] * s.y + uvs[k, 0] * s.z) / total
                         v = (uvs[i, 1] * s.x + uvs[j, 1] * s.y + uvs[k, 1] * s.z) / total
-                        if not is_hole(texels, start, width, height, u, v):
+                        alpha = (colours[i, 3] * s.x + colours[j, 3] * s.y + colours[k, 3] * s.z) / total
+                        least = material.cutoff
+                        if least == BLENDED:  # each material starts elsewhere, so that layers mix
+                            layer = np.int64(triangles[triangle, 3])
+                            least = _DITHER[(row + layer // 2) & 7, (column + layer) & 7]
+                        if alpha * alpha_at(texels, levels, material, u, v) >= least:
                             nearness[row, column], nearest[row, column] = total, triangle

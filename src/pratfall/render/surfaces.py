@@ -58,7 +58,7 @@ def shade_triangles(
             fine = int(level)
             blend, texture = min(max(3 * (level - fine) - 1, 0.0), 1.0), ZERO
             for row in range(fine + (blend == 1), fine + 1 + (blend > 0)):
-                found = colour_at(texels, levels[row, 0], levels[row, 1], levels[row, 2], u, v)
+                found = colour_at(texels, levels, row, material, u, v)
                 texture = mix(texture, found, 1.0 if row == fine else blend)
             colour = times(colour, texture)
         batch.depth[index], batch.roughness[index] = depth, material.roughness

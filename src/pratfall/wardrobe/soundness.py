@@ -83,7 +83,7 @@ def read_levels(data: bytes) -> tuple[GltfFile, list[Mesh]]:
         raise PratfallError("it must have only triangles")
     # Nothing is worn, or saved again, but the base colour that has been checked.
     plain = {mesh.material: replace(mesh.material, definition=None, morphs={}) for mesh in levels}
-    levels = [replace(m, material=plain[m.material], attributes={}, extras=(None, None)) for m in levels]
+    levels = [replace(m, material=plain[m.material], attributes={}, extras=(None,) * 3) for m in levels]
     if not levels or levels[0].uvs is None or levels[0].joints is None or tuple(levels[0].morphs) != MORPHS:
         raise PratfallError(f"it needs texture coordinates, weights and the morphs {', '.join(MORPHS)}")
     if not all(np.array_equal(mesh.positions, levels[0].positions) for mesh in levels):

@@ -69,11 +69,28 @@ class SkinExtras(Part):
     ragdoll_joints: Index = 0
     present: tuple[float, float] | None = None
     character: Any = None  # see makeup_schema.py
+    copies: Index = 0
 
 
 def field(extras: Any, name: str) -> Any:
     """Other programs may put any JSON value in `extras`."""
     return extras.get(name) if isinstance(extras, dict) else None
+
+
+def theirs(extras: Any) -> Any:
+    """Without the keys that we write ourselves."""
+    if not isinstance(extras, dict):
+        return extras
+    return {
+        key: value for key, value in extras.items() if key not in (KEY, "humanBone", "targetNames")
+    } or None
+
+
+def joined(given: Any, own: dict[str, Any] | None) -> Any:
+    """Another program's, with ours. What is no object can only go under a key of its own."""
+    if given is None or not own:
+        return own or given
+    return (given if isinstance(given, dict) else {"extras": given}) | own
 
 
 def ours(extras: Any, kind: type[Extras], where: str) -> Extras | None:

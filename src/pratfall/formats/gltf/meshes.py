@@ -39,6 +39,9 @@ def read_shapes(
     Morphs are large, so only those of the meshes in `moving`, or with default weights, are read.
     """
     document, shapes = source.document, []
+    holders = {
+        node.mesh: node.extras for node in document.nodes if node.skin is not None and not node.children
+    }
     weighted = {node.mesh for node in document.nodes if any(node.weights)}
     for index, stored in enumerate(document.meshes):
         meshes, morphs = [], index in moving or index in weighted or any(stored.weights)
@@ -54,7 +57,7 @@ def read_shapes(
                     _with_morphs(mesh, names, primitive, where, accessors),
                     variants=_variants(document, primitive, where, materials)
                     | materials.toon_variant(primitive.material),
-                    extras=(_without_names(stored.extras), _without_names(primitive.extras)),
+                    extras=tuple(map(extras.theirs, (stored.extras, primitive.extras, holders.get(index)))),
                 )
                 is_flat = "NORMAL" not in primitive.attributes and mesh.strokes is None
                 meshes.append(_faceted(mesh) if is_flat else mesh)
@@ -155,12 +158,6 @@ def morph_names(stored: schema.Mesh) -> list[str]:
     count = max((len(primitive.targets) for primitive in stored.primitives), default=0)
     named = dict(enumerate(names if isinstance(names, list) else []))
     return list(distinct([str(named.get(place) or place) for place in range(count)]))
-
-
-def _without_names(found: object) -> object:
-    if not isinstance(found, dict):
-        return found
-    return {key: value for key, value in found.items() if key != "targetNames"} or None
 
 
 def _with_morphs(

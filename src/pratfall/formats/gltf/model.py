@@ -9,6 +9,7 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import vrm_schema
+from pratfall.formats.gltf.annotations import left_out, read_annotations
 from pratfall.formats.gltf.binding import bind_pose, kept_pose
 from pratfall.formats.gltf.kept import kept_character
 from pratfall.formats.gltf.meshes import morph_names
@@ -20,6 +21,7 @@ from pratfall.formats.gltf.vrm_constraints import node_constraints
 from pratfall.formats.gltf.vrm_look import vrm_look_at, with_first_person
 from pratfall.formats.gltf.vrm_terms import file_terms
 from pratfall.maths.arrays import Floats, Ints
+from pratfall.model.annotations import Annotations
 from pratfall.model.clip import check_size
 from pratfall.model.makeup import Kept
 from pratfall.model.mesh import Mesh
@@ -34,7 +36,11 @@ LARGEST, MOST_VERTICES = 1e12, 20_000_000
 
 
 def gltf_model(file: GltfFile) -> Model:
-    stage, document, warnings = file.stage, file.document, list(file.warnings)
+    stage, document, warnings = (
+        file.stage,
+        file.document,
+        [*file.warnings, *left_out(file.document, file.stage)],
+    )
     stage = stage if stage.nodes else replace(stage, nodes=(Node("root"),))
     check_size(1, len(_bones(stage)[0]))
     vrm = vrm_extensions(document, warnings)
@@ -74,6 +80,7 @@ def gltf_model(file: GltfFile) -> Model:
         },
         look_at=vrm_look_at(vrm, stage, pose, warnings),
         numbered=bones,
+        annotations=read_annotations(document, stage, skeleton, nodes, pose),
         terms=file_terms(document, stage),
         thumbnail=vrm_thumbnail(file, warnings),
         credits=stage.credits,
@@ -114,6 +121,14 @@ def node_skeleton(stage: Stage, pose: Floats | None = None) -> Skeleton:
         )
     roles = {role: bone for bone, node in enumerate(nodes) if (role := stage.nodes[node].human_bone)}
     return upright_skeleton([stage.nodes[node].name for node in nodes], parents, places, roles)
+
+
+def node_annotations(file: GltfFile) -> Annotations:
+    """In the pose that its nodes hold."""
+    stage = file.stage
+    return read_annotations(
+        file.document, stage, node_skeleton(stage), _bones(stage)[0], Poser(stage).matrices(None)
+    )
 
 
 def gltf_facts(file: GltfFile) -> dict[str, Any]:

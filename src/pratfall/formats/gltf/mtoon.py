@@ -95,9 +95,12 @@ def migrated_materials(document: schema.Document, warn: Callable[[str], None]) -
 
 
 def parted(material: Material) -> tuple[Material, Material]:
-    """Without its MToon, and without its unlit fallback. Khronos's validator warns of the two together."""
-    first, second = (with_value(material.definition or {}, path, None) for path in (MTOON, UNLIT))
-    return replace(material, definition=first), replace(material, definition=second)
+    """As its unlit fallback alone, and without it. Khronos's validator warns of unlit beside MToon."""
+    definition = material.definition or {}
+    unlit = with_value(definition, "extensions", {UNLIT.partition("/")[2]: {}})
+    return replace(material, definition=unlit), replace(
+        material, definition=with_value(definition, UNLIT, None)
+    )
 
 
 def _queue_offsets(old: dict[int, OldMaterial]) -> dict[int, int]:

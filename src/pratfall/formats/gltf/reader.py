@@ -107,7 +107,14 @@ def _skin(document: schema.Document, index: int, accessors: Accessors) -> Skin:
     with blaming(f"{where}.extras.{extras.KEY}.character"):
         makeup = None if ours.character is None else restored_makeup(ours.character, count)
     return Skin(
-        name, np.array(stored.joints), inverse_binds, colliders, ours.ragdoll_joints, ours.present, makeup
+        name,
+        np.array(stored.joints),
+        inverse_binds,
+        colliders,
+        ours.ragdoll_joints,
+        ours.present,
+        makeup,
+        min(ours.copies, count - 1),
     )
 
 

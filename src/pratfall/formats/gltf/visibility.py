@@ -44,7 +44,7 @@ def with_hidden_outfits(stage: Stage) -> Stage:
                 nodes.append(Node(name, hips, **{t.drives: as_vector(t.values[0]) for t in switches}))  # type: ignore[arg-type]
                 added += switches
             else:
-                nodes.append(replace(own, name=name, parent=copies[own.parent], human_bone=None))
+                nodes.append(replace(own, name=name, parent=copies[own.parent], human_bone=None, extras=None))
                 added += [replace(track, node=copy) for track in tracks[node]]
         places = np.zeros(len(skin.joints), int)
         places[joints] = len(skin.joints) + np.arange(len(joints))
@@ -53,6 +53,7 @@ def with_hidden_outfits(stage: Stage) -> Stage:
             shapes.append(tuple(replace(mesh, joints=places[mesh.joints]) for mesh in meshes))
         skins[number] = replace(
             skin,
+            copies=skin.copies + len(copies),
             joints=np.append(skin.joints, list(copies.values())),
             inverse_binds=np.concatenate([skin.inverse_binds, skin.inverse_binds[joints]]),
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import container, extras, schema
+from pratfall.formats.gltf.annotations import add_annotations
 from pratfall.formats.gltf.makeup import stored_makeup
 from pratfall.formats.gltf.packing import Packer
 from pratfall.formats.gltf.pointers import add_material_channels
@@ -54,6 +55,7 @@ def encode_glb(stage: Stage, wide_indices: bool = False, extend: Extender | None
     document.skins = [_skin(skin, packer) for skin in stage.skins]
     document.animations = [_animation(animation, stage, packer) for animation in stage.animations]
     document.scenes = [_scene(stage)]
+    add_annotations(document, stage)
     if stage.district:
         document.scenes[0].extras["district"] = _district(stage.district, packer)
     if extend:
@@ -99,9 +101,8 @@ def _with_ground_mesh(stage: Stage, ground: Ground) -> Stage:
 
 
 def _mesh(shape: tuple[Mesh, ...], packer: Packer) -> schema.Mesh:
-    first, notes = shape[0], shape[0].extras[0]
-    if first.morphs:
-        notes = (notes if isinstance(notes, dict) else {}) | {"targetNames": list(first.morphs)}
+    first = shape[0]
+    notes = extras.joined(first.extras[0], {"targetNames": list(first.morphs)} if first.morphs else None)
     weights = [first.defaults.get(name, 0.0) for name in first.morphs]
     return schema.Mesh([*map(packer.primitive, shape)], first.name, notes, weights if any(weights) else [])
 
@@ -150,7 +151,7 @@ def _skin(skin: Skin, packer: Packer) -> schema.Skin:
     matrices = packer.floats(skin.inverse_binds.swapaxes(1, 2), f"the rest pose of {skin.name!r}")
     colliders = tuple(extras.stored_collider(collider) for collider in skin.colliders)
     character = stored_makeup(skin.makeup, packer) if skin.makeup else None
-    ours = extras.SkinExtras(colliders, skin.ragdoll_joints, skin.present, character)
+    ours = extras.SkinExtras(colliders, skin.ragdoll_joints, skin.present, character, skin.copies)
     return schema.Skin(skin.joints.tolist(), skin.name, matrices, {extras.KEY: ours})
 
 
