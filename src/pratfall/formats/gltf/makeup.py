@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -39,6 +40,7 @@ FORMS: dict[type, type[msgspec.Struct]] = {
     makeup.DyedItem: form.DyedItem,
 }
 _KINDS = {stored: kind for kind, stored in FORMS.items()}
+_fields = cache(msgspec.structs.fields)
 _SHARED = [field.name for field in dataclasses.fields(Makeup) if field.name not in ("dyes", "thumbnail")]
 
 
@@ -70,7 +72,9 @@ def restored_makeup(found: Any, bones: int) -> Makeup:
 
 def _stored(value: Any) -> Any:
     if stored := FORMS.get(type(value)):
-        return stored(**{name: _stored(getattr(value, name)) for name in stored.__struct_fields__})
+        # msgspec leaves out only the very object that is the default, so equal characters would differ.
+        given = ((each, _stored(getattr(value, each.name))) for each in _fields(stored))
+        return stored(**{each.name: part for each, part in given if part != each.default})
     if isinstance(value, Mapping):
         return {key: _stored(each) for key, each in value.items()}
     if isinstance(value, tuple):
