@@ -73,12 +73,15 @@ def _clip(file: Path) -> dict[str, Any]:
     (clip,) = read_clips(file)
     frames, bones = clip.rotations.shape[:2]
     facts = {"kind": "clip", "bones": bones, "frames": frames, "rate": round(clip.rate, 3)}
+    facts["duration"] = round(
+        clip.seconds, 2
+    )  # its own, where a database has it at the reference body's pace
     (result,) = import_file(file, ClipTables().row_for(file), {}, True)
     if isinstance(result, PratfallError):
         return facts | {"usable": False, "warnings": [str(result)]}
     return facts | {
         "usable": True,
-        **describe(result),
+        **(describe(result) | facts),
         "humanoid": result.humanoid,
         "warnings": result.doubts,
     }

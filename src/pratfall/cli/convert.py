@@ -27,7 +27,7 @@ def convert(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a model with its ragdoll, or motion cleaned and retargeted to the reference skeleton."""
+    """Write a model with its ragdoll, or motion retargeted to the reference skeleton."""
     report = pratfall.convert_file(
         source, out, bone_map=bone_map, profile=profile, scale=scale, author=author, khr_physics=khr_physics
     )

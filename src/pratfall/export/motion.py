@@ -4,12 +4,15 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.export.take import save_recording
-from pratfall.face.borrowing import borrowed_units, morph_weights
-from pratfall.face.shapes import UNITS
-from pratfall.loading.motions import Motion, in_parents
+from pratfall.face.borrowing import borrowed_units
+from pratfall.face.eyes import eye_turns, face_morphs
+from pratfall.loading.motions import Motion, gaze_of
 from pratfall.model.figure import Figure
+from pratfall.model.look_at import third_person
 from pratfall.model.recording import TICK, Performance, Recording
 from pratfall.model.scenery import Ground
+from pratfall.motion.constraints import with_followers
+from pratfall.motion.transfer import in_parents
 from pratfall.storage import PathLike
 
 STILL = 1e-5  # m
@@ -33,12 +36,11 @@ def performed(figure: Figure, motion: Motion) -> Performance:
     )
     asked = {name: keys for name, keys in poses.expressions.items() if name in own}
     units = borrowed_units(poses.expressions, own, len(places))
-    morphs = (
-        morph_weights(own, units, asked)
-        if figure.origin
-        else {n: k for n, k in zip(UNITS, units.T, strict=True) if k.any()}
-    )
+    morphs = face_morphs(figure, units, asked, poses.gaze)
+    for eye, keys in ({} if poses.gaze is None else eye_turns(figure, poses.gaze)).items():
+        turns[:, eye] = keys
     moved = np.flatnonzero(np.abs(places - skeleton.translations).max(axis=(0, 2)) > STILL)
     shifts = {int(bone): places[:, bone] for bone in moved[moved > 0]}
-    keys = places[:, 0], np.arange(len(skeleton.names)), turns, shifts
-    return Performance(figure.name, figure, (figure.meshes,), 0, *keys, morphs=morphs)
+    pose = places[:, 0], np.arange(len(skeleton.names)), turns, shifts
+    outfits, gaze = (third_person(figure.meshes),), gaze_of(poses, figure)
+    return with_followers(Performance(figure.name, figure, outfits, 0, *pose, morphs=morphs, gaze=gaze))

@@ -1,5 +1,6 @@
-"""Saving a performance as VRMA."""
+"""Saving a performance or a clip as VRMA."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,56 +8,38 @@ from scipy.optimize import nnls
 
 from pratfall.errors import PratfallError
 from pratfall.export.vrm import check_humanoid, vrm_expressions_of
-from pratfall.formats.gltf.vrm_writer import LOOKS, PRESETS, add_animation
+from pratfall.export.vrm_humanoid import with_valid_humanoid
+from pratfall.formats.gltf.vrm_writer import LOOKS, PRESETS
+from pratfall.formats.gltf.vrma import add_animation, vrma_stage
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
+from pratfall.model.clip import Clip
 from pratfall.model.credit import Credit
-from pratfall.model.ragdoll import as_vector
-from pratfall.model.recording import TICK, Performance
-from pratfall.model.stage import Animation, Node, Stage, Track
+from pratfall.model.recording import TICK_RATE, Performance
 from pratfall.storage import PathLike
-
-EYES = ("leftEye", "rightEye")
 
 
 def save_vrma(
     performance: Performance, path: PathLike, credits: tuple[Credit, ...], floor: float = 0.0
 ) -> None:
-    """It starts over the origin. The face is given as VRM's presets, which any avatar has."""
-    figure, skeleton = performance.figure, performance.figure.skeleton
-    check_humanoid(figure, path)
-    if not len(performance.hips_positions):
+    """The face is given as VRM's presets, which any avatar has."""
+    skeleton, hips = performance.figure.skeleton, performance.hips_positions
+    check_humanoid(performance.figure, path)
+    if not len(hips):
         raise PratfallError(f"{path}: {performance.name} is in no frame of the take")
-    times = (np.arange(len(performance.hips_positions)) * TICK).astype(np.float32)
-    keys = quaternions.continuous(quaternions.normalised(performance.rotations)).swapaxes(0, 1)
-    turns = dict(zip(performance.bones.tolist(), keys, strict=True))
-    roles = {
-        bone: role
-        for role, bone in sorted(skeleton.humanoid.items(), key=lambda each: each[1])
-        if role not in EYES
-    }
-    nodes, places, numbers = [], skeleton.rest_positions(), {bone: node for node, bone in enumerate(roles)}
-    for bone, role in roles.items():
-        above = next((each for each in skeleton.line_to(bone)[-2::-1] if each in roles), None)
-        offset = places[bone] if above is None else places[bone] - places[above]
-        nodes.append(Node(role, -1 if above is None else numbers[above], as_vector(offset), human_bone=role))
-    start = performance.hips_positions[0] * (1, 0, 1) + (0, floor, 0)
-    tracks = [Track(0, "translation", times, performance.hips_positions - start)]
-    tracks += [Track(node, "rotation", times, turns[bone]) for bone, node in numbers.items() if bone in turns]
-    faces, gaze = {}, None
-    for name, weights in _preset_weights(performance).items():
-        faces[name] = len(nodes)
-        tracks.append(Track(len(nodes), "translation", times, np.outer(weights, (1, 0, 0))))
-        nodes.append(Node(name))
-    if (eye := skeleton.humanoid.get(EYES[0], -1)) in turns:
-        gaze, share = len(nodes), figure.origin.model.eye_range if figure.origin else 1.0
-        looks = quaternions.from_rotation_vector(quaternions.to_rotation_vector(turns[eye]) / share)
-        tracks.append(Track(gaze, "rotation", times, looks))
-        nodes.append(Node("lookAt"))
-    own = tuple(each for each in credits if each.kind == "motion")
-    stage = Stage(tuple(nodes), (), animations=(Animation(performance.name, tuple(tracks)),), credits=own)
-    write_glb(stage, path, partial(add_animation, expressions=faces, gaze=gaze))
+    turns = quaternions.identity(len(hips), len(skeleton.names))
+    turns[:, performance.bones] = quaternions.normalised(performance.rotations)
+    clip = Clip(performance.name, skeleton, TICK_RATE, hips - (0, floor, 0), turns, gaze=performance.gaze)
+    save_clip(replace(clip, expressions=_preset_weights(performance)), path, credits)
+
+
+def save_clip(clip: Clip, path: PathLike, credits: tuple[Credit, ...]) -> None:
+    """It starts over the origin."""
+    clip = replace(clip, root_positions=clip.root_positions - clip.root_positions[0] * (1, 0, 1))
+    stage, face = vrma_stage(clip, tuple(each for each in credits if each.kind == "motion"))
+    stage = with_valid_humanoid(stage)
+    write_glb(stage, path, partial(add_animation, stage, face))
 
 
 def _preset_weights(performance: Performance) -> dict[str, Floats]:

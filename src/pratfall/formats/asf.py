@@ -14,9 +14,10 @@ from pratfall.model.clip import LARGEST_NUMBER, Clip, check_size
 from pratfall.model.skeleton import Skeleton
 from pratfall.storage import PathLike, plain_name, read_text
 
-RATE = 120.0  # CMU's usual one: the format has no place for it
+RATE = 120.0  # CMU's usual one, for a file that gives none
 AXES = "xyz"
 CHANNELS = ("tx", "ty", "tz", "rx", "ry", "rz", "l")
+_KEYWORD = re.compile(r"^[ \t]*:(\S+)([^#\n]*)", re.MULTILINE)
 
 
 @dataclass
@@ -37,7 +38,11 @@ def read_amc(path: PathLike) -> Clip:
     with blaming(str(path)):
         values = _read_frames(motion_text, bones)
         check_size(len(values["root"]), len(skeleton.names))
-    radians = np.pi / 180 if ":radians" not in motion_text[:1000].lower() else 1.0
+        header = {key.lower(): rest.split() for key, rest in _KEYWORD.findall(motion_text)}
+        (rate,) = _numbers(header.get("samples-per-second", [str(RATE)]), 1, ":SAMPLES-PER-SECOND")
+        if rate < 1e-3:
+            raise PratfallError(f":SAMPLES-PER-SECOND must be more than 0, not {rate:g}")
+    radians = 1.0 if "radians" in header else np.pi / 180
     count = len(values["root"])
     rotations, root = identity(count, len(skeleton.names)), np.zeros((count, 3))
     for name, rows in values.items():
@@ -49,7 +54,7 @@ def read_amc(path: PathLike) -> Clip:
                 root[:, AXES.index(channel[1])] = column
         frame = bones[name].frame
         rotations[:, skeleton.names.index(name)] = multiply(frame, multiply(turn, inverse(frame)))
-    return Clip(plain_name(path).stem, skeleton, RATE, root, continuous(rotations))
+    return Clip(plain_name(path).stem, skeleton, float(rate), root, continuous(rotations))
 
 
 def _skeleton_beside(path: Path) -> Path:

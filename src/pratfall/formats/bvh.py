@@ -1,6 +1,8 @@
 """Reading Biovision hierarchy (BVH) motion files."""
 
 import math
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,6 +17,13 @@ from pratfall.storage import PathLike, plain_name, read_text
 
 _CHANNELS = ("Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation")
 _CHANNEL_INDEX = {name.lower(): index for index, name in enumerate(_CHANNELS)}
+# Where a statement starts, other than at the start of a line. A joint's name may hold any word.
+_BREAK = re.compile(
+    r"[{}]|(?<!\S)(?:OFFSET|CHANNELS|JOINT|ROOT|END|MOTION|FRAMES?)(?![^\s{:])", re.IGNORECASE
+)
+_NAME = re.compile(r"(?:JOINT|ROOT|END)\b[^{}]*", re.IGNORECASE)
+_WORD = re.compile(r"\S")
+USUAL_RATES = (24, 30, 48, 60, 72, 90, 120, 144, 240)  # frames a second
 
 
 @dataclass
@@ -25,13 +34,31 @@ class _Joint:
     channels: list[int] = field(default_factory=list)  # indices into _CHANNELS
 
 
+def _statements(line: str) -> Iterator[str]:
+    """A line may hold several. Each brace is one."""
+    if line.lstrip()[:1] in "+-.0123456789":
+        yield line
+        return
+    end = 0
+    while word := _WORD.search(line, end):
+        start = word.start()
+        if word[0] in "{}":
+            end = start + 1
+        elif named := _NAME.match(line, start):
+            end = named.end()
+        else:
+            end = following.start() if (following := _BREAK.search(line, start + 1)) else len(line)
+        yield line[start:end]
+
+
 class _Lines:
-    """The file's lines that are not blank, as words, with the place kept for errors."""
+    """The file's statements and frames, as words, with the place kept for errors."""
 
     def __init__(self, path: PathLike) -> None:
         self._path = path
         self._number = 1
-        self._rest = enumerate(read_text(path).splitlines(), 1)
+        lines = enumerate(read_text(path).splitlines(), 1)
+        self._rest = ((number, part) for number, line in lines for part in _statements(line))
 
     @property
     def place(self) -> str:
@@ -43,7 +70,7 @@ class _Lines:
     def next_or_none(self) -> list[str] | None:
         for number, line in self._rest:
             self._number = number
-            if words := line.replace("{", " { ").replace("}", " } ").split():
+            if words := line.split():
                 return words
         return None
 
@@ -95,13 +122,12 @@ def _read_hierarchy(lines: _Lines) -> list[_Joint]:
     joints: list[_Joint] = []
     current = -1
     while (words := lines.next("MOTION"))[0].upper() != "MOTION":
-        keyword, *rest = [word for word in words if word not in ("{", "}")] or [""]
-        if keyword:
-            current = _read_statement(lines, keyword.upper(), rest, joints, current)
-        for _ in range(words.count("}")):
+        if words == ["}"]:
             if current < 0:
                 raise lines.error("'}' closes no joint")
             current = joints[current].parent
+        elif words != ["{"]:
+            current = _read_statement(lines, words[0].upper(), words[1:], joints, current)
     if current >= 0:
         raise lines.error(f"joint {joints[current].name!r} has no closing '}}'")
     if not any(joint.channels for joint in joints):
@@ -110,7 +136,7 @@ def _read_hierarchy(lines: _Lines) -> list[_Joint]:
 
 
 def _read_statement(lines: _Lines, keyword: str, rest: list[str], joints: list[_Joint], current: int) -> int:
-    """Applies one line of the hierarchy, and returns the joint that is then open."""
+    """Applies one statement of the hierarchy, and returns the joint that is then open."""
     if keyword == "ROOT" and joints:
         raise lines.error("a second ROOT: a file may hold only one skeleton")
     if keyword != "ROOT" and current < 0:
@@ -140,19 +166,35 @@ def _read_channels(lines: _Lines, words: list[str]) -> list[int]:
 
 def _read_motion(lines: _Lines, joints: list[_Joint]) -> tuple[float, Floats]:
     promised, width = lines.labelled_number("Frames"), sum(len(joint.channels) for joint in joints)
-    if promised < 1:
-        raise lines.error(f"Frames must be at least 1, not {promised:g}")
     with blaming(lines.place):
         check_size(promised, len(joints))
     seconds = lines.labelled_number("Frame Time")
-    if seconds < 1e-6:
+    if seconds < 1e-6 and promised != 1:
         raise lines.error(f"Frame Time must be at least a microsecond, not {seconds:g}")
     rows = [np.array(lines.numbers(words, width, "a frame")) for words in iter(lines.next_or_none, None)]
-    if len(rows) != promised:
+    # Recorders write a frame more than they count, or never go back to count them. Fewer is a file cut short.
+    if len(rows) < max(promised, 1):
         raise lines.error(f"Frames promises {promised:g} frames but the file holds {len(rows)}")
-    # Files round the frame time, so 0.0083333 stands for 120 frames a second.
-    rate = 1 / seconds
-    return (float(round(rate)) if math.isclose(rate, round(rate), rel_tol=1e-4) else rate), np.array(rows)
+    with blaming(lines.place):
+        check_size(len(rows), len(joints))
+    return (_rate(seconds) if seconds >= 1e-6 else USUAL_RATES[1]), np.array(rows)
+
+
+def _rate(seconds: float) -> float:
+    """Files round or cut the frame time, so 0.0083333 and 0.0083 stand for 120 frames a second."""
+    for rate in USUAL_RATES:
+        if seconds in (
+            round(1 / rate, 4),
+            math.floor(1e4 / rate) / 1e4,
+            round(1 / rate, 5),
+            math.floor(1e5 / rate) / 1e5,
+        ):
+            return float(rate)
+    return (
+        float(round(1 / seconds))
+        if math.isclose(1 / seconds, round(1 / seconds), rel_tol=1e-4)
+        else 1 / seconds
+    )
 
 
 def _apply_channels(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:

@@ -1,13 +1,14 @@
 """A motion from a file, and what it does to any one figure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from pratfall.assets.tables import table
 from pratfall.errors import PratfallError, checked_path, unknown_name
+from pratfall.face.eyes import eye_turns
 from pratfall.formats.fbx import refuse_fbx
 from pratfall.formats.mmd.vmd import Vmd
 from pratfall.formats.toml import blaming
@@ -18,14 +19,14 @@ from pratfall.maths.arrays import Floats
 from pratfall.model.clip import Clip, check_size
 from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
-from pratfall.model.humanoid import SIDES
+from pratfall.model.gaze import gaze_angles
+from pratfall.model.humanoid import BONE_COUNT
 from pratfall.model.moving import turns_of
-from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Animated, Poses
-from pratfall.motion.capture.importing import import_file
+from pratfall.motion.capture.importing import playable_clips
 from pratfall.motion.capture.reading import READERS
-from pratfall.motion.capture.sidecar import ClipTables
-from pratfall.motion.mmd_motion import on_standard_bones, read_vmd, vmd_poses
+from pratfall.motion.mmd_motion import is_only_a_face, on_standard_bones, read_vmd, vmd_poses
+from pratfall.motion.transfer import by_roles, eye_angles, likelier_floor, sampled
 from pratfall.storage import PathLike, checked_suffix, plain_name
 
 
@@ -37,13 +38,14 @@ class Motion:
     duration: float  # s
     _on: Callable[[Figure, Floats], Poses]
     _credits: tuple[Credit, ...] = ()
+    _only_a_face: bool = False
 
     def __repr__(self) -> str:
         return f"<Motion {self.name!r}: {self.duration:.2f} s>"
 
-    def _poses(self, figure: Figure, step: float) -> Poses:
-        """Of the figure's own bones, every `step` seconds. There are three at least."""
-        count = max(round(self.duration / step) + 1, 3)
+    def _poses(self, figure: Figure, step: float, count: int | None = None) -> Poses:
+        """Of the figure's own bones, every `step` seconds. By default they span it, and are 3 or more."""
+        count = count or max(round(self.duration / step) + 1, 3)
         with blaming(self.name), np.errstate(all="ignore"):
             check_size(count, len(figure.skeleton.names))
             poses = self._on(figure, np.arange(count) * step)
@@ -59,20 +61,34 @@ def load_motion(path: PathLike, name: str | None = None) -> Motion:
     suffix, stem = checked_suffix(plain_name(file), "motion", READERS), plain_name(file).stem
     if suffix == ".vmd":
         vmd = read_vmd(file)
-        return Motion(stem, vmd.seconds, partial(_from_vmd, vmd))
-    if suffix in (".bvh", ".amc"):
-        (result,) = import_file(file, ClipTables().row_for(file), {}, True)
-        if isinstance(result, PratfallError):
-            raise result
-        clip = result.clip
-        return Motion(stem, (len(clip.rotations) - 1) / clip.rate, partial(_from_clip, clip), (clip.credit,))
+        return Motion(stem, vmd.seconds, partial(_from_vmd, vmd), (), is_only_a_face(vmd))
+    motions = _of_model(file, suffix) if suffix in (".glb", ".gltf") else _of_clips(file)
+    if name is None or suffix in (".bvh", ".amc"):
+        return replace(next(iter(motions.values())), name=stem)
+    if name not in motions:
+        raise PratfallError(f"{file}: {unknown_name('animation', name, motions)}")
+    return motions[name]
+
+
+def _of_model(file: Path, suffix: str) -> dict[str, Motion]:
     loaded = read_with_profile(file, None, (suffix,))
     with blaming(str(file)):
         if not (motions := own_motions(rig_model(loaded).figure)):
             raise PratfallError("it has no animation")
-        if name is not None and name not in motions:
-            raise PratfallError(unknown_name("animation", name, motions))
-    return motions[name] if name is not None else replace(next(iter(motions.values())), name=stem)
+    return motions
+
+
+def _of_clips(file: Path) -> dict[str, Motion]:
+    motions, results = {}, playable_clips(file, {})
+    for result in results:
+        if not isinstance(result, PratfallError):
+            clip, name = result.clip, result.clip.title
+            motions[name] = Motion(
+                name, clip.seconds, partial(_from_clip, clip), (clip.credit,), not result.humanoid
+            )
+    if not motions:
+        raise PratfallError("\n".join(map(str, results)))
+    return motions
 
 
 def own_motions(figure: Figure) -> dict[str, Motion]:
@@ -83,9 +99,37 @@ def own_motions(figure: Figure) -> dict[str, Motion]:
     }
 
 
+def gaze_of(poses: Poses, figure: Figure) -> Floats | None:
+    """A motion that was made for a model turns its eye bones. This is the gaze that would turn them so."""
+    if poses.gaze is not None or (angles := eye_angles(poses.turns, figure.skeleton)) is None:
+        return poses.gaze
+    tried = np.radians(np.arange(-89, 90))
+    reached = [*map(gaze_angles, eye_turns(figure, np.tile(tried[:, None, None], (1, 2, 2))).values())]
+    for side, own in enumerate(reached):
+        for way in range(2):
+            steps = np.abs(np.diff(own[:, way])) > 1e-9
+            within = np.append(steps, False) | np.append(False, steps)
+            if within.any():
+                angles[:, side, way] = np.interp(angles[:, side, way], own[within, way], tried[within])
+    return angles
+
+
 def _from_figure(owner: Figure, animated: Animated, figure: Figure, times: Floats) -> Poses:
-    poses = _from_model(animated.at(times), owner)
-    return poses if figure.origin is owner.origin else _by_roles(poses, owner.skeleton, figure)
+    poses = _on_floor(_from_model(animated.at(times), owner), owner)
+    if figure.origin is owner.origin:
+        return poses
+    _check_humanoid(owner.walks, figure)
+    return by_roles(poses, owner.skeleton, figure.skeleton)
+
+
+def _on_floor(poses: Poses, figure: Figure) -> Poses:
+    """A model is stood on the floor by its rest pose, which need not be where its animation stands."""
+    assert figure.origin is not None
+    files = float(figure.origin.model.placement[1, 3])
+    if not figure.walks or abs(files) < 0.25 * figure.skeleton.translations[0, 1]:
+        return poses
+    floor = likelier_floor((0.0, files), float(poses.places[:, :BONE_COUNT, 1].min()))
+    return replace(poses, places=poses.places - (0, floor, 0))
 
 
 def _from_vmd(vmd: Vmd, figure: Figure, times: Floats) -> Poses:
@@ -93,29 +137,13 @@ def _from_vmd(vmd: Vmd, figure: Figure, times: Floats) -> Poses:
     if model and model.tables:
         poses = vmd_poses(vmd, times, model.skeleton, model.dynamics, model.placement, model.expressions)
         return _from_model(poses, figure)
-    _check_humanoid(figure.skeleton, figure)
-    skeleton, poses = on_standard_bones(vmd, times, figure.skeleton)
-    choices = {name: (name,) for name in (model.expressions if model else ())}
-    choices |= {
-        preset: [each.split("+")[0] for each in names]
-        for preset, names in table("formats.mmd", "standard")["presets"].items()
-    }
-    found = {
-        name: [keys for each in names if (keys := vmd.morph(each, times)) is not None]
-        for name, names in choices.items()
-    }
-    weights = {name: np.max(keys, axis=0) for name, keys in found.items() if np.any(keys)}
-    return _by_roles(replace(poses, expressions=weights), skeleton, figure)
+    _check_humanoid(True, figure)
+    return on_standard_bones(vmd, times, figure.skeleton, model.expressions if model else ())
 
 
 def _from_clip(clip: Clip, figure: Figure, times: Floats) -> Poses:
-    places, turns = clip.world_pose()
-    frames = (times * clip.rate).clip(max=len(places) - 1)
-    before, after, shares = frames.astype(int), np.ceil(frames).astype(int), frames[:, None] % 1
-    places = places[before] + (places[after] - places[before]) * shares[..., None]
-    return _by_roles(
-        Poses(places, quaternions.slerp(turns[before], turns[after], shares)), clip.skeleton, figure
-    )
+    _check_humanoid(True, figure)
+    return by_roles(sampled(clip, times), clip.skeleton, figure.skeleton)
 
 
 def _from_model(poses: Poses, figure: Figure) -> Poses:
@@ -130,39 +158,6 @@ def _from_model(poses: Poses, figure: Figure) -> Poses:
     )
 
 
-def _check_humanoid(source: Skeleton, figure: Figure) -> None:
-    if not (source.humanoid and figure.walks):
+def _check_humanoid(is_for_one: bool, figure: Figure) -> None:
+    if not (is_for_one and figure.walks):
         raise PratfallError(f"it was made for another model, and it or {figure.name} is no humanoid")
-
-
-def _by_roles(poses: Poses, source: Skeleton, figure: Figure) -> Poses:
-    """The turns are copied, and the path of the hips is scaled by their height."""
-    _check_humanoid(source, figure)
-    skeleton, rest = figure.skeleton, figure.skeleton.rest_positions()
-    given: Mapping[int, int] = {
-        skeleton.humanoid[r]: b for r, b in source.humanoid.items() if r in skeleton.humanoid
-    }
-    theirs, ours = ([each.humanoid[side + "UpperLeg"] for side in SIDES] for each in (source, skeleton))
-    stood = source.rest_positions()[theirs].mean(axis=0)
-    middle = (poses.places[:, theirs].mean(axis=1) - stood) * rest[ours[0], 1] / stood[1] + rest[ours].mean(
-        axis=0
-    )
-    places, turns = np.zeros((len(middle), len(rest), 3)), quaternions.identity(len(middle), len(rest))
-    for bone, parent in enumerate(skeleton.parents.tolist()):
-        turns[:, bone] = poses.turns[:, given[bone]] if bone in given else turns[:, parent]
-        start, arm = (
-            (places[:, parent], rest[bone] - rest[parent])
-            if bone
-            else (middle, rest[0] - rest[ours].mean(axis=0))
-        )
-        places[:, bone] = start + quaternions.rotate(turns[:, max(parent, 0)], arm)
-    return replace(poses, places=places, turns=turns)
-
-
-def in_parents(poses: Poses, skeleton: Skeleton) -> tuple[Floats, Floats]:
-    """Each bone's translation and rotation in its parent's frame."""
-    back = quaternions.inverse(poses.turns[:, skeleton.parents])
-    places = quaternions.rotate(back, poses.places - poses.places[:, skeleton.parents])
-    turns = quaternions.multiply(back, poses.turns)
-    places[:, 0], turns[:, 0] = poses.places[:, 0], poses.turns[:, 0]
-    return places, turns

@@ -1,5 +1,6 @@
 """One piece of motion on one skeleton."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -35,6 +36,15 @@ class Clip:
     contacts: Bools | None = None  # (frame, side): whether each foot is on the ground, if that is known
     styles: frozenset[str] = frozenset()  # those of its tags that keep it from being used unasked
     credit: Credit = field(default_factory=Credit)
+    title: str = ""  # its name within its file
+    expressions: Mapping[str, Floats] = field(default_factory=dict)  # (frame,)
+    gaze: Floats | None = None  # (frame, side, turn to the left and upwards) rad
+    floor: float | None = None  # its height, where the format has one, and so says where the motion is
+
+    @property
+    def seconds(self) -> float:
+        """From its first frame to its last."""
+        return (len(self.rotations) - 1) / self.rate
 
     def world_pose(self) -> tuple[Floats, Floats]:
         """Positions (frame, bone, 3) and rotations (frame, bone, 4) in the world."""

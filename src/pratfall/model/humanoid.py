@@ -14,6 +14,8 @@ def _both_sides(*parts: str) -> tuple[str, ...]:
     return tuple(side + part for side in SIDES for part in parts)
 
 
+EYES = _both_sides("Eye")
+
 # The bones that motion drives, parents first.
 POSE_BONES = (
     *("hips", "spine", "chest", "upperChest", "neck", "head"),
@@ -28,7 +30,7 @@ FINGERS = {
 }
 HUMAN_BONES = (
     *POSE_BONES,
-    *("jaw", *_both_sides("Eye")),
+    *("jaw", *EYES),
     *_both_sides(*(finger + joint for finger, joints in FINGERS.items() for joint in joints)),
 )
 

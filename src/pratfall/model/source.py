@@ -85,7 +85,6 @@ class Model:
     dynamics: Dynamics = field(default_factory=Dynamics)
     expressions: Mapping[str, Expression] = field(default_factory=dict)
     animations: Mapping[str, Animated] = field(default_factory=dict)
-    eye_range: float = 1.0
     look_at: LookAt | None = None  # with None, its eyes turn as a person's do
     numbered: Mapping[int, int] = field(default_factory=dict)  # the bone of each node, or of each rigid body
     terms: Terms = field(default_factory=Terms)

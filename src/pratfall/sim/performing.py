@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pratfall.face.borrowing import borrowed_units
-from pratfall.loading.motions import Motion, in_parents
+from pratfall.loading.motions import Motion
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.model.clip import Clip
@@ -14,6 +13,7 @@ from pratfall.model.dynamics import Follower
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import (
     BONES_A_LIMB,
+    EYES,
     FINGERS,
     POSE_BONES,
     POSE_PARENTS,
@@ -27,13 +27,18 @@ from pratfall.motion.database import ClipEntry
 from pratfall.motion.frames import describe_clip
 from pratfall.motion.reference import reference_skeleton
 from pratfall.motion.scripts import FADE_TIME
+from pratfall.motion.transfer import in_parents
 from pratfall.sim.armatures import Armature
+from pratfall.sim.face_playback import POSE_TIME, FacePlayback, FaceTracks, face_tracks
 from pratfall.sim.repertoire import Repertoire
 
 if TYPE_CHECKING:
     from pratfall.sim.troupe import Troupe
 
 STILL = 1e-4  # m, or parts of a quaternion
+CATCHING_UP = (
+    0.2  # the most of its pace by which a body that balance has hurried or held back regains its time
+)
 ARMS = (
     (UPPER_ARM_BONE, 1.0),
     (UPPER_ARM_BONE + BONES_A_LIMB, -1.0),
@@ -48,16 +53,21 @@ class Act:
     bones: Ints  # those beyond the tick's pose that it moves
     shifts: Floats
     turns: Floats
-    channels: Ints  # the model's own expressions that it uses
-    weights: Floats
-    units: Floats | None  # for the expressions that the model lacks
+    face: FaceTracks
+    ticks: float  # that it lasts
+
+    @property
+    def steps(self) -> int:
+        """The frame at which it ends. The tick reads one more."""
+        return len(self.frames) - 2
 
 
 def act_of(motion: Motion, armature: Armature, rig: Record, physical: bool) -> Act:
     """Frames are played at a rate that suits the body's size, so these are sampled to undo that."""
-    figure = armature.figure
-    poses, skeleton = motion._poses(figure, TICK * float(rig["slowness"])), figure.skeleton
-    posed = [skeleton.humanoid[name] for name in POSE_BONES]
+    figure, seconds = armature.figure, motion.duration or POSE_TIME
+    steps = max(round(seconds * TICK_RATE / float(rig["slowness"])), 2)
+    poses, skeleton = motion._poses(figure, seconds / steps, steps + 2), figure.skeleton
+    face, posed = face_tracks(poses, armature), [skeleton.humanoid[name] for name in POSE_BONES]
     if physical:
         _square_elbows(poses.turns, posed)
     places, turns = in_parents(poses, skeleton)
@@ -66,19 +76,17 @@ def act_of(motion: Motion, armature: Armature, rig: Record, physical: bool) -> A
     fingers = [bone for role, bone in skeleton.humanoid.items() if any(name in role for name in FINGERS)]
     moving[fingers] |= moving[fingers].any()  # a finger that it leaves straight must not curl
     # What the tick works out for itself is left to it.
-    moving[[*posed, *(skeleton.humanoid.get(side + "Eye", 0) for side in ("left", "right"))]] = False
+    moving[[*posed, *(skeleton.humanoid.get(eye, 0) for eye in EYES)]] = False
     for step in figure.dynamics.steps:
         moving[
             [step.bone]
             if isinstance(step, Follower)
             else [link.bone for link in step.links if step.controller >= 0]
         ] = False
-    bones, names = np.flatnonzero(moving & ~armature.rows.bones["driven"]), armature.expressions
-    own = [name for name in poses.expressions if name in names]
-    units = borrowed_units(poses.expressions, own, len(places))
-    weights = np.array([poses.expressions[name] for name in own]).reshape(len(own), len(places)).T
-    face = np.array([names.index(name) for name in own], int), weights, units if units.any() else None
-    return Act(_frames(poses, posed, rig), bones, places[:, bones], turns[:, bones], *face)
+    bones = np.flatnonzero(moving & ~armature.rows.bones["driven"])
+    return Act(
+        _frames(poses, posed, rig), bones, places[:, bones], turns[:, bones], face, seconds * TICK_RATE
+    )
 
 
 def _square_elbows(turns: Floats, posed: list[int]) -> None:
@@ -109,10 +117,19 @@ def _frames(poses: Poses, posed: list[int], rig: Record) -> Records:
     return describe_clip(replace(clip, contacts=label_contacts(places, turns, captured=True)))
 
 
+@dataclass(eq=False)
+class _Playing:
+    act: Act
+    first: int  # among the database's frames
+    script: str
+    age: int = 0  # ticks
+
+
 class Performers:
     def __init__(self, troupe: "Troupe") -> None:
         self._troupe = troupe
-        self._acts: dict[int, tuple[Act, int, str]] = {}  # by slot: with its first frame and its script
+        self.faces = FacePlayback(troupe)
+        self._playing: dict[int, _Playing] = {}  # by slot
         self._known: dict[tuple[Motion, Figure, bool], tuple[Act, ClipEntry]] = {}
 
     def begin(self, slot: int, motion: Motion, repertoire: Repertoire, script: str) -> ClipEntry:
@@ -123,32 +140,44 @@ class Performers:
             self._known[key] = act, repertoire.added(motion.name, act.frames, motion._credits)
             troupe.surroundings = troupe.surroundings._replace(motions=repertoire.motions)
         (act, entry), rows = self._known[key], armature.rows
-        rows.bones["plays"], rows.channels["played"], self._acts[slot] = False, 0, (act, entry.first, script)
+        self._playing[slot] = _Playing(act, entry.first, script)
+        rows.bones["plays"], rows.channels["played"] = False, 0
         rows.bones["plays"][act.bones] = rows.bones["kept"][act.bones] = True
         troupe.armatures.change()
         return entry
 
     def forget(self, slot: int) -> None:
-        self._acts.pop(slot, None)
+        self._playing.pop(slot, None)
+        self.faces.forget(slot)
 
     def step(self) -> None:
-        for slot, (act, first, script) in list(self._acts.items()):
-            row, rows = self._troupe.rows[slot], self._troupe.armatures.of(slot).rows
-            playing = row["animation"][script]
-            frame = int((row["animation"] if script == "whole" else playing)["frame"]) - first
-            active = playing["active"] and playing["first"] == first and 0 <= frame < len(act.frames)
+        for slot, playing in list(self._playing.items()):
+            act, row, rows = playing.act, self._troupe.rows[slot], self._troupe.armatures.of(slot).rows
+            script = row["animation"][playing.script]
+            clock = row["animation"] if playing.script == "whole" else script
+            active = script["active"] and script["first"] == playing.first
+            active = active and 0 <= clock["frame"] - playing.first < len(act.frames)
             weight = rows.spans["playing"] = np.clip(
                 rows.spans["playing"] + (2 * active - 1) * TICK / FADE_TIME, 0, 1
             )
             if active:
-                rows.bones["played_shift"][act.bones], rows.bones["played"][act.bones] = (
-                    act.shifts[frame],
-                    act.turns[frame],
-                )
-                rows.channels["played"][act.channels] = act.weights[frame] * weight
-                if act.units is not None:
-                    row["face"]["shown"]["expression"], row["face"]["easing"] = act.units[frame], FADE_TIME
+                playing.age += 1
+                frame = _on_time(playing, float(clock["frame"]) - playing.first, bool(script["loop"]))
+                clock["frame"], shown = playing.first + frame, round(frame)
+                rows.bones["played_shift"][act.bones] = act.shifts[shown]
+                rows.bones["played"][act.bones] = act.turns[shown]
+                act.face.show(row["face"], rows.channels, shown, float(weight[0]))
             else:
                 rows.channels["played"] *= weight
                 if not weight.any():
-                    self.forget(slot)
+                    del self._playing[slot]
+        self.faces.step()
+
+
+def _on_time(playing: _Playing, frame: float, loop: bool) -> float:
+    """The frame, brought towards the one that is due, so that a dance keeps to its music."""
+    steps = playing.act.steps
+    pace = steps / playing.act.ticks
+    late = playing.age * pace - frame
+    late = (late + steps / 2) % steps - steps / 2 if loop else late
+    return min(max(frame + min(max(late, -CATCHING_UP * pace), CATCHING_UP * pace), 0.0), steps + 0.99)

@@ -85,13 +85,6 @@ def _views(stage: Stage) -> dict[int, str]:
     return {index: view for index, view in found.items() if view != "auto"}
 
 
-def add_animation(document: schema.Document, expressions: Mapping[str, int], gaze: int | None) -> None:
-    """Those are nodes: one whose X is each expression's weight, and one that turns as the eyes do."""
-    faces = _sorted_expressions({name: {"node": node} for name, node in expressions.items()})
-    look_at = None if gaze is None else {"node": gaze}
-    _add(document, "VRMC_vrm_animation", humanoid=_humanoid(document), expressions=faces, lookAt=look_at)
-
-
 def _add(document: schema.Document, name: str, **parts: Any) -> None:
     document.extensions[name] = SPEC | _filled(parts)
     document.extensions_used.append(name)

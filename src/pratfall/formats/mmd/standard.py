@@ -11,6 +11,7 @@ from pratfall.assets.tables import table
 from pratfall.maths import quaternions
 from pratfall.model.dynamics import Dynamics, Follower, Hinge, IkChain, Link
 from pratfall.model.humanoid import SIDES
+from pratfall.model.ragdoll import as_vector
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 
 SIDE_NAMES = dict(zip(SIDES, "左右", strict=True))
@@ -100,6 +101,7 @@ def standard_rig(body: Skeleton) -> tuple[Skeleton, Dynamics]:
         ]
     parents = np.array([number.get(above, -1) for above, _ in rows.values()])
     roles = {role: number[own[bone]] for role, bone in body.humanoid.items() if bone in own}
-    return upright_skeleton(list(rows), parents, np.array([at for _, at in rows.values()]), roles), Dynamics(
-        tuple(steps)
-    )
+    skeleton = upright_skeleton(list(rows), parents, np.array([at for _, at in rows.values()]), roles)
+    twists = [bone for name, bone in number.items() if name.endswith("捩")]
+    axes = tuple((bone, as_vector(quaternions.normalised(skeleton.translations[bone]))) for bone in twists)
+    return skeleton, Dynamics(tuple(steps), fixed_axes=axes)

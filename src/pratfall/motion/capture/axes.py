@@ -1,11 +1,9 @@
 """Finds a capture's units and which way is up."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from pratfall.maths.arrays import Floats
-from pratfall.maths.quaternions import between, multiply, rotate
+from pratfall.maths.quaternions import between
 from pratfall.motion.capture.tracks import Tracks
 
 UNITS = {"m": 1.0, "ft": 0.3048, "dm": 0.1, "CMU": 0.056444, "in": 0.0254, "cm": 0.01, "mm": 0.001}
@@ -30,7 +28,7 @@ def find_units(tracks: Tracks) -> tuple[str, float]:
     )
 
 
-def find_up(tracks: Tracks) -> str:
+def find_up(tracks: Tracks, rest: Tracks) -> str:
     """The axis along which the body stands at some time, and on which its lowest point stays level."""
     places, leg = np.stack(list(tracks.places.values()), 1), tracks.leg_length
     stature = (tracks.middle("UpperArm") - tracks.middle("Foot")) / (1.6 * leg)
@@ -41,14 +39,12 @@ def find_up(tracks: Tracks) -> str:
             float(np.percentile(stature @ UPS[name], 95)) - min(2 * unsteadiness, 0.5) + LIKELIER.get(name, 0)
         )
 
-    return max(UPS, key=score)
+    found = max(UPS, key=score)
+    # A body that only lies stands along no axis. It lies on its file's floor, under its upright rest pose.
+    lowest = {name: (places @ UPS[name]).min() / leg for name in (found, "+Y")}
+    rests_upright = (rest.middle("UpperArm") - rest.middle("Foot"))[0, 1] > 1.2 * leg
+    return "+Y" if rests_upright and 0 < lowest["+Y"] < 0.3 and lowest[found] < -0.5 else found
 
 
-def upright(tracks: Tracks, up: str, metres: float) -> Tracks:
-    """In metres, with Y up."""
-    turn: Floats = between(UPS[up], (0, 1, 0))
-    return replace(
-        tracks,
-        places={name: rotate(turn, track) * metres for name, track in tracks.places.items()},
-        turns={name: multiply(turn, track) for name, track in tracks.turns.items()},
-    )
+def turn_to_upright(up: str) -> Floats:
+    return between(UPS[up], (0, 1, 0))

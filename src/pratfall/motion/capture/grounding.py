@@ -42,8 +42,12 @@ def standing_levels(tracks: Tracks, flat: Bools) -> Floats:
         level = (
             np.interp(np.arange(len(tracks)), known, heights) if len(known) else np.full(len(tracks), lowest)
         )
-        levels.append(ndimage.gaussian_filter1d(level, SMOOTHING * tracks.rate, mode="nearest"))
+        levels.append(smoothed(level, tracks.rate))
     return np.stack(levels, 1)
+
+
+def smoothed(level: Floats, rate: float) -> Floats:
+    return np.asarray(ndimage.gaussian_filter1d(level, SMOOTHING * rate, mode="nearest"))
 
 
 def check_above_floor(tracks: Tracks, levels: Floats) -> None:

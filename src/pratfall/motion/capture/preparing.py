@@ -1,4 +1,4 @@
-"""From a clip as its file has it to one on the reference skeleton, with what was found out on the way."""
+"""From a clip as its file has it to one for a database, with what was found out on the way."""
 
 import math
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ SMOOTHING = 0.011  # s: the spread of the filter that takes out marker noise
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    clip: Clip  # at 60 frames a second, starting at the origin and facing +Z
+    clip: Clip  # on the reference body
     family: str  # of the rig's names
     humanoid: dict[str, str]  # VRM name to the rig's own
     units: str
@@ -37,7 +37,7 @@ class Prepared:
 
 
 def prepare(clip: Clip, own_map: Mapping[str, str], kept: slice = slice(None)) -> Prepared:
-    """`kept` picks among the file's frames."""
+    """At 60 frames a second and the reference body's pace. `kept` picks among the file's frames."""
     places, turns = clip.world_pose()
     naming = name_bones(clip.skeleton, places, own_map)
     bones = chosen_bones(clip.skeleton, {name: bone for name, bone in naming.bones.items() if name in USED})
@@ -45,8 +45,8 @@ def prepare(clip: Clip, own_map: Mapping[str, str], kept: slice = slice(None)) -
     t_poses = cleaning.leading_t_poses(whole)
     rest = whole.cut(slice(0, 1)) if t_poses else rest_tracks(clip.skeleton, bones)
     tracks, notes = _cleaned(whole, t_poses, kept)
-    (units, metres), up = axes.find_units(tracks), axes.find_up(tracks)
-    tracks = axes.upright(tracks, up, metres)
+    (units, metres), up = axes.find_units(tracks), axes.find_up(tracks, rest)
+    tracks = tracks.moved(axes.turn_to_upright(up), metres)
     checks.check_root(tracks)
     flat = grounding.flat_footed(tracks)
     levels = grounding.standing_levels(tracks, flat)

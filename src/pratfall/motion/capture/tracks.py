@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pratfall.errors import PratfallError
-from pratfall.maths.arrays import Floats
-from pratfall.maths.quaternions import forward_kinematics
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.maths.quaternions import forward_kinematics, multiply, rotate
 from pratfall.model.humanoid import SIDES
 from pratfall.model.skeleton import Skeleton
 
@@ -22,11 +22,18 @@ class Tracks:
     def __len__(self) -> int:
         return len(self.places["hips"])
 
-    def cut(self, frames: slice) -> "Tracks":
+    def cut(self, frames: slice | Ints) -> "Tracks":
         places, turns = (
             {name: track[frames] for name, track in each.items()} for each in (self.places, self.turns)
         )
         return replace(self, places=places, turns=turns)
+
+    def moved(self, turn: Floats, scale: float) -> "Tracks":
+        return replace(
+            self,
+            places={name: rotate(turn, track) * scale for name, track in self.places.items()},
+            turns={name: multiply(turn, track) for name, track in self.turns.items()},
+        )
 
     def middle(self, part: str) -> Floats:
         return (self.places["left" + part] + self.places["right" + part]) / 2
