@@ -15,6 +15,7 @@ OPEN = {
     "modification": "allowModificationRedistribution",
     "allowRedistribution": True,
 }
+EYES = [("leftEye", "head", (0.03, 0.05, 0.07), 0.01), ("rightEye", "head", (-0.03, 0.05, 0.07), 0.01)]
 LOOKS = ("lookUp", "lookDown", "lookLeft", "lookRight")
 
 

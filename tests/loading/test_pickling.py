@@ -3,7 +3,7 @@ import pickle
 from concurrent.futures import ProcessPoolExecutor
 
 from avatars import avatar
-from makers import mmd_bone, pmx, rigged, saved, strand
+from makers import mmd_bone, pmx, rigged, saved, strand, vertices
 from piles import pile
 
 import pratfall as pf
@@ -14,7 +14,7 @@ def outcome(character, file):
         world.spawn(character, (0, 0.2, 0))
         world.run(0.2)
         character.save(file, clips=False)
-        return world.state_hash(), file.read_bytes()
+        return world.state_hash(), vertices(file).tobytes()
 
 
 def test_every_kind_of_loaded_character_works_in_another_process(tmp_path, man):

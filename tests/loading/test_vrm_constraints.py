@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from avatars import avatar
+from avatars import EYES, avatar
 from makers import document_of, saved, vertices, vmd
 
 import pratfall as pf
@@ -33,13 +33,13 @@ RULES = {
 }
 
 
-def constrained(path, rules=RULES, seed=None):
+def constrained(path, rules=RULES, seed=None, extra=()):
     def change(document, numbers):
         for bone, (kind, source, rule) in rules.items():
             stored = {"specVersion": "1.0", "constraint": {kind: rule | {"source": numbers.get(source, 999)}}}
             document["nodes"][numbers[bone]]["extensions"] = {NAME: stored}
 
-    return avatar(path, BONES, seed=seed, change=change)
+    return avatar(path, [*BONES, *extra], seed=seed, change=change)
 
 
 def turns_in(take, time):
@@ -116,6 +116,20 @@ def test_constraints_run_as_in_three_vrm_before_and_after_saving(tmp_path, world
             [degrees_between(pose[n], own[n]) for n in RULES] for pose, own in zip(poses, theirs, strict=True)
         ]
         assert np.max(misses) < 0.1
+
+
+def test_a_bone_follows_an_eye_in_a_take(tmp_path, world):
+    model = pf.load(constrained(tmp_path / "a.vrm", {"copy": ("rotation", "leftEye", {})}, extra=EYES))
+    actor, take = world.spawn(model, tier="mid"), world.record()
+    actor.look_at((5, 1.6, -4))
+    world.run(0.5)
+    take.save(tmp_path / "take.glb")
+    turns = turns_in(tmp_path / "take.glb", 0.5)
+    eye, copy = (
+        quaternions.multiply(quaternions.inverse(turns[parent]), turns[bone])
+        for parent, bone in (("head", "leftEye"), ("chest", "copy"))
+    )
+    assert degrees_between(eye, (0, 0, 0, 1)) > 5 and degrees_between(eye, copy) < 0.01
 
 
 def test_saving_moves_no_skin_and_a_glb_has_the_constraints_that_need_no_turned_bone(tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from avatars import avatar, extension
+from avatars import EYES, avatar, extension
 from makers import document_of
 from PIL import Image
 
@@ -11,7 +11,6 @@ from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
 from pratfall.model.posing import Poser
 
-EYES = [("leftEye", "head", (0.03, 0.05, 0.07), 0.01), ("rightEye", "head", (-0.03, 0.05, 0.07), 0.01)]
 HAIR = [("hair0", "head", (0, 0, -0.2), 0.01), ("hair1", "hair0", (0, -0.3, 0), 0)]
 RANGES = {
     "HorizontalInner": (40, 0.4),

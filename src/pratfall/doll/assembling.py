@@ -20,6 +20,7 @@ from pratfall.doll.pile import Standing, clusters_of, parts_of, standing_body
 from pratfall.errors import PratfallError, checked_integer, checked_number, checked_path, unknown_name
 from pratfall.formats.fbx import refuse_fbx
 from pratfall.formats.gltf import schema
+from pratfall.formats.gltf.leniency import usable_part
 from pratfall.formats.gltf.reader import GltfFile, read_gltf
 from pratfall.formats.gltf.vrm_terms import file_terms
 from pratfall.formats.jarvig.entities import CHARACTER, Tree, write_tree
@@ -145,10 +146,11 @@ def _jointing(pieces: Sequence[Piece], gap: float, pivots: str, tree: str) -> Jo
 
 
 def _paint(pile: GltfFile, slot: int) -> Material:
-    stored = (
-        pile.document.materials[slot].pbr_metallic_roughness if slot < len(pile.document.materials) else None
+    stored = pile.document.materials[slot] if slot < len(pile.document.materials) else {}
+    where = f"materials[{slot}]"
+    surface = (
+        usable_part(stored.get("pbrMetallicRoughness", {}), schema.Surface, where, []) or schema.Surface()
     )
-    surface = stored or schema.Surface()
     factors = surface.base_color_factor, surface.metallic_factor, surface.roughness_factor
     return Material("jarvig.mesh", MATERIAL_NAME, *factors, (0, 0, 0, 0), 1, 1)
 

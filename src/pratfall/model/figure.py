@@ -53,7 +53,7 @@ class Figure:
     @property
     def look_at(self) -> LookAt | None:
         """Its origin is among the figure's own meshes."""
-        look_at = self.origin and self.origin.model.look_at
+        look_at = self.origin.model.look_at if self.origin else None
         if self.origin and look_at and look_at.origin:
             placed = self.origin.model.placement[:3] @ (*look_at.origin, 1.0)
             return replace(look_at, origin=as_vector(placed))

@@ -22,7 +22,7 @@ def with_followers(performance: Performance) -> Performance:
         return performance
     turns = quaternions.identity(len(performance.rotations), len(skeleton.names))
     turns[:, performance.bones] = performance.rotations
-    turned = (np.abs(turns[..., :3]) > STILL).any(axis=(0, 2))
+    turned = np.abs(turns[..., :3]).max(axis=(0, 2), initial=0) > STILL
     steps = [
         replace(step, translation=False) for step in followers if step.is_constraint or not turned[step.bone]
     ]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.face.expressing import unit_weights
-from pratfall.face.eyes import eye_turns, face_morphs
+from pratfall.face.eyes import EYES, eye_turns, face_morphs
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
+from pratfall.model.dynamics import Follower
 from pratfall.model.figure import Figure, Lods
 from pratfall.model.flattening import flattened
 from pratfall.model.humanoid import BONE_COUNT
@@ -17,6 +18,7 @@ from pratfall.model.look_at import third_person
 from pratfall.model.recording import Performance
 from pratfall.model.scenery import Ground
 from pratfall.model.severing import severed
+from pratfall.motion.constraints import with_followers
 from pratfall.rigging.fingers import posed_bones
 from pratfall.sim.posing import LIMB_BONES
 
@@ -78,6 +80,9 @@ def performance_of(
         coarse=detail > 0,
         gaze=None if detail else faces["eyes"],
     )
+    eyes = {skeleton.humanoid.get(role) for role in EYES}
+    if any(isinstance(step, Follower) and step.source in eyes for step in figure.dynamics.steps):
+        performance = with_followers(performance)  # the tick turns no eye's bone
     if figure.walks:
         performance = performance if ground is None else flattened(performance, ground.height)
         for limb in np.flatnonzero(poses["loose"].any((0, 2))):

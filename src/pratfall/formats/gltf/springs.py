@@ -55,8 +55,8 @@ class _Rig:
     def read_new(self, stored: vrm_schema.SpringBones) -> None:
         made = {}
         for index, each in enumerate(stored.colliders):
-            extended = each.extensions and each.extensions.extended
-            made[index] = self._collider(each.node, extended and extended.shape) or self._collider(
+            extended = each.extensions.extended if each.extensions else None
+            made[index] = self._collider(each.node, extended.shape if extended else None) or self._collider(
                 each.node, each.shape
             )
             if not made[index]:

@@ -32,6 +32,8 @@ def vrm_extensions(document: schema.Document, warnings: list[str] | None = None)
     found = usable_part(
         document.extensions, vrm_schema.Extensions, "extensions", [] if warnings is None else warnings
     )
+    if warnings is not None and "VRMC_springBone_limit" in document.extensions_used:
+        warnings.append("the limits of its springs' angles (VRMC_springBone_limit, a draft) are left out")
     return found or vrm_schema.Extensions()
 
 

@@ -42,7 +42,7 @@ def vrm_look_at(vrm: vrm_schema.Extensions, stage: Stage, pose: Floats, warnings
             warnings.append("the curves of its look-at ranges are taken as straight, as VRM 1.0 has them")
         ranges = [(each.x_range, each.y_range) if each else (None, None) for each in maps]
         bone = old.first_person_bone if 0 <= old.first_person_bone < len(pose) else head
-        offset = old.first_person_bone_offset and old.first_person_bone_offset.flipped()
+        offset = old.first_person_bone_offset.flipped() if old.first_person_bone_offset else None
         return _look_at(old.look_at_type_name == "BlendShape", ranges, _origin(pose, bone, offset))
     return scaled_look_at(USUAL_SHARE) if vrm.old or vrm.new else None
 
