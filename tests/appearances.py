@@ -121,12 +121,10 @@ class Glb:
         return [each for mesh in self.doc["meshes"] for each in mesh["primitives"]]
 
     def primitive(self, material):
-        (found,) = (
-            p
-            for p in self.primitives
-            if "material" in p and self.doc["materials"][p["material"]]["name"] == material
+        names = [each["name"] for each in self.doc["materials"]]
+        return next(
+            each for each in self.primitives if "material" in each and names[each["material"]] == material
         )
-        return found
 
     def target(self, name, key="POSITION"):
         """What a morph adds, in each primitive that has it."""
@@ -408,7 +406,7 @@ def written(source, out):
     return out
 
 
-def old_avatar(path, unlit=False):
+def old_avatar(path, unlit=False, **numbers):
     toon = {
         "shader": "VRM/MToon",
         "renderQueue": 3000,
@@ -429,6 +427,7 @@ def old_avatar(path, unlit=False):
         },
         "textureProperties": {"_MainTex": 0, "_ShadeTexture": 1, "_SphereAdd": 1},
     }
+    toon["floatProperties"] |= numbers
     values = [
         {"materialName": "toon", "propertyName": "_Color", "targetValue": [1, 0, 0, 1]},
         {"materialName": "toon", "propertyName": "_MainTex_ST", "targetValue": [1, 0.25, 0.5, 0.25]},
@@ -442,7 +441,8 @@ def old_avatar(path, unlit=False):
     file.texture(picture(seed=1)), file.texture(picture(seed=2))
     fallback = {"extensions": {"KHR_materials_unlit": {}}} if unlit else {}
     file.doc["materials"] = [{"name": "toon", **fallback}, {"name": "glass"}]
-    file.primitives[0]["material"], file.primitives[1]["material"] = 0, 1
+    for index, each in enumerate(file.primitives):
+        each["material"] = int(index == 1)
     return file.save(path)
 
 
@@ -454,12 +454,15 @@ def new_avatar(path):
     meta = {
         "name": "a",
         "authors": ["b"],
+        "licenseUrl": "https://vrm.dev/licenses/1.0/",
         "modification": "allowModificationRedistribution",
         "allowRedistribution": True,
     }
     file = figure(path, 1, VRMC_vrm={"expressions": {"preset": {"happy": binds}}, "meta": meta})
     surface = {"baseColorFactor": [0.5, 1, 1, 1], "baseColorTexture": file.texture(picture())}
-    file.primitives[0]["material"] = file.add("materials", {"name": "toon", "pbrMetallicRoughness": surface})
+    file.doc["materials"] = [{"name": "toon", "pbrMetallicRoughness": surface}]
+    for each in file.primitives:
+        each["material"] = 0
     return file.save(path)
 
 

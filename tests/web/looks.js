@@ -3,8 +3,10 @@
 import { VRMLoaderPlugin } from "@pixiv/three-vrm";
 import * as THREE from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
+import * as MikkTSpace from "three/addons/libs/mikktspace.module.js";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { computeMikkTSpaceTangents } from "three/addons/utils/BufferGeometryUtils.js";
 
 const SIDE = 128;
 const renderer = new THREE.WebGLRenderer({ antialias: true, preserveDrawingBuffer: true });
@@ -16,6 +18,7 @@ globalThis.draw = async ({ file, asVrm, expression, placement, frame, middle, si
   const loader = new GLTFLoader().setDRACOLoader(draco).setMeshoptDecoder(MeshoptDecoder);
   if (asVrm) loader.register((parser) => new VRMLoaderPlugin(parser));
   const { scene: model, userData } = await loader.loadAsync(file);
+  await MikkTSpace.ready;
   if (expression) userData.vrm.expressionManager.setValue(expression, 1);
   userData.vrm?.expressionManager?.update();
   for (const material of userData.vrm?.materials ?? []) material.update?.(0);
@@ -29,6 +32,11 @@ globalThis.draw = async ({ file, asVrm, expression, placement, frame, middle, si
   scene.matrixWorldAutoUpdate = false;
   model.traverse((each) => {
     each.frustumCulled = false;
+    // glTF asks for these where a normal map has no tangents. By default three.js only estimates them.
+    if (each.material?.normalMap && !each.geometry.attributes.tangent) {
+      computeMikkTSpaceTangents(each.geometry, MikkTSpace);
+      each.material.normalScale.y = Math.abs(each.material.normalScale.y);
+    }
     each.skeleton?.bones.forEach((bone, k) => {
       bone.matrixWorld.fromArray(frame).multiply(each.skeleton.boneInverses[k].clone().invert());
     });
