@@ -224,8 +224,13 @@ def test_an_expression_s_material_binds_reach_a_vrm_through_a_glb_and_play_in_a_
     for start in (source, written(source, tmp_path / "once.glb")):
         out = Glb(validate(written(start, tmp_path / "out.vrm")))
         happy = out.doc["extensions"]["VRMC_vrm"]["expressions"]["preset"]["happy"]
-        assert happy["materialColorBinds"] == [{"material": 0, "type": "color", "targetValue": [1, 0, 0, 1]}]
-        assert happy["textureTransformBinds"] == [{"material": 0, "scale": [1, 0.25], "offset": [0.5, 0.5]}]
+        toons = [index for index, each in enumerate(out.doc["materials"]) if each["name"] == "toon"]
+        colour, place = (
+            {"type": "color", "targetValue": [1, 0, 0, 1]},
+            {"scale": [1, 0.25], "offset": [0.5, 0.5]},
+        )
+        assert toons and happy["materialColorBinds"] == [{"material": index, **colour} for index in toons]
+        assert happy["textureTransformBinds"] == [{"material": index, **place} for index in toons]
     keys, own = (
         Glb(validate(expressed(source, tmp_path / "take.glb", "happy"))).keys(1.5),
         "/materials/0/pbrMetallicRoughness",

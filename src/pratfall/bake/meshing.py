@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -101,7 +102,7 @@ def joined(name: str, parts: Sequence[Mesh], material: Material) -> Mesh:
     triangles = np.concatenate([part.triangles + first for part, first in zip(parts, firsts, strict=False)])
     used, triangles = compacted(triangles, firsts[-1])
     kinds = dict.fromkeys(("positions", "normals", "uvs", "weights"), "float32") | {"joints": "int32"}
-    columns = {
+    columns: dict[str, Any] = {
         field: np.concatenate([getattr(part, field) for part in parts], dtype=kind).take(used, axis=0)
         for field, kind in kinds.items()
     }

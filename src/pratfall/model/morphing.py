@@ -112,7 +112,7 @@ def base_uvs(mesh: Mesh, definition: Definition) -> Floats | None:
 def morphed_definition(material: Material, weights: Mapping[str, float]) -> Definition:
     definition = material.definition or {}
     for name, changes in material.morphs.items():
-        for path, change in changes.items() if (weight := weights.get(name)) else ():
+        for path, change in changes.items() if (weight := weights.get(name, 0.0)) else ():
             value = factor_at(definition, path) + np.multiply(change, weight)
             definition = with_value(definition, path, value.tolist())
     return definition

@@ -49,7 +49,9 @@ def through(mesh: Mesh, linear: Floats) -> Mesh:
         turned = np.einsum("vij,vj->vi", matrices, given)
         lengths = np.maximum(np.linalg.norm(turned, axis=1, keepdims=True), 1e-100)
         if key in targets:
-            targets[key] = _carried(targets[key], matrices / lengths[..., None] * given.any(1)[:, None, None])
+            targets[key] = _carried(
+                targets[key], matrices / lengths[..., None] * (lengths > 1e-100)[..., None]
+            )
         return np.asarray(turned / lengths, np.float32)
 
     normals, material = directions("NORMAL", cofactors, mesh.normals), mesh.material

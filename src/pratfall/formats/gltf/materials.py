@@ -1,6 +1,7 @@
 """Reads materials whole. A texture that cannot be read is a warning."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -59,11 +60,17 @@ class Materials:
             ):
                 material, self._toons[index] = parted(material)
             self._materials[index] = material
-        return self._materials[index]
+        return self._own(self._materials[index])
 
     def toon_variant(self, index: int | None) -> dict[str, Material | None]:
         """Of a VRM 0.x material that has been read, and that plain glTF viewers draw unlit."""
-        return {VARIANT: self._toons[index]} if index in self._toons else {}
+        return {VARIANT: self._own(self._toons[index])} if index in self._toons else {}
+
+    def _own(self, material: Material) -> Material:
+        """three-vrm applies a 1.0 bind once for each primitive with its material, but a 0.x one only once."""
+        return (
+            replace(material) if material.morphs and "VRM" in self._source.document.extensions else material
+        )
 
     def _material(self, index: int, definition: Definition) -> Material:
         where, stored = f"materials[{index}]", _converted(definition, schema.Material, f"materials[{index}]")
@@ -77,13 +84,13 @@ class Materials:
             if found_at(definition, path) is not None:
                 definition = with_value(definition, path, None)
         definition = {key: value for key, value in definition.items() if value not in (None, {})}
-        factor, use = base_paths(definition)
+        factor, base = base_paths(definition)
         red, green, blue, alpha = factor_at(definition, factor).clip(0, 1).tolist()
         masked, blended = stored.alpha_mode == "MASK", stored.alpha_mode == "BLEND"
         return Material(
             stored.name or NONE.name,
             (red, green, blue),
-            self._pixels(found_at(definition, f"{use}/index"), where, not (masked or blended)),
+            self._pixels(found_at(definition, f"{base}/index"), where, not (masked or blended)),
             min(max((stored.pbr_metallic_roughness or schema.Surface()).roughness_factor, 0.0), 1.0),
             stored.double_sided,
             alpha if blended or (masked and alpha < 1) else None,

@@ -207,7 +207,9 @@ def _corners(primitive: schema.Primitive, vertices: int, where: str, accessors: 
     if width := {schema.POINTS: 1, schema.LINES: 2, schema.TRIANGLES: 3}.get(primitive.mode):
         return order[: len(order) // width * width].reshape(-1, width)
     if primitive.mode in (schema.LINE_LOOP, schema.LINE_STRIP):
-        return np.c_[order, np.roll(order, -1)][: None if primitive.mode == schema.LINE_LOOP else -1]
+        return np.column_stack([order, np.roll(order, -1)])[
+            : None if primitive.mode == schema.LINE_LOOP else -1
+        ]
     first = np.arange(max(len(order) - 2, 0))
     if primitive.mode == schema.TRIANGLE_FAN:
         return order[np.column_stack([first + 1, first + 2, 0 * first])]

@@ -16,7 +16,7 @@ from pratfall.formats.gltf.meshes import morph_names
 from pratfall.formats.gltf.morphs import Morph, from_zero, morph_expressions, morph_keys, node_morphs
 from pratfall.formats.gltf.reader import GltfFile
 from pratfall.formats.gltf.springs import vrm_springs
-from pratfall.formats.gltf.vrm import listed_expressions, vrm_expressions, vrm_extensions, vrm_thumbnail
+from pratfall.formats.gltf.vrm import vrm_expressions, vrm_extensions, vrm_thumbnail
 from pratfall.formats.gltf.vrm_constraints import node_constraints
 from pratfall.formats.gltf.vrm_look import vrm_look_at, with_first_person
 from pratfall.formats.gltf.vrm_terms import file_terms
@@ -73,9 +73,7 @@ def gltf_model(file: GltfFile) -> Model:
         dynamics=replace(springs, steps=node_constraints(document, skeleton, bones, pose[nodes], warnings)),
         expressions=morph_expressions(morphs) | presets,
         animations={
-            each.name: Animated(
-                each.seconds, partial(_poses, stage, each, nodes, pose, morphs, vrm.animation)
-            )
+            each.name: Animated(each.seconds, partial(_poses, stage, each, nodes, pose, morphs))
             for each in stage.animations
         },
         look_at=vrm_look_at(vrm, stage, pose, warnings),
@@ -197,7 +195,6 @@ def _poses(
     nodes: Ints,
     pose: Floats,
     morphs: list[list[Morph]],
-    vrma: vrm_schema.Vrm | None,
     times: Floats,
 ) -> Poses:
     poser = Poser(replace(stage, animations=(animation,)))
@@ -207,9 +204,6 @@ def _poses(
         for node in weights[0]
         for morph, column in zip(morphs[node], np.array([each[node] for each in weights]).T, strict=False)
     }
-    for name, stored in listed_expressions(vrma).items():
-        if 0 <= stored.node < len(stage.nodes):
-            expressions[name] = matrices[:, stored.node, 0, 3].clip(0, 1)
     return Poses(
         matrices[:, nodes][..., :3, 3],
         turns_of(matrices[:, nodes] @ np.linalg.pinv(pose[nodes])),

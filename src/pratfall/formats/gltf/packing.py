@@ -71,7 +71,7 @@ class Packer:
                 for name, own in zip(mesh.morphs, morphs, strict=True)
             ],
             mesh.extras[1],
-            variants and schema.PrimitiveExtensions(variants=variants),
+            schema.PrimitiveExtensions(variants=variants) if variants else None,
         )
 
     def _morph(self, offsets: Floats, what: str, bounds: bool) -> int:

@@ -36,16 +36,16 @@ def with_hidden_outfits(stage: Stage) -> Stage:
         joints, counts[number] = _with_parents(stage, stage.skins[number].joints, used), counts[number] + 1
         copies = {int(node): len(nodes) + place for place, node in enumerate(skin.joints[joints])}
         hips = int(skin.joints[0])
-        for node, copy in copies.items():
-            own = stage.nodes[node]
+        for joint, copy in copies.items():
+            own = stage.nodes[joint]
             name = f"{own.name} in outfit {counts[number]}"
-            if node == hips:
+            if joint == hips:
                 switches = _switches(stage, copy, span, end, tracks[hips], skin.present is not None)
                 nodes.append(Node(name, hips, **{t.drives: as_vector(t.values[0]) for t in switches}))  # type: ignore[arg-type]
                 added += switches
             else:
                 nodes.append(replace(own, name=name, parent=copies[own.parent], human_bone=None, extras=None))
-                added += [replace(track, node=copy) for track in tracks[node]]
+                added += [replace(track, node=copy) for track in tracks[joint]]
         places = np.zeros(len(skin.joints), int)
         places[joints] = len(skin.joints) + np.arange(len(joints))
         for index, meshes in worn.items():
@@ -91,4 +91,4 @@ def _switches(
 def _held(tracks: list[Track], drives: str, times: Floats) -> Floats | None:
     """The last key at or before each time, or else the first."""
     track = next((each for each in tracks if each.drives == drives), None)
-    return track and track.values[(np.searchsorted(track.times, times, "right") - 1).clip(0)]
+    return None if track is None else track.values[(np.searchsorted(track.times, times, "right") - 1).clip(0)]

@@ -69,7 +69,7 @@ class _Reader:
                 morphs[name] = {path: tuple((reached[path] - factors[path]).tolist()) for path in moved}
         alphas = _alphas(pixels, self._tables.vertices["uv"][triangles])
         fades = factors[COLOUR][3] < 1 or any(each.get(COLOUR, (0,) * 4)[3] for each in morphs.values())
-        soft = fades or ((alphas > CLEAR) & (alphas < SOLID)).any()
+        soft = bool(fades or ((alphas > CLEAR) & (alphas < SOLID)).any())
         mode = "BLEND" if soft else "MASK" if (alphas <= CLEAR).any() else "OPAQUE"
         use = image and {"index": Texture(self._pictures.by_extension([image]))}
         # The usual match between a Blinn-Phong exponent and a microfacet roughness (Walter and others, 2007).

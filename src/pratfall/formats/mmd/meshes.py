@@ -30,7 +30,8 @@ def read_meshes(
     moves: dict[str, dict[str, tuple[Ints, Floats]]] = {"POSITION": {}}
     for name, morph in zip(names, tables.morphs, strict=True):
         rows, values = morph.offsets["index"].astype(np.int64), finite(morph.offsets["values"])
-        rows, values = (each[(rows >= 0) & (rows < count)] for each in (rows, values))
+        known = (rows >= 0) & (rows < count)
+        rows, values = rows[known], values[known]
         if morph.kind == mmd.VERTEX_MORPH:
             moves["POSITION"][name] = rows, values * MIRROR
         elif morph.kind in mmd.UV_MORPHS:
