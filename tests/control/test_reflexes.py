@@ -96,7 +96,7 @@ def test_a_faller_spares_their_head(world, cast, way):
     speeds = {ragdoll.tag: 0.0 for ragdoll in world._troupe.ragdolls.values()}
     for _ in range(110):
         world.step()
-        for blow in world._troupe.physics.collisions(with_ground=True):
+        for blow in world._troupe.physics.collisions:
             if blow.tag in speeds and blow.part == HEAD:
                 speeds[blow.tag] = max(speeds[blow.tag], blow.speed)
     own, other = np.reshape(list(speeds.values()), (2, 8)).mean(1)

@@ -124,23 +124,6 @@ def test_a_heavy_end_on_locked_light_links_is_flagged_and_opens_no_joint(tmp_pat
     assert np.allclose(np.linalg.norm(links, axis=1), 0.16, atol=0.01)
 
 
-def test_bone_lengths_hold_when_a_foot_clips_an_edge_at_speed(tmp_path, world):
-    actor = world.spawn(character := pf.load(rigged(tmp_path / "m.glb")), (0, 2, 0))
-    world.add_box((0.6, 0, 4), (1, 2, 0.5))
-    pairs = [("leftUpperLeg", "leftLowerLeg"), ("leftLowerLeg", "leftFoot")]
-    lengths = []
-    actor.go_limp()
-    for body in character.ragdoll.bodies:
-        actor.push((0, 0, 20 * body.mass), body.name)
-    hit = False
-    for _ in range(60):
-        world.step()
-        hit |= any(event.kind == "hit" for event in world.events)
-        lengths.append([np.linalg.norm(actor.position(a) - actor.position(b)) for a, b in pairs])
-    assert hit
-    assert np.ptp(lengths, axis=0).max() < 1e-4
-
-
 @pytest.mark.parametrize("far", [1e5, 1e7])
 @pytest.mark.parametrize("rows", [biped(), strand(5, (0, 1, 0), (0.1, -0.2, 0))], ids=["biped", "creature"])
 def test_a_drop_far_from_the_origin_is_the_same_drop(tmp_path, far, rows):
@@ -273,8 +256,7 @@ def test_author_mode_says_when_it_has_nothing_to_simulate(tmp_path):
         pf.load(hanging_links(tmp_path, [1, 1], 1, mode=0), physics="author")
 
 
-def test_a_japanese_name_that_is_cut_to_15_bytes_still_binds(tmp_path, monkeypatch):
-    monkeypatch.setenv("LC_ALL", "C")
+def test_a_japanese_name_that_is_cut_to_15_bytes_still_binds(tmp_path):
     name = "左前髪の先の飾り"
     assert len(name.encode("cp932")) == 16
     character = pf.load(

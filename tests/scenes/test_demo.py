@@ -18,7 +18,8 @@ def test_one_is_nudged_one_staggers_and_one_falls_and_gets_up(street):
     report = json.loads((street / "street.json").read_text())
     stories = {}
     for event in report["events"]:
-        stories.setdefault(event["actor"], []).append(event["kind"])
+        if event["kind"] != "hit":
+            stories.setdefault(event["actor"], []).append(event["kind"])
     assert stories == {
         "nudged": ["pushed"],
         "staggers": ["pushed", "stumbled", "recovered"],

@@ -90,7 +90,8 @@ def test_a_body_is_dragged_by_a_hand_lifted_and_let_go(world, man):
     assert np.linalg.norm(actor.position("leftHand") - (3, 0.6, 0)) < 0.3
     actor.drag((3, 3, 0))
     world.run(3)
-    assert actor.position("leftHand")[1] > 2.7 > 2 > actor.position()[1] > 1
+    hips = np.mean([(world.run(0.1), actor.position()[1])[1] for _ in range(40)])  # it swings
+    assert actor.position("leftHand")[1] > 2.7 > 2 > hips > 1
     actor.drag(None)
     world.run(3)
     assert actor.position()[1] < 0.4

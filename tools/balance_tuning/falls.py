@@ -35,7 +35,7 @@ def run_falls(shoves: Sequence[Shove], gains: Record, seed: int, limp: bool = Fa
         slots = {ragdoll.tag: slot for slot, ragdoll in crowd.ragdolls.items()}
         for _ in range(FALL_TICKS):
             world.step()
-            for blow in crowd.physics.collisions(with_ground=True):
+            for blow in crowd.physics.collisions:
                 if blow.tag in slots and blow.part == HEAD:
                     head[slots[blow.tag]] = max(head[slots[blow.tag]], blow.speed)
             heights = crowd.rows["control"]["parts"]["centre"][:count, :, 1]

@@ -44,6 +44,12 @@ def play(animation: Record, rig: Record, motions: Motions) -> None:
 
 @kernel
 def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) -> None:
+    move_root(animation, rig, motions)
+    pose_body(animation, rig, motions, terrain)
+
+
+@kernel
+def move_root(animation: Record, rig: Record, motions: Motions) -> None:
     intent = animation.intent
     speed = max(length(vec(intent.velocity)), length(vec(intent.wanted_velocity)))
     half_life = HALF_LIFE * clamp(speed / NIMBLE_SPEED, 1.0, 2.5)
@@ -54,6 +60,10 @@ def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) 
     if not (animation.feet[0].planted and animation.feet[1].planted):
         lag = lag - (lag - capped(lag, SWAY)) * (PULL * TICK)
     put_vec(animation.position, vec(intent.position) + capped(lag, LEASH))
+
+
+@kernel
+def pose_body(animation: Record, rig: Record, motions: Motions, terrain: Terrain) -> None:
     play(animation, rig, motions)
     for side in range(2):
         foot = animation.feet[side]

@@ -6,19 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Records
-from pratfall.model.scenery import Fixture, Ground, Prop, Surface
+from pratfall.model.scenery import Fixture, Ground, Prop, Rail, Surface
 from pratfall.model.solids import face_normals
-from pratfall.motion.terrain import GRID, OUTLOOK, TOP, Terrain
+from pratfall.motion.terrain import FLOOR, GRID, OUTLOOK, OVERHANG, RAIL, TOP, Terrain
 
 GRID_CELLS, LEAST_CELL = 512, 0.25  # at most, along a side; m
 SPARE_ROWS, ROWS_A_TOP = 100_000, 2.5  # in the grid, beyond which its cells are made larger
 UPRIGHT, WALL = 0.1, 0.05  # a triangle whose normal rises less than this is a wall, of this thickness in m
+CEILING, SLIVER = -0.7, 1e-3  # a normal's rise below which a triangle is in nobody's way; m
 NO_GROUND = -1e5  # m
 
 
-def lay_terrain(ground: Ground | None, fixtures: Sequence[Fixture], carried: Sequence[Prop] = ()) -> Terrain:
+def lay_terrain(
+    ground: Ground | None, fixtures: Sequence[Fixture], carried: Sequence[Prop | Rail] = ()
+) -> Terrain:
     """`carried` are the parts of all the vehicles, in their own frames."""
-    props = [each for each in fixtures if isinstance(each, Prop)]
+    props = [each for each in fixtures if not isinstance(each, Surface)]
     parts = [
         _prop_tops(props),
         *(part for each in fixtures if isinstance(each, Surface) for part in _surface_tops(each)),
@@ -48,16 +51,26 @@ def lay_terrain(ground: Ground | None, fixtures: Sequence[Fixture], carried: Seq
     return Terrain(grid, starts, tops, np.zeros(1, OUTLOOK)[0])
 
 
-def _prop_tops(props: Sequence[Prop]) -> tuple[Records, Floats]:
+def _prop_tops(props: Sequence[Prop | Rail]) -> tuple[Records, Floats]:
     """With the low and high corners of each one's plan."""
-    rows = []
-    for prop in props:
-        (x, y, z), (width, height, length) = prop.at, prop.size
-        middle, slope = (y + height / 2, height / length) if prop.shape == "ramp" else (y + height, 0.0)
-        sine, cosine = math.sin(prop.facing), math.cos(prop.facing)
-        plan = x, z, (cosine, -sine), (sine, cosine), width / 2, length / 2
-        rows.append((*plan, y, middle, (slope * sine, slope * cosine), prop.seen))
+    rows = [_prop_top(each) if isinstance(each, Prop) else _rail_top(each) for each in props]
     return _with_plans(np.array(rows, TOP))
+
+
+def _prop_top(prop: Prop) -> tuple[object, ...]:
+    (x, y, z), (width, height, length) = prop.at, prop.size
+    middle, slope = (y + height / 2, height / length) if prop.shape == "ramp" else (y + height, 0.0)
+    sine, cosine = math.sin(prop.facing), math.cos(prop.facing)
+    plan = x, z, (cosine, -sine), (sine, cosine), width / 2, length / 2
+    return *plan, y, middle, (slope * sine, slope * cosine), prop.seen, FLOOR
+
+
+def _rail_top(rail: Rail) -> tuple[object, ...]:
+    (x, _, z), (dx, _, dz) = rail.corners().mean(axis=0), np.subtract(rail.end, rail.start)
+    facing, (low, high) = math.atan2(dx, dz), sorted((rail.start[1], rail.end[1]))
+    sine, cosine = math.sin(facing), math.cos(facing)
+    plan = x, z, (cosine, -sine), (sine, cosine), rail.radius, math.hypot(dx, dz) / 2 + rail.radius
+    return *plan, low - rail.radius, high + rail.radius, (0, 0), True, RAIL
 
 
 def _with_plans(tops: Records) -> tuple[Records, Floats]:
@@ -73,10 +86,15 @@ def _surface_tops(surface: Surface) -> list[tuple[Records, Floats]]:
     corners = surface.points[surface.triangles] + surface.at
     normals = face_normals(corners)
     floors, walls = normals[:, 1] >= UPRIGHT, (np.abs(normals[:, 1]) < UPRIGHT) & normals.any(axis=1)
-    return [_floors(corners[floors], normals[floors]), _walls(corners[walls], normals[walls])]
+    overhangs = (normals[:, 1] > CEILING) & (normals[:, 1] <= -UPRIGHT)
+    return [
+        _slopes(corners[floors], normals[floors], FLOOR),
+        _slopes(corners[overhangs], normals[overhangs], OVERHANG),
+        _walls(corners[walls], normals[walls]),
+    ]
 
 
-def _floors(corners: Floats, normals: Floats) -> tuple[Records, Floats]:
+def _slopes(corners: Floats, normals: Floats, kind: int) -> tuple[Records, Floats]:
     tops, plans = np.zeros(len(corners), TOP), corners[..., [0, 2]]
     first, second = plans[:, 1] - plans[:, 0], plans[:, 2] - plans[:, 0]
     areas = (first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0])[:, None]
@@ -87,20 +105,31 @@ def _floors(corners: Floats, normals: Floats) -> tuple[Records, Floats]:
         -normals[:, ::2] / normals[:, 1:2],
         True,
     )
+    tops["kind"] = kind
     return tops, np.stack([plans.min(axis=1), plans.max(axis=1)], 1)
 
 
 def _walls(corners: Floats, normals: Floats) -> tuple[Records, Floats]:
-    """Each as a thin slab just behind it, so that a walker finds it as they would a box."""
-    tops, out = (
-        np.zeros(len(corners), TOP),
-        normals[:, ::2] / np.linalg.norm(normals[:, ::2], axis=1, keepdims=True),
-    )
-    tops["across"], tops["along"], tops["seen"] = out, out[:, ::-1] * (1, -1), True
-    plans = corners[..., [0, 2]]
-    runs = np.einsum("tci,ti->tc", plans - plans.mean(axis=1, keepdims=True), tops["along"])
-    shift = tops["along"] * (runs.min(axis=1) + runs.max(axis=1))[:, None] / 2 - out * WALL / 2
-    tops["x"], tops["z"] = (plans.mean(axis=1) + shift).T
-    tops["half_width"], tops["half_length"] = WALL / 2, np.ptp(runs, axis=1) / 2
-    tops["base"], tops["height"] = corners[..., 1].min(axis=1), corners[..., 1].max(axis=1)
-    return _with_plans(tops)
+    """As thin slabs just behind them, so that a walker finds them as they would a box.
+
+    A triangle gives one on each side of its middle corner, whose top follows the triangle's upper edge.
+    """
+    out = normals[:, ::2] / np.linalg.norm(normals[:, ::2], axis=1, keepdims=True)
+    along, middles = out[:, ::-1] * (1, -1), corners[..., ::2].mean(axis=1)
+    runs = np.einsum("tci,ti->tc", corners[..., ::2] - middles[:, None], along)
+    order = runs.argsort(axis=1)
+    runs, heights = np.take_along_axis(runs, order, 1), np.take_along_axis(corners[..., 1], order, 1)
+    share = (runs[:, 1] - runs[:, 0]) / np.maximum(runs[:, 2] - runs[:, 0], SLIVER)
+    opposite = heights[:, 0] + share * (heights[:, 2] - heights[:, 0])  # the middle corner
+    high, low = np.maximum(heights[:, 1], opposite), np.minimum(heights[:, 1], opposite)
+    slabs = np.zeros((2, len(corners)), TOP)
+    for slab, end in zip(slabs, (0, 2), strict=True):
+        run = runs[:, end] - runs[:, 1]
+        slab["x"], slab["z"] = (middles + along * (runs[:, 1] + run / 2)[:, None] - out * WALL / 2).T
+        slab["across"], slab["along"], slab["seen"] = out, along, True
+        slab["half_width"], slab["half_length"] = WALL / 2, np.abs(run) / 2
+        slab["base"], slab["height"] = np.minimum(low, heights[:, end]), (high + heights[:, end]) / 2
+        slab["gradient"] = (
+            along * ((heights[:, end] - high) / np.where(np.abs(run) < SLIVER, 1, run))[:, None]
+        )
+    return _with_plans(slabs[slabs["half_length"] > SLIVER / 2])

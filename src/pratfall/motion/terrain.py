@@ -14,6 +14,7 @@ from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import Vec, at_height, dot, flat
 
 LEAST_UP = 0.2  # of a surface's normal, which keeps a deck that has turned over from dividing by nothing
+FLOOR, RAIL, OVERHANG = range(3)  # only the first can be stood on
 
 # A rectangle about (x, z), or with no half width the triangle between that corner and 1 along each axis.
 TOP = record(
@@ -27,6 +28,7 @@ TOP = record(
     height="f8",
     gradient=("f8", 2),
     seen="?",
+    kind="i1",
 )
 GRID = record(ground="f8", corner_x="f8", corner_z="f8", cell="f8", columns="i8", rows="i8", all_seen="?")
 OUTLOOK = record(
@@ -68,26 +70,26 @@ def spread_heights(terrain: Terrain, point: Vec, radius: float) -> tuple[float, 
     """In the world, with no vehicles: `obstacle_height` of what is seen, and its greatest within `radius`."""
     grid, x, z = terrain.grid, point.x - terrain.grid.corner_x, point.z - terrain.grid.corner_z
     under = beside = float(grid.ground)
-    first_row, last_row = _cells(z, radius, grid.cell, grid.rows)
-    first_column, last_column = _cells(x, radius, grid.cell, grid.columns)
+    first_row, last_row = cells_within(z, radius, grid.cell, grid.rows)
+    first_column, last_column = cells_within(x, radius, grid.cell, grid.columns)
     for column in range(first_column, last_column if first_row < last_row else 0):
         starts = terrain.starts[column * grid.rows :]
         for index in range(starts[first_row], starts[last_row]):
             top = terrain.tops[index]
-            if top.seen and top.base <= point.y:
-                gap, height = _apart(top, point)
-                under = max(under, height) if gap <= 0.0 else under
+            if top.seen and top.base <= point.y and top.kind != OVERHANG:
+                gap, height = locate(top, point)
+                under = max(under, height) if gap <= 0.0 and top.kind == FLOOR else under
                 beside = max(beside, height) if gap <= radius else beside
     return under, beside
 
 
 @kernel
-def _cells(middle: float, radius: float, cell: float, count: int) -> tuple[int, int]:
+def cells_within(middle: float, radius: float, cell: float, count: int) -> tuple[int, int]:
     return max(math.floor((middle - radius) / cell), 0), min(math.floor((middle + radius) / cell) + 1, count)
 
 
 @kernel
-def _apart(top: Record, point: Vec) -> tuple[float, float]:
+def locate(top: Record, point: Vec) -> tuple[float, float]:
     """How far a point is outside a top's plan, which for a triangle is 0 or endless; and the height there."""
     x, z = point.x - top.x, point.z - top.z
     across, along = x * top.across[0] + z * top.across[1], x * top.along[0] + z * top.along[1]
@@ -153,8 +155,8 @@ def _of_vehicle(terrain: Terrain, point: Vec, from_inside: bool) -> Vec:
 def _among(tops: Records, point: Vec, best: Vec, from_inside: bool, unwary: bool) -> Vec:
     for index in range(len(tops)):
         top = tops[index]
-        gap, height = _apart(top, point)
-        counts = gap <= 0.0 and (top.seen or not unwary)
+        gap, height = locate(top, point)
+        counts = gap <= 0.0 and top.kind == FLOOR and (top.seen or not unwary)
         if counts and height > best.y and (top.base if from_inside else height) <= point.y:
             best = Vec(top.gradient[0], height, top.gradient[1])
     return best

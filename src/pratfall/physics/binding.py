@@ -18,7 +18,9 @@ FRICTION = 0.9
 LARGEST = 3e38  # of a float32
 PARTS = 256  # a shape's label is its owner's tag times this, plus its part
 GROUND, SCENERY, FIRST_TAG = range(3)  # the owners that every world has
-SHAPE, RAIL, TRIANGLES = 1, 2, 4  # collision categories
+# Collision categories. A mesh is both of the first and of the last.
+SCENERY_SHAPE, RAIL, BODY, VEHICLE_SHAPE, TRIANGLES = 1, 2, 4, 8, 16
+EVERYTHING = 2**64 - 1
 
 
 def finite(what: str, values: ArrayLike) -> None:
@@ -58,8 +60,12 @@ def definition(kind: str) -> Handle:
     return ffi.new(f"b3{kind}Def*", getattr(lib, f"b3Default{kind}Def")())
 
 
-def shape_definition(tag: int, part: int = 0) -> Handle:
+def shape_definition(category: int, tag: int, part: int = 0) -> Handle:
     spec = definition("Shape")
     spec.baseMaterial.friction, spec.baseMaterial.userMaterialId = FRICTION, tag * PARTS + part
-    spec.enableHitEvents, spec.filter.categoryBits = True, SHAPE
+    spec.enableHitEvents, spec.filter.categoryBits = True, category
     return spec
+
+
+def owner_of(shape: Handle) -> int:
+    return int(lib.b3Shape_GetSurfaceMaterial(shape).userMaterialId // PARTS)

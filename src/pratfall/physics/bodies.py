@@ -9,20 +9,38 @@ from numpy.typing import ArrayLike
 from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.model.ragdoll import Capsule, Joint, RagdollSpec, RigidBody, Rotation, Vector
+from pratfall.maths.records import VECTOR, record
+from pratfall.model.ragdoll import UNTURNED, Capsule, Joint, RagdollSpec, RigidBody, Rotation, Vector
 from pratfall.model.recording import GRAVITY
-from pratfall.physics.binding import Handle, between, definition, ffi, finite, lib, native_rotation, plain
+from pratfall.physics.binding import (
+    BODY,
+    Handle,
+    between,
+    definition,
+    ffi,
+    finite,
+    lib,
+    native_rotation,
+    plain,
+)
 
 CONSTRAINT_HERTZ = 240.0
 SLEEP_SPEED = 0.08  # m/s
-WIDEST_CONE = math.pi / 2
+WIDEST_CONE = math.pi / 2  # of the engine's own ball
+TETHER_ARMS = (2.0, 1.0)  # m from a joint to the ends of the rope that keeps a wider cone
 SHORTEST_CAPSULE = 0.006  # m, under which the engine wants a sphere
 DRAG_HERTZ, FASTEST_DRAG = 2.0, 60.0  # for the whole body; for the part that is held
 STRONGEST_DRAG = 6.0  # times the body's weight
 
+# A ball round a body's collider, about its centre of mass. Its surface turns on an arm of `lever`.
+BOUNDS = record(centre=VECTOR, radius="f8", lever="f8")
+
 
 class Bodies:
     """A body's frame is its bone's: at the joint, and unrotated at rest."""
+
+    grouped = False  # as hair is, which collides only as its own masks say
+    upright = False  # a controller has it on its feet
 
     def __init__(self, world: Handle, spec: RagdollSpec, poses: Floats, velocities: Floats, tag: int) -> None:
         """`poses` is (body, 7) and `velocities` is (body, 6): of the centre of mass, then the spin."""
@@ -32,6 +50,9 @@ class Bodies:
         self.motors: list[Handle] = []
         self.anchors, self.torques = np.zeros((0, 3), np.float32), list[float]()  # of the motors
         self.carried = [index for index, part in enumerate(spec.bodies) if part.write_back == "none"]
+        self.mass, self.bounds = spec.mass, np.array([_bounds(part) for part in spec.bodies], BOUNDS)
+        centres = (math.dist(part.centre, spec.bodies[0].origin) for part in spec.bodies)
+        self.reach = float(max(centres) + self.bounds["radius"].max())  # m from its root
         self._drag: Handle = None
         self.bodies = [
             _add_body(world, part, pose, velocity, self._surface(index, part))
@@ -68,6 +89,23 @@ class Bodies:
             lib.b3DestroyJoint(self._drag, True)
         self._drag = None
 
+    def root(self) -> Vector:
+        place = lib.b3Body_GetPosition(self.bodies[0])
+        return place.x, place.y, place.z
+
+    def wake(self) -> None:
+        lib.b3Body_SetAwake(self.bodies[0], True)
+
+    def pass_through_others(self, passing: bool) -> None:
+        """While it does, it still collides with itself, scenery and vehicles."""
+        shapes = ffi.new("b3ShapeId[1]")
+        for body in self.bodies:
+            lib.b3Body_GetShapes(body, shapes, 1)
+            rule = lib.b3Shape_GetFilter(shapes[0])
+            rule.maskBits = rule.maskBits & ~BODY if passing else rule.maskBits | BODY
+            rule.groupIndex = self.tag * passing  # shapes of one positive group always collide
+            lib.b3Shape_SetFilter(shapes[0], rule, True)
+
     def shift(self, by: Floats) -> None:
         for body in self.bodies:
             shift_body(body, by)
@@ -87,19 +125,31 @@ class Bodies:
         return lib.b3CreateFilterJoint(self._world, pair)
 
     def _limits_definition(self, joint: Joint) -> Handle:
-        """Of a hinge or a ball. Without a cone, a limit on the twist would hang the step."""
+        """Of a hinge or a ball. A twist limit on a ball that can fold right back would hang the step."""
         centred, frame = limit_frames(joint.axis, joint.centre)
-        bounded = joint.limits[1] - joint.limits[0] < 1.9 * math.pi
+        bounded = joint.limits[1] - joint.limits[0] < 1.98 * math.pi
         low, high = (min(max(angle, -0.98 * math.pi), 0.98 * math.pi) for angle in joint.limits)
         if joint.kind == "hinge":
             hinge = self._joint_definition("Revolute", joint, centred, frame)
             hinge.enableLimit, hinge.lowerAngle, hinge.upperAngle = bounded, low, high
             return hinge
         ball = self._joint_definition("Spherical", joint, centred, frame)
-        ball.enableConeLimit, ball.coneAngle = joint.cone < 1.3 * WIDEST_CONE, min(joint.cone, WIDEST_CONE)
-        ball.enableTwistLimit = ball.enableConeLimit and bounded
+        ball.enableConeLimit, ball.coneAngle = joint.cone <= WIDEST_CONE, min(joint.cone, WIDEST_CONE)
+        ball.enableTwistLimit = _has_cone(joint) and bounded
         ball.lowerTwistAngle, ball.upperTwistAngle = low, high
         return ball
+
+    def _add_wide_cone(self, joint: Joint) -> Handle:
+        """If it needs one: a rope from the cone's middle to the child's axis, taut at the cone's edge."""
+        if not _has_cone(joint) or joint.cone <= WIDEST_CONE:
+            return None
+        rope, (far, near) = self._joint_definition("Distance", joint, UNTURNED, UNTURNED), TETHER_ARMS
+        in_parent, in_child = joint_anchors(self.spec, joint)
+        rope.base.localFrameA.p = plain(in_parent + far * quaternions.rotate(joint.centre, joint.axis))
+        rope.base.localFrameB.p = plain(in_child + near * np.array(joint.axis))
+        rope.enableSpring, rope.hertz, rope.enableLimit, rope.minLength = True, 0, True, near / 2
+        rope.length = rope.maxLength = math.sqrt(far**2 + near**2 - 2 * far * near * math.cos(joint.cone))
+        return lib.b3CreateDistanceJoint(self._world, rope)
 
     def _joint_definition(self, kind: str, joint: Joint, in_parent: ArrayLike, in_child: ArrayLike) -> Handle:
         spec, anchors = definition(f"{kind}Joint"), joint_anchors(self.spec, joint)
@@ -110,11 +160,24 @@ class Bodies:
         return spec
 
 
+def _has_cone(joint: Joint) -> bool:
+    return joint.kind == "ball" and joint.cone < 0.99 * math.pi
+
+
 def joint_anchors(spec: RagdollSpec, joint: Joint) -> tuple[list[float], list[float]]:
     """Where a joint is in its parent body's frame, and in its child's."""
     parent, child = spec.bodies[joint.parent], spec.bodies[joint.child]
     first, second = (parent.centre, child.centre) if joint.kind == "rope" else (joint.at or child.origin,) * 2
     return between(parent.origin, first), between(child.origin, second)
+
+
+def _bounds(part: RigidBody) -> tuple[list[float], float, float]:
+    centre, shape = between(part.origin, part.centre), part.shape
+    if isinstance(shape, Capsule):
+        lever = max(math.dist(shape.start, part.centre), math.dist(shape.end, part.centre))
+        return centre, lever + shape.radius, lever
+    lever = math.dist(shape.centre, part.centre) + math.hypot(*shape.half_size)
+    return centre, lever, lever
 
 
 def shift_body(body: Handle, by: Floats) -> None:
@@ -142,7 +205,7 @@ def _check(spec: RagdollSpec, poses: Floats, velocities: Floats) -> None:
     finite(
         "a joint limit", [(*joint.limits, joint.cone, *joint.axis, *joint.centre) for joint in spec.joints]
     )
-    if balls := [joint for joint in spec.joints if joint.kind == "ball" and joint.cone < 1.3 * WIDEST_CONE]:
+    if balls := [joint for joint in spec.joints if _has_cone(joint)]:
         parents, children = np.array([(joint.parent, joint.child) for joint in balls]).T
         axes = [joint.axis for joint in balls]
         middle = quaternions.multiply(poses[parents, 3:], [joint.centre for joint in balls])

@@ -1,11 +1,11 @@
 """The forces that bear on a ragdoll, for those who measure them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pratfall.maths.vectors import ZERO, Vec
+from pratfall.maths.vectors import ZERO, Vec, length, mix
 from pratfall.model.recording import TICK
-from pratfall.physics.binding import PARTS, Handle, ffi, lib
+from pratfall.physics.binding import Handle, ffi, lib, owner_of
 
 MOST_CONTACTS = 64  # of one body
 
@@ -18,17 +18,29 @@ class Contact(NamedTuple):
 
 
 def contacts(bodies: list[Handle], tag: int, substeps: int) -> Iterator[Contact]:
-    """Those between the ragdoll's own parts are left out."""
+    """The last step's share of the mean over the tick. Those between the ragdoll's own parts are left out."""
     found = ffi.new("b3ContactData[]", MOST_CONTACTS)
     for part, body in enumerate(bodies):
         for index in range(lib.b3Body_GetContactData(body, found, MOST_CONTACTS)):
             data = found[index]
-            first, second = _owner(data.shapeIdA), _owner(data.shapeIdB)
+            first, second = owner_of(data.shapeIdA), owner_of(data.shapeIdB)
             for manifold in range(data.manifoldCount * (first != second)):
                 arm, force = _pressure(data.manifolds[manifold], first == tag, substeps)
                 if force != ZERO:
                     centre = _vec(lib.b3Body_GetWorldCenterOfMass(body))
                     yield Contact(part, second if first == tag else first, centre + arm, force)
+
+
+def summed(shares: Iterable[Contact]) -> Iterator[Contact]:
+    """One for each part and what it touches, from the shares of several steps."""
+    sums: dict[tuple[int, int], Contact] = {}
+    for share in shares:
+        before = sums.get((share.part, share.other), share._replace(force=ZERO))
+        point = mix(
+            before.point, share.point, length(share.force) / (length(before.force) + length(share.force))
+        )
+        sums[share.part, share.other] = share._replace(point=point, force=before.force + share.force)
+    return iter(sums.values())
 
 
 def _pressure(manifold: Handle, on_first: bool, substeps: int) -> tuple[Vec, Vec]:
@@ -42,10 +54,6 @@ def _pressure(manifold: Handle, on_first: bool, substeps: int) -> tuple[Vec, Vec
         return ZERO, ZERO
     push = _vec(manifold.normal) * total + _vec(manifold.frictionImpulse) * substeps
     return arm * (1 / total), push * ((-1 if on_first else 1) / TICK)
-
-
-def _owner(shape: Handle) -> int:
-    return int(lib.b3Shape_GetSurfaceMaterial(shape).userMaterialId // PARTS)
 
 
 def _vec(native: Handle) -> Vec:

@@ -18,6 +18,7 @@ from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.scenery import Fixture, Ground, Prop
 from pratfall.physics.binding import (
+    BODY,
     FIRST_TAG,
     SCENERY,
     Handle,
@@ -29,16 +30,20 @@ from pratfall.physics.binding import (
 )
 from pratfall.physics.bodies import Bodies
 from pratfall.physics.casts import Touch, cast_at_triangles
-from pratfall.physics.collisions import LEAST_SPEED, Collision, collisions
-from pratfall.physics.contacts import Contact, contacts
+from pratfall.physics.collisions import LEAST_SPEED, Collisions
+from pratfall.physics.contacts import Contact, contacts, summed
 from pratfall.physics.ground import Tiles
+from pratfall.physics.overlaps import owners_overlapping
 from pratfall.physics.passive import Passive
 from pratfall.physics.ragdoll import NO_TORQUE, Ragdoll
 from pratfall.physics.solids import Solid
+from pratfall.physics.splitting import Splitter
 
 Member = TypeVar("Member", bound=Bodies)
 
-SUBSTEPS = 8
+# Contacts and joints can be only as stiff as the substep is short, and an impact needs them stiffer.
+SUBSTEPS, IMPACT_SUBSTEPS = 8, 16  # in a tick
+CONTACT_HERTZ, IMPACT_HERTZ, CONTACT_DAMPING, CONTACT_SPEED = 30.0, 120.0, 10.0, 3.0  # the last in m/s
 TOP_SPEED = 120.0  # m/s
 TILE_TICKS = 10  # between checks that there is ground under everyone
 TILE_MARGIN = TOP_SPEED * TILE_TICKS * TICK + 10
@@ -58,6 +63,8 @@ class Physics:
     strengths: Floats  # (joint,): the share of its greatest torque that each motor may give
     loads: Floats  # (body, 6): force at the centre of mass, torque; cleared by each step
     goals: Floats  # (body, 7): where each body that is carried is to be after the step
+    collisions: Collisions  # of the last step
+    measuring = False  # whether `contacts` will be read, which costs time in a tick that is split
 
     def __init__(self, ground: Ground | None, threads: int = 1) -> None:
         spec = definition("World")
@@ -72,7 +79,9 @@ class Physics:
         self._ragdolls: list[Bodies] = []
         self._tags = itertools.count(FIRST_TAG)
         self._scenery = self._solid(SCENERY, (0, 0, 0), quaternions.identity(), False)
-        self._steps = 0
+        self._vehicles: list[Solid] = []
+        self._steps, self._splits, self.collisions = 0, 1, Collisions()
+        self._contacts: dict[int, list[Contact]] = {}  # by tag, from the steps of a tick that was split
         self.lay_out()
 
     def close(self) -> None:
@@ -105,10 +114,9 @@ class Physics:
         low, high = (
             (-np.inf, np.inf) if near is None else (near.min(0) - WAKING_MARGIN, near.max(0) + WAKING_MARGIN)
         )
-        for body in (each.bodies[0] for each in self._ragdolls if each.asleep):
-            place = lib.b3Body_GetPosition(body)
-            if np.all((np.clip(point := (place.x, place.y, place.z), low, high)) == point):
-                lib.b3Body_SetAwake(body, True)
+        for each in self._ragdolls:
+            if each.asleep and np.all(np.clip(point := each.root(), low, high) == point):
+                each.wake()
 
     def cast_at_triangles(self, start: Vec, direction: Vec, reach: float, radius: float) -> Touch | None:
         return cast_at_triangles(self._open(), start, direction, reach, radius) if self._meshes else None
@@ -126,27 +134,31 @@ class Physics:
         ragdoll.drag(body, point, self._scenery.body, target)
 
     def add_vehicle(self, at: Floats, rotation: Floats) -> Solid:
-        return self._solid(next(self._tags), at, rotation, True)
+        self._vehicles.append(self._solid(next(self._tags), at, rotation, True))
+        return self._vehicles[-1]
 
     def remove_vehicle(self, vehicle: Solid) -> None:
         for ragdoll in self._ragdolls:
             if isinstance(ragdoll, Ragdoll) and ragdoll.held is vehicle:
                 ragdoll.let_go()
         vehicle.destroy()
+        self._vehicles.remove(vehicle)
         self.wake()
 
     def hold(self, ragdoll: Ragdoll, body: int, vehicle: Solid | None, point: Floats, force: float) -> None:
         """Draw a body's centre to a point of a vehicle or of the scenery, with at most `force`."""
         ragdoll.hold(body, vehicle or self._scenery, point, force)
 
-    def collisions(self, with_ground: bool = False) -> Iterator[Collision]:
-        """Those of the last step. Read them before anything is added or removed."""
-        return collisions(self._open(), with_ground)
-
     def contacts(self, ragdoll: Bodies) -> Iterator[Contact]:
-        """What bore on it in the last step."""
+        """What bore on it in the last tick."""
         self._open()
-        return contacts(ragdoll.bodies, ragdoll.tag, SUBSTEPS)
+        if ragdoll.tag in self._contacts:
+            return summed(self._contacts[ragdoll.tag])
+        return (each._replace(force=each.force * self._splits) for each in self._step_contacts(ragdoll))
+
+    def ragdolls_within(self, points: Floats, radius: float) -> set[int]:
+        """The tags of those that are within `radius` of the convex hull of `points`."""
+        return owners_overlapping(self._open(), points, radius, BODY)
 
     def add(self, spec: RagdollSpec, poses: Floats, velocities: Floats) -> Ragdoll:
         return self._joined(Ragdoll(self._open(), spec, poses, velocities, next(self._tags)), poses)
@@ -190,7 +202,7 @@ class Physics:
         self._driven = list(itertools.compress(self._motors, whole))
         self._frame_views = list(itertools.compress(ffi.from_buffer("b3Transform[]", self._frames), whole))
         self._load_views = ffi.from_buffer("b3Vec3[]", self.loads)
-        self.laid_out = True
+        self._splitter, self.laid_out = Splitter(self._world, self._ragdolls), True
         if self._bodies:
             self.read()
         self.goals = self.poses.copy()
@@ -199,15 +211,27 @@ class Physics:
         self._goal_views = [self._goal_buffer[row] for row in carried]
 
     def step(self) -> None:
+        """One tick."""
         self.drive()
-        self.advance()
+        self._splits = self._splitter.splits(self.poses, self.velocities, self.loads, self._vehicles)
+        loaded, self._contacts = np.unique(np.flatnonzero(self.loads) // 3).tolist(), {}
+        self.collisions.begin_tick()
+        for _ in range(self._splits):
+            for row in loaded:
+                apply = lib.b3Body_ApplyTorque if row % 2 else lib.b3Body_ApplyForceToCenter
+                apply(self._bodies[row // 2], self._load_views[row], True)
+            self.advance(self._splits)
+            self.collisions.gather(self._world, 1 / self._splits)
+            for each in self._ragdolls if self.measuring and self._splits > 1 else ():
+                self._contacts.setdefault(each.tag, []).extend(self._step_contacts(each))
+        self.loads[:] = 0
         self.read()
         self._steps += 1
         if self._steps % TILE_TICKS == 0:
             self._lay_ground()
 
     def drive(self) -> None:
-        """Hand `targets`, `strengths` and `loads` to the engine."""
+        """Check the arrays, and hand `targets` and `strengths` to the engine."""
         self._open()
         if not self.laid_out:
             raise RuntimeError("ragdolls were added or removed since lay_out()")
@@ -229,14 +253,12 @@ class Physics:
                     self._motors[row], max(self._torques[row] * share, NO_TORQUE)
                 )
         self._given[changed] = self.strengths[changed]
-        for row in np.unique(np.flatnonzero(self.loads) // 3).tolist():
-            apply = lib.b3Body_ApplyTorque if row % 2 else lib.b3Body_ApplyForceToCenter
-            apply(self._bodies[row // 2], self._load_views[row], True)
-        self.loads[:] = 0
 
-    def advance(self) -> None:
-        """The bare engine step."""
-        lib.b3World_Step(self._open(), TICK, SUBSTEPS)
+    def advance(self, splits: int = 1) -> None:
+        """The bare engine step, for this share of a tick."""
+        hertz = CONTACT_HERTZ if splits == 1 else IMPACT_HERTZ
+        lib.b3World_SetContactTuning(self._open(), hertz, CONTACT_DAMPING, CONTACT_SPEED)
+        lib.b3World_Step(self._world, TICK / splits, _substeps(splits))
 
     def read(self) -> None:
         self._open()
@@ -245,6 +267,9 @@ class Physics:
             shim.rxBodyGetVelocities(
                 self._body_ids, len(self._bodies), ffi.from_buffer("float[]", self.velocities)
             )
+
+    def _step_contacts(self, ragdoll: Bodies) -> Iterator[Contact]:
+        return contacts(ragdoll.bodies, ragdoll.tag, _substeps(self._splits))
 
     def _open(self) -> Handle:
         if not self._release.alive:
@@ -267,6 +292,10 @@ class Physics:
             self._tiles.lay(places, TILE_MARGIN)
             if self._steps % (100 * TILE_TICKS) == 0:
                 self._tiles.lift_all_but(self.poses[:, :3])
+
+
+def _substeps(splits: int) -> int:
+    return SUBSTEPS if splits == 1 else max(IMPACT_SUBSTEPS // splits, 1)
 
 
 def _destroy(world: Handle, meshes: set[Handle]) -> None:

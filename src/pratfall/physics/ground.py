@@ -3,7 +3,16 @@
 import numpy as np
 
 from pratfall.maths.arrays import Floats
-from pratfall.physics.binding import GROUND, Handle, definition, ffi, lib, plain, shape_definition
+from pratfall.physics.binding import (
+    GROUND,
+    SCENERY_SHAPE,
+    Handle,
+    definition,
+    ffi,
+    lib,
+    plain,
+    shape_definition,
+)
 
 WIDTH, DEPTH = 256.0, 4.0  # m
 
@@ -19,7 +28,7 @@ class Tiles:
             spec.position = plain((column * WIDTH, self._height - DEPTH / 2, row * WIDTH))
             tile = ffi.new("b3BoxHull*", lib.b3MakeBoxHull(WIDTH / 2, DEPTH / 2, WIDTH / 2))
             body = self._laid[column, row] = lib.b3CreateBody(self._world, spec)
-            lib.b3CreateHullShape(body, shape_definition(GROUND), ffi.addressof(tile.base))
+            lib.b3CreateHullShape(body, shape_definition(SCENERY_SHAPE, GROUND), ffi.addressof(tile.base))
 
     def lift_all_but(self, places: Floats) -> None:
         for key in sorted(self._laid.keys() - _around(places, WIDTH / 2)):

@@ -5,7 +5,7 @@ import math
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.ragdoll import Joint, RagdollSpec, RigidBody
-from pratfall.physics.binding import Handle, lib, shape_definition
+from pratfall.physics.binding import BODY, Handle, lib, shape_definition
 from pratfall.physics.bodies import Bodies, limit_frames
 
 STIFFEST = 30.0  # Hz
@@ -21,7 +21,7 @@ class Passive(Bodies):
     def __init__(
         self, world: Handle, spec: RagdollSpec, poses: Floats, velocities: Floats, tag: int, grouped: bool
     ) -> None:
-        self._grouped = grouped
+        self.grouped = grouped
         super().__init__(world, spec, poses, velocities, tag)
         for joint in spec.joints:
             self._add_joint(joint)
@@ -29,8 +29,8 @@ class Passive(Bodies):
             self._never_collide(*pair)
 
     def _surface(self, index: int, part: RigidBody) -> Handle:
-        spec = shape_definition(self.tag, 0 if self._grouped else index)
-        if self._grouped:
+        spec = shape_definition(BODY, self.tag, 0 if self.grouped else index)
+        if self.grouped:
             spec.filter.categoryBits, spec.filter.maskBits, spec.enableHitEvents = (
                 1 << part.group,
                 part.mask,
@@ -67,3 +67,4 @@ class Passive(Bodies):
         x, y, z, w = quaternions.multiply(quaternions.inverse(centred), frame).tolist()
         spec.targetRotation = (x, y, z), w
         lib.b3CreateSphericalJoint(self._world, spec)
+        self._add_wide_cone(joint)

@@ -9,7 +9,8 @@ from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.model.ragdoll import UNTURNED, Joint, RagdollSpec, RigidBody
 from pratfall.physics.binding import (
-    SHAPE,
+    BODY,
+    RAIL,
     Handle,
     definition,
     lib,
@@ -38,6 +39,7 @@ class Ragdoll(Bodies):
         self._grip: Handle = None
         self._passing = dict[tuple[int, int], Handle]()
         self._limits = [self._add_limits(joint) for joint in spec.joints]
+        self._cones = [self._add_wide_cone(joint) for joint in spec.joints]
         self.motors = [self._add_motor(joint) for joint in spec.joints]  # None once cut
         self.anchors = np.array([joint_anchors(spec, joint)[0] for joint in spec.joints], np.float32)
         self.torques = [joint.strength for joint in spec.joints]
@@ -50,13 +52,15 @@ class Ragdoll(Bodies):
         for index in range(len(self.motors)):
             self._slacken(index, limp or self._hangs_from_cut(index))
         lib.b3Body_EnableSleep(self.bodies[0], limp)
-        lib.b3Body_SetAwake(self.bodies[0], True)
+        self.wake()
         self.limp = limp
 
     def cut(self, index: int) -> None:
         lib.b3DestroyJoint(self.motors[index], True)
         lib.b3DestroyJoint(self._limits[index], True)
-        self.motors[index] = self._limits[index] = None
+        if self._cones[index] is not None:
+            lib.b3DestroyJoint(self._cones[index], True)
+        self.motors[index] = self._limits[index] = self._cones[index] = None
         self._never_collide(self.spec.joints[index].parent, self.spec.joints[index].child)
         self.set_limp(self.limp)
 
@@ -95,12 +99,12 @@ class Ragdoll(Bodies):
 
     def destroy(self) -> None:
         super().destroy()
-        self._limits, self._passing, self._grip, self.held = [], {}, None, None
+        self._limits, self._cones, self._passing, self._grip, self.held = [], [], {}, None, None
 
     def _surface(self, index: int, part: RigidBody) -> Handle:
-        spec = shape_definition(self.tag, index)
+        spec = shape_definition(BODY, self.tag, index)
         if index in HANDS:
-            spec.filter.maskBits = SHAPE  # the collider has no fingers to open, so a rail passes into it
+            spec.filter.maskBits &= ~RAIL  # the collider has no fingers to open, so a rail passes into it
         return spec
 
     def _hangs_from_cut(self, index: int) -> bool:

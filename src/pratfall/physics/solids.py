@@ -6,10 +6,14 @@ from numpy.typing import ArrayLike
 from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
+from pratfall.maths.placements import PLACEMENT
+from pratfall.maths.records import VECTOR, record
 from pratfall.model.scenery import Fixture, Prop, Surface
 from pratfall.physics.binding import (
     RAIL,
+    SCENERY_SHAPE,
     TRIANGLES,
+    VEHICLE_SHAPE,
     Handle,
     definition,
     ffi,
@@ -22,15 +26,24 @@ from pratfall.physics.binding import (
 
 WELD = 1e-4  # m
 
+MOVER = record(
+    pose=PLACEMENT, velocity=VECTOR, spin=VECTOR, bounds=("f8", (2, 3))
+)  # the last in its own frame
+
 
 class Solid:
     """Made by `Physics`. One that is `moving` goes at the velocity that it was last given."""
+
+    _velocity: Floats
+    _spin: Floats
 
     def __init__(
         self, world: Handle, tag: int, at: ArrayLike, rotation: ArrayLike, moving: bool, meshes: set[Handle]
     ) -> None:
         """It keeps `meshes` up to date with the native ones that it holds."""
         self._meshes, self._own_meshes = meshes, list[Handle]()
+        self._category = VEHICLE_SHAPE if moving else SCENERY_SHAPE
+        self._velocity, self._spin, self._bounds = np.zeros(3), np.zeros(3), np.zeros((2, 3))
         spec = definition("Body")
         spec.position, spec.rotation = plain(at), native_rotation(rotation)
         if moving:
@@ -39,7 +52,11 @@ class Solid:
         self.tag, self.body = tag, lib.b3CreateBody(world, spec)
 
     def add(self, fixture: Fixture) -> None:
-        spec = shape_definition(self.tag)
+        spec, corners = (
+            shape_definition(self._category, self.tag),
+            np.vstack([self._bounds, fixture.corners()]),
+        )
+        self._bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
         spec.updateBodyMass = False  # so that it turns about its origin
         if isinstance(fixture, Prop):
             points = plain(fixture.corners())
@@ -61,12 +78,19 @@ class Solid:
         rotation = quaternions.normalised([now.q.v.x, now.q.v.y, now.q.v.z, now.q.s])
         return np.array([now.p.x, now.p.y, now.p.z]), rotation
 
+    def motion(self) -> tuple[object, ...]:
+        """A row of `MOVER`."""
+        now = lib.b3Body_GetTransform(self.body)
+        pose = (now.p.x, now.p.y, now.p.z), (now.q.v.x, now.q.v.y, now.q.v.z, now.q.s)
+        return pose, self._velocity, self._spin, self._bounds
+
     def put_at(self, place: ArrayLike) -> None:
         lib.b3Body_SetTransform(self.body, plain(place), lib.b3Body_GetRotation(self.body))
 
     def set_velocity(self, velocity: Floats, spin: Floats) -> None:
         lib.b3Body_SetLinearVelocity(self.body, plain(velocity))
         lib.b3Body_SetAngularVelocity(self.body, plain(spin))
+        self._velocity, self._spin = velocity, spin
 
     def destroy(self) -> None:
         lib.b3DestroyBody(self.body)

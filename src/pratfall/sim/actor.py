@@ -209,6 +209,8 @@ class Actor(Puppetry):
         """
         part = "upper" if upper_body else "whole"
         script, repertoire = self._walker()["animation"][part], self._world._repertoire
+        if self._world._troupe.performers.faces.play(self._slot, clip, bool(loop)):
+            return
         if clip is not None:
             entry = (
                 self._world._troupe.performers.begin(self._slot, clip, repertoire, part)
@@ -313,7 +315,6 @@ class Actor(Puppetry):
             raise PratfallError(
                 f"{self._name} is pinned to the {self.tier} tier, which has no ragdoll to go limp"
             )
-        self._row()["doomed"] = self._row()["live"]
         if self._row()["live"] and self._world._troupe.shake(self._slot):
             self._world._troupe.enter(self._slot, LIMP)
         self._world._troupe.mark(self._slot)
@@ -322,7 +323,6 @@ class Actor(Puppetry):
     def get_up(self) -> None:
         """End `go_limp`: the body gets up once it has come to rest. Otherwise this does nothing."""
         row, troupe = self._walker(), self._world._troupe
-        row["doomed"] = False
         if row["control"]["mode"] == LIMP:
             troupe.shake(self._slot)
             troupe.enter(self._slot, DOWN)

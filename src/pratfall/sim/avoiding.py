@@ -1,4 +1,4 @@
-"""Keeps someone clear of people and walls, by trying a fan of velocities for the time to a touch."""
+"""Keeps someone clear of people, walls and traffic, by trying a fan of velocities for the time to a touch."""
 
 import math
 
@@ -6,9 +6,11 @@ import numpy as np
 
 from pratfall.maths.arrays import Ints, Record, Records
 from pratfall.maths.kernel import kernel
+from pratfall.maths.placements import inwards
+from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec
 from pratfall.motion.terrain import Terrain
-from pratfall.motion.ways import clear_run
+from pratfall.motion.ways import HEADROOM, PARKED, clear_run
 from pratfall.sim.neighbours import STOREY, Neighbours, find_nearby
 from pratfall.sim.state import FAR
 
@@ -21,6 +23,8 @@ BODY_ROOM = 0.06  # m more for one who takes real steps, and so keeps less well 
 HEARING, RUNNERS_ROOM, ALARM = 10.0, 0.9, 12.0  # m; m
 WALL_TIME, WALL_GAP, WALL_TRIES = 0.7, 0.3, 8  # s; m
 WALL_BERTH, LEAST_BERTH, YIELDING = 0.24, 0.08, 0.2  # m; m; m/s by which it shrinks while one is held up
+TRAFFIC_COST, TRAFFIC_HORIZON = 400.0, 6.0  # the first outweighs any impatience; s
+TRAFFIC_BERTH, STOPPING_TIME = 0.9, 0.7  # m from a vehicle's bounds; s for which a walker goes on as it was
 # Shares of the wanted velocity, along it and to its left.
 _FAN = [(1.0, angle) for angle in (0, 8, 18, 30, 45, 65)] + [(0.7, angle) for angle in (0, 20, 45)]
 _FAN += [(0.45, angle) for angle in (0, 35, 65, 95)]
@@ -55,7 +59,7 @@ def choose_swerve(
     nearby, walled = steering.nearby[:count], (len(terrain.tops) or len(vehicles)) and not spot.riding
     berth = max(WALL_BERTH - YIELDING * steering.stalled, LEAST_BERTH)
     for _ in range(WALL_TRIES):
-        best = _best_choice(steering, neighbours, spot, nearby, wanted, barred)
+        best = _best_choice(steering, neighbours, spot, nearby, vehicles, wanted, barred)
         if best < 0:
             break
         velocity = swerved(wanted, CHOICES[best, 0], CHOICES[best, 1])
@@ -70,7 +74,13 @@ def choose_swerve(
 
 @kernel
 def _best_choice(
-    steering: Record, neighbours: Neighbours, spot: Record, nearby: Ints, wanted: Vec, barred: int
+    steering: Record,
+    neighbours: Neighbours,
+    spot: Record,
+    nearby: Ints,
+    vehicles: Records,
+    wanted: Vec,
+    barred: int,
 ) -> int:
     """Or -1, to stand still. `barred` has a bit for each choice."""
     best, least = -1, math.inf
@@ -83,6 +93,8 @@ def _best_choice(
         if cost < least and not barred >> choice & 1:
             velocity = swerved(wanted, along, left) if choice < len(CHOICES) else ZERO
             cost += _alarm(neighbours, spot, velocity + vec(spot.carried))
+            for index in range(0 if spot.riding else len(vehicles)):
+                cost += _traffic(spot, vehicles[index], velocity)
             for slot in nearby:
                 cost += _danger(spot, neighbours.spots[slot], velocity + vec(spot.carried))
                 if cost >= least:
@@ -107,6 +119,29 @@ def _alarm(neighbours: Neighbours, spot: Record, velocity: Vec) -> float:
                 ALARM * max(1.0 - length(flat(apart) - closing * time) / RUNNERS_ROOM, 0.0) / (time + 0.5)
             )
     return alarm
+
+
+@kernel
+def _traffic(spot: Record, vehicle: Record, velocity: Vec) -> float:
+    """By how soon a moving vehicle would come too close, and by how far into its path the walker would be."""
+    if not vehicle.live or length(vec(vehicle.velocity)) <= PARKED:
+        return 0.0
+    low, high = vec(vehicle.bounds[0]), vec(vehicle.bounds[1])
+    start = inwards(vehicle.now, vec(spot.place) + flat(vec(spot.velocity) - velocity) * STOPPING_TIME)
+    if not low.y - HEADROOM / 2 < start.y < high.y + HEADROOM / 2:
+        return 0.0
+    start, half = start - (low + high) * 0.5, (high - low) * 0.5
+    way = flat(unrotate(quat(vehicle.now.rotation), velocity - vec(vehicle.velocity)))
+    enters, leaves = 0.0, TRAFFIC_HORIZON
+    for place, speed, reach in ((start.x, way.x, half.x), (start.z, way.z, half.z)):
+        speed += math.copysign(1e-9, speed)
+        ends = (-reach - TRAFFIC_BERTH - place) / speed, (reach + TRAFFIC_BERTH - place) / speed
+        enters, leaves = max(enters, min(ends)), min(leaves, max(ends))
+    depth = 0.0
+    for sample in range(5 if enters < leaves else 0):
+        there = start + way * (enters + (leaves - enters) * sample / 4.0)
+        depth += TRAFFIC_BERTH - max(abs(there.x) - half.x, abs(there.z) - half.z)
+    return TRAFFIC_COST * depth / (5.0 * (enters + 1.0))
 
 
 @kernel

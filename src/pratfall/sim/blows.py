@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from pratfall.control.state import DOWN, FALL, LIMP
 from pratfall.control.wounds import wound
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
@@ -23,8 +24,11 @@ PUSH_TICKS, HIT_TICKS = 6, 3
 DETACHING = 2.0  # damage in one hit, after armour
 # A collision does no damage below the first speed, and 1 more for each of the second (m/s).
 HARMLESS, HARM, HARMLESS_TO_HEAD, HARM_TO_HEAD = 4.0, 9.0, 3.0, 6.0
+HARMLESS_TO_SOLES = 6.0  # m/s: a drop of 1.8 m
+THUD_SPEED, THUD_IMPULSE = 1.5, 5.0  # m/s and N·s with which a fall that does no harm raises a hit
+USUAL_MASS = 69.0  # kg, for which these impulses are given
 LEAST_IMPULSE, SOLID_IMPULSE = 0.5, 25.0  # N·s: for a collision to count, and to do its full damage
-FEET, TREAD = (THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB), 0.6  # a sole pushed this nearly upwards is stepping
+FEET, FLOOR = (THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB), 0.6  # what pushes this nearly upwards is a floor
 
 
 class Happening(NamedTuple):
@@ -89,19 +93,34 @@ class Blows:
 
     def collect(self) -> list[Happening]:
         """After it: deal out its collisions, and return all that has happened since the last call."""
-        if blows := [each for each in self._troupe.physics.collisions() if _is_blow(each)]:
+        if blows := [each for each in self._troupe.physics.collisions if not _is_footstep(each)]:
             actors = {ragdoll.tag: slot for slot, ragdoll in self._troupe.ragdolls.items()}
             vehicles = {each.solid.tag: slot for slot, each in self._troupe.fleet.chassis.items()}
             anyone = actors | {creature.tag: slot for slot, creature in self._troupe.creatures.items()}
             for blow in (each for each in blows if each.tag in actors):
                 others = anyone.get(blow.other, NO_ACTOR), vehicles.get(blow.other, NO_VEHICLE)
-                harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
-                damage = max(blow.speed - harmless, 0) / harm * min(blow.impulse / SOLID_IMPULSE, 1)
-                effect = blow.normal * blow.impulse, damage
-                self._troupe.shake(actors[blow.tag])
-                self._harm(Happening(actors[blow.tag], "hit", blow.part, *effect, *others), blow.point)
+                self._collide(actors[blow.tag], blow, *others)
         happenings, self._happenings = self._happenings, []
         return happenings
+
+    def _collide(self, slot: int, blow: Collision, actor: int, vehicle: int) -> None:
+        row = self._troupe.rows[slot]
+        impulse = blow.impulse * USUAL_MASS / float(row["rig"]["mass"])
+        if impulse < LEAST_IMPULSE:
+            return
+        hit = Happening(
+            slot, "hit", blow.part, blow.normal * blow.impulse, _damage(blow, impulse), actor, vehicle
+        )
+        if hit.damage or blow.normal.y <= FLOOR or actor != NO_ACTOR:
+            self._troupe.shake(slot)
+            self._harm(hit, blow.point)
+        # A floor is also walked on and risen from, so a harmless touch counts only in a fall.
+        elif (
+            row["control"]["mode"] in (FALL, DOWN, LIMP)
+            and blow.speed >= THUD_SPEED
+            and impulse >= THUD_IMPULSE
+        ):
+            self._happenings.append(hit)
 
     def _harm(self, hit: Happening, point: Vec) -> float:
         row, segment = self._troupe.rows[hit.slot], hit.segment or 0
@@ -120,5 +139,15 @@ class Blows:
         return taken
 
 
-def _is_blow(collision: Collision) -> bool:
-    return collision.impulse >= LEAST_IMPULSE and not (collision.part in FEET and collision.normal.y > TREAD)
+def _is_footstep(collision: Collision) -> bool:
+    return _is_on_sole(collision) and collision.speed <= HARMLESS_TO_SOLES
+
+
+def _is_on_sole(collision: Collision) -> bool:
+    return collision.part in FEET and collision.normal.y > FLOOR
+
+
+def _damage(blow: Collision, impulse: float) -> float:
+    harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
+    harmless = HARMLESS_TO_SOLES if _is_on_sole(blow) else harmless
+    return max(blow.speed - harmless, 0) / harm * min(impulse / SOLID_IMPULSE, 1)

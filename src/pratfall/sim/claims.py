@@ -52,15 +52,16 @@ def judge(spot: Record, viewers: Floats, ranges: Ranges, vehicles: Records) -> N
     distance = math.sqrt(squared)
     is_mid = distance < ranges.mid * (HYSTERESIS if spot.tier <= MID else 1.0) or not len(viewers)
     is_mid = is_mid if spot.pin == UNPINNED else spot.pin == MID
+    beside_vehicle, struck = _heed_vehicles(spot, vehicles)
     # The loops can neither ride, play a clip nor lie down.
-    is_mid |= _heed_vehicles(spot, vehicles) or spot.riding or spot.business != CALM or spot.threat > 0.0
+    is_mid |= beside_vehicle or spot.riding or spot.business != CALM or spot.threat > 0.0
     spot.wanted, distance = (
         MID if is_mid or spot.tier == NEAR else FAR,
         distance / (HYSTERESIS if spot.tier == NEAR else 1.0),
     )
     if spot.pin > NEAR:
         spot.claim = math.inf
-    elif spot.pin == NEAR or spot.business == BUSY or not len(viewers):
+    elif spot.pin == NEAR or spot.business == BUSY or struck or not len(viewers):
         spot.claim = KEPT
     elif spot.threat > 0.0:
         spot.claim = THREATENED - 0.1 * (spot.tier == NEAR)
@@ -92,9 +93,9 @@ def _warn_people(neighbours: Neighbours, slot: int, nearby: Ints) -> None:
 
 
 @kernel
-def _heed_vehicles(spot: Record, vehicles: Records) -> bool:
-    """Whether one is so near that it may be boarded. One that is about to strike is a threat."""
-    place, near = vec(spot.place), False
+def _heed_vehicles(spot: Record, vehicles: Records) -> tuple[bool, bool]:
+    """Whether one may be boarded, and whether one is about to strike. A near miss is a threat."""
+    place, near, struck = vec(spot.place), False, False
     for index in range(len(vehicles)):
         vehicle = vehicles[index]
         if not vehicle.live:
@@ -104,7 +105,10 @@ def _heed_vehicles(spot: Record, vehicles: Records) -> bool:
         if length(place - vec(vehicle.now.origin)) < reach + length(closing) * (WARNING_TICKS * TICK):
             near |= gap_from(vehicle, place) < NOTICE_RANGE * (HYSTERESIS if spot.tier <= MID else 1.0)
             moving = length(vec(vehicle.velocity)) + length(vec(vehicle.spin)) > CREEP
-            for tick in range(WARNING_TICKS * (moving and not spot.riding)):
-                if gap_from(vehicle, place - closing * (tick * TICK)) < VEHICLE_MARGIN + spot.radius:
-                    spot.threat = THREAT_TIME
-    return near
+            way = closing * (WARNING_TICKS * TICK)
+            probes = 1 + int(length(way) / spot.radius)  # so close that no thin part slips between them
+            for probe in range(probes * (moving and not spot.riding)):
+                gap = gap_from(vehicle, place - way * (probe / probes)) - spot.radius
+                if gap < VEHICLE_MARGIN:
+                    spot.threat, struck = THREAT_TIME, struck or gap < 0.0
+    return near, struck

@@ -11,8 +11,8 @@ from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, blend, inverse, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import FORWARD, UP, ZERO, Vec, dot, length, put_vec, smoothstep, unit, vec, yawed
+from pratfall.model.figure import Figure
 from pratfall.model.humanoid import HEAD, HEAD_BONE
-from pratfall.model.skeleton import Skeleton
 from pratfall.sim.state import FAR
 
 CHEST_BONE, NECK_BONE = HEAD_BONE - 2, HEAD_BONE - 1
@@ -23,9 +23,11 @@ NOTICING, IN_VIEW, PLAYER_PRIORITY, PLAYER_FADING = 5.0, -0.1, 0.4, 0.06  # m; c
 THUD_RADIUS, THUD_PRIORITY, THUD_FADING = 6.0, 0.6, 0.15  # of a fall, likewise
 
 
-def begin_face(face: Record, skeleton: Skeleton, dice: int) -> None:
-    places, bones = skeleton.rest_positions(), skeleton.humanoid
+def begin_face(face: Record, figure: Figure, dice: int) -> None:
+    places, bones = figure.skeleton.rest_positions(), figure.skeleton.humanoid
     face["eye"] = places[bones["leftEye"]] - places[bones["head"]] if "leftEye" in bones else USUAL_EYE
+    if (viewpoint := figure.viewpoint) is not None:
+        face["eye"][1:] = viewpoint[1:]
     face["dice"], face["blink_in"] = dice // 2 + 1, 0.3 + dice % 1000 / 300
     face["focus"] = face["interests"]["actor"] = NOBODY
 

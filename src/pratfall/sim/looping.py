@@ -26,12 +26,14 @@ from pratfall.maths.vectors import (
 from pratfall.model.humanoid import BONE_COUNT, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import play, rest, set_down
-from pratfall.motion.feet import HIGHEST_STEP, hips_shift
+from pratfall.motion.feet import hips_shift
 from pratfall.motion.loops import LOOP_FRAMES, gait_at, looped_hips, looped_rotation
 from pratfall.motion.playback import spread_arms
 from pratfall.motion.terrain import Terrain, surface
+from pratfall.motion.walls import cylinder_of
 from pratfall.sim.embodiment import copy_pose
 from pratfall.sim.placing import carry_on
+from pratfall.sim.separation import slide, stopped
 from pratfall.sim.state import FAR, MID, NO_VEHICLE
 
 EASING_TIME, TURNING_TIME, SETTLING_TIME = 0.35, 0.2, 0.3  # s
@@ -52,8 +54,12 @@ def glide(actor: Record, loops: Records, terrain: Terrain) -> None:
     """One tick. Of the pose, it writes only where the hips are."""
     stroll, slowness = actor.stroll, math.sqrt(actor.stroll.size)
     velocity = mix(vec(stroll.velocity), vec(stroll.wanted_velocity), TICK / EASING_TIME)
-    speed, place = length(velocity), vec(stroll.position) + velocity * TICK
-    floor = surface(terrain, place + UP * (HIGHEST_STEP * stroll.size)).y
+    move = velocity * TICK
+    if len(terrain.tops):
+        move = slide(terrain, vec(stroll.position), move, cylinder_of(stroll.size))
+        velocity = stopped(velocity, move - velocity * TICK)
+    speed, place = length(velocity), vec(stroll.position) + move
+    floor = surface(terrain, place + UP * cylinder_of(stroll.size).step).y
     put_vec(stroll.position, place + UP * (max(floor - place.y, -DEEPEST_DROP) * FLOOR_RATE))
     put_vec(stroll.velocity, velocity if speed > 1e-6 else ZERO)
     facing = math.atan2(velocity.x, velocity.z) if speed > AMBLE else stroll.wanted_heading

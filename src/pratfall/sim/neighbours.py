@@ -19,6 +19,7 @@ from pratfall.sim.state import FAR
 
 CELL, LEAST_SIDE = 2.0, 16  # m; cells, after which the grid wraps round
 BODY_RADIUS, LYING_RADIUS, STOREY = 0.25, 0.75, 1.5  # m
+GIRTH = 0.23  # m on the reference body
 RUSH, MOST_RUNNERS = 2.2, 8  # m/s; how many of those who are faster get noticed from afar
 TRUST = 0.6  # in where someone means to go
 # What an actor is about, by how firmly it holds a ragdoll.
@@ -30,6 +31,7 @@ SPOT = record(
     course=SMALL_VECTOR,  # between that and the one that it is making for
     carried=SMALL_VECTOR,  # the part of those that is its vehicle's
     radius="f4",
+    girth="f4",  # the radius that nobody kinematic enters, or 0 for someone who is down
     next="i4",  # in its cell
     live="?",
     tier="i1",
@@ -68,6 +70,7 @@ def mark(actor: Record, spot: Record) -> None:
         put_vec(spot.velocity, vec(actor.stroll.velocity))
         put_vec(spot.course, mix(vec(actor.stroll.velocity), vec(actor.stroll.wanted_velocity), TRUST))
         spot.radius, spot.business, spot.riding = BODY_RADIUS, CALM, False
+        spot.girth = GIRTH * actor.stroll.size
         return
     control, animation = actor.control, actor.animation
     own = vec(control.velocity if actor.physical or control.mode > STEP else animation.velocity)
@@ -76,6 +79,7 @@ def mark(actor: Record, spot: Record) -> None:
     put_vec(spot.course, yawed(mix(own, aim, TRUST), actor.ride.yaw) + vec(actor.ride.velocity))
     put_vec(spot.carried, vec(actor.ride.velocity))
     spot.radius, spot.riding = BODY_RADIUS if control.mode <= STEP else LYING_RADIUS, control.riding
+    spot.girth = GIRTH * actor.rig.size * (control.mode <= STEP)
     upset = control.mode != FOLLOW or control.stumbling or control.grip.holding or not is_whole(control)
     fading = actor.fading > 0.0 and not actor.physical
     if control.mode == LIMP and actor.shaken <= 0.0 and length(own) == 0.0:
@@ -84,8 +88,7 @@ def mark(actor: Record, spot: Record) -> None:
         spot.business = BUSY
     else:
         spot.business = PLAYING if animation.whole.active or animation.upper.active or fading else CALM
-    waiting = actor.doomed or (not actor.physical and STEP < control.mode < LIMP)
-    if waiting or (control.riding and is_too_rough(control)):
+    if control.riding and is_too_rough(control):
         spot.threat = 1.0
 
 

@@ -42,6 +42,8 @@ def choose_gait(actor: Record, terrain: Terrain) -> None:
     command, animation = _within_clips(actor), actor.animation
     may_run = not actor.physical or actor.control.gait == RUNNING
     running = may_run and _wants_to_run(actor)
+    if actor.physical:
+        command = command + yawed(vec(actor.parting), -actor.ride.yaw)
     if actor.control.injuries.any:
         command = _slowed_by_wounds(actor, command)
     if actor.physical and is_too_rough(actor.control):

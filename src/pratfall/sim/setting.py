@@ -81,13 +81,13 @@ class Setting:
 
     def laid_into(self, surroundings: Surroundings) -> Surroundings:
         """Also tells each vehicle's row where its parts are."""
-        carried: list[Prop] = []
+        carried: list[Prop | Rail] = []
         rails = _rails(fixed := self._near())
         fixed_rails, spans = len(rails), {}
         for slot, chassis in self._fleet.chassis.items():
             row, first_top = self._fleet.rows[slot], len(carried)
             row["first_rail"] = len(rails)
-            carried += [each for each in chassis.fixtures if isinstance(each, Prop)]
+            carried += [each for each in chassis.fixtures if not isinstance(each, Surface)]
             rails += _rails(chassis.fixtures)
             row["last_rail"], spans[slot] = len(rails), np.array([first_top, len(carried)])
             corners = np.vstack([each.corners() for each in chassis.fixtures] or [np.zeros(3)])

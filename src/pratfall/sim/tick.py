@@ -17,7 +17,7 @@ from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
-from pratfall.motion.animate import animate
+from pratfall.motion.animate import move_root, pose_body
 from pratfall.motion.terrain import Terrain, viewed
 from pratfall.sim.carrying import bodies_inwards, carry
 from pratfall.sim.embodiment import (
@@ -29,10 +29,10 @@ from pratfall.sim.embodiment import (
     show_loose_limbs,
 )
 from pratfall.sim.facing import steer_neck, tick_face
-from pratfall.sim.landing import keep_above_ground
 from pratfall.sim.looping import glide, take_orders
 from pratfall.sim.neighbours import Neighbours, mark
 from pratfall.sim.running import choose_gait, needs_body
+from pratfall.sim.separation import confine_root, hold_back, hold_back_far
 from pratfall.sim.state import FAR, NEAR
 from pratfall.sim.wayfaring import FAR_TICKS, keep_to_route
 
@@ -61,6 +61,7 @@ def think(
             spot.news |= actor.route.count == 0 or actor.steering.lost
         if spot.tier == FAR:
             take_orders(actor)
+            hold_back_far(actor, neighbours, slot)
             continue
         world = seen_from(shared, actor.outlook)
         if control.injuries.any:
@@ -75,7 +76,12 @@ def think(
             put_vec(loads[actor.first_body], rotate(rotation, vec(control.assist_force)))
             put_vec(loads[actor.first_body, 3:], rotate(rotation, vec(control.assist_torque)))
         elif control.mode <= STEP:
-            animate(actor.animation, actor.rig, world.motions, world.terrain)
+            if spot.tier != NEAR:  # a near runner goes on, and meets what is in the way with its body
+                hold_back(actor, neighbours, slot, world.terrain)
+            before = vec(actor.animation.position)
+            move_root(actor.animation, actor.rig, world.motions)
+            confine_root(actor, neighbours, slot, world.terrain, before)
+            pose_body(actor.animation, actor.rig, world.motions, world.terrain)
         actor.outlook.unwary = False
 
 
@@ -168,8 +174,6 @@ def _read_body(actor: Record, terrain: Terrain, poses: Floats, velocities: Float
     copy_pose(actor.pose, actor.pose_before)
     sense(actor.control, actor.rig, terrain, poses, velocities)
     show_body(actor, terrain)
-    if actor.control.mode != FOLLOW:
-        keep_above_ground(actor.pose, actor.pose_before, actor.rig, terrain, actor.control)
     if not is_whole(actor.control):
         show_loose_limbs(actor)
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pratfall.control.state import LIMP
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.sim.claims import KEPT, THREATENED, Ranges, judge, review
 from pratfall.sim.looping import bring_closer, send_far
@@ -68,14 +67,14 @@ class Tiers:
             self.set_kinematic(slot, spot["wanted"])
 
     def demand(self, slot: int) -> bool:
-        """Make it near if it can be, at the cost of whoever has the weakest claim."""
+        """Make it near unless it is pinned, at the cost of the weakest claim or else beyond the cap."""
         row, spots = self._troupe.rows[slot], self._troupe.neighbours.spots
         if row["tier"] != NEAR and not row["kinematic"]:
             near = self._near()
-            if len(near) >= self.cap and len(self.viewers()):
-                if not len(near) or spots["claim"][weakest := near[spots["claim"][near].argmax()]] == KEPT:
-                    return False
-                self._demote(int(weakest))
+            if len(near) >= max(self.cap, 1) and len(self.viewers()):
+                weakest = int(near[spots["claim"][near].argmax()])
+                if spots["claim"][weakest] != KEPT:
+                    self._demote(weakest)
             self._promote(slot, True)
         spots["claim"][slot] = KEPT
         return not row["kinematic"]
@@ -99,8 +98,6 @@ class Tiers:
         row["tier"] = NEAR
         if urgent or troupe.neighbours.spots["business"][slot] == LYING_STILL:
             troupe.embody(slot)
-        if row["doomed"]:
-            troupe.enter(slot, LIMP)
         troupe.mark(slot)
 
     def _demote(self, slot: int) -> None:

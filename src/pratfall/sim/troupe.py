@@ -33,6 +33,7 @@ from pratfall.sim.fleet import Fleet
 from pratfall.sim.journeys import Journeys
 from pratfall.sim.looping import pose_all, pose_far
 from pratfall.sim.neighbours import SPOT, mark, room_for
+from pratfall.sim.overlapping import Overlaps
 from pratfall.sim.performing import Performers
 from pratfall.sim.placing import embody, look_around, place, release
 from pratfall.sim.runs import Runs
@@ -74,6 +75,7 @@ class Troupe:
         self.creatures: dict[int, Passive] = {}
         self.armatures, self.performers, self.drags = Armatures(self), Performers(self), Drags(self)
         self.tiers, self.journeys, self.lines = Tiers(self), Journeys(self), Runs(len(VISEMES))
+        self.overlaps = Overlaps(self)
         self.players = np.zeros(0, np.int64)  # slots
         self.scratch = np.zeros(0, np.int64)  # room for a kernel's list of slots
         self.ticks, self.ids = 0, itertools.count(1)
@@ -90,7 +92,7 @@ class Troupe:
         row["id"] = next(self.ids)
         row["pin"], row["kinematic"], row["animation"]["search_in"] = pin, pin > NEAR, 1 + slot % SEARCH_TICKS
         draw_temperament(row["control"], random)
-        begin_face(row["face"], figure.skeleton, int(row["control"]["dice"]))
+        begin_face(row["face"], figure, int(row["control"]["dice"]))
         try:
             if figure.walks:
                 row["rig"], row["live"], row["tier"] = measure_rig(figure), True, MID
@@ -143,6 +145,7 @@ class Troupe:
 
     def remove(self, slot: int) -> None:
         self.drags.release(slot)
+        self.overlaps.forget(slot)
         if bodies := self.ragdolls.pop(slot, None) or self.creatures.pop(slot, None):
             self.physics.remove(bodies)
         self.armatures.remove(slot)
@@ -188,14 +191,10 @@ class Troupe:
         return True
 
     def enter(self, slot: int, mode: int) -> None:
-        """Put its controller in a mode. One with no ragdoll then waits for one."""
-        row = self.rows[slot]
-        enter(row["control"], mode)
-        row["control"]["reflexes"]["weight"], row["control"]["grip"]["holding"], row["doomed"] = (
-            0,
-            False,
-            False,
-        )
+        """Put its controller in a mode."""
+        control = self.rows[slot]["control"]
+        enter(control, mode)
+        control["reflexes"]["weight"], control["grip"]["holding"] = 0, False
         if slot in self.ragdolls:
             self.tell_engine(slot)
         self.mark(slot)
@@ -242,6 +241,7 @@ class Troupe:
         row["told"] = limp, upright, grip["holding"]
         if limp != ragdoll.limp:
             ragdoll.set_limp(limp)
+        ragdoll.upright = bool(upright)
         ragdoll.let_pass(PASSING if upright else ())
         if not grip["holding"]:
             ragdoll.let_go()
@@ -272,6 +272,7 @@ class Troupe:
         """One that is on its feet goes back to its animation, and any other lies as it is."""
         if ragdoll := self.ragdolls.pop(slot, None):
             self.physics.remove(ragdoll)
+            self.overlaps.forget(slot)
             row = self.rows[slot]
             row["physical"] = False
             if row["control"]["mode"] <= STEP:
@@ -282,6 +283,7 @@ class Troupe:
         self.rows[slot]["physical"] = True
         for limb in np.flatnonzero(self.rows[slot]["control"]["injuries"]["lost"]).tolist():
             self.detach(slot, limb)
+        self.overlaps.admit(slot, poses)
         self.tell_engine(slot)
 
     def _prepare(self) -> None:
@@ -291,6 +293,7 @@ class Troupe:
         self.tiers.update()
         self.journeys.step()
         self.lay_out()
+        self.overlaps.step()
         if self.network:
             self.threads.share(
                 advise, len(self.ragdolls), self.ticks, self.rows, self.neighbours.spots, self.network
@@ -353,3 +356,4 @@ class Troupe:
             self.creatures[slot] = self.physics.add_passive(
                 figure.ragdoll, poses, np.zeros((len(poses), 6)), False
             )
+            self.overlaps.admit(slot, poses)

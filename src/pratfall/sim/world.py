@@ -291,6 +291,7 @@ class World(Landscape, Populace):
         self._check_open()
         self._troupe.survey()
         self._events, takes = [], self._recording_takes()
+        self._troupe.physics.measuring = bool(takes)
         for _ in range(ticks):
             if self._troupe.ticks % TICK_RATE == 0:
                 self._follow_action()

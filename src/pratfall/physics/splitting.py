@@ -1,0 +1,125 @@
+"""How many engine steps a tick needs, so that nothing sinks into what it strikes.
+
+Box3D looks for contacts once in a step, and only 2 cm ahead. Its continuous collision stops one body of a
+ragdoll while the rest go on, which opens the joints, and it takes no notice of vehicles. So a tick in which
+something fast is about to touch is split into shorter steps.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.placements import inwards
+from pratfall.maths.records import VECTOR, record
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import ZERO, Vec, cross, length, put_vec, vec
+from pratfall.model.recording import TICK
+from pratfall.physics.binding import SCENERY_SHAPE, Handle
+from pratfall.physics.bodies import BOUNDS, Bodies
+from pratfall.physics.overlaps import overlaps
+from pratfall.physics.solids import MOVER, Solid
+
+TRAVEL, MOST_SPLITS = 0.04, 64  # m by which two shapes may close in one step
+SAFE_SPEED = TRAVEL / TICK
+FLESH = 2.5  # times that speed at which two ragdolls may meet, since both give way
+MOST_SWEPT = 32  # bodies of one ragdoll: a query takes 64 points
+
+SPAN = record(
+    first="i8",
+    count="i8",
+    mass="f8",
+    reach="f8",  # m from its root, within which all of it lies
+    upright="?",
+    # Found in each tick, of those of its bodies that are fast.
+    speed="f8",
+    radius="f8",
+    swept="i8",
+    points=(VECTOR[0], (2 * MOST_SWEPT, 3)),  # their centres now, and after the tick
+)
+
+
+class Splitter:
+    """For one layout of the engine's arrays."""
+
+    def __init__(self, world: Handle, ragdolls: Sequence[Bodies]) -> None:
+        self._world, self._ragdolls = world, [each for each in ragdolls if not each.grouped]
+        self._bounds = np.concatenate([np.zeros(0, BOUNDS), *(each.bounds for each in ragdolls)])
+        self._spans = spans = np.zeros(len(self._ragdolls), SPAN)
+        spans["first"] = [each.first_body for each in self._ragdolls]
+        spans["count"] = [len(each.bodies) for each in self._ragdolls]
+        spans["mass"] = [each.mass for each in self._ragdolls]
+        spans["reach"] = [each.reach for each in self._ragdolls]
+        self._no_movers = np.zeros(0, MOVER)
+
+    def splits(self, poses: Floats, velocities: Floats, loads: Floats, vehicles: Collection[Solid]) -> int:
+        """A power of two."""
+        if not self._ragdolls:
+            return 1
+        spans = self._spans
+        spans["upright"] = [each.upright for each in self._ragdolls]
+        movers = np.array([each.motion() for each in vehicles], MOVER) if vehicles else self._no_movers
+        closing, fastest = _measure(spans, self._bounds, movers, poses, velocities, loads)
+        for index in np.argsort(-spans["speed"], kind="stable").tolist() if fastest > closing else ():
+            span = spans[index]
+            if span["speed"] <= closing:
+                break
+            if overlaps(self._world, span["points"][: 2 * span["swept"]], span["radius"], SCENERY_SHAPE):
+                closing = span["speed"]
+        return min(1 << math.ceil(math.log2(closing / SAFE_SPEED)), MOST_SPLITS)
+
+
+@kernel
+def _measure(
+    spans: Records, bounds: Records, movers: Records, poses: Floats, velocities: Floats, loads: Floats
+) -> tuple[float, float]:
+    """The speed at which anything closes on a vehicle or a ragdoll, and the greatest speed of any body."""
+    closing, fastest = SAFE_SPEED, 0.0
+    for index in range(len(spans)):
+        span, pushed = spans[index], ZERO
+        span.speed, span.radius, span.swept = 0.0, 0.0, 0
+        for row in range(span.first, span.first + span.count):
+            pushed = pushed + vec(loads[row]) * (TICK / span.mass)
+        for row in range(span.first, span.first + span.count):
+            body, pose = bounds[row], poses[row]
+            centre = vec(pose) + rotate(quat(pose[3:]), vec(body.centre))
+            # A walker's swinging feet are fast and near the ground, but they are aimed to clear it.
+            velocity = vec(velocities[span.first if span.upright else row]) + pushed
+            turning = 0.0 if span.upright else length(vec(velocities[row, 3:])) * body.lever
+            radius = body.radius + turning * TICK
+            speed = length(velocity) + turning
+            if speed > SAFE_SPEED and span.swept < MOST_SWEPT:
+                put_vec(span.points[2 * span.swept], centre)
+                put_vec(span.points[2 * span.swept + 1], centre + velocity * TICK)
+                span.speed, span.radius = max(span.speed, speed), max(span.radius, radius)
+                span.swept += 1
+            for mover in range(len(movers)):
+                closing = max(closing, _closing_on(movers[mover], centre, velocity, radius, turning))
+        fastest = max(fastest, span.speed)
+        if span.speed > FLESH * SAFE_SPEED:
+            closing = max(closing, _closing_on_others(spans, span, poses, velocities) / FLESH)
+    return closing, fastest
+
+
+@kernel
+def _closing_on(mover: Record, centre: Vec, velocity: Vec, radius: float, turning: float) -> float:
+    """0 unless the body may be within the vehicle's bounds in this tick."""
+    arm = centre - vec(mover.pose.origin)
+    speed = length(velocity - vec(mover.velocity) - cross(vec(mover.spin), arm))
+    own, low, high = inwards(mover.pose, centre), vec(mover.bounds[0]), vec(mover.bounds[1])
+    below, above = low - own, own - high
+    gap = max(below.x, below.y, below.z, above.x, above.y, above.z)
+    return speed + turning if gap < radius + speed * TICK else 0.0
+
+
+@kernel
+def _closing_on_others(spans: Records, span: Record, poses: Floats, velocities: Floats) -> float:
+    closing = 0.0
+    for index in range(len(spans)):
+        other = spans[index]
+        speed = length(vec(velocities[span.first]) - vec(velocities[other.first]))
+        if length(vec(poses[span.first]) - vec(poses[other.first])) < span.reach + other.reach + speed * TICK:
+            closing = max(closing, speed)
+    return closing

@@ -1,0 +1,85 @@
+"""Parts a new ragdoll from those that it is made inside of, since contacts would lock their limbs together.
+
+Until it is clear it passes through other ragdolls. One on its feet steps away, and any other is slid away.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.model.ragdoll import Capsule, RigidBody
+from pratfall.model.recording import TICK
+from pratfall.physics.bodies import Bodies
+from pratfall.sim.separation import GOLDEN_ANGLE, PARTING_SPEED
+
+if TYPE_CHECKING:
+    from pratfall.sim.troupe import Troupe
+
+CHECK_TICKS, LEANING = 6, 0.15  # between looks at who is in the way; m
+DEEP, CLEAR = 0.2, 0.9  # shares of a collider's thickness within which another counts, to begin and to end
+ARMS = ("leftArm", "rightArm")  # they are light, and slip free by themselves
+
+
+class Overlaps:
+    def __init__(self, troupe: "Troupe") -> None:
+        self._troupe = troupe
+        self._ways: dict[int, Floats] = {}  # by slot
+
+    def admit(self, slot: int, poses: Floats) -> None:
+        """For a ragdoll that has just been made in these poses."""
+        self.forget(slot)
+        if others := self._others(slot, poses, DEEP):
+            self._troupe.bodies_of(slot).pass_through_others(True)
+            self._aim(slot, poses[0, :3], others)
+
+    def forget(self, slot: int) -> None:
+        self._ways.pop(slot, None)
+        self._troupe.rows[slot]["parting"] = 0
+
+    def step(self) -> None:
+        """Before the engine's, with its arrays laid out."""
+        troupe = self._troupe
+        for slot in list(self._ways):
+            bodies = troupe.bodies_of(slot)
+            poses = troupe.physics.poses[bodies.first_body :][: len(bodies.bodies)]
+            if (troupe.ticks + slot) % CHECK_TICKS == 0:
+                if not (others := self._others(slot, poses, CLEAR)):
+                    bodies.pass_through_others(False)
+                    self.forget(slot)
+                    continue
+                self._aim(slot, poses[0, :3], others)
+            if not bodies.upright:
+                bodies.shift(self._ways[slot] * (PARTING_SPEED * TICK))
+                bodies.wake()
+
+    def _aim(self, slot: int, root: Floats, others: list[Bodies]) -> None:
+        """Each has a leaning of its own, which decides where the others give no direction."""
+        leaning = np.array([math.sin(GOLDEN_ANGLE * slot), 0, math.cos(GOLDEN_ANGLE * slot)])
+        way = (root - np.mean([each.root() for each in others], axis=0)) * (1, 0, 1)
+        way = way + LEANING * self._ways.get(slot, leaning)
+        self._ways[slot] = way / max(np.linalg.norm(way), 1e-9)
+        self._troupe.rows[slot]["parting"] = self._ways[slot] * PARTING_SPEED
+
+    def _others(self, slot: int, poses: Floats, share: float) -> list[Bodies]:
+        physics, own = self._troupe.physics, self._troupe.bodies_of(slot)
+        if physics.ragdolls_within(poses[:1, :3], own.reach) <= {own.tag}:
+            return []
+        tags = set[int]()
+        for part, pose in zip(own.spec.bodies, poses, strict=True):
+            if part.hit_group not in ARMS:
+                points, radius = _core(part, share)
+                tags |= physics.ragdolls_within(pose[:3] + quaternions.rotate(pose[3:], points), radius)
+        everyone = (self._troupe.ragdolls | self._troupe.creatures).values()
+        return [each for each in everyone if each.tag in tags and each is not own]
+
+
+def _core(part: RigidBody, share: float) -> tuple[Floats, float]:
+    """Its collider with that share of its thickness, as points in its frame and a radius round them."""
+    shape = part.shape
+    if isinstance(shape, Capsule):
+        return np.subtract([shape.start, shape.end], part.origin), shape.radius * share
+    corners = (np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1) * shape.half_size * share
+    return quaternions.rotate(shape.rotation, corners) + np.subtract(shape.centre, part.origin), 0.0
