@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from appearances import morphing_pmx, old_avatar, rich_figure
 from damaging import damaged
 from makers import biped, document_of, edited, mmd_body, mmd_bone, mmd_joint, pmx, saved, strand, vmd, vrm
 from PIL import Image
@@ -172,6 +173,9 @@ def _write_gltf(folder):
         folder / "listed.glb",
         lambda file: (file.pop("extensions"), file.pop("extensionsUsed")),
     )
+    rich_figure(folder / "rich.glb").save(folder / "rich.glb")
+    old_avatar(folder / "toon.vrm", unlit=True)
+    morphing_pmx(folder).rename(folder / "morphs.pmx")
     limits = {"max_swing_degrees": 50, "min_twist_degrees": -10, "max_twist_degrees": 10}
     roles = [
         {"rigid_body": 0, "role": "pelvis"},
@@ -238,6 +242,10 @@ def _model(file, **options):
     character = pf.load(file, **options)
     assert all(np.isfinite(mesh.positions).all() for mesh in character._figure.meshes)
     _acted(character)
+
+
+def _saved_again(file):
+    pf.load(file).save(file.with_name("again.glb"), clips=False)
 
 
 def _motion(file, model="dummy.glb"):
@@ -327,6 +335,7 @@ USES = {
         next(file.parents[1].glob("*/*.jarvigcharacter"))
     ),
     DOLL + "Characters/Base.bindpose.txt": pf.inspect_file,
+    **dict.fromkeys(["rich.glb", "toon.vrm", "morphs.pmx"], _saved_again),
     "07.asf": _beside("07_01.amc", pf.inspect_file),
     "ada.look": _look,
     "batch.toml": plan,
