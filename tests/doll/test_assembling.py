@@ -111,7 +111,7 @@ def test_the_document_has_a_fixed_root_and_wide_balls_and_plain_part_files(small
     part = read_gltf(validate(next(tmp_path.rglob("*.glb")))).document
     ((primitive,),) = (mesh.primitives for mesh in part.meshes)
     assert set(primitive.attributes) == {"POSITION", "NORMAL", "TEXCOORD_0"}
-    assert (part.accessors[primitive.indices].component_type, part.materials[0].name) == (5125, "check")
+    assert (part.accessors[primitive.indices].component_type, part.materials[0]["name"]) == (5125, "check")
 
 
 def test_the_older_rule_keeps_whole_meshes_on_their_nodes_and_hangs_the_elbow_on_the_hip(small, tmp_path):

@@ -9,12 +9,11 @@ import numpy as np
 
 from pratfall.face.borrowing import morph_weights, with_looks
 from pratfall.face.shapes import UNITS
-from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.figure import Figure
+from pratfall.model.gaze import gaze_turns
+from pratfall.model.humanoid import EYES
 from pratfall.model.look_at import LookAt
-
-EYES = ("leftEye", "rightEye")
 
 
 def has_eye_bones(figure: Figure) -> bool:
@@ -30,7 +29,7 @@ def eye_turns(figure: Figure, gaze: Floats) -> dict[int, Floats]:
         left = look_at.outer.mapped(aside[0]) - look_at.inner.mapped(-aside[0])
         right = look_at.inner.mapped(aside[1]) - look_at.outer.mapped(-aside[1])
         aside, up = np.radians([left, right]), np.radians(look_at.up.mapped(up) - look_at.down.mapped(-up))
-    turns = quaternions.multiply(quaternions.about((0, 1, 0), aside), quaternions.about((1, 0, 0), -up))
+    turns = gaze_turns(np.stack([aside, up], -1))
     return {figure.skeleton.humanoid[role]: keys for role, keys in zip(EYES, turns, strict=True)}
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.face.expressing import unit_weights
-from pratfall.face.eyes import EYES, eye_turns, face_morphs
+from pratfall.face.eyes import eye_turns, face_morphs
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
 from pratfall.model.dynamics import Follower
 from pratfall.model.figure import Figure, Lods
 from pratfall.model.flattening import flattened
-from pratfall.model.humanoid import BONE_COUNT
+from pratfall.model.humanoid import BONE_COUNT, EYES
 from pratfall.model.look_at import third_person
 from pratfall.model.recording import Performance
 from pratfall.model.scenery import Ground
