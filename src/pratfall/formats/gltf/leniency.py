@@ -6,6 +6,7 @@ import msgspec
 
 Kind = TypeVar("Kind", bound=msgspec.Struct)
 MOST_WARNINGS = 8
+DAMAGED_ANIMATION = "an animation is left out"  # begins its warning
 
 
 def usable_part(found: Any, kind: type[Kind], where: str, warnings: list[str]) -> Kind | None:
