@@ -10,6 +10,7 @@ import numpy as np
 from pratfall.errors import PratfallError, checked_path, unknown_name
 from pratfall.face.eyes import eye_turns
 from pratfall.formats.fbx import refuse_fbx
+from pratfall.formats.gltf.leniency import DAMAGED_ANIMATION
 from pratfall.formats.mmd.vmd import Vmd
 from pratfall.formats.toml import blaming
 from pratfall.loading.figure import rig_model
@@ -73,6 +74,8 @@ def load_motion(path: PathLike, name: str | None = None) -> Motion:
 def _of_model(file: Path, suffix: str) -> dict[str, Motion]:
     loaded = read_with_profile(file, None, (suffix,))
     with blaming(str(file)):
+        if faults := [each for each in loaded.model.warnings if each.startswith(DAMAGED_ANIMATION)]:
+            raise PratfallError(faults[0].removeprefix(f"{DAMAGED_ANIMATION}: "))
         if not (motions := own_motions(rig_model(loaded).figure)):
             raise PratfallError("it has no animation")
     return motions
