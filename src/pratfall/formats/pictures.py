@@ -73,28 +73,33 @@ class Textures:
     def __init__(self, problems: list[str]) -> None:
         self._problems, self._room = problems, MOST_TEXELS
         self._pixels: dict[Hashable, Pixels] = {}
-        self._images: dict[str, textures.Image | None] = {}
+        self._images: dict[tuple[str, bool], textures.Image | None] = {}
 
     def image(
-        self, where: str, fetch: Callable[[], bytes], name: str, extras: Any = None
+        self, where: str, fetch: Callable[[], bytes], name: str, extras: Any = None, drawn: bool = True
     ) -> textures.Image | None:
-        """As it is, if glTF holds its kind, and otherwise as a PNG."""
-        if where not in self._images:
-            self._images[where] = None
+        """As it is, if glTF holds its kind, and otherwise as a PNG. One that is not `drawn` has no `pixels`."""
+        if (where, drawn) not in self._images:
+            self._images[where, drawn] = None
             try:
                 data = fetch()
-                kind = next(
-                    (kind for kind, (at, mark, _) in MEDIA.items() if data.startswith(mark, at)), None
-                )
                 with blaming(where):
-                    pixels = None if kind == KTX2 else self._decoded(data)
-                if kind in (None, PNG) and pixels is not None:
-                    data = _plain_png(data) if kind else png_image(pixels).data
-                    self._pixels[data] = pixels
-                self._images[where] = textures.Image(data, kind or PNG, name, extras)
+                    self._images[where, drawn] = textures.Image(*self._held(data, drawn), name, extras)
             except PratfallError as error:
-                self._problems.append(f"{error}; the texture is left out")
-        return self._images[where]
+                if (problem := f"{error}; the texture is left out") not in self._problems:
+                    self._problems.append(problem)
+        return self._images[where, drawn]
+
+    def _held(self, data: bytes, drawn: bool) -> tuple[bytes, str]:
+        kind = next((kind for kind, (at, mark, _) in MEDIA.items() if data.startswith(mark, at)), None)
+        if kind is None:
+            pixels = self._decoded(data)
+            self._pixels[data := png_image(pixels).data] = pixels
+            return data, PNG
+        data = _plain_png(data) if kind == PNG else data
+        if kind != KTX2 and (drawn or MEDIA[kind][2]):
+            self._decoded(data)
+        return data, kind
 
     def by_extension(self, images: Sequence[textures.Image]) -> dict[str, textures.Image]:
         """The forms of one texture. A PNG is added if every other needs an extension."""

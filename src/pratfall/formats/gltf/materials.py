@@ -45,8 +45,7 @@ class Materials:
         self._morphs = material_morphs(source.document, self._definitions, source.warn)
         self._materials: dict[int, Material] = {}
         self._toons: dict[int | None, Material] = {}
-        self._textures: dict[int, Texture | None] = {}
-        self._images: dict[int, Image | None] = {}
+        self._textures: dict[tuple[int, bool], Texture | None] = {}
         self._bytes = 0
 
     def read(self, index: int | None, where: str) -> Material:
@@ -75,7 +74,8 @@ class Materials:
     def _material(self, index: int, definition: Definition) -> Material:
         where, stored = f"materials[{index}]", _converted(definition, schema.Material, f"materials[{index}]")
         for path, use in list(texture_uses(definition)):
-            texture = self._texture(_converted(use, schema.TextureUse, f"{where}.{path}").index, where)
+            number = _converted(use, schema.TextureUse, f"{where}.{path}").index
+            texture = self._texture(number, where, path == base_paths(definition)[1])
             definition = with_value(definition, path, texture and {**use, "index": texture})
         for path in (f"pbrMetallicRoughness/{name}" for name in SHARES):
             if (value := found_at(definition, path)) is not None:
@@ -109,29 +109,29 @@ class Materials:
         self._source.warn(f"the texture of {where} is KTX2: it is saved, but Pratfall's pictures lack it")
         return None
 
-    def _texture(self, index: int, where: str) -> Texture | None:
+    def _texture(self, index: int, where: str, drawn: bool) -> Texture | None:
+        """Only what is `drawn` is decoded."""
         document, name = self._source.document, f"textures[{index}]"
         stored = item(document.textures, index, f"a texture of {where}")
-        if index not in self._textures:
-            sources = {"": stored.source} | {
-                key: extras.field(each, "source") for key, each in stored.extensions.items()
-            }
-            found = (self.image(each, f"{name}.source") for each in sources.values() if isinstance(each, int))
+        sources = [stored.source, *(extras.field(each, "source") for each in stored.extensions.values())]
+        if not (numbers := [each for each in sources if isinstance(each, int)]):
+            self._source.warn(f"{name} has no image, so it is left out")
+        if (index, drawn) not in self._textures:
+            found = (self.image(number, f"{name}.source", drawn) for number in numbers)
             images = self._pictures.by_extension(list(filter(None, found)))
-            if not any(isinstance(each, int) for each in sources.values()):
-                self._source.warn(f"{name} has no image, so it is left out")
             sampler = (
                 None if stored.sampler is None else item(document.samplers, stored.sampler, f"{name}.sampler")
             )
-            self._textures[index] = Texture(images, sampler, stored.name, stored.extras) if images else None
-        return self._textures[index]
+            self._textures[index, drawn] = (
+                Texture(images, sampler, stored.name, stored.extras) if images else None
+            )
+        return self._textures[index, drawn]
 
-    def image(self, index: int, where: str) -> Image | None:
+    def image(self, index: int, where: str, drawn: bool = True) -> Image | None:
         stored, name = item(self._source.document.images, index, where), f"images[{index}]"
-        if index not in self._images:
-            fetch = partial(self._fetch, stored, name)
-            self._images[index] = self._pictures.image(name, fetch, stored.name, stored.extras)
-        return self._images[index]
+        return self._pictures.image(
+            name, partial(self._fetch, stored, name), stored.name, stored.extras, drawn
+        )
 
     def _fetch(self, image: schema.Image, name: str) -> bytes:
         if image.buffer_view is None:
