@@ -29,7 +29,7 @@ def describe_model(
 ) -> dict[str, Any]:
     """Plain JSON values, listed in docs/commands.md. `kind` is "model" or "take"."""
     suffix = plain_name(path).suffix.lower()
-    if suffix in GLTF and (file := read_gltf(path)).stage.anchor is not None and not new_profile:
+    if suffix in GLTF and (file := read_gltf(path, True)).stage.anchor is not None and not new_profile:
         return {"kind": "take", **_take(file), "warnings": list(file.warnings)}
     loaded = read_with_profile(path, profile, (*SUFFIXES, ".vrma"))
     model = loaded.model

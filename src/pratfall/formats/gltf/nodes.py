@@ -1,6 +1,7 @@
 """Reads a file's tree of nodes, and which of them are humanoid bones."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +21,7 @@ _NEWER_THUMB = {"Proximal": "Metacarpal", "Intermediate": "Proximal"}  # VRM 0.x
 
 
 def read_nodes(
-    document: schema.Document, scene: schema.Scene | None
+    document: schema.Document, scene: schema.Scene | None, warn: Callable[[str], None]
 ) -> tuple[tuple[Node, ...], Ground | None]:
     """Nodes outside the scene keep their place but draw nothing. Our own ground's mesh becomes a `Ground`."""
     parents, roles = _parents(document), _vrm_roles(document)
@@ -43,14 +44,18 @@ def read_nodes(
         node = Node(name, int(parents[index]), *transform, shape, stored.skin, role, ours is not None)
         if ours and ours.role == "outfit":
             node = replace(node, shape=stored.mesh, scenery=False, present=ours.present)
-        nodes.append(replace(node, lods=_lods(document, stored, where)))
+        nodes.append(replace(node, lods=_lods(document, stored, where, warn)))
     return tuple(nodes), ground
 
 
-def _lods(document: schema.Document, node: schema.Node, where: str) -> tuple[int | None, ...]:
+def _lods(
+    document: schema.Document, node: schema.Node, where: str, warn: Callable[[str], None]
+) -> tuple[int | None, ...]:
     ids = node.extensions.lods.ids if node.extensions and node.extensions.lods else []
-    others = [item(document.nodes, index, f"a level of detail of {where}") for index in ids]
-    return tuple(other.mesh for other in others)
+    if any(index >= len(document.nodes) for index in ids):
+        warn(f"the levels of detail of {where} are left out: one is not among the nodes")
+        return ()
+    return tuple(document.nodes[index].mesh for index in ids)
 
 
 def _parents(document: schema.Document) -> Ints:

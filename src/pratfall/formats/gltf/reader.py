@@ -11,6 +11,7 @@ from pratfall.errors import PratfallError, checked_vector
 from pratfall.formats.folders import DiskFolder, Folder
 from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.accessors import Accessors
+from pratfall.formats.gltf.leniency import DAMAGED_ANIMATION
 from pratfall.formats.gltf.makeup import restored_makeup
 from pratfall.formats.gltf.materials import Materials
 from pratfall.formats.gltf.meshes import read_shapes
@@ -52,9 +53,9 @@ def _stage(source: Source, materials: Materials, morphs: bool) -> Stage:
     document, accessors = source.document, Accessors(source)
     scene = item(document.scenes, document.scene or 0, "scene") if document.scenes else None
     anchor = _anchor(scene) if scene else None
-    nodes, ground = read_nodes(document, scene)
+    nodes, ground = read_nodes(document, scene, source.warn)
     skins = tuple(_skin(document, index, accessors) for index in range(len(document.skins)))
-    stored = [_animation(document, index, accessors) for index in range(len(document.animations))]
+    stored = _animations(source, accessors, optional=morphs and anchor is None)
     names = distinct([each.name for each in stored])
     animations = tuple(replace(each, name=name) for each, name in zip(stored, names, strict=True))
     ours = extras.ours(scene.extras, extras.SceneExtras, "scene") if scene else None
@@ -116,6 +117,19 @@ def _skin(document: schema.Document, index: int, accessors: Accessors) -> Skin:
         makeup,
         min(ours.copies, count - 1),
     )
+
+
+def _animations(source: Source, accessors: Accessors, optional: bool) -> list[Animation]:
+    """A model can do without one that is damaged. A take or a clip cannot."""
+    found = []
+    for index in range(len(source.document.animations)):
+        try:
+            found.append(_animation(source.document, index, accessors))
+        except PratfallError as error:
+            if not optional:
+                raise
+            source.warn(f"{DAMAGED_ANIMATION}: {error}")
+    return found
 
 
 def _animation(document: schema.Document, index: int, accessors: Accessors) -> Animation:
