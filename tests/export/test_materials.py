@@ -23,6 +23,7 @@ from appearances import (
 from PIL import Image
 
 import pratfall as pf
+from pratfall.tailoring.importing import from_gltf
 
 
 @pytest.mark.parametrize("name", ["out.glb", "out.vrm", "take.glb"])
@@ -253,3 +254,11 @@ def test_every_shared_model_is_converted_with_the_same_materials_maps_and_extens
         ]
         assert sets[0] <= sets[1], source
     assert len(sources) > 25
+
+
+def test_a_garment_is_not_made_from_a_model_that_forbids_changes(tmp_path):
+    figure(tmp_path / "in.glb", 1, VRMC_vrm={"meta": {"modification": "prohibited"}}).save(
+        tmp_path / "in.glb"
+    )
+    with pytest.raises(pf.PratfallError, match="do not allow changed copies"):
+        from_gltf(tmp_path / "in.glb", 0)

@@ -78,7 +78,7 @@ class Textures:
     def image(
         self, where: str, fetch: Callable[[], bytes], name: str, extras: Any = None, drawn: bool = True
     ) -> textures.Image | None:
-        """As it is, if glTF holds its kind, and otherwise as a PNG. One that is not `drawn` has no `pixels`."""
+        """As it is, if glTF holds its kind, and otherwise as a PNG. Only what is `drawn` has `pixels`."""
         if (where, drawn) not in self._images:
             self._images[where, drawn] = None
             try:

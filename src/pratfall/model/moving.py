@@ -20,7 +20,7 @@ from pratfall.model.dynamics import (
 )
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Box, Capsule, Joint, RagdollSpec, RigidBody, Vector, as_rotation, as_vector
-from pratfall.model.tangents import through
+from pratfall.model.transforms import through
 
 _SQUARE_TURNS = np.rint(Rotation.create_group("O").as_matrix())
 

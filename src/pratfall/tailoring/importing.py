@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
+from pratfall.assets.licences import check_export
 from pratfall.body.geometry import strongest_four
 from pratfall.body.template import template
 from pratfall.errors import PratfallError
 from pratfall.formats.garment_code import read_pattern
 from pratfall.formats.gltf.reader import read_gltf
+from pratfall.formats.gltf.vrm_terms import file_terms
 from pratfall.formats.mhclo import read_mhclo
 from pratfall.formats.obj import read_obj
 from pratfall.formats.toml import blaming
@@ -92,6 +94,7 @@ def from_obj(path: Path, _: int) -> Imported:
 
 def from_gltf(path: Path, _: int) -> Imported:
     file, groups = read_gltf(path), []
+    check_export(path, (), [(path.name, file_terms(file.document, file.stage))])
     for node, matrix in zip(file.stage.nodes, Poser(file.stage).matrices(None), strict=True):
         for mesh in (mesh for mesh in meshes_of(file.stage, node) if len(mesh.triangles)):
             points = (
