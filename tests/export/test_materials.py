@@ -132,6 +132,14 @@ def test_an_old_vrm_stays_unlit_as_a_glb_and_has_its_mtoon_again_as_a_vrm(tmp_pa
         assert has in own and lacks not in own
 
 
+def test_a_vrm_has_nothing_beside_mtoon_that_three_vrm_would_draw_in_its_place(tmp_path):
+    file, both = figure(tmp_path / "in.glb"), {MTOON: {"specVersion": "1.0"}, "KHR_materials_specular": {}}
+    file.primitives[0]["material"] = file.add("materials", {"extensions": both})
+    for name, kept in (("out.glb", list(both)), ("out.vrm", [MTOON])):
+        out = Glb(written(file.save(tmp_path / "in.glb"), tmp_path / name))
+        assert list(out.doc["materials"][0]["extensions"]) == kept
+
+
 def test_points_lines_extras_lights_cameras_and_copyright_are_kept(tmp_path, validate):
     file = figure(tmp_path / "in.glb")
     for mode, each in enumerate(file.primitives[:4]):

@@ -7,7 +7,7 @@ from pratfall.export.vrm_humanoid import with_valid_humanoid
 from pratfall.export.vrm_meta import vrm_meta
 from pratfall.face.borrowing import morph_weights
 from pratfall.face.shapes import UNITS, shapes
-from pratfall.formats.gltf.material_binds import avatar_meshes
+from pratfall.formats.gltf.mtoon import avatar_meshes
 from pratfall.formats.gltf.schema import Document
 from pratfall.formats.gltf.vrm_writer import PRESETS, add_avatar, add_node_notes
 from pratfall.formats.gltf.writer import write_glb

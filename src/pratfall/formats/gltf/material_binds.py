@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from pratfall.formats.gltf import extras, schema
-from pratfall.formats.gltf.mtoon import VARIANT
 from pratfall.maths.arrays import Floats
-from pratfall.model.mesh import Mesh
 from pratfall.model.textures import (
     COLOUR,
     DEFAULTS,
@@ -142,19 +139,6 @@ def _old_changes(bind: OldBind, materials: Sequence[Definition]) -> Iterator[tup
 
 def _placed_textures(material: Definition) -> list[str]:
     return [path for path, _ in texture_uses(material) if not path.endswith("matcapTexture")]
-
-
-def avatar_meshes(meshes: Sequence[Mesh]) -> tuple[Mesh, ...]:
-    """As a VRM has them: with their MToon, and with no default weights, which a VRM's player resets."""
-    return tuple(
-        replace(
-            mesh,
-            material=mesh.variants.get(VARIANT) or mesh.material,
-            variants={name: each for name, each in mesh.variants.items() if name != VARIANT},
-            defaults={},
-        )
-        for mesh in meshes
-    )
 
 
 def material_binds(document: schema.Document, shares: Mapping[str, float]) -> dict[str, list[dict[str, Any]]]:

@@ -1,15 +1,16 @@
-"""VRM 0.x's materials as VRM 1.0 has them, with the values that three-vrm draws them by."""
+"""MToon as three-vrm draws it: VRM 0.x's materials in 1.0's terms, and what a VRM keeps beside it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from pratfall.formats.gltf import extras, schema
-from pratfall.model.mesh import Material
-from pratfall.model.textures import BASE_TEXTURE, COLOUR, MTOON, TRANSFORM, Definition, with_value
+from pratfall.model.mesh import Material, Mesh
+from pratfall.model.textures import BASE_TEXTURE, COLOUR, MTOON, TRANSFORM, Definition, found_at, with_value
 
 GAMMA = 2.2  # of Unity's colours
 UNLIT_MODES = {
@@ -28,6 +29,7 @@ TEXTURES = {
     "_UvAnimMaskTexture": f"{MTOON}/uvAnimationMaskTexture",
 }
 FURTHEST_QUEUE = 9
+SPECULAR = "extensions/KHR_materials_specular"
 UNLIT, VARIANT = "extensions/KHR_materials_unlit", "MToon"
 
 
@@ -166,3 +168,29 @@ def _shading(old: OldMaterial) -> dict[str, Any]:
         "uvAnimationScrollYSpeedFactor": 0.0 - old.number("_UvAnimScrollY"),
         "uvAnimationRotationSpeedFactor": old.number("_UvAnimRotation"),
     }
+
+
+def avatar_meshes(meshes: Sequence[Mesh]) -> tuple[Mesh, ...]:
+    """As a VRM has them: with their MToon, and with no default weights, which a VRM's player resets."""
+    toon = cache(_toon_alone)  # so that a material that was shared still is
+    return tuple(
+        replace(
+            mesh,
+            material=toon(mesh.variants.get(VARIANT) or mesh.material),
+            variants={name: each for name, each in mesh.variants.items() if name != VARIANT},
+            defaults={},
+        )
+        for mesh in meshes
+    )
+
+
+def _toon_alone(material: Material) -> Material:
+    """three-vrm ignores MToon beside a specular colour, such as an MMD material has."""
+    definition = material.definition or {}
+    if found_at(definition, MTOON) is None or found_at(definition, SPECULAR) is None:
+        return material
+    morphs = {
+        name: {path: change for path, change in changes.items() if not path.startswith(SPECULAR)}
+        for name, changes in material.morphs.items()
+    }
+    return replace(material, definition=with_value(definition, SPECULAR, None), morphs=morphs)
