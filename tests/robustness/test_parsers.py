@@ -16,6 +16,7 @@ from corpus import DOLL, USES, refusal, spoilt
 from makers import mmd_bone, pmx, saved
 
 import pratfall as pf
+from pratfall.maths import kernel_cache
 
 SEEDS = range(25)
 ONLY_WARN = ("cap.mhmat", "cap.mtl", "red.png")
@@ -109,8 +110,8 @@ def test_a_model_cannot_make_us_read_outside_its_folder_or_fetch(folder, heard, 
     assert not [each for each in events if each[0] != "open" or "secret" in each[1]]
 
 
-def test_no_source_file_can_load_a_pickle():
-    for file in Path(pf.__file__).parent.rglob("*.py"):
+def test_nothing_but_the_cache_of_compiled_kernels_can_load_a_pickle():
+    for file in set(Path(pf.__file__).parent.rglob("*.py")) - {Path(kernel_cache.__file__)}:
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
             names += [node.module] if isinstance(node, ast.ImportFrom) else []

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import compiler, serialize, types
+from numba.core import compiler, serialize
+from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 from pratfall.errors import PratfallError
 from pratfall.maths.digests import digest, function_digest, source_digest
@@ -54,6 +55,6 @@ class KernelCache:
 
 def _layout(argument: Any) -> object:
     """numba's name for a record has its fields and offsets, but that for a named tuple lacks its fields."""
-    if isinstance(argument, types.BaseNamedTuple):
+    if isinstance(argument, BaseNamedTuple):
         return argument.instance_class, argument.fields, [_layout(each) for each in argument]
-    return [_layout(each) for each in argument] if isinstance(argument, types.BaseTuple) else str(argument)
+    return [_layout(each) for each in argument] if isinstance(argument, BaseTuple) else str(argument)
