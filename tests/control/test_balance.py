@@ -20,7 +20,8 @@ def push_all(actors, strength):
 
 
 def stories(world, actors):
-    return [[event.kind for event in world.events if event.actor is actor] for actor in actors]
+    events = [event for event in world.events if event.kind != "hit"]
+    return [[event.kind for event in events if event.actor is actor] for actor in actors]
 
 
 def test_everyone_stands_and_walks_with_no_helper(cast):
@@ -88,7 +89,8 @@ def test_the_helper_stays_within_its_caps(man, assist):
             world.step()
             rising |= actor.state == "getting_up"
             peaks[rising] = np.maximum(peaks[rising], np.linalg.norm(actor.assist, axis=1))
-    caps = assist * np.array([0.1 * 9.81 * man.ragdoll.mass, 50])
+    hip, ankle = (body.origin[1] for body in man.ragdoll.bodies[-3::2])
+    caps = assist * man.ragdoll.mass * np.array([0.1 * 9.81, 50 / 69 * (hip - ankle) / 0.845])
     assert (peaks[False] > 0).all() and (peaks[False] <= caps * 1.001).all()
     assert (peaks[True] > caps).all() and (peaks[True] <= 2.002 * caps).all()
 

@@ -8,20 +8,19 @@ from pratfall.maths.vectors import Vec, capped, put_vec, vec
 from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import GRAVITY
 
+REFERENCE_MASS = 69.0  # kg. Torques are given for that body, and scale with mass times length.
 # The caps, as a share of body weight and in N·m. Both are doubled while getting up.
 FORCE_SHARE, TORQUE_CAP, RISING_FACTOR = 0.1, 50.0, 2.0
 SPEED_GAIN = 5.0  # 1/s
-STIFFNESS, DAMPING = 900.0, 30.0  # N·m/rad and N·m·s/rad, for a 69 kg body
+STIFFNESS, DAMPING = 900.0, 30.0  # N·m/rad and N·m·s/rad
 
 
 @kernel
 def help_pelvis(control: Record, rig: Record, acceleration: Vec, scale: float) -> None:
     """Ask for `acceleration` of the body and for the posed pelvis, within `scale` times the caps."""
-    pelvis, heft = control.parts[PELVIS], rig.mass / 69.0 * rig.size
+    pelvis, heft = control.parts[PELVIS], rig.mass / REFERENCE_MASS
+    heft *= rig.lever if control.mode == RISE else rig.size
     turn = turn_between(quat(pelvis.rotation), quat(pelvis.posed))
-    torque = (turn * STIFFNESS + (vec(pelvis.posed_spin) - vec(pelvis.spin)) * DAMPING) * heft
+    torque = turn * STIFFNESS + (vec(pelvis.posed_spin) - vec(pelvis.spin)) * (DAMPING * rig.slowness)
     put_vec(control.assist_force, capped(acceleration, FORCE_SHARE * GRAVITY) * (rig.mass * scale))
-    put_vec(
-        control.assist_torque,
-        capped(torque, TORQUE_CAP * (1.0 if control.mode == RISE else min(heft, 1.0))) * scale,
-    )
+    put_vec(control.assist_torque, capped(torque, TORQUE_CAP) * (heft * scale))

@@ -1,5 +1,7 @@
 """One tick of one physical actor: from its sensed body to its joints' goals and its helper force."""
 
+import math
+
 from pratfall.control.assist import SPEED_GAIN, help_pelvis
 from pratfall.control.falling import give_way
 from pratfall.control.following import follow
@@ -50,7 +52,7 @@ def control_body(control: Record, animation: Record, rig: Record, world: Surroun
 @kernel
 def _balance(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
     gait = gains.follow[control.gait]
-    ease_nudges(control)
+    ease_nudges(control, rig)
     if control.mode == FOLLOW:
         pressure, legs = follow(control, animation, rig, world.motions, world.terrain, gait), gait.legs
     else:
@@ -72,7 +74,7 @@ def _balance(control: Record, animation: Record, rig: Record, world: Surrounding
 @kernel
 def _get_up(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
     outcome = rise(control, animation.pose, rig, world.get_ups, world.assist, gains.rise)
-    if not can_stand(control) or length(flat(vec(control.velocity))) > KNOCKED_DOWN * rig.slowness:
+    if not can_stand(control) or length(flat(vec(control.velocity))) > KNOCKED_DOWN * math.sqrt(rig.lever):
         enter(control, FALL)
         control.events |= FELL
     elif outcome == RISEN:

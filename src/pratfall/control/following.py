@@ -124,9 +124,10 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
     intent.wanted_heading -= deferred
     wanted = yawed(vec(intent.wanted_velocity), -deferred)
     # Each body falls short of the clip's speed by its own share, which it learns to ask for.
-    if length(wanted) > 0.3 and length(wanted * control.trim - vec(intent.velocity)) < 0.15:
+    if length(wanted) > 0.3 and length(wanted * control.trim - vec(intent.velocity)) < 0.15 / rig.foot_roll:
         shortfall = 1.0 - dot(vec(control.velocity), wanted) / dot(wanted, wanted)
-        control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1.0 - MOST_TRIM, 1.0 + MOST_TRIM)
+        most_trim = MOST_TRIM / rig.foot_roll  # long feet brake each step
+        control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1.0 - MOST_TRIM, 1.0 + most_trim)
     # A walker who speeds up all at once overruns the swinging foot, and trips on it.
     gathered = length(vec(intent.velocity)) / rig.slowness + gains.speed_bite
     fastest = min(max(gathered, gains.first_speed), FASTEST_WALK) * rig.slowness

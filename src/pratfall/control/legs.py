@@ -31,14 +31,14 @@ def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -
         support = foot.support * (1.0 - gains.footing * (1.0 - control.footing[side]))
         if support > 0.0:
             shared = animation.feet[1 - side].support * control.footing[1 - side]
-            _hold_pelvis(control, hip, shared, gains)
+            _hold_pelvis(control, rig, hip, shared, gains)
             _stand_on(control, rig, foot, side, shared, gains)
         if support < 1.0:
             _carry_foot(control, rig, foot, hip, support, gains)
 
 
 @kernel
-def _hold_pelvis(control: Record, first: int, shared: float, gains: Record) -> None:
+def _hold_pelvis(control: Record, rig: Record, first: int, shared: float, gains: Record) -> None:
     """The hip keeps the pelvis as posed in the world. `shared` is how far the other leg stands too."""
     pelvis, hip = control.parts[PELVIS], control.parts[first]
     above, local_spin = quat(pelvis.rotation), vec(hip.local_spin)
@@ -54,7 +54,7 @@ def _hold_pelvis(control: Record, first: int, shared: float, gains: Record) -> N
     put_quat(hip.goal, exp(turn) * quat(hip.local))
     # The thigh is damped towards the spin of a leg that vaults over a fixed foot.
     leg = vec(hip.position) - vec(control.parts[first + 2].position)
-    vault = cross(leg, vec(control.velocity)) / max(dot(leg, leg), 0.1)
+    vault = cross(leg, vec(control.velocity)) / max(dot(leg, leg), 0.1 * rig.size**2)
     steady = unrotate(above, mix(vec(hip.spin), vault, gains.hip_vault) - vec(pelvis.posed_spin))
     spin = mix(vec(hip.posed_spin), steady, gains.hip_damping)
     put_vec(hip.goal_spin, spin)

@@ -49,9 +49,9 @@ def decide(control: Record, animation: Record, actions: Floats) -> None:
 
 
 @kernel
-def ease_nudges(control: Record) -> None:
+def ease_nudges(control: Record, rig: Record) -> None:
     for index in range(ACTION_COUNT):
-        gap = control.decided[index] - control.nudges[index]
+        gap = control.decided[index] * rig.likeness - control.nudges[index]
         control.nudges[index] += gap * (EASING if abs(gap) > 1e-6 else 1.0)
 
 

@@ -15,6 +15,8 @@ from pratfall.model.humanoid import CHEST, PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.policy import ACTION_COUNT, LARGEST_SENSE
 
 USUAL_MASS, USUAL_STEP, USUAL_DROP = 69.0, 0.3, 0.9  # kg; s; m from the centre of mass to an ankle
+# The sizes and builds of our people. A policy has met no others, so it is told of the nearest.
+SMALLEST, LARGEST, LIGHTEST, HEAVIEST = 0.75, 1.25, 0.55, 2.2
 
 
 class View(NamedTuple):
@@ -34,8 +36,9 @@ def perceive(control: Record, animation: Record, rig: Record, senses: Floats) ->
     else:
         at = _put(senses, at, Vec(2.0 * min(free.until, 1.0), 5.0 * control.waited, 0.0))
     at = _put(senses, at, Vec(3.0 * control.upset, 4.0 * control.alarm, 2.0 * control.load - 1.0))
-    build = rig.mass / (USUAL_MASS * rig.size**2)
-    at = _put(senses, at, Vec(5.0 * (rig.size - 1.0), 3.0 * (build - 1.0), animation.hurry - 1.0))
+    size = clamp(rig.size, SMALLEST, LARGEST)
+    build = clamp(rig.mass / (USUAL_MASS * rig.size**2), LIGHTEST, HEAVIEST)
+    at = _put(senses, at, Vec(5.0 * (size - 1.0), 3.0 * (build - 1.0), animation.hurry - 1.0))
     at = _put(senses, at, _line(view, vec(control.velocity)) * (1.5 / rig.slowness))
     at = _put(senses, at, _line(view, vec(animation.velocity)) / rig.slowness)
     unturned = wrapped(intent.wanted_heading - animation.heading) * view.outwards

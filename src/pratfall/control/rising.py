@@ -83,7 +83,8 @@ def begin_rising(control: Record) -> None:
 @kernel
 def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: float, gains: Record) -> int:
     """One tick. Writes the wanted pose to `pose`."""
-    memory, pelvis, time = control.rising, control.parts[PELVIS], control.clock / rig.slowness
+    memory, pelvis, pace = control.rising, control.parts[PELVIS], rig.rising_pace
+    time = control.clock * pace / rig.slowness
     now, soon = get_ups[memory.clip, int(memory.frame)], get_ups[memory.clip, int(memory.frame) + 1]
     share = smoothstep(time / BLEND_TIME)
     lie = tilt_of(vec(control.slope) * (1.0 - now.on_feet))
@@ -108,16 +109,19 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
     tilt = length(flat(turn_between(quat(pelvis.rotation), quat(pelvis.posed))))
     error = max(low, 0.0) / rig.size + tilt * TILT_LENGTH
     rate = 1.0 - (1.0 - SLOWEST) * smoothstep((error - SLOWING_ERROR) / (STALLING_ERROR - SLOWING_ERROR))
-    memory.delay += (1.0 - rate) * TICK / rig.slowness
-    rate *= smoothstep((time - BLEND_TIME + OVERLAP) / OVERLAP)
+    memory.delay += (1.0 - rate) * TICK * pace / rig.slowness
+    rate *= pace * smoothstep((time - BLEND_TIME + OVERLAP) / OVERLAP)
     lag = yawed(vec(now.velocity), memory.heading) * (rate * rig.slowness) - vec(control.velocity)
     pull = at_height(off * (-gains.help_place * now.on_feet), max(low, 0.0) * gains.help_height) / rig.size
     help_pelvis(control, rig, pull + lag * (gains.help_speed / rig.slowness), assist * RISING_FACTOR)
     rate *= 1.0 + (gains.kneeling_rate - 1.0) * now.on_feet
     memory.frame += min(rate / rig.slowness, now.remaining)
-    if memory.delay > PATIENCE:
-        return FAILED
-    return RISEN if now.remaining == 0 and error < STALLING_ERROR else RISING
+    if now.remaining > 0 or error >= STALLING_ERROR:
+        return FAILED if memory.delay > PATIENCE else RISING
+    # The more help it has needed, the more nearly it must come to rest before its steps take over.
+    memory.delay += TICK / rig.slowness
+    settled = length(flat(vec(control.velocity))) * (rig.lever / rig.size - 1.0) < rig.slowness
+    return RISEN if settled or memory.delay > PATIENCE else RISING
 
 
 @kernel
@@ -146,11 +150,13 @@ def _off_balance(control: Record, rig: Record, frame: Record) -> Vec:
 
 @kernel
 def _right_the_body(control: Record, rig: Record, frame: Record, off: Vec, gains: Record) -> None:
-    """The hips hold the pelvis up and the ankles push back. That grows with the body; the helper does not."""
+    """The hips hold the pelvis up and the ankles push back."""
     pelvis, heading = control.parts[PELVIS], control.rising.heading
     above = quat(pelvis.rotation)
     tilt = flat(turn_between(quat(pelvis.posed), above))
-    lag = flat(vec(control.velocity)) - yawed(flat(vec(frame.velocity)), heading) * rig.slowness
+    lag = flat(vec(control.velocity)) - yawed(flat(vec(frame.velocity)), heading) * (
+        rig.slowness * rig.rising_pace
+    )
     toppling = cross(UP, off + lag * (gains.look_ahead * rig.slowness)) / rig.size
     aside = yawed(FORWARD, heading) * dot(toppling, yawed(FORWARD, heading))
     for side in range(2):

@@ -26,6 +26,7 @@ from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, is_unseen, surface
 
 TOUCH_HEIGHT, CLEAR_HEIGHT = 0.008, 0.02  # m
+SMALL = 0.7  # the size under which those shrink with the body, whose steps would else never clear them
 WARY_TIME = 2.0  # s for which someone who has felt an unseen prop looks where they tread
 SPAN, STEEPEST = 0.45, 0.8  # m; a rise or a drop that is steeper over that span is an edge
 CREEP_SPEED, SLIP_SPEED = 0.15, 0.7  # m/s: a sole that slides this fast bears no weight
@@ -61,9 +62,11 @@ def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocit
     if control.mode == RISE:
         put_vec(control.slope, mix(vec(control.slope), _lie_of_ground(control, terrain), 0.1))
     control.wary -= TICK
+    fineness = min(rig.size / SMALL, 1.0)
     for side in range(2):
         moving = vec(velocities[THIGH + side * SEGMENTS_A_LIMB + 2])
         gap, slip = _feel_ground(foot_part(control, side), moving, rig, terrain)
+        gap /= fineness
         if is_unseen(terrain, vec(foot_part(control, side).position) + Vec(0.0, 0.03, 0.0)):
             control.wary = max(control.wary, WARY_TIME)
         control.touching[side] = gap < TOUCH_HEIGHT

@@ -4,7 +4,7 @@ import math
 
 from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import Quat, about_y, exp, inverse, put_quat, quat, rotate, yaw_of
+from pratfall.maths.rotations import Quat, about_y, blend, exp, inverse, put_quat, quat, rotate, yaw_of
 from pratfall.maths.vectors import (
     FORWARD,
     LEFT,
@@ -54,7 +54,10 @@ def read_feet(animation: Record, rig: Record, frames: Records) -> None:
         leg = rotate(thigh, vec(REFERENCE_OFFSETS[bone + 1])) + rotate(shin, vec(REFERENCE_OFFSETS[bone + 2]))
         ankle = vec(pose.hips) + (rotate(pelvis, vec(REFERENCE_OFFSETS[bone])) + leg) * rig.size
         put_vec(foot.animated_ankle, ankle + Vec(0.0, taller, 0.0))
-        put_quat(foot.animated_rotation, shin * quat(pose.rotations[bone + 2]))
+        rotation = shin * quat(pose.rotations[bone + 2])
+        if rig.foot_roll < 1.0 and not animation.whole.active:
+            rotation = blend(about_y(yaw_of(rotation)), rotation, rig.foot_roll)
+        put_quat(foot.animated_rotation, rotation)
         put_vec(foot.knee_axis, rotate(thigh, LEFT))
         put_vec(foot.landing, root + yawed(vec(frame.landings[side]), animation.heading) * rig.size)
         foot.animated_reach, foot.contact = length(leg) * rig.size, frame.contacts[side]

@@ -22,6 +22,11 @@ from pratfall.model.humanoid import (
 from pratfall.model.ragdoll import Box, Capsule, RagdollSpec
 
 REFERENCE_LEG = 0.845  # m from hip to ankle on the adult for whom motion and gains are given
+# What no person exceeds, in m at that size: the centre of mass over the hips, and a foot ahead of the ankle.
+HIGHEST_CENTRE, LONGEST_FOOT = 0.11, 0.2
+TOPPLING = 14.0  # 1/m: the lever gained for each metre by which the centre of mass is higher
+SNAGGING = 4.0  # and for feet so long that they cannot be drawn under a kneeling body
+UNLIKE = 0.3  # m higher, at which a policy's corrections do only harm
 HAND_CLEARANCE = 0.035  # m between a hanging wrist and the hip
 ELBOW_CLEARANCE = 0.045  # m between an elbow and the waist
 ANIMATED_SPREAD = 0.09  # rad: motion already holds the arms this far out
@@ -46,6 +51,10 @@ RIG = record(
     size="f8",  # leg length over the reference's: lengths scale by this
     slowness="f8",  # √size: times and speeds scale by this, as a pendulum's do
     mass="f8",
+    lever="f8",  # at which its weight resists getting up, over the reference's; for a person, the size
+    rising_pace="f8",  # at most 1: a body whose weight is high for its legs turns over more slowly
+    likeness="f8",  # from 0 to 1: how near its build is to those that a policy is trained on
+    foot_roll="f8",  # share of a clip's tilt of the foot; a long one lifts the heel as far with less
     offsets=("f8", (BONE_COUNT, 3)),  # each bone from its parent, the hips from the ground
     thigh="f8",
     shin="f8",
@@ -67,9 +76,19 @@ def measure_rig(figure: Figure) -> Record:
     rig["slowness"], rig["mass"] = math.sqrt(rig["size"]), figure.ragdoll.mass
     low, high = _bounds(figure.ragdoll.bodies[THIGH + 2].shape) - ankle
     rig["sole"] = -low[1], low[2], (toes - ankle)[2], high[2], (low[0] + high[0]) / 2, (high[0] - low[0]) / 2
+    rig["foot_roll"] = roll = foot_roll(high[2] / rig["size"])
+    centre = sum(body.mass * body.centre[1] for body in figure.ragdoll.bodies) / rig["mass"]
+    excess = max((centre - places[0, 1]) / rig["size"] - HIGHEST_CENTRE, 0)
+    rig["lever"] = rig["size"] * (1 + TOPPLING * excess + SNAGGING * (1 - roll))
+    rig["rising_pace"], rig["likeness"] = (1 + excess) ** -0.5, max(1 - excess / UNLIKE, 0)
     rig["arm_spread"] = _arm_spread(figure.ragdoll)
     _measure_segments(rig["segments"], figure.ragdoll)
     return rig
+
+
+def foot_roll(length: float) -> float:
+    """For a foot that reaches so far ahead of the ankle, at the reference's size."""
+    return float((LONGEST_FOOT / max(length, LONGEST_FOOT)) ** 1.5)
 
 
 def _bounds(shape: Capsule | Box) -> np.ndarray:

@@ -13,6 +13,7 @@ import type { RagdollSpec, Shape } from "./makeup.js";
 import { type Quat, Vec, ZERO } from "./maths.js";
 
 const REFERENCE_LEG = 0.845; // m from hip to ankle on the adult for whom motion and gains are given
+const [HIGHEST_CENTRE, LONGEST_FOOT, UNLIKE] = [0.11, 0.2, 0.3]; // m at that size, as in rigging/rig.py
 const [HAND_CLEARANCE, ELBOW_CLEARANCE, ANIMATED_SPREAD] = [0.035, 0.045, 0.09]; // m, m, rad
 
 /** A rigid body's frame, and the velocity of its centre of mass. */
@@ -32,6 +33,10 @@ export class Rig {
   readonly size: number;
   readonly slowness: number;
   readonly mass: number;
+  /** From 0 to 1: how near its build is to those that a policy is trained on. */
+  readonly likeness: number;
+  /** The share of a clip's tilt of the foot. A long one lifts the heel as far with less. */
+  readonly footRoll: number;
   /** The left one, from the ankle. */
   readonly sole: Record<"depth" | "heel" | "ball" | "edge" | "middle" | "halfWidth", number>;
   readonly armSpread: number;
@@ -50,6 +55,9 @@ export class Rig {
     const [low, high] = bounds(bodies[legSegment(0) + 2].shape).map((corner) => corner.minus(ankle));
     const [middle, halfWidth] = [(low.x + high.x) / 2, (high.x - low.x) / 2];
     this.sole = { depth: -low.y, heel: low.z, ball: toes.z - ankle.z, edge: high.z, middle, halfWidth };
+    this.footRoll = (LONGEST_FOOT / Math.max(high.z / this.size, LONGEST_FOOT)) ** 1.5;
+    const centre = bodies.reduce((sum, body) => sum + body.mass * body.centre[1], 0) / this.mass;
+    this.likeness = Math.max(1 - Math.max((centre - places[0].y) / this.size - HIGHEST_CENTRE, 0) / UNLIKE, 0);
     const [hips, belly, thigh] = [PELVIS, SPINE, legSegment(0)].map(
       (index) => bounds(bodies[index].shape)[1].x,
     );

@@ -11,14 +11,14 @@ import { type Balancer, FOLLOW } from "./state.js";
 import { step } from "./stepping.js";
 import { bearWeight } from "./support.js";
 
-const [FORCE_SHARE, TORQUE_CAP] = [0.1, 50]; // the helper's caps: of body weight, and N·m
+const [FORCE_SHARE, TORQUE_CAP] = [0.1, 50]; // the helper's caps: of body weight, and N·m for a 69 kg body
 const [SPEED_GAIN, STIFFNESS, DAMPING] = [5, 900, 30]; // 1/s; N·m/rad and N·m·s/rad for a 69 kg body
 
 /** `assist` scales the helper. `restyle` may change the pose above the hips. */
 export function balance(body: Balancer, assist: number, restyle?: (pose: Pose) => void): void {
   const { control, animation, rig, gains } = body;
   const gait = gains.follow[control.gait];
-  easeNudges(control);
+  easeNudges(body);
   const [pressure, own] = control.mode === FOLLOW ? [follow(body, gait), gait] : [step(body), gains.step];
   restyle?.(animation.pose);
   takePose(control, animation.pose, true);
@@ -41,8 +41,7 @@ function helpPelvis({ control, rig }: Balancer, acceleration: Vec, scale: number
   const torque = rotation
     .turnTo(posed)
     .times(STIFFNESS)
-    .plus(posedSpin.minus(spin).times(DAMPING))
-    .times(heft);
+    .plus(posedSpin.minus(spin).times(DAMPING * rig.slowness));
   control.assistForce = acceleration.capped(FORCE_SHARE * GRAVITY).times(rig.mass * scale);
-  control.assistTorque = torque.capped(TORQUE_CAP * Math.min(heft, 1)).times(scale);
+  control.assistTorque = torque.capped(TORQUE_CAP).times(heft * scale);
 }

@@ -89,9 +89,11 @@ function temper(body: Balancer, gains: GaitGains): void {
   intent.wantedHeading -= deferred;
   const wanted = intent.wantedVelocity.yawed(-deferred);
   // Each body falls short of the clip's speed by its own share, which it learns to ask for.
-  if (wanted.length() > 0.3 && wanted.times(control.trim).minus(intent.velocity).length() < 0.15) {
+  const isSteady = wanted.times(control.trim).minus(intent.velocity).length() < 0.15 / rig.footRoll;
+  if (wanted.length() > 0.3 && isSteady) {
     const shortfall = 1 - control.velocity.dot(wanted) / wanted.dot(wanted);
-    control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1 - MOST_TRIM, 1 + MOST_TRIM);
+    const mostTrim = MOST_TRIM / rig.footRoll; // long feet brake each step
+    control.trim = clamp(control.trim + shortfall * TRIM_RATE * TICK, 1 - MOST_TRIM, 1 + mostTrim);
   }
   // A walker who speeds up all at once overruns the swinging foot, and trips on it.
   const gathered = intent.velocity.length() / rig.slowness + gains.speed_bite;

@@ -18,7 +18,7 @@ export function driveLegs(body: Balancer, gains: LegGains): void {
     const support = foot.support * (1 - gains.footing * (1 - control.footing[side]));
     if (support > 0) {
       const shared = feet[1 - side].support * control.footing[1 - side];
-      holdPelvis(control, side, shared * (1 - smoothstep(control.alarm / gains.shared_alarm)), gains);
+      holdPelvis(body, side, shared * (1 - smoothstep(control.alarm / gains.shared_alarm)), gains);
       standOn(body, side, shared, gains);
     }
     if (support < 1) carryFoot(body, side, support, gains);
@@ -26,7 +26,7 @@ export function driveLegs(body: Balancer, gains: LegGains): void {
 }
 
 /** The hip keeps the pelvis as posed in the world. `shared` is how far the other leg stands too. */
-function holdPelvis(control: Control, side: number, shared: number, gains: LegGains): void {
+function holdPelvis({ control, rig }: Balancer, side: number, shared: number, gains: LegGains): void {
   const [pelvis, [hip, , ankle]] = [control.parts[PELVIS], legOf(control, side)];
   const tilt = pelvis.rotation.unrotate(pelvis.posed.turnTo(pelvis.rotation));
   const roll = between(gains.hip_roll, gains.shared_roll, shared);
@@ -38,7 +38,7 @@ function holdPelvis(control: Control, side: number, shared: number, gains: LegGa
   );
   // The thigh is damped towards the spin of a leg that vaults over a fixed foot.
   const leg = hip.position.minus(ankle.position);
-  const vault = leg.cross(control.velocity).over(Math.max(leg.dot(leg), 0.1));
+  const vault = leg.cross(control.velocity).over(Math.max(leg.dot(leg), 0.1 * rig.size ** 2));
   const steady = pelvis.rotation.unrotate(hip.spin.mix(vault, gains.hip_vault).minus(pelvis.posedSpin));
   const spin = hip.posedSpin.mix(steady, gains.hip_damping);
   hip.goalSpin = spin.plus(FORWARD.times((hip.localSpin.z - spin.z) * shared * gains.shared_ease));

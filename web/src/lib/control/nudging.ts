@@ -39,9 +39,9 @@ export function decide(body: Balancer, actions: ArrayLike<number>): void {
   );
 }
 
-export function easeNudges({ decided, nudges }: Control): void {
+export function easeNudges({ control: { decided, nudges }, rig }: Balancer): void {
   for (let index = 0; index < nudges.length; index++) {
-    const gap = decided[index] - nudges[index];
+    const gap = decided[index] * rig.likeness - nudges[index];
     nudges[index] += gap * (Math.abs(gap) > 1e-6 ? EASING : 1);
   }
 }

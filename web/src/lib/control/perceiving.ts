@@ -5,6 +5,7 @@ import { freeSide, fullNudges } from "./nudging.js";
 import { type Balancer, type Part, STEP } from "./state.js";
 
 const [USUAL_MASS, USUAL_STEP, USUAL_DROP, LARGEST_SENSE] = [69, 0.3, 0.9, 5]; // kg, s, m
+const [SMALLEST, LARGEST, LIGHTEST, HEAVIEST] = [0.75, 1.25, 0.55, 2.2]; // our people's sizes and builds
 
 export function perceive(body: Balancer): number[] {
   const [{ control, animation, rig }, side] = [body, freeSide(body)];
@@ -36,6 +37,7 @@ export function perceive(body: Balancer): number[] {
   };
   const lifted = Number(stepping ? memory.swinging >= 0 : !free.planted);
   const sag = 2 * (parts[PELVIS].position.y - animation.pose.hips.y);
+  const build = clamp(rig.mass / (USUAL_MASS * size ** 2), LIGHTEST, HEAVIEST);
   const threes = [
     new Vec(
       Number(stepping),
@@ -46,7 +48,7 @@ export function perceive(body: Balancer): number[] {
       ? new Vec(0, 0, memory.urgency * memory.share * lifted)
       : new Vec(2 * Math.min(free.until, 1), 5 * control.waited, 0),
     new Vec(3 * control.upset, 4 * control.alarm, 2 * control.load - 1),
-    new Vec(5 * (size - 1), 3 * (rig.mass / (USUAL_MASS * size ** 2) - 1), animation.hurry - 1),
+    new Vec(5 * (clamp(size, SMALLEST, LARGEST) - 1), 3 * (build - 1), animation.hurry - 1),
     line(control.velocity, 1.5 / slowness),
     line(animation.velocity, 1 / slowness),
     line(intent.wantedVelocity, 1 / slowness).atHeight(wrapped(intent.wantedHeading - heading) * outwards),

@@ -6,6 +6,7 @@ import type { BodyState, Rig } from "../rig.js";
 import type { Body, Control } from "./state.js";
 
 const [TOUCH_HEIGHT, CLEAR_HEIGHT] = [0.008, 0.02]; // m
+const SMALL = 0.7; // the size under which those shrink with the body
 const [CREEP_SPEED, SLIP_SPEED] = [0.15, 0.7]; // m/s: a sole that slides this fast bears no weight
 
 export function sense({ control, rig, ground }: Body, bodies: BodyState[]): void {
@@ -42,6 +43,7 @@ export function sense({ control, rig, ground }: Body, bodies: BodyState[]): void
           .length(),
       );
     }
+    gap /= Math.min(rig.size / SMALL, 1);
     control.touching[side] = gap < TOUCH_HEIGHT;
     const grip = 1 - smoothstep((slip / rig.slowness - CREEP_SPEED) / SLIP_SPEED);
     control.footing[side] = grip * (1 - smoothstep((gap - TOUCH_HEIGHT) / CLEAR_HEIGHT));

@@ -28,7 +28,8 @@ export function readFeet({ animation, rig, motions }: Walker): void {
     foot.animatedAnkle = pose.hips
       .plus(pelvis.rotate(REFERENCE[bone]).plus(leg).times(rig.size))
       .raised(taller(rig));
-    foot.animatedRotation = shin.times(pose.rotations[bone + 2]);
+    const rotation = shin.times(pose.rotations[bone + 2]);
+    foot.animatedRotation = rig.footRoll < 1 ? aboutY(rotation.yaw()).blend(rotation, rig.footRoll) : rotation;
     foot.animatedReach = leg.length() * rig.size;
     foot.kneeAxis = thigh.rotate(LEFT);
     foot.landing = animation.position
