@@ -13,6 +13,7 @@ from pratfall.render.style import style
 from pratfall.render.subject import Actor, Subject
 
 PATH_STEP = 0.1  # s between looks at where the actors are
+DISTANCE = 5.0  # m from a person
 LEASH = 0.2  # how far the aim may stray from its actor, as a share of the camera's distance
 AIM_ABOVE = 0.45  # m, so that the camera sinks a little with someone who falls
 
@@ -23,7 +24,7 @@ class Shot:
 
     actor: Actor = 0
     start: float = 0.0
-    distance: float = 5.0  # m
+    distance: float | None = None  # m; None is 5 for a person, and in proportion for other sizes
     angle_degrees: float | None = (
         None  # 0 is on the actor's +Z side and 90 on its +X side; None finds a clear view
     )
@@ -33,7 +34,8 @@ class Shot:
 
     def __post_init__(self) -> None:
         checked_number("a shot's start", self.start, 0)
-        checked_number("a shot's distance", self.distance, 0.3, 500)
+        if self.distance is not None:
+            checked_number("a shot's distance", self.distance, 0.3, 500)
         checked_number("a shot's pitch_degrees", self.pitch_degrees, 0, 89)
         checked_number("a shot's glide", self.glide, 0)
         if self.angle_degrees is not None:
@@ -45,21 +47,22 @@ def camera_path(subject: Subject, shots: Sequence[Shot], times: Floats) -> Float
     shots = sorted(shots, key=lambda shot: shot.start)
     looks = np.linspace(times[0], times[-1], math.ceil((times[-1] - times[0]) / PATH_STEP) + 1)
     actors = [subject.actor_index(shot.actor) for shot in shots]
-    places = {actor: subject.places(actor, looks) for actor in set(actors)}
+    places = {actor: steadied(subject, actor, looks, AIM_ABOVE) for actor in set(actors)}
     ends = [*(shot.start for shot in shots[1:]), math.inf]
     path: Floats = np.zeros((len(times), 6))
     for order, (shot, actor, end) in enumerate(zip(shots, actors, ends, strict=True)):
-        pitch, aims = math.radians(shot.pitch_degrees), steadied(subject, places[actor], AIM_ABOVE)
+        pitch, aims = math.radians(shot.pitch_degrees), places[actor]
+        distance = shot.distance or DISTANCE * subject.zoom(actor)
         aims = subject.places(actor, looks, ("leftEye", "rightEye", "head")) if shot.close_up else aims
         during = (looks >= shot.start * (order > 0)) & (looks <= end)
         if shot.angle_degrees is None:
-            angle = clearest_angle(subject, aims[during] if during.any() else aims, shot.distance, pitch)
+            angle = clearest_angle(subject, aims[during] if during.any() else aims, distance, pitch)
         else:
             angle = math.radians(shot.angle_degrees)
         if order > 0:
             angle = path[-1, 4] + math.remainder(angle - path[-1, 4], math.tau)
-        targets = _followed(aims, looks, times, LEASH * shot.distance)
-        wanted = np.column_stack([targets, np.tile([shot.distance, angle, pitch], (len(times), 1))])
+        targets = _followed(aims, looks, times, LEASH * distance)
+        wanted = np.column_stack([targets, np.tile([distance, angle, pitch], (len(times), 1))])
         path += (wanted - path) * (_arrival(shot, times)[:, None] if order > 0 else 1)
     return path
 

@@ -13,14 +13,15 @@ from pratfall.model.recording import Recording
 from pratfall.model.stage import Stage
 from pratfall.render import framing
 from pratfall.render.camera import Camera
-from pratfall.render.subject import Actor, Subject
+from pratfall.render.subject import Actor, Subject, zoom_for
 from pratfall.storage import PathLike, checked_suffix, replacing
 
 MOST_PANELS = 240
 MOST_PIXELS = 80_000_000
 SHEET_WIDTH = 2000  # pixels, beyond which panels start a new row
-FILMSTRIP_HEIGHT = 2.3  # m in view
-CLOSE_UP_PITCH = math.radians(4)
+FILMSTRIP_HEIGHT = 2.3  # m in view, for a person
+CLOSE_UP_HEIGHT, CLOSE_UP_PITCH = 0.42, math.radians(4)  # m in view, for a person
+USUAL_CROWNS = (0.05, 0.2)  # m over the middle of a portrait; a head of another size is framed to fit
 HEAD_RISE = 0.03  # m from the head bone to the middle of a portrait
 
 
@@ -30,13 +31,13 @@ def save_stage_turntable(
     *,
     overlays: Collection[str] = (),
     close_up: str | None = None,
-    close_up_height: float = 0.42,
+    close_up_height: float | None = None,
     views: int | Sequence[float] = 4,
     size: tuple[int, int] = (480, 600),
 ) -> None:
     """`views` is a count or a list of angles in degrees, and `size` is that of each.
 
-    `close_up` names a bone, around which `close_up_height` metres are shown.
+    `close_up` names a bone, around which `close_up_height` metres are shown: by default 0.42 of a person.
     """
     checked_suffix(path, "turntable", [".png"])
     subject = Subject(stage, size, overlays)
@@ -44,11 +45,7 @@ def save_stage_turntable(
     if close_up is None:
         cameras = framing.cameras_around(subject, subject.points(None), angles)
     else:
-        height = checked_number("close_up_height", close_up_height, 0.05, 100)
-        cameras = [
-            framing.still_camera(_bone_place(subject, close_up), height, angle, CLOSE_UP_PITCH)
-            for angle in angles
-        ]
+        cameras = _close_ups(subject, close_up, close_up_height, angles)
     _save_sheet(path, subject, [(None, camera) for camera in cameras])
 
 
@@ -71,14 +68,15 @@ def save_filmstrip(
     checked_suffix(path, "filmstrip", [".png"])
     subject = Subject(recording, size, overlays)
     times = np.linspace(*subject.span(start, end), checked_integer("frames", frames, 1, MOST_PANELS))
-    targets = framing.steadied(subject, subject.places(subject.actor_index(actor), times))
+    index = subject.actor_index(actor)
+    targets, height = framing.steadied(subject, index, times), FILMSTRIP_HEIGHT * subject.zoom(index)
     if angle_degrees is None:
-        camera = framing.still_camera(targets[0], FILMSTRIP_HEIGHT, 0)
+        camera = framing.still_camera(targets[0], height, 0)
         angle = framing.clearest_angle(subject, targets, camera.distance, camera.pitch)
     else:
         angle = math.radians(checked_number("angle_degrees", angle_degrees))
     if subject.is_take:
-        cameras = [framing.still_camera(target, FILMSTRIP_HEIGHT, angle) for target in targets]
+        cameras = [framing.still_camera(target, height, angle) for target in targets]
     else:
         cameras = [framing.camera_over_time(subject, times, angle)] * len(times)
     _save_sheet(path, subject, list(zip(times.tolist(), cameras, strict=True)))
@@ -94,6 +92,19 @@ def _angles(views: int | Sequence[float]) -> list[float]:
         math.radians(degrees)
         for degrees in ([0, 40, 90, 180] if count == 4 else np.arange(count) * 360 / count)
     ]
+
+
+def _close_ups(subject: Subject, bone: str, height: float | None, angles: list[float]) -> list[Camera]:
+    place = _bone_place(subject, bone)
+    if height is None:
+        points = subject.points(None)
+        crown = float(points[:, 1].max(initial=place[1]) - place[1])
+        if bone.lower().endswith("head") and crown > 0 and not USUAL_CROWNS[0] < crown < USUAL_CROWNS[1]:
+            near = (np.abs(points - place) <= crown).all(axis=1) & (points[:, 1] > place[1] - crown / 4)
+            return framing.cameras_around(subject, points[near], angles)
+        height = CLOSE_UP_HEIGHT * zoom_for(points)
+    height = checked_number("close_up_height", height, 0.05, 100)
+    return [framing.still_camera(place, height, angle, CLOSE_UP_PITCH) for angle in angles]
 
 
 def _bone_place(subject: Subject, bone: str) -> Floats:

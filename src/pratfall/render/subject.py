@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from pratfall.errors import PratfallError, checked_integer, checked_number, unknown_name
 from pratfall.maths.arrays import Floats, Pixels
 from pratfall.model.credit import NON_COMMERCIAL
-from pratfall.model.posing import Poser, subjects
+from pratfall.model.posing import Poser, meshes_of, subjects
 from pratfall.model.recording import Recording
 from pratfall.model.scenery import Ground
 from pratfall.model.stage import Stage
@@ -25,6 +25,7 @@ Actor = int | str  # its place in the take, from 0, or its name
 SIDES = (16, 4096)  # pixels
 LIFE_SIZES = (0.5, 4.0)  # m; a model outside them is drawn as if it were as large as a person
 PERSON = 1.8  # m
+USUAL_SIZES = (1.4, 1.9)  # m; a camera stands nearer to an actor under these, and further from one over them
 
 
 class Subject:
@@ -86,6 +87,29 @@ class Subject:
             raise PratfallError(unknown_name("actor", actor, names))
         return checked_integer("actor", int(actor) if isinstance(actor, str) else actor, 0, len(names) - 1)
 
+    def zoom(self, actor: int | None) -> float:
+        return zoom_for(self._bound_box(actor) * self.scale)
+
+    def middles(self, actor: int | None, times: Floats) -> Floats:
+        """At each time, the hips of a person. For one with short legs, it is half way up the whole body."""
+        places, joints = self.places(actor, times), [] if actor is None else self.stage.skins[actor].joints
+        hips = [k for k, node in enumerate(joints) if self.stage.nodes[node].human_bone == "hips"]
+        if actor is None or not hips:
+            return places
+        unbinding = self.stage.skins[actor].inverse_binds[hips[0]]
+        lift = max(self._bound_box(actor)[:, 1].mean() - np.linalg.pinv(unbinding)[1, 3], 0) * self.scale
+        ups = (
+            [(self.poser.matrices(time)[joints[hips[0]]] @ unbinding)[:3, 1] for time in times] if lift else 0
+        )
+        return np.asarray(places + lift * np.array(ups))
+
+    def _bound_box(self, actor: int | None) -> Floats:
+        """Round an actor's meshes, in the pose that they were made in."""
+        nodes = [node for node in self.stage.nodes if actor is not None and node.skin == actor]
+        parts = [mesh.positions for node in nodes for mesh in meshes_of(self.stage, node)]
+        points = np.concatenate([np.zeros((0, 3)), *parts])
+        return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
+
     def places(self, actor: int | None, times: Floats, bones: Collection[str] = ("hips", "spine")) -> Floats:
         """The middle of these of an actor's joints, or else of all of them, at each time."""
         nodes = np.array(subjects(self.stage), int) if actor is None else self.stage.skins[actor].joints
@@ -100,6 +124,12 @@ class Subject:
         seconds = self.stage.seconds
         start = min(checked_number("start", start, 0, round(seconds + 5e-4, 3)), seconds)
         return start, seconds if end is None else min(checked_number("end", end, start), seconds)
+
+
+def zoom_for(points: Floats) -> float:
+    """What a camera's distances are multiplied by for a body of these points. It is 1 for most people."""
+    size = float(np.ptp(points, axis=0).max()) if len(points) else 0.0
+    return size / float(np.clip(size, *USUAL_SIZES)) or 1.0
 
 
 def _marked(pixels: Pixels) -> Pixels:

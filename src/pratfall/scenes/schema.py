@@ -230,7 +230,7 @@ AnyCue = (
 class ShotEntry(Struct):
     actor: str
     time: Seconds = 0.0
-    distance: float = 5.0
+    distance: float | None = None
     angle_degrees: float | None = None
     pitch_degrees: float = 9.0
     glide: float = 1.4
