@@ -33,12 +33,17 @@ def test_the_starting_profile_changes_nothing_and_is_never_overwritten(tmp_path,
 def test_a_profile_overrides_roles_parents_limits_scale_and_mass(tmp_path, world):
     rows = [(name, "hips" if name.endswith("Foot") else parent, *rest) for name, parent, *rest in biped()]
     path = rigged(tmp_path / "m.glb", rows, "x{}".format)
-    assert pf.inspect_file(path)["humanoid"].get("leftFoot") != "xleftFoot"
+    assert pf.inspect_file(path)["humanoid"]["leftHand"] == "xleftHand"
     lines = ["scale = 0.9", "mass = 55", "[bones]"]
     lines += [f'{side}{part} = "x{side}{part}"' for side in ("left", "right") for part in LIMBS]
-    lines += ["[parents]", *(f'x{side}Foot = "x{side}LowerLeg"' for side in ("left", "right"))]
+    lines += [
+        'leftHand = "xleftFingertip"',
+        "[parents]",
+        *(f'x{side}Foot = "x{side}LowerLeg"' for side in ("left", "right")),
+    ]
     lines += ["[limits]", "leftUpperArm = { swing_degrees = 20, twist_degrees = [-5, 10] }"]
     character = pf.load(path, profile=saved(tmp_path / "p.toml", "\n".join(lines)))
+    assert pf.inspect_file(path, profile=tmp_path / "p.toml")["humanoid"]["leftHand"] == "xleftFingertip"
     shoulder = joint_of(character, "leftUpperArm")
     assert np.degrees([shoulder.cone, *shoulder.limits]) == pytest.approx([20, -5, 10])
     assert (character.ragdoll.mass, character.height) == pytest.approx((55, 0.9 * pf.load(path).height))

@@ -61,9 +61,6 @@ def test_every_file_has_the_counts_and_bounds_that_other_readers_find(models):
                 if is_mmd
                 else vertices(models / name)
             )
-            if "PrimitiveModes" in name:  # its bounds include points and lines, which are not drawn
-                assert any("lines" in warning for warning in found["warnings"])
-                continue
             assert np.allclose([points.min(0), points.max(0)], [box["min"], box["max"]], atol=2e-3), name
         if vrm := expected.get("vrm") or expected.get("vrma"):
             assert len(read_model(models / name).skeleton.humanoid) == vrm["human_bones"], name

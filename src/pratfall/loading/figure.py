@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -11,29 +11,36 @@ from pratfall.assets.licences import asset_credit
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.profile import Physics, Profile
 from pratfall.formats.toml import blaming
-from pratfall.loading.overriding import limited, listed_chains, own_bone, reparented, resized
+from pratfall.loading.overriding import (
+    limited,
+    listed_chains,
+    own_bone,
+    reparented,
+    resized,
+    without_self_collision,
+)
 from pratfall.loading.reading import Loaded
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.model.clip import check_size
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics, Follower, IkChain
 from pratfall.model.figure import Figure, Origin
-from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES
+from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES, SEGMENT_BONES
 from pratfall.model.makeup import Kept
-from pratfall.model.moving import Mover, carried
+from pratfall.model.moving import Mover
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.source import Model
 from pratfall.rigging.creature import body_bones, fit_creature
 from pratfall.rigging.normalising import Rerigged, normalised, rerooted
 from pratfall.rigging.placing import placed, standing
-from pratfall.rigging.reweighting import rigged_meshes
+from pratfall.rigging.reweighting import is_loose, rigged_meshes
 from pratfall.rigging.roles import find_roles
 from pratfall.rigging.secondary import hanging
+from pratfall.rigging.skin import rest_skin
 from pratfall.rigging.skin_fit import fit_to_skin
 
 SIZES, USUAL_SIZES = (0.02, 200.0), (0.04, 25.0)  # m: what may be loaded, and what needs no other unit
 SMALLEST_WALKER = 0.7  # m
-MOST_POINTS = 8000
 WIDEST_SKELETON = 25.0  # m, unless its meshes are of a size to match
 FURTHEST_LIMB = 30  # times the median distance of a humanoid's parts from its middle; a person's is about 2
 
@@ -62,7 +69,7 @@ def rig_model(loaded: Loaded) -> Rigged:
         model = reparented(model, profile.parents) if profile.parents else model
         own = {_checked_role(role): own_bone(model.skeleton, name) for role, name in profile.bones.items()}
         listed = [own_bone(model.skeleton, name) for name in profile.bodies or ()]
-    naming = None if listed and not own else find_roles(model.skeleton, own)
+    naming = None if listed and not own else find_roles(model.skeleton, own, model.cloud)
     if own and not naming and not listed:
         raise PratfallError(
             f"with the bones in {loaded.profile_file}, it has no two legs and two arms that stand upright"
@@ -77,37 +84,37 @@ def rig_model(loaded: Loaded) -> Rigged:
         chains = listed_chains(profile.ik, replace(model.skeleton, humanoid=roles))
     model = replace(model, dynamics=replace(model.dynamics, steps=(*model.dynamics.steps, *chains)))
     swinging = _swinging(model, roles, physics)
-    firm = np.flatnonzero(~swinging[model.cloud.bones])
-    firm = firm[:: len(firm) // MOST_POINTS + 1]
-    points, bones = model.cloud.points[firm], model.cloud.bones[firm]
     if naming:
         rig = normalised(model, roles)
-        points, bones = points[~rig.loose[bones]], rig.numbers[bones[~rig.loose[bones]]]
-        ragdoll = fit_to_skin(
-            rig.skeleton, carried(rig.skeleton.bind_matrices()[bones], points), bones, profile.mass
-        )
     else:
+        firm = ~swinging[model.cloud.bones]
         whole = not (model.skinned or model.jointed or listed)
-        chosen = sorted(set(listed)) or ([0] if whole else body_bones(model.skeleton, points, bones))
+        chosen = sorted(set(listed)) or (
+            [0] if whole else body_bones(model.skeleton, model.cloud.points[firm], model.cloud.bones[firm])
+        )
         rig = rerooted(model, chosen[0])
-        numbers = sorted(rig.numbers[chosen].tolist())
-        ragdoll = fit_creature(
-            rig.skeleton, numbers, points, rig.numbers[bones], profile.mass, profile.self_collision
-        )
+    meshes = rigged_meshes(model, rig)
+    left_out = rig.numbers[swinging | rig.loose]
+    if naming:
+        bones = [rig.skeleton.humanoid[name] for name in SEGMENT_BONES]
+        ragdoll = fit_to_skin(rig.skeleton, rest_skin(meshes, rig.skeleton, bones, left_out), profile.mass)
+    else:
+        bones = sorted(rig.numbers[chosen].tolist())
+        skin = rest_skin(meshes, rig.skeleton, bones, left_out)
+        ragdoll = fit_creature(rig.skeleton, bones, skin, profile.mass)
     with in_profile():
-        ragdoll = limited(
-            ragdoll, rig.skeleton, ({} if naming else loaded.usual_limits) | profile.limits, warnings
-        )
+        ragdoll = limited(ragdoll, rig.skeleton, {} if naming else loaded.usual_limits, [])
+        ragdoll = limited(ragdoll, rig.skeleton, profile.limits, warnings)
+        ragdoll = ragdoll if profile.self_collision else without_self_collision(ragdoll)
         ragdoll = resized(ragdoll, rig.skeleton, profile.colliders)
     _check_spread(ragdoll, model.cloud.points)
     dynamics, notes = _dynamics(model, rig, ragdoll, physics)
     kept = model.cloud.points[~rig.loose[model.cloud.bones]]
     height = float(np.ptp((kept if len(kept) > 3 else rig.skeleton.rest_positions())[:, 1]))
-    lods = cache(lambda: (rigged_meshes(model, rig),))
     figure = Figure(
         model.name,
         rig.skeleton,
-        lods,
+        lambda: (meshes,),
         ragdoll,
         height,
         dynamics,
@@ -271,7 +278,9 @@ def _doubts(figure: Figure, model: Model, rig: Rerigged) -> list[str]:
         doubts.append(
             f"a body under {SMALLEST_WALKER:g} m may not keep its balance: scale it up, or use the mid tier"
         )
-    if not model.skinned and len(loose := model.cloud.bones[rig.loose[model.cloud.bones]]):
+    if loose := [
+        mesh.joints[0, 0] for mesh in model.meshes() if mesh.joints is not None and is_loose(mesh, rig)
+    ]:
         doubts.append(
             f"parts that do not hang from the body are left out, such as {model.skeleton.names[loose[0]]!r}"
         )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Cloud, Model, Poses
 from pratfall.rigging.bulk import touching
 
-WIDEST_CONE = math.pi / 2  # the engine's
 LEAST_FACTOR, MOST_FACTOR = 0.25, 4.0  # of a collider's size
 
 
@@ -134,7 +134,9 @@ def limited(
         if bone in bones:
             made = quaternions.multiply(turns[skeleton.parents[bone]], quaternions.inverse(turns[bone]))
             joints[bones.index(bone)] = _limited(joints[bones.index(bone)], limits[name], made)
-        elif bone:
+            if joints[bones.index(bone)].kind == "hinge" and math.prod(limits[name].twist_degrees or [0]) > 0:
+                warnings.append(f"{name!r} is a hinge, which cannot twist, so its twist_degrees are left out")
+        else:
             warnings.append(f"{name!r} has no joint in the ragdoll, so its limit is left out")
     return replace(spec, joints=tuple(joints))
 
@@ -167,17 +169,16 @@ def resized(spec: RagdollSpec, skeleton: Skeleton, factors: Mapping[str, float |
     return replace(spec, bodies=tuple(bodies), overlapping=(*spec.overlapping, *crowded))
 
 
+def without_self_collision(spec: RagdollSpec) -> RagdollSpec:
+    joined = {(joint.parent, joint.child) for joint in spec.joints}
+    pairs = combinations(range(len(spec.bodies)), 2)
+    return replace(spec, overlapping=tuple(pair for pair in pairs if pair not in joined))
+
+
 def _limited(joint: Joint, limit: Limit, as_made: Floats) -> Joint:
     swing = None if limit.swing_degrees is None else math.radians(limit.swing_degrees)
     if joint.kind == "hinge":
         return joint if swing is None else replace(joint, limits=(min(joint.limits[0], swing), swing))
     if limit.twist_degrees is not None:
         joint = replace(joint, limits=_range(limit.twist_degrees))
-    if swing is None:
-        return joint
-    # A wider cone than the engine has stays centred where it is most use.
-    return (
-        replace(joint, cone=WIDEST_CONE - 0.02)
-        if swing >= WIDEST_CONE
-        else replace(joint, cone=swing, centre=as_rotation(as_made))
-    )
+    return joint if swing is None else replace(joint, cone=swing, centre=as_rotation(as_made))

@@ -1,5 +1,6 @@
 """What a ragdoll fitted to a model's skin needs: inertia, sound masses, and which bodies overlap."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,12 @@ def middle_and_spread(shape: Capsule | Box) -> tuple[Floats, Floats]:
     half = np.subtract(shape.end, shape.start) / 2
     reach = half * (1 + 0.6 * shape.radius / (np.linalg.norm(half) + shape.radius))
     return shape.start + half, 0.22 * shape.radius**2 + reach**2 / 3
+
+
+def volume(shape: Capsule | Box) -> float:
+    if isinstance(shape, Box):
+        return 8 * math.prod(shape.half_size)
+    return math.pi * shape.radius**2 * (math.dist(shape.start, shape.end) + 4 / 3 * shape.radius)
 
 
 def touching(shapes: Sequence[Capsule | Box], margin: float) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +11,17 @@ from pratfall.maths.quaternions import normalised
 from pratfall.model.ragdoll import UNTURNED, Box, Capsule, Joint, RagdollSpec, RigidBody, as_vector
 from pratfall.model.recording import GRAVITY
 from pratfall.model.skeleton import Skeleton
-from pratfall.rigging.bulk import balanced, middle_and_spread, touching
+from pratfall.rigging.bulk import balanced, middle_and_spread, touching, volume
+from pratfall.rigging.covering import GIVE, covering_capsule
+from pratfall.rigging.ragdoll_fit import DENSITY, segment_of_each_bone
+from pratfall.rigging.skin import Skin
+from pratfall.rigging.voxels import enclosed
 
 MOST_BODIES = 32
 SHORTEST, THINNEST = 0.06, 0.012  # shares of the whole creature's size
-DENSITY, CONE, TWIST = 800.0, math.radians(45), math.radians(25)  # kg/m³
+HOLLOW = 0.005  # share of its colliders' volume: a skin that holds less is only a sheet
+LEAST_SHARE = 0.3  # of the mass that a body's collider would give it
+CONE, TWIST = math.radians(45), math.radians(25)
 STIFFNESS, FRICTION = 0.3, 0.12  # of the torque with which a body's own weight turns it
 LEAST_SPREAD = 0.05  # share of the size: the least radius of gyration
 
@@ -47,24 +54,15 @@ def body_bones(skeleton: Skeleton, points: Floats, bones: Ints) -> list[int]:
     return sorted(largest) or [0]
 
 
-def fit_creature(
-    skeleton: Skeleton,
-    chosen: Sequence[int],
-    points: Floats,
-    bones: Ints,
-    mass: float | None,
-    self_collision: bool,
-) -> RagdollSpec:
+def fit_creature(skeleton: Skeleton, chosen: list[int], whole: Skin, mass: float | None) -> RagdollSpec:
     """`chosen` are the bones that get bodies, in order, from bone 0."""
-    places, owners = skeleton.rest_positions(), np.zeros(len(skeleton.names), int)
-    for bone, parent in enumerate(skeleton.parents.tolist()):
-        owners[bone] = chosen.index(bone) if bone in chosen else owners[parent]
+    places, owners, points = skeleton.rest_positions(), segment_of_each_bone(skeleton, chosen), whole.points
     size = max(float(np.ptp(points if len(points) else places, axis=0).max()), 0.02)
     parents = [int(owners[skeleton.parents[bone]]) for bone in chosen]
     shapes: list[Capsule | Box] = []
     for index, bone in enumerate(chosen):
         skin, ends = (
-            points[owners[bones] == index],
+            points[whole.owners == index],
             [c for c, p in zip(chosen[1:], parents[1:], strict=True) if p == index],
         )
         if len(chosen) == 1 and len(skin):
@@ -77,8 +75,10 @@ def fit_creature(
             shapes.append(
                 _capsule(places[bone], _tip(places[bone], places[ends], skin, before, size), skin, size)
             )
-    volumes = np.array([_volume(shape) for shape in shapes])
-    masses = volumes * (DENSITY if mass is None else mass / volumes.sum())
+    rough, volumes = np.array([volume(shape) for shape in shapes]), enclosed(whole, len(shapes)).volumes
+    volumes = volumes if volumes.sum() > HOLLOW * rough.sum() else rough
+    shares = np.maximum(volumes / volumes.sum(), LEAST_SHARE * rough / rough.sum())
+    masses = shares / shares.sum() * (mass or DENSITY * volumes.sum())
     bodies, joints = [], []
     for index, (bone, shape, own) in enumerate(zip(chosen, shapes, masses.tolist(), strict=True)):
         (middle, spread), name = middle_and_spread(shape), skeleton.names[bone]
@@ -93,7 +93,7 @@ def fit_creature(
         lever = max(math.dist(spec.bodies[child].centre, spec.bodies[child].origin), LEAST_SPREAD * size)
         joints.append(_joint(spec.bodies, parent, child, spec.bodies[child].mass * GRAVITY * lever))
     joined = set(zip(parents, range(len(parents)), strict=True))
-    close = touching(shapes, THINNEST * size if self_collision else math.inf)
+    close = touching(shapes, THINNEST * size)
     return RagdollSpec(
         spec.bodies, tuple(joints), tuple(pair for pair in close if pair not in joined), passive=True
     )
@@ -111,27 +111,12 @@ def _tip(origin: Floats, ends: Floats, skin: Floats, before: Floats, size: float
 
 
 def _capsule(origin: Floats, tip: Floats, skin: Floats, size: float) -> Capsule:
-    axis, length = normalised(tip - origin), math.dist(origin, tip)
-    radius, ends, shift = 0.25 * length, np.array([0, length]), np.zeros(3)
-    if len(skin) >= 4:
-        along = (skin - origin) @ axis
-        across = skin - origin - np.outer(along, axis)
-        shift = (across.min(axis=0) + across.max(axis=0)) / 2
-        radius, ends = (
-            float(np.percentile(np.linalg.norm(across - shift, axis=1), 75)),
-            np.percentile(along, [2, 98]),
-        )
-    radius = max(radius, THINNEST * size)
-    start, end = (
-        origin + shift + np.outer(ends + np.array([1, -1]) * min(0.7 * radius, np.ptp(ends) / 2), axis)
-    )
-    return Capsule(as_vector(start), as_vector(end), radius)
-
-
-def _volume(shape: Capsule | Box) -> float:
-    if isinstance(shape, Box):
-        return 8 * math.prod(shape.half_size)
-    return math.pi * shape.radius**2 * (math.dist(shape.start, shape.end) + 4 / 3 * shape.radius)
+    if len(skin) < 4:
+        radius, run = max(0.25 * math.dist(origin, tip), THINNEST * size), tip - origin
+        inset = normalised(run) * min(0.7 * radius, math.hypot(*run) / 2)
+        return Capsule(as_vector(origin + inset), as_vector(tip - inset), radius)
+    capsule = covering_capsule(skin, normalised(tip - origin), GIVE * size)
+    return replace(capsule, radius=max(capsule.radius, THINNEST * size))
 
 
 def _joint(bodies: Sequence[RigidBody], parent: int, child: int, torque: float) -> Joint:

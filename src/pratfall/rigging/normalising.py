@@ -13,13 +13,11 @@ from pratfall.model.moving import affine, carried
 from pratfall.model.posing import parents_first
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Model
-from pratfall.rigging.shape_naming import LEG
+from pratfall.rigging.pivots import pivots
+from pratfall.rigging.strays import stray_hosts
 
 X, Y, Z = np.eye(3)
-# Where a joint of the trunk may be, and where one is added, from 0 at the hips to 1 at the shoulders.
-TRUNK = {"spine": (0.1, 0.2, 0.36), "upperChest": (0.42, 0.5, 0.72), "neck": (0.98, 1.2, 1.5)}
 BENT, MOST_ROLL = 0.26, 1.0  # rad: an elbow so bent shows its hinge, unless that is further off than this
-BROADEST, TALLEST_ANKLE = 0.16, 0.17  # of a leg's length: a hip from the middle, and an ankle from the ground
 TOGETHER = 0.02  # of a leg's length: two bones this near are in one place
 
 
@@ -36,7 +34,7 @@ def normalised(model: Model, roles: Mapping[str, int]) -> Rerigged:
     """The pose's bones come first, each the child of the one that the tick expects, and rest in a T-pose."""
     source, roles = model.skeleton, _slotted(roles)
     places = source.rest_positions()
-    bound = _joints(model, {role: places[bone] for role, bone in roles.items()}, roles)
+    bound = pivots(model, roles)
     turns = _t_pose(bound)
     rest, starts = np.zeros((BONE_COUNT, 3)), np.array([bound[name] for name in POSE_BONES])
     rest[0] = starts[0]
@@ -51,9 +49,12 @@ def normalised(model: Model, roles: Mapping[str, int]) -> Rerigged:
         sources[bone] = roles.get(name, sources[POSE_PARENTS[bone]] if bone else 0)
         numbers[sources[bone]] = bone if name in roles else numbers[sources[bone]]
     others, above = np.flatnonzero(numbers < 0), _with_twins_joined(model, places, numbers >= 0, starts)
-    in_body = replace(source, parents=above).under(np.flatnonzero(numbers >= 0).tolist())
+    tree, posed = replace(source, parents=above), np.flatnonzero(numbers >= 0).tolist()
+    hosts = stray_hosts(model, tree.under(posed), bound) | _beyond_added(source, roles, bound)
+    in_body = tree.under([*posed, *hosts])
     numbers[others] = BONE_COUNT + np.arange(len(others))
     parents = np.concatenate([POSE_PARENTS, np.where(in_body[others], numbers[above[others]], 0)])
+    parents[numbers[list(hosts)]] = list(hosts.values())
     order, renumbered, parents = parents_first(parents)
     numbers, sources = renumbered[numbers], np.concatenate([sources, others])[order]
     carriers = np.arange(len(parents))
@@ -94,41 +95,16 @@ def _slotted(roles: Mapping[str, int]) -> dict[str, int]:
     return rest | dict(zip(slots, trunk, strict=False))
 
 
-def _joints(model: Model, given: dict[str, Floats], roles: Mapping[str, int]) -> dict[str, Floats]:
-    """Where each of the pose's bones turns, in the bound pose. A pivot that no body could use is moved."""
-    hips, shoulders = (
-        (given["left" + part] + given["right" + part]) / 2 for part in ("UpperLeg", "UpperArm")
-    )
-    leg, height = np.linalg.norm(given["leftUpperLeg"] - given["leftFoot"]), (shoulders - hips)[1]
-    joints = given | {"hips": hips + 0.012 * leg * Y}
-    for name, (low, usual, high) in TRUNK.items():
-        point = given.get(name, hips + usual * (shoulders - hips))
-        joints[name] = point + Y * (
-            np.clip(point[1], hips[1] + low * height, hips[1] + high * height) - point[1]
-        )
-    if "neck" not in given and "head" in given:
-        joints["neck"] = given["head"] - Y * min(0.1 * leg, max(given["head"][1] - shoulders[1], 0) / 2)
-    joints.setdefault("head", joints["neck"] + 0.1 * leg * Y)
-    if not joints["spine"][1] < joints.get("chest", hips)[1] < joints["upperChest"][1]:
-        joints["chest"] = (joints["spine"] + joints["upperChest"]) / 2
-    breadth = max((given["leftUpperLeg"] - hips)[0] - BROADEST * leg, 0)
-    for side, inwards in zip(SIDES, (-X, X), strict=True):
-        for name in (side + part for part in (*LEG, "Toes") if side + part in given):
-            given[name] = joints[name] = given[name] + inwards * breadth
-        given[side + "Foot"] = joints[side + "Foot"] = np.minimum(
-            given[side + "Foot"], (np.inf, TALLEST_ANKLE * leg, np.inf)
-        )
-        joints.setdefault(side + "Shoulder", shoulders + 0.15 * (given[side + "UpperArm"] - shoulders))
-        elbow, ankle = given[side + "LowerArm"], given[side + "Foot"]
-        if side + "Hand" not in given:
-            upper = elbow - given[side + "UpperArm"]
-            skin = model.cloud.points[model.cloud.bones == roles[side + "LowerArm"]] - elbow
-            tip = skin[np.linalg.norm(skin, axis=1).argmax()] if len(skin) else 1.4 * upper
-            joints[side + "Hand"] = elbow + (0.65 * tip if tip @ upper > 0.5 * upper @ upper else upper)
-        ball = given.get(side + "Toes", ankle) - ankle
-        if not 0.09 * leg < ball[2] < 0.22 * leg:
-            joints[side + "Toes"] = ankle * (1, 0.2, 1) + Z * np.clip(ball[2], 0.13 * leg, 0.2 * leg)
-    return joints
+def _beyond_added(source: Skeleton, roles: Mapping[str, int], joints: Mapping[str, Floats]) -> dict[int, int]:
+    """A hand that is added takes over the fingers and the props that hung from the forearm."""
+    hosts, places = {}, source.rest_positions()
+    for side in (side for side in SIDES if side + "Hand" not in roles):
+        arm = roles.get(side + "LowerArm", roles[side + "UpperArm"])
+        elbow, wrist = joints[side + "LowerArm"], joints[side + "Hand"]
+        beyond = (places - elbow) @ (wrist - elbow) > 0.8 * np.square(wrist - elbow).sum()
+        for bone in np.flatnonzero(beyond & (source.parents == arm)).tolist():
+            hosts[bone] = POSE_BONES.index(side + "Hand")
+    return {bone: host for bone, host in hosts.items() if bone not in map(roles.get, POSE_BONES)}
 
 
 def _t_pose(joints: Mapping[str, Floats]) -> Floats:

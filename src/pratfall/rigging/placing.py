@@ -10,11 +10,12 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import SIDES
 from pratfall.model.moving import Mover, affine, carried, moved_mesh, nearest_square_turn, turns_of
-from pratfall.model.skeleton import upright_skeleton
+from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Cloud, Model, Poses
+from pratfall.rigging.shape_naming import LEG
 
 SQUARE = 0.93  # cosine within which a body is taken to stand along the axes
-ANKLE = 0.08  # of a leg's length, where there is no skin to tell
+ANKLE, HIGHEST_ANKLE = 0.08, 0.7  # of a leg's length: where there is no skin to tell, and at most
 
 
 def standing(model: Model, roles: Mapping[str, int], scale: Floats) -> Floats:
@@ -23,8 +24,15 @@ def standing(model: Model, roles: Mapping[str, int], scale: Floats) -> Floats:
     if not roles:
         lowest = (points if len(points) else places)[:, 1].min()
         return affine(np.diag(scale), np.array([0, -lowest, 0]))
-    arms, hips, feet = (
-        places[[roles[side + part] for side in SIDES]] for part in ("UpperArm", "UpperLeg", "Foot")
+    arms, hips = (places[[roles[side + part] for side in SIDES]] for part in ("UpperArm", "UpperLeg"))
+    legs = [[roles[side + part] for part in LEG if side + part in roles] for side in SIDES]
+    feet = np.array(
+        [
+            places[bones[-1]]
+            if side + "Foot" in roles
+            else limb_end(model.skeleton, model.cloud, bones[-1]) * scale
+            for side, bones in zip(SIDES, legs, strict=True)
+        ]
     )
     up = quaternions.normalised((arms - feet).sum(axis=0))
     ahead = quaternions.normalised(np.cross((arms + hips)[0] - (arms + hips)[1], up))
@@ -34,12 +42,22 @@ def standing(model: Model, roles: Mapping[str, int], scale: Floats) -> Floats:
     hips, feet, heights = hips @ turn.T, feet @ turn.T, points @ turn[1]
     # The soles are the lowest of what lies about the ankles, whichever bone has it.
     leg, ankle = float(np.linalg.norm(hips[0] - feet[0])), feet[:, 1].min()
-    legs = [bone for side in SIDES for bone in model.skeleton.line_to(roles[side + "Foot"])[-2:]]
-    near = np.isin(model.cloud.bones, np.flatnonzero(model.skeleton.under(legs)))
+    near = model.skeleton.under([bone for bones in legs for bone in bones[-2:]])[model.cloud.bones]
     near |= np.isin(model.cloud.bones, [step.bone for step in model.dynamics.steps if hasattr(step, "bone")])
-    soles = heights[near & (np.abs(heights - ankle) < 0.35 * leg)]
-    floor = min(soles.min(), ankle - 0.01 * leg) if len(soles) else ankle - ANKLE * leg
+    soles = heights[near & (np.abs(heights - ankle) < HIGHEST_ANKLE * leg)]
+    floor = soles.min() if len(soles) else ankle - ANKLE * leg
+    floor = floor if floor < ankle + ANKLE * leg else ankle - 0.01 * leg
     return affine(turn * scale, -np.array([hips[:, 0].mean(), floor, hips[:, 2].mean()]))
+
+
+def limb_end(skeleton: Skeleton, cloud: Cloud, bone: int) -> Floats:
+    """Where the skin of a limb's last bone ends, straight on through its middle."""
+    start = skeleton.rest_positions()[bone]
+    skin = cloud.points[skeleton.under([bone])[cloud.bones]] - start
+    if not len(skin):
+        return np.asarray(start)
+    way = quaternions.normalised(skin.min(axis=0) + skin.max(axis=0))
+    return np.asarray(start + way * (skin @ way).max())
 
 
 def placed(model: Model, matrix: Floats) -> Model:

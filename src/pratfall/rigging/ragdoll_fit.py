@@ -22,6 +22,7 @@ DENSITY = 1000.0  # kg/m³: a person barely floats
 REFERENCE_MASS, REFERENCE_HEIGHT = 69.0, 1.75
 LEAST_INERTIA = 0.01  # kg·m² on that body: the solver cannot hold lighter parts still
 DAMPING_TIME = 0.1  # s: a motor's damping over its stiffness, unless the table says otherwise
+UNBURDENED = np.ones(len(SEGMENT_BONES))
 
 NEXT_JOINT = {"neck": "head", "UpperArm": "LowerArm", "LowerArm": "Hand"}
 NEXT_JOINT |= {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "Foot": "Toes"}
@@ -30,7 +31,7 @@ NEXT_JOINT |= {"UpperLeg": "LowerLeg", "LowerLeg": "Foot", "Foot": "Toes"}
 def fit_ragdoll(skeleton: Skeleton, surface: Mesh) -> RagdollSpec:
     """`surface` is the closed skin."""
     bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
-    shares = _shares(surface, segment_of_each_bone(skeleton, bones))
+    shares = body_shares(surface, segment_of_each_bone(skeleton, bones))
     triangle_owners = sum(shares.take(corner, axis=0) for corner in surface.triangles.T)
     solids = split_volume(surface.positions, surface.triangles, np.argmax(triangle_owners, 1), len(bones))
     owners, joints_at = shares.argmax(1), skeleton.rest_positions()
@@ -46,20 +47,25 @@ def fit_ragdoll(skeleton: Skeleton, surface: Mesh) -> RagdollSpec:
 
 
 def humanoid_ragdoll(
-    skeleton: Skeleton, shapes: list[Capsule | Box], solids: Solids, height: float
+    skeleton: Skeleton,
+    shapes: list[Capsule | Box],
+    solids: Solids,
+    height: float,
+    burdens: Floats = UNBURDENED,
 ) -> RagdollSpec:
+    """`burdens` say how much more each body's joint has to move than on a person of that mass and height."""
     heft, size = solids.volumes.sum() * DENSITY / REFERENCE_MASS, height / REFERENCE_HEIGHT
     bodies, joints_at = [], skeleton.rest_positions()
     for index, (name, shape) in enumerate(zip(SEGMENT_BONES, shapes, strict=True)):
         (side, part), bone = split_side(name), skeleton.humanoid[name]
         mass, spread = float(solids.volumes[index] * DENSITY), solids.spreads[index]
-        inertia = np.maximum(mass * (spread.sum() - spread), LEAST_INERTIA * heft * size**2)
+        inertia = np.maximum(mass * (spread.sum() - spread), LEAST_INERTIA * heft * size**2 * burdens[index])
         origin, centre = as_vector(joints_at[bone]), as_vector(solids.centres[index])
         group = (
             side + segment_table()[part]["hit_group"].title() if side else segment_table()[part]["hit_group"]
         )
         bodies.append(RigidBody(name, bone, origin, shape, mass, centre, as_vector(inertia), group))
-    joints = tuple(_joint(child, float(heft), size) for child in range(1, len(bodies)))
+    joints = tuple(_joint(child, float(heft * burdens[child]), size) for child in range(1, len(bodies)))
     overlapping = tuple(
         (SEGMENT_BONES.index(other), index)
         for index, name in enumerate(SEGMENT_BONES)
@@ -86,11 +92,11 @@ def segment_of_each_bone(skeleton: Skeleton, bones: list[int]) -> Ints:
     return segments
 
 
-def _shares(mesh: Mesh, segment_of_bone: Ints) -> Floats:
+def body_shares(mesh: Mesh, segment_of_bone: Ints) -> Floats:
     """(vertex, segment): how much each segment moves each vertex."""
     if mesh.joints is None or mesh.weights is None:
         raise ValueError(f"mesh {mesh.name} is not skinned")
-    count = len(SEGMENT_BONES)
+    count = int(segment_of_bone.max()) + 1
     cells = np.arange(len(mesh.joints))[:, None] * count + segment_of_bone[mesh.joints]
     shares = np.bincount(cells.ravel(), mesh.weights.ravel(), len(mesh.joints) * count)
     return np.asarray(shares, float).reshape(-1, count)

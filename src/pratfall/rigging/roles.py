@@ -2,146 +2,99 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats
+from pratfall.maths.arrays import Bools, Floats
 from pratfall.maths.quaternions import normalised
-from pratfall.model.humanoid import FINGERS, HUMAN_BONES, SIDES
+from pratfall.model.humanoid import HUMAN_BONES, SIDES
 from pratfall.model.skeleton import Skeleton
+from pratfall.model.source import Cloud
+from pratfall.rigging.completion import completed, levels
 from pratfall.rigging.naming import Naming, by_known_names, plain
+from pratfall.rigging.placing import limb_end
 from pratfall.rigging.rest_naming import name_at_rest
 from pratfall.rigging.shape_naming import ARM, LEG
 
-NEEDED = tuple(side + part for side in SIDES for part in (*LEG, *ARM[:2]))  # any other can be added
-UPRIGHT, SHORTEST = 0.6, 0.08  # cosine between trunk and legs; share of a leg that any long bone must be
-FINGER_NAMES = {
-    "Thumb": "thumb|finger0",
-    "Index": "index|finger1",
-    "Middle": "mid|finger2",
-    "Ring": "ring|finger3",
-    "Little": "little|pinky|finger4",
-}
+NEEDED = tuple(side + part for side in SIDES for part in (*LEG, *ARM[:2]))  # of a rig that is known by name
+LEAST = tuple(side + part for side in SIDES for part in (LEG[0], ARM[0]))  # the skin shows where the rest go
+UPRIGHT, SHORTEST = 0.6, 0.06  # cosine between trunk and legs; share of a leg that any long bone must be
+BEHIND = 0.05  # of a leg: toes this far behind the ankles show that left and right are named the wrong way
+NO_SKIN = Cloud(np.zeros((0, 3)), np.zeros(0, int))
 
 
-def find_roles(skeleton: Skeleton, own: Mapping[str, int]) -> Naming | None:
+def find_roles(skeleton: Skeleton, own: Mapping[str, int], cloud: Cloud = NO_SKIN) -> Naming | None:
     """`own` overrides what is found. None if it is no humanoid."""
-    places = skeleton.rest_positions()
-    for guess in _guesses(skeleton, places, bool(own)):
+    skinned = np.bincount(cloud.bones, minlength=len(skeleton.names)) > 0
+    for guess in _guesses(skeleton, cloud, skinned, bool(own)):
         bones = {
             role: bone
             for role, bone in guess.bones.items()
             if role in HUMAN_BONES and bone not in own.values()
         }
-        if _is_biped(
-            skeleton, places, bones := bones | dict(own), trusted=guess.family in ("file", "profile")
-        ):
-            found = _completed(skeleton, places, bones, guess.family == "file")
+        needed = LEAST if guess.family in ("shape", "profile") and skinned.any() else NEEDED
+        trusted, bones = guess.family in ("file", "profile"), bones | dict(own)
+        if bones.keys() >= set(needed) and _is_biped(skeleton, cloud, bones, trusted):
+            bones = bones if trusted or own else _checked(skeleton.rest_positions(), bones)
+            found = completed(skeleton, bones, skinned, guess.family == "file")
             return Naming(guess.family, {role: found[role] for role in HUMAN_BONES if role in found})
     return None
 
 
-def _guesses(skeleton: Skeleton, places: Floats, has_own: bool) -> Iterator[Naming]:
+def _guesses(skeleton: Skeleton, cloud: Cloud, skinned: Bools, has_own: bool) -> Iterator[Naming]:
+    def merit(guess: Naming) -> tuple[int, int]:
+        """A rig may have the same names on its controls as on the bones that move its skin."""
+        return int(skinned[list(guess.bones.values())].sum()), len(guess.bones)
+
     yield Naming("file", dict(skeleton.humanoid))
     # Some exporters add a number to every name.
     for names in (skeleton.names, [re.sub(r"[._]\d+$", "", name) for name in skeleton.names]):
-        yield from sorted(by_known_names([*map(plain, names)]), key=lambda guess: -len(guess.bones))
+        yield from sorted(by_known_names([*map(plain, names)]), key=merit, reverse=True)
     for up in ((0, 1, 0), (0, 0, 1)):
-        yield Naming("shape", name_at_rest(skeleton, places, np.array(up, float)))
+        yield Naming("shape", name_at_rest(skeleton, cloud, np.array(up, float)))
     if has_own:
         yield Naming("profile", {})
 
 
-def _is_biped(skeleton: Skeleton, places: Floats, bones: Mapping[str, int], trusted: bool) -> bool:
-    if len({bones.get(name, -1) for name in NEEDED} - {-1}) < len(NEEDED):
-        return False
+def _is_biped(skeleton: Skeleton, cloud: Cloud, bones: Mapping[str, int], trusted: bool) -> bool:
     limbs = [
         [bones[side + part] for part in limb if side + part in bones] for limb in (LEG, ARM) for side in SIDES
     ]
-    if not all(limb[k] in skeleton.line_to(limb[k + 1])[:-1] for limb in limbs for k in range(len(limb) - 1)):
+    if len({bone for limb in limbs for bone in limb}) < sum(map(len, limbs)):
         return False
-    lengths = np.concatenate([np.linalg.norm(np.diff(places[limb], axis=0), axis=1) for limb in limbs])
-    hips, feet, shoulders = (
-        places[[bones[side + part] for side in SIDES]] for part in ("UpperLeg", "Foot", "UpperArm")
-    )
-    trunk, legs = (shoulders - hips).mean(axis=0), (hips - feet).mean(axis=0)
-    apart = [
-        np.linalg.norm(each) for each in (trunk, 4 * (hips[0] - hips[1]), 2 * (shoulders[0] - shoulders[1]))
-    ]
-    is_sound = min(*lengths, *apart) > SHORTEST * lengths[:2].sum() > 0
+    # A foot may hang from anything. So may any bone that has skin to show that it is a joint.
+    pairs = [pair for limb in limbs for pair in pairwise(limb)]
+    feet = [bones.get(side + "Foot") for side in SIDES]
+    for upper, lower in pairs:
+        is_free = lower in feet or lower in cloud.bones
+        if lower in skeleton.line_to(upper) or not (is_free or upper in skeleton.line_to(lower)):
+            return False
+    places = skeleton.rest_positions()
+    ends = [places[leg[-1]] if leg[-1] in feet else limb_end(skeleton, cloud, leg[-1]) for leg in limbs[:2]]
+    hips, shoulders = places[[limb[0] for limb in limbs]].reshape(2, 2, 3)
+    trunk, legs = (shoulders - hips).mean(axis=0), (hips - ends).mean(axis=0)
+    spans = [trunk, 4 * (hips[0] - hips[1]), 2 * (shoulders[0] - shoulders[1]), *(hips - ends)]
+    lengths = np.linalg.norm([*spans, *(places[upper] - places[lower] for upper, lower in pairs)], axis=1)
+    is_sound = lengths.min() > SHORTEST * np.linalg.norm(legs) > 0
     return bool(is_sound and normalised(trunk) @ normalised(legs) > (0 if trusted else UPRIGHT))
 
 
-def _completed(skeleton: Skeleton, places: Floats, given: Mapping[str, int], stated: bool) -> dict[str, int]:
-    """The trunk, the neck and the shoulders come from the tree, and the rest from names."""
-    found, names = dict(given), [plain(name) for name in skeleton.names]
-    children: list[list[int]] = [[] for _ in range(len(names) + 1)]
-    for bone, parent in enumerate(skeleton.parents.tolist()):
-        children[parent].append(bone)
-
-    def offer(role: str, bones: list[int]) -> None:
-        if role not in found and (free := [bone for bone in bones if bone not in found.values()]):
-            found[role] = free[0]
-
-    def shared_line(part: str) -> list[int]:
-        left, right = (skeleton.line_to(found[side + part])[:-1] for side in SIDES)
-        return [bone for bone in left if bone in right]
-
-    offer("hips", shared_line("UpperLeg")[-1:])
-    if stated and "head" in found and "spine" in found:
-        return found
-    above_hips = skeleton.line_to(found["hips"]) if "hips" in found else []
-    trunk, arms = (
-        shared_line("UpperArm"),
-        {b for side in SIDES for b in skeleton.line_to(found[side + "UpperArm"])},
+def _checked(places: Floats, bones: Mapping[str, int]) -> dict[str, int]:
+    """What names say, put right where the bones' places say otherwise."""
+    level = levels(places, bones)
+    ranges = {"hips": (-0.5, 0.6), "head": (0.7, np.inf)}
+    kept = {
+        role: bone
+        for role, bone in bones.items()
+        if role not in ranges or ranges[role][0] < level[bone] < ranges[role][1]
+    }
+    if not all(side + part in bones for side in SIDES for part in ("Foot", "Toes")):
+        return kept
+    hips, feet, toes = (
+        places[[bones[side + part] for side in SIDES]] for part in ("UpperLeg", "Foot", "Toes")
     )
-    if "head" not in found and trunk:
-        offer(
-            "head",
-            [
-                bone
-                for bone, name in enumerate(names)
-                if name.endswith("head") and trunk[-1] in skeleton.line_to(bone)
-            ],
-        )
-    neck = (
-        [bone for bone in skeleton.line_to(found["head"])[:-1] if bone not in above_hips]
-        if "head" in found
-        else []
-    )
-    offer(
-        "neck", [bone for bone in neck if "neck" in names[bone]] + [bone for bone in neck if bone not in arms]
-    )
-    trunk = [bone for bone in trunk if bone not in above_hips and bone != found.get("neck")]
-    if not {"spine", "chest", "upperChest"} & found.keys():
-        offer("spine", trunk[:1])
-        offer("chest", trunk[len(trunk) // 2 :])
-        offer("upperChest", trunk[2:][-1:])
-    for side in SIDES:
-        line = skeleton.line_to(found[side + "UpperArm"])[:-1]
-        offer(side + "Shoulder", [bone for bone in line if bone not in shared_line("UpperArm")])
-        for finger, joints in FINGERS.items() if side + "Hand" in found else ():
-            chain = _finger(found[side + "Hand"], FINGER_NAMES[finger], names, children)
-            for joint, bone in zip(joints, chain, strict=False):
-                offer(side + finger + joint, [bone])
-    face = [
-        bone for bone in range(len(names)) if "head" in found and found["head"] in skeleton.line_to(bone)[:-1]
-    ]
-    eyes = [bone for bone in face if re.search(r"eye(l|r|left|right)?\d*$", names[bone])]
-    leftwards = places[found["leftUpperArm"]] - places[found["rightUpperArm"]]
-    if len(eyes) == 2:
-        for side, eye in zip(SIDES, sorted(eyes, key=lambda bone: -places[bone] @ leftwards), strict=True):
-            offer(side + "Eye", [eye])
-    offer("jaw", [bone for bone in face if names[bone].endswith("jaw")])
-    return found
-
-
-def _finger(hand: int, pattern: str, names: list[str], children: list[list[int]]) -> list[int]:
-    near = [*children[hand], *(each for bone in children[hand] for each in children[bone])]
-    chain = [
-        bone for bone in near if re.search(pattern, names[bone]) and not re.search("palm|carpal", names[bone])
-    ][:1]
-    chain = [bone for bone in near if "thumb" in pattern and re.search(pattern, names[bone])][:1] or chain
-    while chain and children[chain[-1]]:
-        chain.append(children[chain[-1]][0])
-    return chain
+    legs = (hips - feet).mean(axis=0)
+    if ((toes - feet) @ normalised(np.cross(hips[0] - hips[1], legs))).max() > -BEHIND * np.linalg.norm(legs):
+        return kept
+    return {re.sub("^(left|right)", lambda m: SIDES[m[0] == "left"], role): b for role, b in kept.items()}
