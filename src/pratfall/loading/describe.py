@@ -99,9 +99,7 @@ def describe_vmd(path: Path) -> dict[str, Any]:
 def stage_of(path: Path, rigged: bool) -> tuple[Stage, list[str]]:
     """A glTF as it is, unless it must be `rigged` and has no colliders. Anything else as a character."""
     stage, warnings = _whole_stage(path, rigged)
-    stage = replace(stage, shapes=tuple(map(third_person, stage.shapes)))
-    stroked = any(mesh.strokes is not None for shape in stage.shapes for mesh in shape)
-    return stage, warnings + ["points and lines are not drawn"] * stroked
+    return replace(stage, shapes=tuple(map(third_person, stage.shapes))), warnings
 
 
 def _whole_stage(path: Path, rigged: bool) -> tuple[Stage, list[str]]:

@@ -49,6 +49,8 @@ def read_shapes(
         for place, primitive in enumerate(stored.primitives):
             if "JOINTS_1" in primitive.attributes:
                 source.warn("only the four strongest joints of each vertex are used")
+            if primitive.mode < schema.TRIANGLES:
+                source.warn("its points and lines are saved, but Pratfall's pictures and MJCF lack them")
             if "POSITION" in primitive.attributes:
                 where = f"meshes[{index}].primitives[{place}]"
                 accessors.decode(primitive, where)
