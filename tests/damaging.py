@@ -135,6 +135,12 @@ def _zip(data, random):
 def _database(data, random):
     signature, version, length = database_file.PREFIX.unpack_from(data)
     header, arrays, end = json.loads(data[16 : 16 + length]), [], 16 + length
+    if version > 1:
+        content, in_header = zlib.decompress(data[end:]), random.random() < 0.4
+        packed = zlib.compress(content if in_header else _bytes(content, random, cutting=False))
+        header["checksum"] = zlib.crc32(packed)
+        text = json.dumps(_changed(header, random) if in_header else header).encode()
+        return database_file.PREFIX.pack(signature, version, len(text)) + text + packed
     for layout, count in zip(database_file.LAYOUTS, header["counts"], strict=True):
         end = (start := end + -end % database_file.ALIGNMENT) + count * layout.itemsize
         arrays.append(data[start:end])

@@ -14,6 +14,7 @@ from pratfall.model.clip import Clip
 from pratfall.model.credit import Credit
 from pratfall.model.humanoid import POSE_BONES
 from pratfall.model.recording import TICK
+from pratfall.motion.compression import round_frames
 from pratfall.motion.contacts import running
 from pratfall.motion.frames import (
     FEATURE_COUNT,
@@ -130,6 +131,7 @@ def build_database(clips: Sequence[Clip]) -> Database:
     for group, weight, spread in zip(FEATURE_GROUPS, FEATURE_WEIGHTS, FEATURE_SPREADS, strict=True):
         scales[group] = weight / spread
     frames["features"] *= scales
+    round_frames(frames)  # now, so that it plays the same when read back from its file
     usable, prices = np.flatnonzero(frames["remaining"] >= LAST_FRAMES), label_prices(entries, {})
     if not len(usable):
         raise PratfallError(f"a motion database needs a clip of more than {LAST_FRAMES} frames")

@@ -1,7 +1,8 @@
-"""A motion database as one memory-mapped file: a signature, a JSON header, then aligned arrays."""
+"""A motion database as one file: a signature, a JSON header, then a zlib stream of its arrays."""
 
 import struct
 import zlib
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Annotated
 
@@ -10,34 +11,39 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Records
+from pratfall.motion.compression import COLUMNS, FIELDS, FINEST, decode_frames, encode_frames, exponents_of
 from pratfall.motion.database import ClipEntry, Database, Motions, label_prices
 from pratfall.motion.frames import FEATURE_COUNT, FRAME
-from pratfall.motion.search import BLOCK, BOXES, FAN, LABEL_SHIFT, Index
+from pratfall.motion.search import BLOCK, BLOCK_FRAMES, BOXES, FAN, LABEL_SHIFT, Index, filled_index
 from pratfall.storage import PathLike, note_input, replacing
 
-SIGNATURE, VERSION, ALIGNMENT = b"PRATMODB", 1, 64
+SIGNATURE, VERSION, ALIGNMENT = b"PRATMODB", 2, 64
 PREFIX = struct.Struct("<8sII")  # signature, version, length of the header
 LARGEST = 1e6
 LAYOUTS = (FRAME, np.dtype("f4"), BLOCK, BOXES, BOXES)
+PACKED_ROWS = (2 * COLUMNS, 4, 4 * BLOCK_FRAMES, 12)  # bytes of a frame, a scale, a block and a branch
+MOST_GROWTH = 200  # bytes in memory for each in the file; real motion needs under 20
+Count = Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
 
 
 class Header(msgspec.Struct):
     clips: tuple[ClipEntry, ...]
     rest_frame: Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
-    counts: tuple[int, int, int, int, int]  # rows in each array
-    checksum: int  # CRC-32 of the arrays
+    counts: tuple[Count, Count, Count, Count, Count]  # rows in each array
+    checksum: int  # CRC-32 of the arrays as they are stored
+    exponents: tuple[Annotated[int, msgspec.Meta(ge=FINEST, le=100)], ...] = ()  # of each field's step
 
 
 def save_database(database: Database, path: PathLike) -> None:
-    motions = database.motions
-    frames, scales, blocks, branches, trunks = arrays = (motions.frames, motions.scales, *motions.lookup)
+    frames, scales, (blocks, branches, trunks), rest_frame, _ = database.motions
+    exponents, packer = exponents_of(frames), zlib.compressobj()
+    spans = np.column_stack([branches[name] for name in ("first", "count", "kind")]).astype(np.int32)
+    parts = chain(encode_frames(frames, exponents), (a.tobytes() for a in (scales, blocks["frames"], spans)))
+    packed = b"".join(map(packer.compress, parts)) + packer.flush()
     counts = len(frames), len(scales), len(blocks), len(branches), len(trunks)
-    header = msgspec.json.encode(Header(database.clips, motions.rest_frame, counts, _checksum(list(arrays))))
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        file.write(PREFIX.pack(SIGNATURE, VERSION, len(header)) + header)
-        for array in arrays:
-            file.write(bytes(-file.tell() % ALIGNMENT))
-            file.write(array.view(np.uint8).data)
+    header = msgspec.json.encode(Header(database.clips, rest_frame, counts, zlib.crc32(packed), exponents))
+    with replacing(path) as scratch:
+        scratch.write_bytes(PREFIX.pack(SIGNATURE, VERSION, len(header)) + header + packed)
 
 
 def is_database(path: Path) -> bool:
@@ -51,34 +57,66 @@ def is_database(path: Path) -> bool:
 def open_database(path: PathLike) -> Database:
     note_input(Path(path))
     try:
-        # Copy on write, so that kernels see the same array type as for a database built in memory.
-        data = np.asarray(np.memmap(Path(path), np.uint8, "c"))
+        with Path(path).open("rb") as file:
+            prefix = file.read(PREFIX.size)
+            if len(prefix) < PREFIX.size or not prefix.startswith(SIGNATURE):
+                raise PratfallError(f"{path}: not a Pratfall motion database")
+            data = np.fromfile(file, np.uint8)
     except (OSError, ValueError) as error:
         raise PratfallError(f"{path}: cannot read: {getattr(error, 'strerror', None) or error}") from error
-    if len(data) < PREFIX.size or data[:8].tobytes() != SIGNATURE:
-        raise PratfallError(f"{path}: not a Pratfall motion database")
-    _, version, length = PREFIX.unpack_from(data.data)
-    if version != VERSION:
+    _, version, length = PREFIX.unpack(prefix)
+    if not 1 <= version <= VERSION:
         raise PratfallError(
-            f"{path}: a version {version} motion database; this release reads version {VERSION}"
+            f"{path}: a version {version} motion database; this release reads up to {VERSION}"
         )
     try:
-        return _parsed(data, length)
-    except (msgspec.DecodeError, ValueError) as error:
+        header = msgspec.json.decode(data[:length].tobytes(), type=Header)
+        arrays = _plain(data, length, header) if version == 1 else _unpacked(data[length:], header)
+        return _checked(arrays, header)
+    except (msgspec.DecodeError, ValueError, zlib.error) as error:
         raise PratfallError(f"{path}: the motion database is damaged: {error}") from error
 
 
-def _parsed(data: Records, length: int) -> Database:
-    end, arrays = PREFIX.size + length, []
-    header = msgspec.json.decode(data[PREFIX.size : end].tobytes(), type=Header)
+def _plain(data: Records, end: int, header: Header) -> list[Records]:
+    """Version 1 holds the arrays as they are in memory, each aligned in the file."""
+    arrays = []
     for layout, count in zip(LAYOUTS, header.counts, strict=True):
-        start = end + -end % ALIGNMENT
+        start = end + -(PREFIX.size + end) % ALIGNMENT
         end = start + count * layout.itemsize
-        if count < 1 or end > len(data):
+        if end > len(data):
             raise ValueError("it is cut short")
         arrays.append(data[start:end].view(layout))
     if _checksum(arrays) != header.checksum:
         raise ValueError("its checksum is wrong")
+    return arrays
+
+
+def _unpacked(packed: Records, header: Header) -> list[Records]:
+    needed = sum(count * layout.itemsize for layout, count in zip(LAYOUTS, header.counts, strict=True))
+    if _checksum([packed]) != header.checksum:
+        raise ValueError("it is cut short, or its checksum is wrong")
+    if needed > 2**27 + MOST_GROWTH * len(packed) or len(header.exponents) != len(FIELDS):
+        raise ValueError("its header does not fit its content")
+    ends = list(accumulate(count * size for count, size in zip(header.counts, PACKED_ROWS, strict=False)))
+    data = np.frombuffer(zlib.decompressobj().decompress(packed.data, ends[-1] + 1), np.uint8)
+    if len(data) != ends[-1]:
+        raise ValueError("its header does not fit its content")
+    table, scales, members, spans = np.split(data, ends[:-1])
+    frames = decode_frames(table, header.exponents)
+    members, spans = members.view(np.int32).reshape(-1, BLOCK_FRAMES), spans.view(np.int32).reshape(-1, 3)
+    firsts, counts = spans[:, 0], spans[:, 1].astype(np.int64)
+    if not (
+        min(members.min(), spans.min(), counts.min() - 1) >= 0
+        and members.max() < len(frames)
+        and counts.max() <= FAN
+        and np.array_equal(np.append(firsts, len(members)), np.append(0, counts.cumsum()))
+    ):
+        raise ValueError("it refers to frames that it does not hold")
+    index = filled_index(np.ascontiguousarray(frames["features"]), members, spans.tolist())
+    return [frames, scales.view(np.float32).copy(), *index]
+
+
+def _checked(arrays: list[Records], header: Header) -> Database:
     prices = label_prices(header.clips, {})[None]
     motions = Motions(arrays[0], arrays[1], Index(*arrays[2:]), header.rest_frame, prices)
     if not (_in_range(motions) and _tiles(header.clips, motions.frames)):
@@ -105,7 +143,7 @@ def _tiles(clips: tuple[ClipEntry, ...], frames: Records) -> bool:
 def _sensible(motions: Motions) -> bool:
     """A checksum does not vouch for what another program wrote."""
     frames, turns = motions.frames, motions.frames["rotations"]
-    numbers = [frames[name] for name in FRAME.names or () if FRAME[name].base.kind == "f"] + [motions.scales]
+    numbers = [frames[name] for name in FIELDS] + [motions.scales]
     if not (motions.scales > 1 / LARGEST).all():  # features are divided by them
         return False
     return all(each.min() > -LARGEST and each.max() < LARGEST for each in numbers) and bool(

@@ -65,12 +65,18 @@ def _strides(motions: Motions, bearing: float = 0.0) -> tuple[Ints, Ints, Floats
     sums = np.cumsum(np.c_[velocities, np.abs(frames["turn_rate"])], axis=0, dtype=float)
     aside, _, ahead, turning = ((sums[lasts] - sums[firsts]) / counts[:, None]).T
     start, end = frames[firsts], frames[lasts]
-    misfit = np.sqrt((1 - (start["rotations"] * end["rotations"]).sum(-1) ** 2).clip(0).sum(-1))
+    alike = (_turns(start) * _turns(end)).sum(-1)
+    misfit = np.sqrt((1 - alike**2).clip(0).sum(-1))
     flaws = misfit + np.linalg.norm(start["velocity"] - end["velocity"], axis=1) + turning + 3 * np.abs(aside)
     flaws += motions.prices[0, start["tags"] >> LABEL_SHIFT] + (rough[lasts] > rough[firsts])
     whole = (start["remaining"] >= counts + LAST_FRAMES) & (ahead > LEAST_SPACING)
     whole &= (counts >= CYCLE_FRAMES[0]) & (counts <= CYCLE_FRAMES[1])
     return firsts[whole], lasts[whole], ahead[whole], flaws[whole]
+
+
+def _turns(frames: Records) -> Floats:
+    """Rounding has left the stored ones a little off unit length."""
+    return quaternions.normalised(frames["rotations"])
 
 
 def _closed(frames: Records, first: int, last: int, speed: float) -> Record:
@@ -82,7 +88,7 @@ def _closed(frames: Records, first: int, last: int, speed: float) -> Record:
     lack = quaternions.multiply(start["rotations"], quaternions.inverse(end["rotations"]))
     loop["rotations"] = quaternions.multiply(
         quaternions.from_rotation_vector(quaternions.to_rotation_vector(lack) * shares[:, None, None]),
-        quaternions.slerp(now["rotations"], soon["rotations"], between[:, None]),
+        quaternions.slerp(_turns(now), _turns(soon), between[:, None]),
     )
     loop["hips"] = now["hips"] + (soon["hips"] - now["hips"]) * between[:, None]
     loop["hips"] += np.outer(shares, start["hips"] - end["hips"])

@@ -37,6 +37,11 @@ def build_index(features: Floats, frames: Ints, kinds: Ints) -> Index:
             leaves = _split(features, branch, BLOCK_FRAMES)
             branches.append((len(members), len(leaves), kind))
             members += [np.resize(leaf, BLOCK_FRAMES) for leaf in leaves]
+    return filled_index(features, np.array(members), branches)
+
+
+def filled_index(features: Floats, members: Ints, branches: list[tuple[int, int, int]]) -> Index:
+    """From the frames of each block, and each branch's first block, count of blocks and kind."""
     blocks = np.zeros(len(members), BLOCK)
     blocks["frames"] = members
     blocks["features"] = features[blocks["frames"]].swapaxes(1, 2)

@@ -1,16 +1,16 @@
-// Reads a `.pfmotion` file in place, and finds the nearest frame to a query. docs/motion.md describes it.
+// Reads a `.pfmotion` file, and finds the nearest frame to a query. docs/motion.md describes it.
 import { fetched } from "../fetching.js";
 import { between, Quat, Vec } from "../maths.js";
+import { BLOCK, BLOCK_FRAMES, BOXES, FAN, FEATURES, FRAME, unpacked } from "./unpacking.js";
 
-export const [FEATURES, FIRST_VELOCITY, FIRST_PLACE, FIRST_HEADING] = [27, 12, 15, 21];
+export { FEATURES };
+export const [FIRST_VELOCITY, FIRST_PLACE, FIRST_HEADING] = [12, 15, 21];
 /** Bits of a frame's tags. Those from `LABEL_SHIFT` up number its clip's label. */
 export const [LEFT_DOWN, RUN, IDLE, LONG_IDLE, ROUGH, LABEL_SHIFT] = [0, 2, 3, 4, 5, 8];
 
-const [SIGNATURE, VERSION, PREFIX_BYTES, ALIGNMENT, STYLE_COST] = ["PRATMODB", 1, 16, 64, 100];
-const [BLOCK_FRAMES, FAN] = [64, 32];
+const [SIGNATURE, VERSION, PREFIX_BYTES, ALIGNMENT, STYLE_COST] = ["PRATMODB", 2, 16, 64, 100];
 const [STRETCH, SLOWEST_TOP] = [1.25, 0.3]; // by which a clip can be sped up; m/s
-// The rest are in words of four bytes.
-const [FRAME, BLOCK, BOXES] = [136, (FEATURES + 1) * BLOCK_FRAMES, 2 * FEATURES * FAN + 3];
+// In words of four bytes.
 const AT = {
   hips: 88,
   velocity: 91,
@@ -28,6 +28,7 @@ interface Header {
   clips: { tags: string[]; styles: string[] }[];
   rest_frame: number;
   counts: number[];
+  exponents: number[];
 }
 
 /** One frame. Its vectors are in the frame of the root, which is under the centre of mass. */
@@ -101,21 +102,27 @@ export class Motions {
     if (data.byteLength < PREFIX_BYTES || text(0, 8) !== SIGNATURE)
       throw new Error("not a Pratfall motion database");
     const [version, length] = new Uint32Array(data, 8, 2);
-    if (version !== VERSION)
-      throw new Error(`a version ${version} motion database; this release reads ${VERSION}`);
-    let end = PREFIX_BYTES + length;
-    const header: Header | undefined =
-      end > data.byteLength ? undefined : JSON.parse(text(PREFIX_BYTES, length));
+    if (version < 1 || version > VERSION)
+      throw new Error(`a version ${version} motion database; this release reads up to ${VERSION}`);
+    const body = PREFIX_BYTES + length;
+    if (body > data.byteLength) throw new Error("the motion database is cut short");
+    const header: Header = JSON.parse(text(PREFIX_BYTES, length));
+    const aligned = (bytes: number) => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
+    let end = 0;
     const starts = [FRAME, 1, BLOCK, BOXES, BOXES].map((words, index) => {
-      const start = Math.ceil(end / ALIGNMENT) * ALIGNMENT;
-      end = start + 4 * words * (header?.counts[index] ?? 0);
+      const start = aligned(4 * end) / 4;
+      end = start + words * header.counts[index];
       return start;
     });
-    if (!header || !(end <= data.byteLength)) throw new Error("the motion database is cut short");
-    this.floats = new Float32Array(data, starts[0], (end - starts[0]) / 4);
-    this.ints = new Int32Array(data, starts[0], this.floats.length);
-    this.scales = new Float32Array(data, starts[1], FEATURES);
-    [this.blocks, this.branches, this.trunks] = starts.slice(2).map((start) => (start - starts[0]) / 4);
+    if (version === 1 && !(aligned(body) + 4 * end <= data.byteLength))
+      throw new Error("the motion database is cut short");
+    this.floats =
+      version === 1
+        ? new Float32Array(data, aligned(body), end)
+        : unpacked(new Uint8Array(data, body), header.counts, header.exponents, [...starts, end]);
+    this.ints = new Int32Array(this.floats.buffer, this.floats.byteOffset, end);
+    this.scales = this.floats.subarray(starts[1], starts[1] + FEATURES);
+    [this.blocks, this.branches, this.trunks] = starts.slice(2);
     this.outer = new Float64Array(header.counts[3]);
     this.restFrame = header.rest_frame;
     const labels = new Map(
