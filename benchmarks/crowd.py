@@ -36,7 +36,7 @@ def walkers(cast: list[pf.Character]) -> pf.World:
     world, places = pf.World(), np.arange(len(cast))
     crowd = world.spawn_crowd(cast, np.outer(places, (3, 0, 0)))
     crowd.move(np.outer(1.0 + 0.5 * places / len(cast), (0, 0, 1)))
-    physics = world._troupe.physics
+    physics = world._sim.physics
     physics.advance = timed(f"bare {len(cast)}", physics.advance)
     return world
 

@@ -19,7 +19,7 @@ from pratfall.control.nudging import authority
 from pratfall.drill.episodes import STEP_TIME
 from pratfall.formats.policy import encode_onnx, read_policy
 from pratfall.model.policy import ACTION_COUNT, DECISION_TICKS, SENSE_COUNT
-from pratfall.sim.advising import OUR_POLICY, advise
+from pratfall.sim.ragdolls.policy import OUR_POLICY, run_policy
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tools", "tests")]
 from browsing import chromium, serving
@@ -44,16 +44,16 @@ def report_python(file: Path, cast: list[pf.Character]) -> None:
     peer = onnxruntime.InferenceSession(encode_onnx(read_policy(file)), options)
     senses = {"senses": np.ones((len(cast) // DECISION_TICKS, SENSE_COUNT), np.float32)}
     with pf.World(policy=file) as world:
-        actors, troupe = [world.spawn(each, (5 * k, 0, 0)) for k, each in enumerate(cast)], world._troupe
+        actors, sim = [world.spawn(each, (5 * k, 0, 0)) for k, each in enumerate(cast)], world._sim
         world.run(1)
         for actor in actors:
             actor.push((0, 0, 1.2 * actor.character.ragdoll.mass))
         world.run(0.2)
-        asked = sum(authority(row["control"], row["animation"]) > 0 for row in troupe.rows[: len(cast)])
+        asked = sum(authority(row["control"], row["animation"]) > 0 for row in sim.table.rows[: len(cast)])
 
         def decide_for_all() -> None:
             for tick in range(DECISION_TICKS):
-                advise(0, 1, tick, troupe.rows, troupe.neighbours.spots, troupe.network)
+                run_policy(0, 1, tick, sim.table.rows, sim.table.neighbours.spots, sim.network)
 
         rounds = [(seconds(decide_for_all), seconds(lambda: peer.run(None, senses))) for _ in range(ROUNDS)]
         ours, theirs = np.median(rounds, 0) / (asked, len(senses["senses"]))
@@ -81,7 +81,7 @@ def report_environment(count: int, cast: list[pf.Character], steps: int) -> None
     env, actions = pf.balance_env(count, bodies=cast), np.zeros((count, ACTION_COUNT))
     env.reset(seed=0)
     env.step(actions)
-    physics, engine = env.world._troupe.physics, []
+    physics, engine = env.world._sim.physics, []
     physics.advance = functools.partial(lambda advance: engine.append(seconds(advance)), physics.advance)
     whole = seconds(lambda: [env.step(actions) for _ in range(steps)])
     env.close()

@@ -9,7 +9,7 @@ import rapier3d as rapier
 
 import pratfall as pf
 from pratfall.model.ragdoll import Box, Joint, RagdollSpec, RigidBody
-from pratfall.sim.troupe import PASSING
+from pratfall.sim.ragdolls.pool import PASSING
 
 AXES = rapier.JointAxis.ANG_X, rapier.JointAxis.ANG_Y, rapier.JointAxis.ANG_Z
 STANDING_TICKS, SAG = 600, 0.93  # for which the hips must keep this share of their height

@@ -31,7 +31,7 @@ def real_queries(motion: str | None) -> tuple[np.ndarray, np.ndarray]:
     """The database's features, and an actor's queries while it moves."""
     queries = []
     with pf.World(motion=motion) as world:
-        actor, motions = world.spawn(pf.person(1), tier="mid"), world._database.motions
+        actor, motions = world.spawn(pf.person(1), tier="mid"), world._sim.clips.database.motions
         for seconds, speed, travel, facing in COURSE:
             way = math.radians(travel)
             actor.move((speed * math.sin(way), 0, speed * math.cos(way)), facing=math.radians(facing))

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pratfall as pf
-from pratfall.sim.advising import OUR_POLICY
+from pratfall.sim.ragdolls.policy import OUR_POLICY
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
 from web_trials import Trials

@@ -48,17 +48,17 @@ if TYPE_CHECKING:
     from pratfall.scenes.playing import SceneRun as SceneRun
     from pratfall.scenes.playing import run_scene as run_scene
     from pratfall.sim.actor import Actor as Actor
+    from pratfall.sim.core.scenery_handle import Scenery as Scenery
     from pratfall.sim.crowd import Crowd as Crowd
-    from pratfall.sim.district import save_district as save_district
     from pratfall.sim.events import Event as Event
     from pratfall.sim.queries import Hit as Hit
-    from pratfall.sim.receiving import SnapshotBuffer as SnapshotBuffer
-    from pratfall.sim.replaying import replay as replay
-    from pratfall.sim.scenery import Scenery as Scenery
-    from pratfall.sim.snapshot import Snapshot as Snapshot
-    from pratfall.sim.take import Take as Take
+    from pratfall.sim.recording.snapshot import Snapshot as Snapshot
+    from pratfall.sim.recording.snapshot_buffer import SnapshotBuffer as SnapshotBuffer
+    from pratfall.sim.recording.take import Take as Take
+    from pratfall.sim.replay import replay as replay
+    from pratfall.sim.scenery.voxels import Voxels as Voxels
+    from pratfall.sim.tiers.district import save_district as save_district
     from pratfall.sim.vehicle import Vehicle as Vehicle
-    from pratfall.sim.voxels import Voxels as Voxels
     from pratfall.sim.world import World as World
     from pratfall.studio.serving import open_studio as open_studio
     from pratfall.wardrobe.clothing import Clothing as Clothing
@@ -80,13 +80,13 @@ _HOMES = {
     "Motion": "loading.motions",
     "PratfallError": "errors",
     "SceneRun": "scenes.playing",
-    "Scenery": "sim.scenery",
-    "Snapshot": "sim.snapshot",
-    "SnapshotBuffer": "sim.receiving",
-    "Take": "sim.take",
+    "Scenery": "sim.core.scenery_handle",
+    "Snapshot": "sim.recording.snapshot",
+    "SnapshotBuffer": "sim.recording.snapshot_buffer",
+    "Take": "sim.recording.take",
     "Vehicle": "sim.vehicle",
     "VoiceLine": "face.lines",
-    "Voxels": "sim.voxels",
+    "Voxels": "sim.scenery.voxels",
     "World": "sim.world",
     "WorldRules": "model.rules",
     "assemble_doll": "doll.assembling",
@@ -114,11 +114,11 @@ _HOMES = {
     "person": "character",
     "place_doll": "doll.document",
     "render_file": "export.picture",
-    "replay": "sim.replaying",
+    "replay": "sim.replay",
     "run_batch": "batch.running",
     "run_scene": "scenes.playing",
     "save_default_motion": "motion.capture.building",
-    "save_district": "sim.district",
+    "save_district": "sim.tiers.district",
     "save_dummy": "bake.items",
     "visible_look": "mods.showing",
     "wardrobe_contents": "wardrobe.contents",

@@ -5,7 +5,7 @@ from makers import policy_file, random_policy
 import pratfall as pf
 from pratfall.control.nudging import RANGES
 from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT
-from pratfall.sim.advising import OUR_POLICY, infer, network_of
+from pratfall.sim.ragdolls.policy import OUR_POLICY, infer, network_of
 
 SCENE = """seconds = 1
 actors = [{ name = "ada" }]
@@ -61,7 +61,7 @@ def test_the_wildest_policy_stays_within_its_ranges(cast, tmp_path):
         actor.push((60, 0, 40))
         for _ in range(240):
             world.step()
-            most = np.maximum(most, np.abs(world._troupe.rows[0]["control"]["nudges"]) / RANGES)
+            most = np.maximum(most, np.abs(world._sim.table.rows[0]["control"]["nudges"]) / RANGES)
         assert 0.9 < most.max() <= 1 and np.isfinite(actor.position()).all()
 
 

@@ -93,10 +93,10 @@ def test_a_faller_spares_their_head(world, cast, way):
     shove(guarded + limp, np.multiply(way, 3.2))
     for actor in limp:
         actor.go_limp()
-    speeds = {ragdoll.tag: 0.0 for ragdoll in world._troupe.ragdolls.values()}
+    speeds = {ragdoll.tag: 0.0 for ragdoll in world._sim.ragdolls.humanoids.values()}
     for _ in range(110):
         world.step()
-        for blow in world._troupe.physics.collisions:
+        for blow in world._sim.physics.collisions:
             if blow.tag in speeds and blow.part == HEAD:
                 speeds[blow.tag] = max(speeds[blow.tag], blow.speed)
     own, other = np.reshape(list(speeds.values()), (2, 8)).mean(1)
@@ -131,7 +131,7 @@ def test_a_blow_brings_the_hands_up(world, cast):
 def test_a_body_gives_way_by_degrees_and_never_switches_off(world, man):
     actor = world.spawn(man)
     shove([actor], (0, 0, 3))
-    seen = watch(world, [actor], 4, lambda _: world._troupe.physics.strengths.mean())[:, 0]
+    seen = watch(world, [actor], 4, lambda _: world._sim.physics.strengths.mean())[:, 0]
     assert 0 < seen.min() < 0.2 and np.diff(seen).min() > -0.07
 
 
@@ -148,7 +148,7 @@ def test_no_two_falls_are_the_same(man):
 
 def momenta(world, actor):
     """Linear, and angular about the centre of mass, from the engine's own bodies."""
-    bodies, physics = actor.character.ragdoll.bodies, world._troupe.physics
+    bodies, physics = actor.character.ragdoll.bodies, world._sim.physics
     masses, turns = np.array([[body.mass] for body in bodies]), physics.poses[:, 3:]
     centres = physics.poses[:, :3] + quaternions.rotate(
         turns, [np.subtract(b.centre, b.origin) for b in bodies]

@@ -14,7 +14,7 @@ def widest_swing(character, name):
     about, swings = quaternions.normalised(np.cross(joint.axis, (0, 0, 1))), []
     with pf.World(ground=None) as world:
         world.spawn(character).go_limp()
-        physics = world._troupe.physics
+        physics = world._sim.physics
         for _ in range(90):
             world.step()
             above, below = physics.poses[[joint.parent, joint.child], 3:]

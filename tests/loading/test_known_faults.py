@@ -28,7 +28,7 @@ def bones_of(actor):
 
 
 def energy(world, character):
-    physics, bodies = world._troupe.physics, character.ragdoll.bodies
+    physics, bodies = world._sim.physics, character.ragdoll.bodies
     masses, arms = np.array([body.mass for body in bodies]), [np.subtract(b.centre, b.origin) for b in bodies]
     heights = (physics.poses[:, :3] + quaternions.rotate(physics.poses[:, 3:], arms))[:, 1]
     spins = quaternions.rotate(quaternions.inverse(physics.poses[:, 3:]), physics.velocities[:, 3:])
@@ -101,7 +101,7 @@ def test_hubs_with_four_limbs_go_to_sleep_in_a_heap(tmp_path, world):
 def test_a_steady_torque_does_not_twist_a_forearm_out_of_range(tmp_path, world):
     actor = world.spawn(character := pf.load(rigged(tmp_path / "m.glb")))
     actor.go_limp()
-    physics, bodies = world._troupe.physics, [body.name for body in character.ragdoll.bodies]
+    physics, bodies = world._sim.physics, [body.name for body in character.ragdoll.bodies]
     forearm, twists = bodies.index("leftLowerArm"), []
     world.step()
     for _ in range(180):

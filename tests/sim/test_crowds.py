@@ -50,7 +50,7 @@ def test_the_cap_goes_to_the_nearest_and_then_to_whoever_is_pushed(world, cast):
     for actor in crowd:
         actor.push((0, 0, 200))
     assert "fell" in kinds(world, 2)
-    assert Counter(crowd.tiers.tolist())["near"] == len(world._troupe.ragdolls) == 5  # no push is lost
+    assert Counter(crowd.tiers.tolist())["near"] == len(world._sim.ragdolls.humanoids) == 5  # no push is lost
 
 
 @pytest.mark.parametrize(("distance", "tier"), [(25, "mid"), (200, "far")])

@@ -8,7 +8,7 @@ from pratfall.maths.rotations import rotate, unrotate
 from pratfall.maths.vectors import FORWARD
 from pratfall.model.posing import Poser
 from pratfall.render.stills import save_filmstrip
-from pratfall.sim.facing import head_of
+from pratfall.sim.animation.faces import head_of
 
 BAA = pf.VoiceLine((Cue(0, 0.2, "aa"), Cue(0.2, 0.3, "PP"), Cue(0.3, 0.7, "aa")))
 

@@ -45,7 +45,7 @@ def test_the_struck_part_weakens_and_recovers(world, man):
     actor = world.spawn(man)
     actor.hit(NOTHING, "rightLowerArm", damage=0.5)
     world.step()
-    strengths, right_arm = world._troupe.physics.strengths, slice(6, 9)
+    strengths, right_arm = world._sim.physics.strengths, slice(6, 9)
     assert strengths[right_arm].max() < 0.3 and np.delete(strengths, right_arm).min() == 1
     world.run(2)
     assert 0.8 < strengths[right_arm].min() < 1

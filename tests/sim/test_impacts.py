@@ -8,8 +8,8 @@ from pratfall.maths import quaternions
 
 
 def engine_poses(world, actor):
-    first = world._troupe.ragdolls[actor._slot].first_body
-    return world._troupe.physics.poses[first : first + 16].astype(float)
+    first = world._sim.ragdolls.humanoids[actor._slot].first_body
+    return world._sim.physics.poses[first : first + 16].astype(float)
 
 
 def depth(world, actor):

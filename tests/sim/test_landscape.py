@@ -65,7 +65,7 @@ def test_only_the_voxels_near_a_walker_are_asked_about_and_kept_as_few_boxes(voi
     void.run(30)
     assert actor.position()[2] > 35 and not void.events
     assert np.abs(asked)[:, :2].max() <= 8
-    assert sum(map(len, void._troupe.setting.pieces.values())) <= 8
+    assert sum(map(len, void._sim.scenery.pieces.values())) <= 8
 
 
 @pytest.mark.parametrize("told", [True, False])

@@ -20,7 +20,7 @@ def chain(link, name="tail", more=""):
 
 def bends(actor):
     """Each link's turn in its parent's frame."""
-    bones = actor._world._troupe.armatures.of(actor._slot).rows.bones
+    bones = actor._sim.armatures.of(actor._slot).rows.bones
     return Rotation.from_quat([bones[actor.character.bones.index(f"tail{k}")]["local"] for k in range(4)])
 
 

@@ -7,7 +7,7 @@ from makers import rigged
 
 import pratfall as pf
 from pratfall.face.lines import Cue
-from pratfall.sim.journal import LOGGED
+from pratfall.sim.core.input_log import LOGGED
 
 READING = {"close", "overlap", "raycast", "record", "run", "step", "save_inputs", "snapshot", "state_hash"}
 

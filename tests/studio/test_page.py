@@ -211,15 +211,15 @@ def test_a_dropped_connection_comes_back_and_a_closed_page_frees_its_world(studi
     studio.press("Drag")
     studio.page.mouse.move(*middle(studio))
     studio.page.mouse.down()
-    until(studio, lambda: yard.world._troupe.drags.held)
+    until(studio, lambda: yard.world._sim.drags.held)
     # The browser's end is closed with a code that does not mean leaving.
     studio.page.evaluate("""() => { const send = WebSocket.prototype.send;
         WebSocket.prototype.send = function () { WebSocket.prototype.send = send; this.close(4000); }; }""")
     studio.page.mouse.up()
     expect(studio.page.get_by_role("alert")).to_contain_text("Connected again.")
-    assert yard_of(served) is yard and not yard.world._troupe.drags.held
+    assert yard_of(served) is yard and not yard.world._sim.drags.held
     studio.page.goto("about:blank")
-    until(studio, lambda: not sessions.open and yard.world._closed, 15)
+    until(studio, lambda: not sessions.open and yard.world._sim.closed, 15)
 
 
 def test_the_picture_is_the_same_ten_thousand_kilometres_away(studio, served):

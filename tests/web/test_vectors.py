@@ -35,24 +35,24 @@ def record(trials, person, seconds, orders, tier="near", assist=1, boxes=(), pol
     with pf.World(assist=assist, motion=trials.motions, policy=policy) as world:
         for x, y, z, *half in boxes:
             world.add_box((x, y - half[1], z), np.multiply(half, 2))
-        actor, troupe = world.spawn(person, (0, 0, 0), tier=tier), world._troupe
+        actor, sim = world.spawn(person, (0, 0, 0), tier=tier), world._sim
         actor.set_reflexes(**{name: name == "stagger" for name in REFLEXES})
-        control, animation = troupe.rows[0]["control"], troupe.rows[0]["animation"]
+        control, animation = sim.table.rows[0]["control"], sim.table.rows[0]["animation"]
         control["reflexes"]["delay"][STAGGER] = table("control.reflexes", "delays")["seconds"]["stagger"]
         vectors = {"frame": animation["frame"], "habit": control["habit"], "assist": assist, "boxes": boxes}
         ticks, made = [], []
         for tick in range(seconds * 60):
             if tick in orders:
                 getattr(actor, orders[tick][0])(orders[tick][1], **(orders[tick][2:] or [{}])[0])
-            troupe.lay_out()
-            bodies = np.hstack([troupe.physics.poses, troupe.physics.velocities])[: 16 * (tier == "near")]
+            sim.ragdolls.lay_out()
+            bodies = np.hstack([sim.physics.poses, sim.physics.velocities])[: 16 * (tier == "near")]
             told = {
-                "velocity": troupe.rows[0]["command"].tolist(),
+                "velocity": sim.table.rows[0]["command"].tolist(),
                 "heading": animation["intent"]["wanted_heading"],
             }
             ticks.append(told | {"bodies": bodies.tolist()})
             world.step()
-            made.append((troupe.rows[:1].copy()[0], [event.kind for event in world.events]))
+            made.append((sim.table.rows[:1].copy()[0], [event.kind for event in world.events]))
     return vectors | {"ticks": ticks, "policy": policy}, made
 
 

@@ -136,7 +136,7 @@ def _limping(assist: float, cast: Cast, seed: int) -> Result:
         start, down = np.array([actor.position()[2] for actor in actors]), np.zeros((len(cast), 2))
         for _ in range(600):
             world.step()
-            down += world._troupe.rows["control"]["touching"][: len(cast)]
+            down += world._sim.table.rows["control"]["touching"][: len(cast)]
         hurt, sound = np.split((np.array([actor.position()[2] for actor in actors]) - start) / 10, 2)
         up = np.array([actor.state in ("moving", "stumbling") for actor in actors[: len(cast)]])
     shorter = (1 - down[places, sore] / down[places, 1 - sore].clip(1))[up]

@@ -26,26 +26,26 @@ def run_falls(shoves: Sequence[Shove], gains: Record, seed: int, limp: bool = Fa
     count = len(shoves)
     head, kick, skim, splay = np.zeros((4, count))
     with trial_world(seed, 0) as world:
-        crowd, world._troupe.gains = world._troupe, gains
+        crowd, world._sim.table.gains = world._sim, gains
         for place, (person, strength, heading) in enumerate(shoves):
             actor = world.spawn(person, (SPACING * (place % 16), 0, SPACING * (place // 16)))
             actor.push(along(heading) * strength * person.ragdoll.mass)
             if limp:
                 actor.go_limp()
-        slots = {ragdoll.tag: slot for slot, ragdoll in crowd.ragdolls.items()}
+        slots = {ragdoll.tag: slot for slot, ragdoll in crowd.ragdolls.humanoids.items()}
         for _ in range(FALL_TICKS):
             world.step()
             for blow in crowd.physics.collisions:
                 if blow.tag in slots and blow.part == HEAD:
                     head[slots[blow.tag]] = max(head[slots[blow.tag]], blow.speed)
-            heights = crowd.rows["control"]["parts"]["centre"][:count, :, 1]
+            heights = crowd.table.rows["control"]["parts"]["centre"][:count, :, 1]
             kick = np.maximum(kick, heights[:, [THIGH + 2, THIGH + 5]].max(1) * (heights[:, 0] < 0.4))
             thighs = quaternions.rotate(
-                crowd.rows["control"]["parts"]["rotation"][:count, THIGH::3], (0, 1, 0)
+                crowd.table.rows["control"]["parts"]["rotation"][:count, THIGH::3], (0, 1, 0)
             )
             splay = np.maximum(splay, np.linalg.norm(thighs[:, 0] - thighs[:, 1], axis=1))
             skim += (0.25 - heights[:, HEAD]).clip(0) * TICK
-        fell = crowd.rows["control"]["mode"][:count] > STEP
+        fell = crowd.table.rows["control"]["mode"][:count] > STEP
     return {"head": head, "kick": kick, "skim": skim, "splay": splay, "fell": 1.0 * fell}
 
 
@@ -65,7 +65,7 @@ def rising_delays(
     """Fells everyone. For each, the seconds lost in the first try at getting up; more for one that fails."""
     costs, before = np.full(len(cast), FAILURE), np.zeros(len(cast), int)
     with trial_world() as world:
-        world._troupe.gains = gains
+        world._sim.table.gains = gains
         actors = stand_on_slope(world, cast, slope)
         for actor in actors:
             actor.push(
@@ -73,7 +73,7 @@ def rising_delays(
             )
         while world.actors and world.time < 11:
             world.run(0.1)
-            control = world._troupe.rows["control"][: len(cast)]
+            control = world._sim.table.rows["control"][: len(cast)]
             for place in np.flatnonzero((before == RISE) & (control["mode"] != RISE)):
                 risen, rising = control["mode"][place] <= STEP, control["rising"][place]
                 unsteadiness = np.linalg.norm(control["velocity"][place])

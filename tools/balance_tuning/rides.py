@@ -43,7 +43,7 @@ def _run(ride: Ride, riders: Sequence[Rider], gains: Record, assist: float, seed
     count, change = len(riders), ride.amount * (ride.ramp + ride.hold)
     speed = {"brake": change, "corner": CORNERING_SPEED}.get(ride.kind, 0.0)
     with trial_world(seed, assist) as world:
-        world._troupe.gains = gains
+        world._sim.table.gains = gains
         deck = world.add_vehicle(speed=speed)
         places = _board(world, deck, ride, riders)
         world.run(BRACING)
@@ -59,7 +59,7 @@ def _run(ride: Ride, riders: Sequence[Rider], gains: Record, assist: float, seed
             if sample == held:
                 deck.turn(0, ramp=ride.ramp)
             world.run(SAMPLE)
-            control, now = world._troupe.rows["control"][:count], _on_deck(world, deck, count)
+            control, now = world._sim.table.rows["control"][:count], _on_deck(world, deck, count)
             totals["fell"] = np.maximum(totals["fell"], control["mode"] > STEP)
             totals["peril"] += np.where(totals["fell"], 0.5, control["upset"].clip(0, 0.5)) / samples
             totals["stepping"] += (control["stepping"]["swinging"] >= 0) / samples
@@ -100,5 +100,5 @@ def _begin(deck: Vehicle, ride: Ride, change: float) -> None:
 
 def _on_deck(world: World, deck: Vehicle, count: int) -> np.ndarray:
     """(rider, body, 3)."""
-    places = world._troupe.physics.poses[:, :3].reshape(count, -1, 3) - deck.position()
+    places = world._sim.physics.poses[:, :3].reshape(count, -1, 3) - deck.position()
     return quaternions.rotate(quaternions.inverse(deck.rotation), places)

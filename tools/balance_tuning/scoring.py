@@ -34,7 +34,7 @@ def run_trials(
     seconds = np.array([trial.seconds for trial in trials])
     push_times = np.array([trial.push_time for trial in trials])
     with trial_world(seed, assist) as world:
-        world._troupe.gains = gains
+        world._sim.table.gains = gains
         origins = np.array([(place % 16, 0, place // 16) for place in range(len(trials))]) * SPACING
         if train is not None:
             world.add_vehicle(speed=train).add_box(
@@ -49,12 +49,12 @@ def run_trials(
         goals = origins[:, 2] + [trial.goal for trial in trials]
         sums["bumps"] = np.zeros(len(trials))
         solid = np.zeros(len(trials))
-        playing, soles = np.ones(len(trials), bool), _soles(world._troupe.rows[: len(trials)])
+        playing, soles = np.ones(len(trials), bool), _soles(world._sim.table.rows[: len(trials)])
         while playing.any():
             for place in np.flatnonzero(playing):
                 _direct(actors[place], trials[place], world.time)
             world.run(SAMPLE)
-            rows = world._troupe.rows[: len(trials)]
+            rows = world._sim.table.rows[: len(trials)]
             upright &= rows["control"]["mode"] <= STEP
             counted = playing & upright & rows["physical"]
             before, soles = soles, _soles(rows)
@@ -95,7 +95,7 @@ def _direct(actor, trial: Trial, time: float) -> None:
     if trial.wind and time > 1:
         actor.push((trial.wind * SAMPLE * trial.person.ragdoll.mass, 0, 0), at="hips")
     if time >= trial.solid_time:
-        actor._world._troupe.shake(actor._slot)
+        actor._sim.make_physical(actor._slot)
     if time <= trial.push_time < time + SAMPLE:
         strength, heading = trial.push
         actor.push(along(heading) * strength * trial.person.ragdoll.mass)

@@ -65,8 +65,8 @@ class Drill:
         self.world = World(int(random.integers(2**63)), assist=0, motion=motion, policy=False)
         self.pushes_given = 0
         self._random, self._cast, self._pushes = random, cast, pushes
-        self._across, self._troupe = math.ceil(math.sqrt(count)), self.world._troupe
-        self._troupe.reserve(count)
+        self._across, self._sim = math.ceil(math.sqrt(count)), self.world._sim
+        self._sim.table.reserve(count)
         self._episodes = [self._new_episode(body) for body in range(count)]
 
     def restart(self, bodies: Iterable[int]) -> None:
@@ -78,11 +78,11 @@ class Drill:
         """And for each body, the share of its next action that will take effect."""
         count = len(self._episodes)
         found = np.empty((count, SENSE_COUNT), np.float32), np.empty(count, np.float32)
-        read_senses(self._troupe.rows, *found)
+        read_senses(self._sim.table.rows, *found)
         return found
 
     def step(self, actions: Floats | Singles) -> Result:
-        give_actions(self._troupe.rows, np.array(actions, np.float32, order="C"))
+        give_actions(self._sim.table.rows, np.array(actions, np.float32, order="C"))
         for episode in self._episodes:
             if episode.next_command <= episode.steps * STEP_TIME:
                 self._command(episode)
@@ -90,13 +90,13 @@ class Drill:
                 self._push(episode)
             episode.steps += 1
         self.world.run(STEP_TIME)
-        read_terms(self._troupe.rows, terms := np.empty((len(actions), len(TERMS))))
-        fell = self._troupe.rows["control"]["mode"][: len(actions)] > STEP
+        read_terms(self._sim.table.rows, terms := np.empty((len(actions), len(TERMS))))
+        fell = self._sim.table.rows["control"]["mode"][: len(actions)] > STEP
         late = np.array([episode.steps >= EPISODE_STEPS for episode in self._episodes])
         return Result((terms @ list(TERMS.values())) * ~fell, terms, fell, late & ~fell)
 
     def _new_episode(self, body: int) -> _Episode:
-        random, troupe = self._random, self._troupe
+        random, sim = self._random, self._sim
         x, z = (np.array(divmod(body, self._across)) - (self._across - 1) / 2) * SPACING
         facing, character = (
             random.uniform(-math.pi, math.pi),
@@ -104,11 +104,11 @@ class Drill:
         )
         actor = self.world.spawn(character, (x, 0, z), facing=facing, tier="near", name=f"body {body}")
         self._command(episode := _Episode(actor, facing, random.uniform(*FIRST_PUSH)), turning=False)
-        troupe.disembody(body)
-        troupe.rows[body]["fading"] = 0
-        rehearse(troupe.rows[body], troupe.surroundings, round(random.uniform(*REHEARSAL) * TICK_RATE))
-        troupe.embody(body)
-        troupe.mark(body)
+        sim.ragdolls.disembody(body)
+        sim.table.rows[body]["fading"] = 0
+        rehearse(sim.table.rows[body], sim.table.surroundings, round(random.uniform(*REHEARSAL) * TICK_RATE))
+        sim.ragdolls.embody(body)
+        sim.table.mark(body)
         return episode
 
     def _command(self, episode: _Episode, turning: bool = True) -> None:

@@ -7,8 +7,8 @@ from pratfall.drill.rewards import judge
 from pratfall.maths.arrays import Floats, Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.motion.animate import animate
-from pratfall.sim.embodiment import copy_pose, show_animation, show_in_world
-from pratfall.sim.running import choose_gait
+from pratfall.sim.core.poses import copy_pose, show_animation, show_in_world
+from pratfall.sim.navigation.speed import choose_gait
 
 
 @kernel

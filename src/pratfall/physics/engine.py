@@ -76,7 +76,7 @@ class Physics:
         self._meshes: set[Handle] = set()  # the engine does not own these
         self._release = weakref.finalize(self, _destroy, self._world, self._meshes)
         self._tiles = None if ground is None else Tiles(self._world, ground.height)
-        self._ragdolls: list[Bodies] = []
+        self.ragdolls: list[Bodies] = []
         self._tags = itertools.count(FIRST_TAG)
         self._scenery = self._solid(SCENERY, (0, 0, 0), quaternions.identity(), False)
         self._vehicles: list[Solid] = []
@@ -85,9 +85,9 @@ class Physics:
         self.lay_out()
 
     def close(self) -> None:
-        for ragdoll in self._ragdolls:
+        for ragdoll in self.ragdolls:
             ragdoll.destroy()
-        self._ragdolls = []
+        self.ragdolls = []
         self.lay_out()
         self._release()
 
@@ -114,7 +114,7 @@ class Physics:
         low, high = (
             (-np.inf, np.inf) if near is None else (near.min(0) - WAKING_MARGIN, near.max(0) + WAKING_MARGIN)
         )
-        for each in self._ragdolls:
+        for each in self.ragdolls:
             if each.asleep and np.all(np.clip(point := each.root(), low, high) == point):
                 each.wake()
 
@@ -123,7 +123,7 @@ class Physics:
 
     def shift(self, by: Floats) -> None:
         """Move the ragdolls, and the ground with them. Solids are moved by their owners."""
-        for ragdoll in self._ragdolls:
+        for ragdoll in self.ragdolls:
             ragdoll.shift(by)
         self.lay_out()
         if self._tiles:
@@ -138,7 +138,7 @@ class Physics:
         return self._vehicles[-1]
 
     def remove_vehicle(self, vehicle: Solid) -> None:
-        for ragdoll in self._ragdolls:
+        for ragdoll in self.ragdolls:
             if isinstance(ragdoll, Ragdoll) and ragdoll.held is vehicle:
                 ragdoll.let_go()
         vehicle.destroy()
@@ -172,7 +172,7 @@ class Physics:
         self.laid_out = False
 
     def remove(self, ragdoll: Bodies) -> None:
-        self._ragdolls.remove(ragdoll)
+        self.ragdolls.remove(ragdoll)
         ragdoll.destroy()
         self.laid_out = False
 
@@ -181,7 +181,7 @@ class Physics:
         self._motors: list[Handle] = []
         self._torques: list[float] = []
         given, carried = [np.zeros(0, np.float32)], list[int]()
-        for each in self._ragdolls:
+        for each in self.ragdolls:
             is_new, count = each.first_joint < 0, len(each.motors)
             given.append(np.ones(count, np.float32) if is_new else self._given[each.first_joint :][:count])
             each.first_body, each.first_joint = len(self._bodies), len(self._motors)
@@ -194,7 +194,7 @@ class Physics:
         self.poses = np.zeros((len(self._bodies), 7), np.float32)
         self.velocities, self.loads = np.zeros((2, len(self._bodies), 6), np.float32)
         self._frames = np.zeros((len(self._motors), 7), np.float32)
-        self._frames[:, :3] = np.concatenate([np.zeros((0, 3)), *(each.anchors for each in self._ragdolls)])
+        self._frames[:, :3] = np.concatenate([np.zeros((0, 3)), *(each.anchors for each in self.ragdolls)])
         self.targets, self.strengths = self._frames[:, 3:], np.ones(len(self._motors), np.float32)
         self.targets[:, 3] = 1
         # Views into the arrays, made once: a call then costs a quarter of one with tuples.
@@ -202,7 +202,7 @@ class Physics:
         self._driven = list(itertools.compress(self._motors, whole))
         self._frame_views = list(itertools.compress(ffi.from_buffer("b3Transform[]", self._frames), whole))
         self._load_views = ffi.from_buffer("b3Vec3[]", self.loads)
-        self._splitter, self.laid_out = Splitter(self._world, self._ragdolls), True
+        self._splitter, self.laid_out = Splitter(self._world, self.ragdolls), True
         if self._bodies:
             self.read()
         self.goals = self.poses.copy()
@@ -222,7 +222,7 @@ class Physics:
                 apply(self._bodies[row // 2], self._load_views[row], True)
             self.advance(self._splits)
             self.collisions.gather(self._world, 1 / self._splits)
-            for each in self._ragdolls if self.measuring and self._splits > 1 else ():
+            for each in self.ragdolls if self.measuring and self._splits > 1 else ():
                 self._contacts.setdefault(each.tag, []).extend(self._step_contacts(each))
         self.loads[:] = 0
         self.read()
@@ -280,7 +280,7 @@ class Physics:
         return Solid(self._open(), tag, at, rotation, moving, self._meshes)
 
     def _joined(self, ragdoll: Member, poses: Floats) -> Member:
-        self._ragdolls.append(ragdoll)
+        self.ragdolls.append(ragdoll)
         if self._tiles:
             self._tiles.lay(poses[:1, :3], TILE_MARGIN)
         self.laid_out = False
@@ -288,7 +288,7 @@ class Physics:
 
     def _lay_ground(self) -> None:
         if self._tiles:
-            places = self.poses[[ragdoll.first_body for ragdoll in self._ragdolls], :3]
+            places = self.poses[[ragdoll.first_body for ragdoll in self.ragdolls], :3]
             self._tiles.lay(places, TILE_MARGIN)
             if self._steps % (100 * TILE_TICKS) == 0:
                 self._tiles.lift_all_but(self.poses[:, :3])

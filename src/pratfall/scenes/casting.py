@@ -16,7 +16,8 @@ from pratfall.scenes.material import Material
 from pratfall.scenes.schema import ActorEntry, PersonEntry, PropEntry, Scene, VehicleEntry
 from pratfall.scenes.throngs import Throng
 from pratfall.sim.actor import Actor
-from pratfall.sim.fitting import Fitting, Triple
+from pratfall.sim.core.checks import Triple
+from pratfall.sim.scenery.prop_api import PropApi
 from pratfall.sim.vehicle import Vehicle
 from pratfall.sim.world import World
 
@@ -61,7 +62,7 @@ def _drawn_seed(seed: int, index: int) -> int:
     return int(np.random.SeedSequence([seed, index]).generate_state(1)[0])
 
 
-def _fit_out(owner: Fitting, entry: Scene | VehicleEntry) -> None:
+def _fit_out(owner: PropApi, entry: Scene | VehicleEntry) -> None:
     for index, prop in enumerate(entry.props):
         with blaming(f"props[{index}]"):
             _add_prop(owner, prop)
@@ -70,7 +71,7 @@ def _fit_out(owner: Fitting, entry: Scene | VehicleEntry) -> None:
             owner.add_rail(rail.start, rail.end, colour=rail.colour)
 
 
-def _add_prop(owner: Fitting, prop: PropEntry) -> None:
+def _add_prop(owner: PropApi, prop: PropEntry) -> None:
     add, facing = owner.add_ramp if prop.shape == "ramp" else owner.add_box, math.radians(prop.facing_degrees)
     rows = [np.outer(np.arange(repeat.count), repeat.step) for repeat in prop.repeat]
     for shifts in itertools.product(*rows):

@@ -22,7 +22,7 @@ from pratfall.scenes.reading import as_shot, read_scene
 from pratfall.scenes.schema import ActorEntry, AnyCue, Push, Scene
 from pratfall.sim.actor import Actor
 from pratfall.sim.events import Event
-from pratfall.sim.take import Take
+from pratfall.sim.recording.take import Take
 from pratfall.sim.world import World
 from pratfall.storage import PathLike
 
@@ -68,7 +68,7 @@ def play_scene(scene: Scene, file: Path, seed: int | None, material: Material) -
             ],
             "crowds": [throng.summary() for throng in company.throngs],
             "events": events,
-            "non_commercial": any(credit.non_commercial for credit in world._repertoire.credits),
+            "non_commercial": any(credit.non_commercial for credit in world._sim.clips.credits),
             "warnings": [
                 f"{name}: {note}" for (name, *_), model in material.models.items() for note in model.warnings
             ],
@@ -118,7 +118,10 @@ def _play(world: World, scene: Scene, company: Company) -> tuple[list[dict[str, 
                     throng.direct(tick)
             world.step()
             events += map(_reported, world.events)
-            peaks = np.maximum(peaks, world._troupe.assist_sizes(len(peaks)))
+            control = world._sim.table.rows["control"][: len(peaks)]
+            peaks = np.maximum(
+                peaks, np.linalg.norm([control["assist_force"], control["assist_torque"]], axis=-1).T
+            )
             advance(1)
     return events, peaks.tolist()
 

@@ -8,7 +8,7 @@ from pratfall.formats.profile import Physics, Scale
 from pratfall.model.ragdoll import Vector
 from pratfall.model.rules import Kind, WorldRules
 from pratfall.model.scenery import Ground, Prop, Rail
-from pratfall.sim.tiers import MID_RANGE, MOST_RAGDOLLS, NEAR_RANGE
+from pratfall.sim.tiers.scheduler import MID_RANGE, MOST_RAGDOLLS, NEAR_RANGE
 
 VERSION = 1
 LONGEST_SCENE = 3600.0  # s

@@ -1,1 +1,1 @@
-"""The world, its actors, their events and their recording."""
+"""The runtime: public handles here, over one folder for each subject. Begin at `tick.py`."""

@@ -1,24 +1,21 @@
 """Casts and overlaps against the shown poses, so that they find kinematic actors too."""
 
-import math
-
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Record, Records
 from pratfall.maths.convex import SOLID, cast_at, gap_to
 from pratfall.maths.kernel import allocating, kernel
-from pratfall.maths.placements import inwards, outwards, put_placement
+from pratfall.maths.placements import inwards, outwards
 from pratfall.maths.records import VECTOR, record
-from pratfall.maths.rotations import arc, quat, rotate, unrotate
-from pratfall.maths.vectors import LEFT, UP, Vec, clamp, dot, length, put_vec, unit, vec
+from pratfall.maths.rotations import quat, rotate, unrotate
+from pratfall.maths.vectors import UP, Vec, clamp, dot, length, put_vec, vec
 from pratfall.model.humanoid import LIMB_COUNT, SEGMENT_COUNT
-from pratfall.sim.embodiment import place_bodies
-from pratfall.sim.looping import pose_far
-from pratfall.sim.state import NO_VEHICLE
+from pratfall.sim.core.poses import place_bodies
+from pratfall.sim.core.state import NO_VEHICLE
+from pratfall.sim.ragdolls.colliders import BODY_REACH, put_collider
+from pratfall.sim.tiers.far_crowd import pose_far
 
-NO_ACTOR = -1
 TOUCH = record(distance="f8", actor="i8", segment="i8", vehicle="i8", point=VECTOR, normal=VECTOR)
-BODY_REACH = 1.5  # m from the hips on the reference body, within which all of it lies
 
 
 @allocating
@@ -35,7 +32,7 @@ def cast_at_actors(
             pose_far(actor, loops)
             place_bodies(actor.shown, actor.rig, bodies)
             for segment in range(SEGMENT_COUNT):
-                _shape(actor.rig, bodies, segment, solids[0])
+                put_collider(actor.rig, bodies, segment, solids[0])
                 if is_nearer(solids[0], start, direction, radius, touch):
                     touch.actor, touch.segment, touch.vehicle = slot, segment, NO_VEHICLE
 
@@ -79,7 +76,7 @@ def overlap_actors(actors: Records, loops: Records, centre: Vec, radius: float, 
             pose_far(actor, loops)
             place_bodies(actor.shown, actor.rig, bodies)
             for segment in range(SEGMENT_COUNT):
-                _shape(actor.rig, bodies, segment, solids[0])
+                put_collider(actor.rig, bodies, segment, solids[0])
                 gap, normal = gap_to(solids[0], centre)
                 if gap <= radius:
                     touch, count = touches[count], count + 1
@@ -94,43 +91,12 @@ def overlap_actors(actors: Records, loops: Records, centre: Vec, radius: float, 
     return count
 
 
-@allocating
-def point_struck(actor: Record, segment: int, way: Vec) -> Vec:
-    """Where something going this way, at the middle of a body, meets its skin. With no way, its front."""
-    bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
-    place_bodies(actor.shown, actor.rig, bodies)
-    _shape(actor.rig, bodies, segment, solids[0])
-    way = unit(way) if length(way) > 0.0 else rotate(quat(bodies[segment, 3:]), Vec(0.0, 0.0, -1.0))
-    start: Vec = vec(solids[0].middle.origin) - way * (BODY_REACH * actor.rig.size)
-    return start + way * cast_at(solids[0], start, way, math.inf, 0.0)
-
-
-@allocating
-def onto_body(actor: Record, segment: int, point: Vec) -> Vec:
-    """The nearest point of a body to `point`, in that body's frame."""
-    bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
-    place_bodies(actor.shown, actor.rig, bodies)
-    _shape(actor.rig, bodies, segment, solids[0])
-    gap, normal = gap_to(solids[0], point)
-    return unrotate(quat(bodies[segment, 3:]), point - normal * max(gap, 0.0) - vec(bodies[segment]))
-
-
 @kernel
 def _extent(actor: Record) -> float:
     extent: float = BODY_REACH * actor.rig.size
     for limb in range(LIMB_COUNT):
         extent += length(vec(actor.shown.loose[limb]))
     return extent
-
-
-@kernel
-def _shape(rig: Record, bodies: Floats, index: int, solid: Record) -> None:
-    segment, rotation = rig.segments[index], quat(bodies[index, 3:])
-    middle = vec(bodies[index]) + rotate(rotation, vec(segment.middle))
-    put_placement(solid.middle, middle, rotation * arc(LEFT, vec(segment.half_axes[0])))
-    solid.radius = segment.radius
-    for axis in range(3):
-        solid.half_size[axis] = length(vec(segment.half_axes[axis]))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """What a ray or a ball touches in a world."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +12,19 @@ from pratfall.maths.convex import SOLID, gap_to
 from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import Box
 from pratfall.sim.actor import Actor
-from pratfall.sim.hitboxes import NO_ACTOR, TOUCH, cast_at_actors, cast_at_scenery, is_nearer, overlap_actors
-from pratfall.sim.posing import part_names
-from pratfall.sim.scenery import FURTHEST, near_anchor
-from pratfall.sim.state import NO_VEHICLE
+from pratfall.sim.core.checks import FURTHEST, near_anchor
+from pratfall.sim.core.joints import part_names
+from pratfall.sim.core.state import NO_ACTOR, NO_VEHICLE
+from pratfall.sim.hitboxes import TOUCH, cast_at_actors, cast_at_scenery, is_nearer, overlap_actors
+from pratfall.sim.simulation import Simulation
 from pratfall.sim.vehicle import Vehicle
 
-if TYPE_CHECKING:
-    from pratfall.sim.world import World
+
+class Handles(NamedTuple):
+    """By slot."""
+
+    actors: Mapping[int, Actor]
+    vehicles: Mapping[int, Vehicle]
 
 
 class Hit(NamedTuple):
@@ -35,10 +40,16 @@ class Hit(NamedTuple):
 
 
 def raycast(
-    world: "World", origin: object, direction: object, distance: object, radius: object, ignore: object
+    sim: Simulation,
+    handles: Handles,
+    origin: object,
+    direction: object,
+    distance: object,
+    radius: object,
+    ignore: object,
 ) -> Hit | None:
     start, way = (
-        Vec(*near_anchor("origin", origin, world.anchor)),
+        Vec(*near_anchor("origin", origin, sim.anchor)),
         np.array(checked_vector("direction", direction, 1e100)),
     )
     if not np.linalg.norm(way):
@@ -46,7 +57,7 @@ def raycast(
     if ignore is not None and not isinstance(ignore, Actor):
         raise PratfallError(f"ignore must be an Actor or None, not {ignore!r}")
     if ignore is not None:
-        world._row_of(ignore)
+        ignore._row_in(sim)
     touch, reach = np.zeros(1, TOUCH)[0], checked_number("distance", distance, 0, 2 * FURTHEST)
     touch["distance"], touch["actor"], touch["vehicle"] = reach, NO_ACTOR, NO_VEHICLE
     ray = (
@@ -55,39 +66,37 @@ def raycast(
         checked_number("radius", radius, 0, FURTHEST),
         touch,
     )
-    troupe = world._troupe
-    floor = float(troupe.surroundings.terrain.grid["ground"])
-    cast_at_scenery(troupe.setting.obstacles(), troupe.fleet.rows, floor, *ray)
+    floor = float(sim.table.surroundings.terrain.grid["ground"])
+    cast_at_scenery(sim.scenery.obstacles(), sim.vehicles.rows, floor, *ray)
     if (
         reach
-        and (met := troupe.physics.cast_at_triangles(*ray[:2], reach, ray[2]))
+        and (met := sim.physics.cast_at_triangles(*ray[:2], reach, ray[2]))
         and met[0] < touch["distance"]
     ):
         touch["distance"], touch["point"], touch["normal"], touch["vehicle"] = *met, NO_VEHICLE
-    for slot, body, solid in _creature_parts(world):
+    for slot, body, solid in _creature_parts(sim):
         if (ignore is None or slot != ignore._slot) and is_nearer(solid, *ray):
             touch["actor"], touch["segment"], touch["vehicle"] = slot, body, NO_VEHICLE
-    cast_at_actors(troupe.rows, troupe.loops, NO_ACTOR if ignore is None else ignore._slot, *ray)
-    return _hit(world, touch) if touch["normal"].any() else None
+    cast_at_actors(sim.table.rows, sim.tiers.loops, NO_ACTOR if ignore is None else ignore._slot, *ray)
+    return _hit(sim, handles, touch) if touch["normal"].any() else None
 
 
-def overlap(world: "World", centre: object, radius: object) -> list[Hit]:
-    ball = Vec(*near_anchor("centre", centre, world.anchor)), checked_number("radius", radius, 0, FURTHEST)
-    touches = np.empty(world._troupe.rows["control"]["parts"].size, TOUCH)
-    found = touches[: overlap_actors(world._troupe.rows, world._troupe.loops, *ball, touches)]
-    for slot, body, solid in _creature_parts(world):
+def overlap(sim: Simulation, handles: Handles, centre: object, radius: object) -> list[Hit]:
+    ball = Vec(*near_anchor("centre", centre, sim.anchor)), checked_number("radius", radius, 0, FURTHEST)
+    touches = np.empty(sim.table.rows["control"]["parts"].size, TOUCH)
+    found = touches[: overlap_actors(sim.table.rows, sim.tiers.loops, *ball, touches)]
+    for slot, body, solid in _creature_parts(sim):
         if (gap := gap_to(solid, ball[0]))[0] <= ball[1]:
             touch = max(gap[0], 0), slot, body, NO_VEHICLE, ball[0] - gap[1] * max(gap[0], 0.0), gap[1]
             found = np.append(found, np.array([touch], TOUCH))
-    return [_hit(world, touch) for touch in found[found["distance"].argsort(kind="stable")]]
+    return [_hit(sim, handles, touch) for touch in found[found["distance"].argsort(kind="stable")]]
 
 
-def _creature_parts(world: "World") -> Iterator[tuple[int, int, Record]]:
+def _creature_parts(sim: Simulation) -> Iterator[tuple[int, int, Record]]:
     """Each with its slot and its body, as a solid."""
-    troupe = world._troupe
-    for slot in (slot for slot, figure in troupe.figures.items() if not figure.walks):
-        bones = troupe.armatures.of(slot).rows.bones
-        for index, body in enumerate(troupe.figures[slot].ragdoll.bodies):
+    for slot in (slot for slot, figure in sim.table.figures.items() if not figure.walks):
+        bones = sim.armatures.of(slot).rows.bones
+        for index, body in enumerate(sim.table.figures[slot].ragdoll.bodies):
             shape, place, turn = body.shape, bones[body.bone]["place"], bones[body.bone]["rotation"]
             if isinstance(shape, Box):
                 middle, own, half, radius = (
@@ -107,8 +116,8 @@ def _creature_parts(world: "World") -> Iterator[tuple[int, int, Record]]:
             yield slot, index, np.array([(placement, half, radius, False)], SOLID)[0]
 
 
-def _hit(world: "World", touch: Record) -> Hit:
-    actor, vehicle = world._actors.get(int(touch["actor"])), world._vehicles.get(int(touch["vehicle"]))
+def _hit(sim: Simulation, handles: Handles, touch: Record) -> Hit:
+    actor, vehicle = handles.actors.get(int(touch["actor"])), handles.vehicles.get(int(touch["vehicle"]))
     bone, group = part_names(actor.character._figure, int(touch["segment"])) if actor else (None, None)
-    place = touch["point"] + world.anchor, touch["normal"].copy(), float(touch["distance"])
+    place = touch["point"] + sim.anchor, touch["normal"].copy(), float(touch["distance"])
     return Hit(actor, bone, group, *place, vehicle)

@@ -1,7 +1,6 @@
 """The handle by which a program builds and drives one vehicle."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,25 +9,25 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Record
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.scenery import Fixture
-from pratfall.sim.driving import Driver
-from pratfall.sim.fitting import Fitting, Triple
-from pratfall.sim.journal import logged
-from pratfall.sim.scenery import FURTHEST, Scenery, near_anchor
-
-if TYPE_CHECKING:
-    from pratfall.sim.world import World
+from pratfall.sim.core.checks import FURTHEST, Triple, near_anchor
+from pratfall.sim.core.input_log import logged
+from pratfall.sim.core.scenery_handle import Scenery
+from pratfall.sim.scenery.driver import Driver
+from pratfall.sim.scenery.prop_api import PropApi
+from pratfall.sim.simulation import Simulation
 
 FASTEST, HARDEST, QUICKEST_TURN, STEEPEST_ROCK = 100.0, 1000.0, 10.0, 1.0  # m/s, m/s², rad/s, rad
 LONGEST = 1e6  # s
 
 
-class Vehicle(Fitting):
+class Vehicle(PropApi):
     """Made by `World.add_vehicle`. Nothing stops or deflects it. Its parts are given in its own axes."""
 
-    def __init__(self, world: "World", slot: int, name: str) -> None:
-        self._world, self._slot, self._name = world, slot, name
-        self._reach, self._id, self._journal = FURTHEST, next(world._troupe.ids), world._journal
-        self._fixtures = world._troupe.fleet.chassis[slot].fixtures
+    def __init__(self, sim: Simulation, slot: int, name: str) -> None:
+        self._sim, self._slot, self._name = sim, slot, name
+        self._reach, self._id, self._input_log = FURTHEST, next(sim.table.ids), sim.input_log
+        self._chassis = sim.vehicles.chassis[slot]
+        self._fixtures = self._chassis.fixtures
 
     def __repr__(self) -> str:
         return f"<Vehicle {self._name!r}>"
@@ -56,7 +55,7 @@ class Vehicle(Fitting):
     def position(self, point: Triple = (0.0, 0.0, 0.0)) -> Floats:
         """Where a point given in its own axes is now: float64, in the world."""
         now, own = self._row()["now"], checked_vector("point", point, FURTHEST)
-        return np.asarray(now["origin"] + quaternions.rotate(now["rotation"], own) + self._world.anchor)
+        return np.asarray(now["origin"] + quaternions.rotate(now["rotation"], own) + self._sim.anchor)
 
     @logged
     def drive(self, speed: float, acceleration: float = 1.0, *, ramp: float = 1.0) -> None:
@@ -89,7 +88,7 @@ class Vehicle(Fitting):
     @logged
     def move_to(self, at: Triple, rotation: Triple | None = None, *, seconds: float = TICK) -> None:
         """Go steadily to this pose and stop there, in place of any other orders."""
-        driver, place = self._driver(), np.array(near_anchor("at", at, self._world.anchor))
+        driver, place = self._driver(), np.array(near_anchor("at", at, self._sim.anchor))
         turn = self.rotation if rotation is None else np.array(checked_rotation("rotation", rotation))
         ticks = max(round(checked_number("seconds", seconds, 0, LONGEST) * TICK_RATE), 1)
         speed = math.dist(place, self._row()["now"]["origin"]) * TICK_RATE / ticks
@@ -101,7 +100,7 @@ class Vehicle(Fitting):
 
     def _add_fixture(self, fixture: Fixture) -> Scenery:
         self._row()
-        self._world._troupe.setting.add_part(fixture, self._slot)
+        self._sim.scenery.add_part(fixture, self._slot)
         return Scenery()
 
     def _reference(self) -> dict[str, object]:
@@ -109,7 +108,13 @@ class Vehicle(Fitting):
 
     def _driver(self) -> Driver:
         self._row()
-        return self._world._troupe.fleet.chassis[self._slot].driver
+        return self._chassis.driver
 
     def _row(self) -> Record:
-        return self._world._row_of(self)
+        return self._row_in(self._sim)
+
+    def _row_in(self, sim: Simulation) -> Record:
+        sim.check_open()
+        if sim.vehicles.chassis.get(self._slot) is not self._chassis:
+            raise PratfallError(f"{self._name} is not in this world: it was removed, or is in another")
+        return sim.vehicles.rows[self._slot]

@@ -10,8 +10,6 @@ from typing import Literal, Self
 
 import numpy as np
 
-from pratfall.control.get_ups import get_up_clips
-from pratfall.control.surroundings import Surroundings
 from pratfall.errors import (
     PratfallError,
     checked_flag,
@@ -20,43 +18,38 @@ from pratfall.errors import (
     checked_path,
     checked_vector,
 )
-from pratfall.maths.arrays import Record
-from pratfall.model.ragdoll import as_vector
 from pratfall.model.recording import TICK_RATE
 from pratfall.model.rules import WorldRules
 from pratfall.model.scenery import Ground
 from pratfall.motion.database import idle_frames
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
-from pratfall.motion.surveying import lay_terrain
 from pratfall.sim.actor import Actor
-from pratfall.sim.advising import chosen_network
-from pratfall.sim.anchoring import shift_troupe, stray
-from pratfall.sim.blows import Happening
-from pratfall.sim.capturing import capture
+from pratfall.sim.core.checks import FURTHEST, WORLD_SIZE, Triple, checked_colour
+from pratfall.sim.core.input_log import InputLog, logged
+from pratfall.sim.core.joints import part_names
+from pratfall.sim.core.scenery_handle import Scenery
+from pratfall.sim.core.threads import MOST_THREADS
 from pratfall.sim.crowd import Crowd
-from pratfall.sim.dressing import Baker
 from pratfall.sim.events import Event
-from pratfall.sim.fitting import Triple
-from pratfall.sim.journal import Journal, logged
-from pratfall.sim.landscape import Landscape
-from pratfall.sim.measuring import measure
-from pratfall.sim.models import model_parts
-from pratfall.sim.populace import Populace
-from pratfall.sim.posing import part_names
-from pratfall.sim.queries import Hit, overlap, raycast
-from pratfall.sim.repertoire import Repertoire
-from pratfall.sim.scenery import FURTHEST, WORLD_SIZE, Scenery, checked_colour
-from pratfall.sim.setting import Setting
-from pratfall.sim.snapshot import Snapshot
-from pratfall.sim.take import Moment, Take
-from pratfall.sim.threads import MOST_THREADS
-from pratfall.sim.troupe import Troupe
+from pratfall.sim.queries import Handles, Hit, overlap, raycast
+from pratfall.sim.ragdolls.hits import SlotEvent
+from pratfall.sim.ragdolls.policy import chosen_network
+from pratfall.sim.recording.measurements import measure
+from pratfall.sim.recording.snapshot import Snapshot
+from pratfall.sim.recording.snapshot_capture import capture
+from pratfall.sim.recording.take import Moment, Take
+from pratfall.sim.scenery.store import SceneryStore
+from pratfall.sim.scenery.terrain_api import TerrainApi
+from pratfall.sim.scenery.vehicle_models import model_parts
+from pratfall.sim.simulation import Simulation
+from pratfall.sim.spawn_api import SpawnApi
+from pratfall.sim.tick import tick
 from pratfall.sim.vehicle import FASTEST, Vehicle
 from pratfall.storage import PathLike
 
 
-class World(Landscape, Populace):
+class World(TerrainApi, SpawnApi):
     """Use it in a `with` block, or call `close`. It is not safe to use one world from two threads at once."""
 
     def __init__(
@@ -96,17 +89,21 @@ class World(Landscape, Populace):
                 )
             origin[1] = self._ground.height
         floor = self._ground and Ground(self._ground.height - origin[1], colour)
-        self._database = (
-            default_database() if motion is None else open_database(checked_path("motion", motion))
+        database = default_database() if motion is None else open_database(checked_path("motion", motion))
+        detach_limbs, threads = (
+            _detaches(detach_limbs, rules),
+            checked_integer("threads", threads, 1, MOST_THREADS),
         )
-        self._idle_frames, self._repertoire = idle_frames(self._database), Repertoire(self._database)
-        bare = lay_terrain(floor, ()), np.zeros((0, 2, 3)), 0
-        surroundings = Surroundings(self._database.motions, get_up_clips(), *bare, assist)
-        options = _detaches(detach_limbs, rules), checked_integer("threads", threads, 1, MOST_THREADS)
-        network = chosen_network(policy)
-        self._troupe = Troupe(surroundings, self._database.loops, floor, origin, *options)
-        self._troupe.network = network
-        self._baker, self._journal = Baker(), None
+        self._sim = Simulation(
+            database,
+            floor,
+            origin,
+            assist=assist,
+            network=chosen_network(policy),
+            detach_limbs=detach_limbs,
+            threads=threads,
+        )
+        self._idle_frames, self._input_log = idle_frames(database), None
         if checked_flag("log_inputs", log_inputs):
             given = {
                 "seed": seed,
@@ -117,18 +114,20 @@ class World(Landscape, Populace):
             }
             file = None if motion is None else Path(motion)
             learned = Path(policy) if policy and policy is not True else bool(policy)
-            self._journal = Journal(given | {"detach_limbs": options[0], "motion": file, "policy": learned})
+            self._input_log = self._sim.input_log = InputLog(
+                given | {"detach_limbs": detach_limbs, "motion": file, "policy": learned}
+            )
         self._actors: dict[int, Actor] = {}  # by slot
         self._vehicles: dict[int, Vehicle] = {}
         self._names: set[str] = set()
         self._takes: weakref.WeakSet[Take] = weakref.WeakSet()
         takes = self._takes  # and not the world, which must not be kept alive by its own parts
-        self._troupe.setting.watchers = lambda: [take._set for take in takes if not take._stopped]
+        self._sim.scenery.watchers = lambda: [take._set for take in takes if not take._stopped]
         self._events: list[Event] = []
-        self._owed, self._closed = 0.0, False
+        self._owed = 0.0
 
     def __enter__(self) -> Self:
-        self._check_open()
+        self._sim.check_open()
         return self
 
     def __exit__(
@@ -138,19 +137,17 @@ class World(Landscape, Populace):
 
     def close(self) -> None:
         """Free the physics engine. Takes can still be saved."""
-        self._closed = True
-        self._baker.close()
-        self._troupe.close()
+        self._sim.close()
 
     @property
     def time(self) -> float:
         """In seconds."""
-        return self._troupe.ticks / TICK_RATE
+        return self._sim.table.ticks / TICK_RATE
 
     @property
     def anchor(self) -> tuple[float, float, float]:
         """The float64 origin of the simulated region. It follows the action."""
-        return as_vector(self._troupe.setting.anchor)
+        return self._sim.anchor
 
     @property
     def actors(self) -> list[Actor]:
@@ -179,14 +176,14 @@ class World(Landscape, Populace):
         name: str | None = None,
     ) -> Vehicle:
         """With no kind it has no parts until you add them. It is already going at `speed` (m/s)."""
-        self._check_open()
+        self._sim.check_open()
         paint = None if colour is None else checked_colour("colour", colour)
         parts = [] if kind is None else model_parts(kind, paint)
         name, heading = self._new_name(name, kind or "vehicle"), checked_number("facing", facing)
         speed = checked_number("speed", speed, -FASTEST, FASTEST)
-        slot = self._troupe.fleet.add(self._arrival(at), math.remainder(heading, math.tau), speed)
-        vehicle = self._vehicles[slot] = Vehicle(self, slot, name)
-        self._troupe.setting.change()
+        slot = self._sim.vehicles.add(self._arrival(at), math.remainder(heading, math.tau), speed)
+        vehicle = self._vehicles[slot] = Vehicle(self._sim, slot, name)
+        self._sim.scenery.change()
         for part in parts:
             vehicle._add_fixture(part)
         self._names.add(name)
@@ -201,7 +198,7 @@ class World(Landscape, Populace):
                 self.remove(member)
             return
         if isinstance(actor, Scenery):
-            if not self._setting().remove(actor):
+            if not self._store().remove(actor):
                 raise PratfallError(
                     "that scenery is not in this world: it was removed, or is a vehicle's or another's"
                 )
@@ -210,13 +207,13 @@ class World(Landscape, Populace):
             return
         if not isinstance(actor, Actor | Vehicle):
             raise PratfallError(f"remove needs an Actor, a Crowd, a Vehicle or some Scenery, not {actor!r}")
-        self._row_of(actor)
+        actor._row_in(self._sim)
         self._names.remove(actor.name)
         if isinstance(actor, Actor):
-            self._troupe.remove(actor._slot)
+            self._sim.remove_actor(actor._slot)
             del self._actors[actor._slot]
         else:
-            self._troupe.remove_vehicle(actor._slot)
+            self._sim.remove_vehicle(actor._slot)
             del self._vehicles[actor._slot]
 
     def raycast(
@@ -229,39 +226,41 @@ class World(Landscape, Populace):
         ignore: Actor | None = None,
     ) -> Hit | None:
         """The first thing along a ray, or that a ball of this radius meets on that way."""
-        self._check_open()
-        return raycast(self, origin, direction, distance, radius, ignore)
+        self._sim.check_open()
+        return raycast(
+            self._sim, Handles(self._actors, self._vehicles), origin, direction, distance, radius, ignore
+        )
 
     def overlap(self, centre: Triple, radius: float) -> list[Hit]:
         """Each part of an actor that a ball touches, nearest first."""
-        self._check_open()
-        return overlap(self, centre, radius)
+        self._sim.check_open()
+        return overlap(self._sim, Handles(self._actors, self._vehicles), centre, radius)
 
     def record(self) -> Take:
         """Start a take at this moment. It grows until it is stopped or dropped."""
-        self._check_open()
-        take = Take(self._ground, self._repertoire.credits, self._troupe.setting.pieces)
+        self._sim.check_open()
+        take = Take(self._ground, self._sim.clips.credits, self._sim.scenery.pieces)
         take._add_frame(self._frame())
         self._takes.add(take)
         return take
 
     def snapshot(self, actors: Crowd | Sequence[Actor] | None = None) -> Snapshot:
         """What it takes to draw this moment elsewhere: these actors or all, and every vehicle."""
-        self._check_open()
+        self._sim.check_open()
         chosen = self._actors.values() if actors is None else actors
         if actors is not None:
             if not isinstance(actors, Crowd | list | tuple) or not all(isinstance(a, Actor) for a in actors):
                 raise PratfallError(f"actors must be a Crowd or a list of actors, not {actors!r}")
             for actor in actors:
-                self._row_of(actor)
+                actor._row_in(self._sim)
         vehicles = {vehicle.id: slot for slot, vehicle in self._vehicles.items()}
-        return capture(self._troupe, np.unique([actor._slot for actor in chosen]).astype(np.int64), vehicles)
+        return capture(self._sim, np.unique([actor._slot for actor in chosen]).astype(np.int64), vehicles)
 
     def save_inputs(self, path: PathLike) -> None:
         """Write every call that has changed this world, for `replay`. It needs `log_inputs=True`."""
-        if self._journal is None:
+        if self._input_log is None:
             raise PratfallError("this world keeps no inputs: make it with World(log_inputs=True)")
-        self._journal.save(checked_path("path", path), self.state_hash())
+        self._input_log.save(checked_path("path", path), self.state_hash())
 
     def step(self) -> None:
         """One tick: 1/60 s."""
@@ -275,37 +274,35 @@ class World(Landscape, Populace):
 
     def state_hash(self) -> str:
         """Equal for equal seeds and inputs on one platform."""
-        self._check_open()
-        rows, slots = self._troupe.all_posed(), list(self._actors)
+        self._sim.check_open()
+        rows, slots = self._sim.tiers.all_posed(), list(self._actors)
         control, animation = rows["control"], rows["animation"]
-        digest = hashlib.sha256(str(self._troupe.ticks).encode())
+        digest = hashlib.sha256(str(self._sim.table.ticks).encode())
         parts = rows["shown"]["hips"], rows["shown"]["rotations"], rows["command"], animation["frame"]
         inner = control["mode"], control["velocity"], control["parts"]["spin"], rows["face"]["shown"]["eyes"]
         for part in (*parts, *inner, control["injuries"]["wounds"]["damage"]):
             digest.update(part[slots].tobytes())
         for slot in self._vehicles:
-            digest.update(self._troupe.fleet.pose(slot).tobytes())
+            digest.update(self._sim.vehicles.pose(slot).tobytes())
         return digest.hexdigest()[:32]
 
     def _run(self, ticks: int) -> None:
-        self._check_open()
-        self._troupe.survey()
+        self._sim.check_open()
+        self._sim.update_scenery()
         self._events, takes = [], self._recording_takes()
-        self._troupe.physics.measuring = bool(takes)
+        self._sim.physics.measuring = bool(takes)
         for _ in range(ticks):
-            if self._troupe.ticks % TICK_RATE == 0:
-                self._follow_action()
-            happenings = self._troupe.step()
-            if self._journal:
-                self._journal.tick = self._troupe.ticks
-            self._events += map(self._event, happenings)
+            events = tick(self._sim)
+            if self._input_log:
+                self._input_log.tick = self._sim.table.ticks
+            self._events += map(self._event, events)
             if takes:
                 moment = self._frame()
                 for take in takes:
                     take._add_frame(moment)
 
-    def _event(self, happening: Happening) -> Event:
-        slot, kind, segment, impulse, damage, other_actor, other_vehicle = happening
+    def _event(self, event: SlotEvent) -> Event:
+        slot, kind, segment, impulse, damage, other_actor, other_vehicle = event
         actor = self._actors[slot]
         if segment is None or impulse is None:
             return Event(self.time, actor, kind)
@@ -314,44 +311,21 @@ class World(Landscape, Populace):
         return Event(self.time, actor, kind, bone, group, (impulse.x, impulse.y, impulse.z), damage, other)
 
     def _frame(self) -> Moment:
-        troupe = self._troupe
-        traffic = {vehicle: troupe.fleet.pose(slot) for slot, vehicle in self._vehicles.items()}
-        stage = troupe.all_posed(), troupe.armatures, traffic, troupe.setting.anchor
-        return Moment(self._actors, *stage, measure(troupe, np.fromiter(self._actors, np.int64)))
-
-    def _follow_action(self) -> None:
-        (troupe := self._troupe).survey()
-        places = (
-            troupe.rows["shown"]["hips"][list(self._actors)]
-            if self._actors
-            else troupe.fleet.rows["now"]["origin"][list(self._vehicles)]
-        )
-        if len(places) and (move := stray(places * (1.0, 0.0, 1.0))) is not None:
-            troupe.setting.move_anchor(troupe.setting.anchor + move)
-            shift_troupe(troupe, -move)
-            troupe.survey()
+        sim = self._sim
+        traffic = {vehicle: sim.vehicles.pose(slot) for slot, vehicle in self._vehicles.items()}
+        stage = sim.tiers.all_posed(), sim.armatures, traffic, sim.scenery.anchor
+        return Moment(self._actors, *stage, measure(sim, np.fromiter(self._actors, np.int64)))
 
     def _recording_takes(self) -> list[Take]:
         return [take for take in self._takes if not take._stopped]
 
-    def _setting(self) -> Setting:
-        self._check_open()
-        return self._troupe.setting
+    def _store(self) -> SceneryStore:
+        self._sim.check_open()
+        return self._sim.scenery
 
     def _show_arrivals(self) -> None:
         for take in self._recording_takes():
             take._show(self._frame())
-
-    def _row_of(self, member: Actor | Vehicle) -> Record:
-        self._check_open()
-        is_actor = isinstance(member, Actor)
-        if (self._actors if is_actor else self._vehicles).get(member._slot) is not member:
-            raise PratfallError(f"{member.name} is not in this world: it was removed, or is in another")
-        return (self._troupe.rows if is_actor else self._troupe.fleet.rows)[member._slot]
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise PratfallError("the world is closed")
 
 
 def _detaches(asked: bool, rules: WorldRules | None) -> bool:

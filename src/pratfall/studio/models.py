@@ -14,7 +14,7 @@ from pratfall.loading.profiles import own_profile
 from pratfall.model.recording import Recording
 from pratfall.model.scenery import Fixture, Prop
 from pratfall.model.staging import stage_recording
-from pratfall.sim.district import save_district
+from pratfall.sim.tiers.district import save_district
 from pratfall.studio.maker import code_of, drawable, person_of
 from pratfall.studio.saving import saved_glb
 

@@ -11,9 +11,9 @@ from pratfall.face.live import LiveVisemes
 from pratfall.model.recording import TICK_RATE
 from pratfall.scenes.reading import BUNDLED
 from pratfall.sim.actor import Actor
-from pratfall.sim.posing import centre_of_mass
-from pratfall.sim.snapshot import Snapshot
-from pratfall.sim.take import Take
+from pratfall.sim.core.joints import centre_of_mass
+from pratfall.sim.recording.snapshot import Snapshot
+from pratfall.sim.recording.take import Take
 from pratfall.studio import orders
 from pratfall.studio.models import Models
 from pratfall.studio.saving import saved_glb
@@ -131,9 +131,7 @@ class Playground:
     def _news(self, yard: Yard, events: list[dict[str, Any]]) -> list[Message]:
         world, models, messages = yard.world, self._models, list[Message]()
         if self._sent is None:
-            fixed = [
-                each.shifted(-yard.home) for own in world._troupe.setting.pieces.values() for each in own
-            ]
+            fixed = [each.shifted(-yard.home) for own in world._sim.scenery.pieces.values() for each in own]
             scenery, bus = (
                 models.offer_fixtures("yard", fixed),
                 models.offer_fixtures("bus", yard.bus._fixtures),
@@ -162,7 +160,7 @@ class Playground:
 
 def _facts(yard: Yard) -> dict[str, Any]:
     """For the overlays. Places are from the anchor."""
-    actor, troupe = yard.watched, yard.world._troupe
+    actor, sim = yard.watched, yard.world._sim
     facts = {
         "riding": yard.player.vehicle is not None,
         "busSpeed": math.hypot(*yard.bus.velocity),
@@ -170,13 +168,13 @@ def _facts(yard: Yard) -> dict[str, Any]:
     }
     if not actor.character._figure.walks:
         return facts
-    row, ragdoll, pick = troupe.posed(actor._slot), troupe.ragdolls.get(actor._slot), actor.pick
+    row, ragdoll, pick = sim.posed(actor._slot), sim.ragdolls.humanoids.get(actor._slot), actor.pick
     watched = {
         "name": actor.name,
         "state": actor.state,
         "tier": actor.tier,
         "centre": centre_of_mass(row["shown"][None], row["rig"])[0].tolist(),
-        "support": [list(each.point) for each in troupe.physics.contacts(ragdoll) if each.force.y > 5]
+        "support": [list(each.point) for each in sim.physics.contacts(ragdoll) if each.force.y > 5]
         if ragdoll
         else [],
         "helper": actor.assist.force.tolist(),

@@ -52,7 +52,7 @@ class Yard:
         self._held: tuple[Actor, float] | None = None  # and its distance along the ray
 
     def step(self) -> None:
-        if self.world._troupe.ticks % 30 == 0:
+        if self.world._sim.table.ticks % 30 == 0:
             for crowd, reach in self._crowds:
                 (done := crowd[crowd.arrived]).walk_to(self._scattered(len(done), reach))
         self.world.step()

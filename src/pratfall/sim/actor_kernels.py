@@ -1,0 +1,189 @@
+"""The kernels that run over every actor: before the engine's step, and after it.
+
+In `think` and `observe` an actor writes nothing that another reads, so threads may share them.
+"""
+
+import numpy as np
+
+from pratfall.control.controller import control_body
+from pratfall.control.muscles import aim_motors
+from pratfall.control.sensing import sense
+from pratfall.control.state import FINISHED, FOLLOW, STEP
+from pratfall.control.surroundings import Surroundings, seen_from
+from pratfall.control.wounds import is_whole, mend
+from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.kernel import allocating, kernel
+from pratfall.maths.rotations import quat, rotate
+from pratfall.maths.vectors import put_vec, vec
+from pratfall.model.humanoid import SEGMENT_COUNT
+from pratfall.model.recording import TICK
+from pratfall.motion.animate import move_root, pose_body
+from pratfall.motion.terrain import Terrain, viewed
+from pratfall.sim.animation.faces import steer_neck, tick_face
+from pratfall.sim.core.neighbours import Neighbours, mark
+from pratfall.sim.core.poses import (
+    copy_pose,
+    fade_into_animation,
+    show_animation,
+    show_body,
+    show_in_world,
+    show_loose_limbs,
+)
+from pratfall.sim.core.state import FAR, NEAR
+from pratfall.sim.navigation.separation import confine_root, hold_back, hold_back_far
+from pratfall.sim.navigation.speed import choose_gait
+from pratfall.sim.navigation.steering import FAR_TICKS, keep_to_route
+from pratfall.sim.scenery.reference_frames import bodies_inwards, carry
+from pratfall.sim.tiers.far_crowd import glide, take_orders
+from pratfall.sim.tiers.runners import needs_body
+
+
+@kernel
+def think(
+    first: int,
+    step: int,
+    tick: int,
+    actors: Records,
+    neighbours: Neighbours,
+    shared: Surroundings,
+    vehicles: Records,
+    gains: Record,
+    waypoints: Floats,
+    targets: Floats,
+    strengths: Floats,
+    loads: Floats,
+) -> None:
+    for slot in range(first, len(actors), step):
+        actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
+        if not spot.live or (spot.tier == FAR and (tick + slot) % FAR_TICKS):
+            continue
+        if actor.route.count and (spot.tier == FAR or control.mode <= STEP):
+            keep_to_route(actors, neighbours, slot, tick + slot, shared.terrain, vehicles, waypoints)
+            spot.news |= actor.route.count == 0 or actor.steering.lost
+        if spot.tier == FAR:
+            take_orders(actor)
+            hold_back_far(actor, neighbours, slot)
+            continue
+        world = seen_from(shared, actor.outlook)
+        if control.injuries.any:
+            mend(control, actor.animation)
+        actor.outlook.unwary = actor.physical and control.mode == FOLLOW and control.wary <= 0.0
+        choose_gait(actor, world.terrain)
+        if actor.physical:
+            control_body(control, actor.animation, actor.rig, world, gains)
+            steer_neck(actor)
+            aim_motors(control, actor.rig, targets[actor.first_joint :], strengths[actor.first_joint :])
+            rotation = quat(actor.outlook.in_world.rotation)
+            put_vec(loads[actor.first_body], rotate(rotation, vec(control.assist_force)))
+            put_vec(loads[actor.first_body, 3:], rotate(rotation, vec(control.assist_torque)))
+        elif control.mode <= STEP:
+            if spot.tier != NEAR:  # a near runner goes on, and meets what is in the way with its body
+                hold_back(actor, neighbours, slot, world.terrain)
+            before = vec(actor.animation.position)
+            move_root(actor.animation, actor.rig, world.motions)
+            confine_root(actor, neighbours, slot, world.terrain, before)
+            pose_body(actor.animation, actor.rig, world.motions, world.terrain)
+        actor.outlook.unwary = False
+
+
+@allocating
+def observe(
+    first: int,
+    step: int,
+    actors: Records,
+    spots: Records,
+    terrain: Terrain,
+    loops: Records,
+    vehicles: Records,
+    gains: Record,
+    poses: Floats,
+    velocities: Floats,
+) -> None:
+    """Write each actor's pose."""
+    own = np.empty((SEGMENT_COUNT, 7), np.float32), np.empty((SEGMENT_COUNT, 6), np.float32)
+    _observe(first, step, actors, spots, terrain, loops, vehicles, gains, poses, velocities, *own)
+
+
+@kernel
+def _observe(
+    first: int,
+    step: int,
+    actors: Records,
+    spots: Records,
+    shared: Terrain,
+    loops: Records,
+    vehicles: Records,
+    gains: Record,
+    poses: Floats,
+    velocities: Floats,
+    own: Floats,
+    own_velocities: Floats,
+) -> None:
+    for slot in range(first, len(actors), step):
+        actor, spot = actors[slot], spots[slot]
+        if not spot.live:
+            continue
+        if spot.tier == FAR:
+            glide(actor, loops, shared)
+            mark(actor, spot)
+            continue
+        terrain = viewed(shared, actor.outlook)
+        if len(vehicles):
+            carry(actor, vehicles, terrain, gains.ride)
+        start, end = actor.first_body, actor.first_body + SEGMENT_COUNT
+        if actor.physical and actor.outlook.moved:
+            bodies_inwards(actor, poses[start:end], velocities[start:end], own, own_velocities)
+            _read_body(actor, terrain, own, own_velocities)
+        elif actor.physical:
+            _read_body(actor, terrain, poses[start:end], velocities[start:end])
+        elif actor.fading > 0.0 and actor.control.mode <= STEP:
+            fade_into_animation(actor)
+        else:
+            copy_pose(actor.pose, actor.pose_before)
+            if actor.control.mode <= STEP:  # else it lies as its ragdoll left it
+                show_animation(actor)
+        show_in_world(actor)
+        actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
+        mark(actor, spot)
+
+
+@kernel
+def relate(
+    actors: Records, neighbours: Neighbours, world: Surroundings, lines: Floats, players: Ints, changed: Ints
+) -> int:
+    """What depends on the others' new poses. Fills `changed` with those that have events, or other news."""
+    count = 0
+    for slot in range(len(actors)):
+        actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
+        if spot.live and spot.tier != FAR:
+            tick_face(actors, slot, lines, players)
+            if actor.animation.finished:
+                control.events, actor.animation.finished = control.events | FINISHED, False
+            terrain = viewed(world.terrain, actor.outlook)
+            actor.needs_body = spot.tier == NEAR and needs_body(
+                actor, neighbours, slot, world.motions, terrain
+            )
+            spot.news |= control.events != 0 or actor.needs_body != actor.physical
+            spot.news |= actor.physical and _has_news(actor)
+        if spot.live and spot.news:
+            changed[count], count, spot.news = slot, count + 1, False
+    return count
+
+
+@kernel
+def _read_body(actor: Record, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
+    copy_pose(actor.pose, actor.pose_before)
+    sense(actor.control, actor.rig, terrain, poses, velocities)
+    show_body(actor, terrain)
+    if not is_whole(actor.control):
+        show_loose_limbs(actor)
+
+
+@kernel
+def _has_news(actor: Record) -> bool:
+    told, control = actor.told, actor.control
+    return bool(
+        told.limp != (control.tone == 0.0)
+        or told.upright != (control.mode <= STEP)
+        or told.holding != control.grip.holding
+    )

@@ -1,0 +1,1 @@
+"""Playing clips, IK, faces and secondary motion."""

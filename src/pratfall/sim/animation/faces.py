@@ -1,0 +1,191 @@
+"""Joins the face to the body: what it feels, whom it notices, and how its gaze turns the head."""
+
+import numpy as np
+
+from pratfall.control.reflexes.gestures import ease
+from pratfall.control.state import CLUTCH, FALL, FELL, FLINCH, LIMP, RISE, SAID, SHIVER, STEP
+from pratfall.face.expressing import express
+from pratfall.face.gaze import aim_eyes, aim_head, choose_focus, turned_by
+from pratfall.face.shapes import VISEMES
+from pratfall.face.state import NOBODY, NOISE, PLAYER
+from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import Quat, blend, inverse, put_quat, quat, rotate, unrotate
+from pratfall.maths.vectors import FORWARD, UP, ZERO, Vec, dot, length, put_vec, smoothstep, unit, vec, yawed
+from pratfall.model.figure import Figure
+from pratfall.model.humanoid import HEAD, HEAD_BONE
+from pratfall.sim.core.ragged import RaggedArray
+from pratfall.sim.core.state import FAR
+from pratfall.sim.core.table import ActorTable
+
+CHEST_BONE, NECK_BONE = HEAD_BONE - 2, HEAD_BONE - 1
+NECK_SHARE = 0.45  # of a kinematic head's turn
+FAR_EYES = 0.7  # m over the hips
+USUAL_EYE = (0.031, 0.04, 0.08)  # m from the head's joint
+NOTICING, IN_VIEW, PLAYER_PRIORITY, PLAYER_FADING = 5.0, -0.1, 0.4, 0.06  # m; cosine; ; 1/s
+THUD_RADIUS, THUD_PRIORITY, THUD_FADING = 6.0, 0.6, 0.15  # of a fall, likewise
+
+
+class Faces:
+    def __init__(self, table: ActorTable) -> None:
+        self._table, self.lines = table, RaggedArray(len(VISEMES))  # the visemes of what is being said
+        self.players = np.zeros(0, np.int64)  # the slots of those whom the others glance at
+
+    def admit(self, slot: int) -> None:
+        row = self._table.rows[slot]
+        _begin_face(row["face"], self._table.figures[slot], int(row["control"]["dice"]))
+
+    def forget(self, slot: int) -> None:
+        faces = self._table.rows["face"]
+        faces[slot]["speech"]["count"], self.players = 0, self.players[self.players != slot]
+        _lose_interest(faces, slot)
+
+
+def _begin_face(face: Record, figure: Figure, dice: int) -> None:
+    places, bones = figure.skeleton.rest_positions(), figure.skeleton.humanoid
+    face["eye"] = places[bones["leftEye"]] - places[bones["head"]] if "leftEye" in bones else USUAL_EYE
+    if (viewpoint := figure.viewpoint) is not None:
+        face["eye"][1:] = viewpoint[1:]
+    face["dice"], face["blink_in"] = dice // 2 + 1, 0.3 + dice % 1000 / 300
+    face["focus"] = face["interests"]["actor"] = NOBODY
+
+
+@kernel
+def head_of(actor: Record) -> tuple[Quat, Quat, Vec]:
+    """The chest's rotation, the head's, and the head's joint, as they are shown in the world."""
+    place, rotation = vec(actor.shown.hips), quat(actor.shown.rotations[0])
+    chest = rotation
+    for bone in range(1, HEAD_BONE + 1):
+        place = place + rotate(rotation, vec(actor.rig.offsets[bone]))
+        rotation = rotation * quat(actor.shown.rotations[bone])
+        chest = rotation if bone == CHEST_BONE else chest
+    return chest, rotation, place
+
+
+@kernel
+def eyes_of(actor: Record) -> tuple[Vec, Vec]:
+    """The point between them, and the way that they look."""
+    if actor.tier == FAR:  # its pose is not kept up
+        return vec(actor.shown.hips) + UP * (FAR_EYES * actor.rig.size), yawed(FORWARD, actor.stroll.heading)
+    _, head, place = head_of(actor)
+    eye, turns = vec(actor.face.eye), actor.face.shown.eyes
+    way = rotate(turned_by(turns[0, 0], turns[0, 1]), FORWARD) + rotate(
+        turned_by(turns[1, 0], turns[1, 1]), FORWARD
+    )
+    return place + rotate(head, Vec(0.0, eye.y, eye.z)), rotate(head, unit(way))
+
+
+@kernel
+def draw_attention(
+    actors: Records, kind: int, at: Vec, source: int, radius: float, priority: float, fading: float
+) -> None:
+    """Of everyone in the radius. Those further off lose interest sooner."""
+    for index in range(len(actors)):
+        interest = actors[index].face.interests[kind]
+        distance = length(vec(actors[index].shown.hips) - at) / radius
+        if actors[index].live and actors[index].tier != FAR and index != source and distance < 1.0:
+            put_vec(interest.point, at)
+            interest.actor, interest.priority, interest.fading = (
+                source,
+                priority * (1.0 - 0.4 * distance),
+                fading,
+            )
+
+
+@kernel
+def steer_neck(actor: Record) -> None:
+    """For a physical body. A reflex that needs the head keeps it."""
+    face, control, neck = actor.face, actor.control, actor.control.parts[HEAD]
+    if face.attention > 0.0 and control.mode <= STEP:
+        busy = max(control.reflexes[FLINCH].weight, control.reflexes[CLUTCH].weight, 1.0 - control.wits)
+        share = smoothstep(face.attention) * (1.0 - busy)
+        ease(
+            neck,
+            quat(face.aim) * inverse(quat(actor.pose.rotations[HEAD_BONE])),
+            share * (1.0 - 0.5 * control.reflexes[SHIVER].weight),
+            1.0,
+        )
+        put_vec(neck.goal_spin, vec(neck.goal_spin) + Vec(-face.head[1, 1], face.head[0, 1], 0.0) * share)
+
+
+@kernel
+def tick_face(actors: Records, index: int, lines: Floats, players: Ints) -> None:
+    """After the pose has been shown."""
+    actor, face, control = actors[index], actors[index].face, actors[index].control
+    awake = not (control.injuries.senseless or control.mode == LIMP)
+    control.events |= SAID * express(face, lines, _feelings(control), awake)
+    if control.events & FELL:
+        draw_attention(actors, NOISE, vec(actor.shown.hips), index, THUD_RADIUS, THUD_PRIORITY, THUD_FADING)
+    if len(players):
+        _notice_players(actors, index, players)
+    choose_focus(face)
+    looking, to_target = face.focus != NOBODY and awake, ZERO
+    if looking or face.attention > 0.0:
+        interest = face.interests[max(face.focus, 0)]
+        target = vec(interest.point) if interest.actor == NOBODY else eyes_of(actors[interest.actor])[0]
+        chest, head, place = head_of(actor)
+        aim_head(face, chest, head, target - place, looking)
+        if not actor.physical:
+            _turn_head(actor)
+            chest, head, place = head_of(actor)
+        to_target = unrotate(head, target - place)
+    aim_eyes(face, to_target, looking)
+
+
+@kernel
+def _turn_head(actor: Record) -> None:
+    rotations, share = actor.pose.rotations, smoothstep(actor.face.attention)
+    neck = quat(rotations[NECK_BONE])
+    whole = blend(neck * quat(rotations[HEAD_BONE]), quat(actor.face.aim), share)
+    neck = blend(neck, whole, NECK_SHARE * share)
+    for pose in (actor.pose.rotations, actor.shown.rotations):
+        put_quat(pose[NECK_BONE], neck)
+        put_quat(pose[HEAD_BONE], inverse(neck) * whole)
+
+
+@kernel
+def _notice_players(actors: Records, index: int, players: Ints) -> None:
+    """The nearest in view draws a look, which fades until they have been out of view again."""
+    interest, hips = actors[index].face.interests[PLAYER], vec(actors[index].shown.hips)
+    ahead, nearest, least = rotate(quat(actors[index].shown.rotations[0]), FORWARD), NOBODY, NOTICING
+    for player in players:
+        way = vec(actors[player].shown.hips) - hips
+        # Whoever is already noticed counts as nearer and more in view, so that attention does not flicker.
+        known = 0.5 * (player == interest.actor)
+        if player != index and length(way) - known < least and dot(unit(way), ahead) > IN_VIEW - known:
+            nearest, least = player, length(way) - known
+    if nearest != interest.actor:
+        interest.actor, interest.priority, interest.fading = (
+            nearest,
+            PLAYER_PRIORITY * (nearest != NOBODY),
+            PLAYER_FADING,
+        )
+
+
+@kernel
+def _feelings(control: Record) -> Vec:
+    """Pain, effort and fright."""
+    pain = 0.0
+    for group in range(len(control.injuries.wounds) * control.injuries.any):
+        hurt = control.injuries.wounds[group]
+        pain = max(pain, hurt.shock, min(hurt.ache, 1.0) * min(0.4 + hurt.damage, 1.0))
+    falling = control.mode == FALL
+    pain = max(pain, 0.7 * (falling and control.landed > 0.0))
+    effort = max(
+        0.9 * (control.mode == RISE),
+        0.5 * control.chill,
+        control.grip.holding * length(vec(control.felt)) / 4.0,
+    )
+    fright = max(
+        1.0 * (falling and control.landed == 0.0),
+        3.0 * control.alarm - 0.3,
+        control.fright * (control.startled > 0.0),
+    )
+    return Vec(pain, min(effort, 1.0), min(fright, 1.0))
+
+
+def _lose_interest(faces: Records, slot: int) -> None:
+    """Nobody looks any longer at someone who has gone."""
+    interests = faces["interests"]
+    gone = np.nonzero(interests["actor"] == slot)
+    interests["priority"][gone], interests["actor"][gone] = 0, NOBODY

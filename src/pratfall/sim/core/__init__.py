@@ -1,0 +1,1 @@
+"""The actors' table, and what every subject shares. It knows no subject."""

@@ -1,0 +1,49 @@
+"""What an actor is doing and how it is moving, read off its row whatever its tier."""
+
+from typing import Literal, get_args
+
+from pratfall.control.state import FALL, STEP
+from pratfall.maths.arrays import Ints, Record, Records
+from pratfall.maths.kernel import kernel
+from pratfall.maths.records import VECTOR, record
+from pratfall.maths.vectors import length, put_vec, vec, wrapped
+from pratfall.sim.core.state import FAR, UNPINNED
+
+State = Literal["standing", "moving", "stumbling", "falling", "down", "getting_up", "limp"]
+STATES: tuple[State, ...] = get_args(State)
+STANDING, MOVING, STUMBLING, FALLING = range(4)  # the rest follow the controller's modes
+MOVING_SPEED = 0.15  # m/s
+
+STATUS = record(state="u1", tier="u1", arrived="?", hips=VECTOR, velocity=VECTOR, facing="f8")
+
+
+@kernel
+def state_of(actor: Record) -> int:
+    control, animation = actor.control, actor.animation
+    if not (actor.live or actor.limp_creature):
+        return STANDING
+    if actor.tier == FAR:
+        return MOVING if length(vec(actor.stroll.velocity)) > MOVING_SPEED else STANDING
+    if control.mode >= FALL:
+        return int(FALLING + control.mode - FALL)
+    if control.stumbling:
+        return STUMBLING
+    stepping = not (animation.feet[0].planted and animation.feet[1].planted)
+    moving = stepping or length(vec(animation.velocity)) > MOVING_SPEED
+    return MOVING if moving and control.mode != STEP else STANDING
+
+
+@kernel
+def tier_of(actor: Record) -> int:
+    return int(actor.tier if actor.pin == UNPINNED else actor.pin)
+
+
+@kernel
+def read_status(actors: Records, spots: Records, slots: Ints, statuses: Records) -> None:
+    for index in range(len(slots)):
+        actor, status = actors[slots[index]], statuses[index]
+        status.state, status.tier, status.arrived = state_of(actor), tier_of(actor), actor.steering.reached
+        put_vec(status.hips, vec(actor.shown.hips))
+        put_vec(status.velocity, vec(spots[slots[index]].velocity))
+        heading = actor.stroll.heading if actor.tier == FAR else actor.animation.heading + actor.ride.yaw
+        status.facing = wrapped(heading)

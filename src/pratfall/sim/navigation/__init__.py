@@ -1,0 +1,1 @@
+"""Goals, paths, avoidance, and how fast an actor may go."""

@@ -1,0 +1,72 @@
+"""How fast an actor may go."""
+
+import math
+
+from pratfall.control.following import FASTEST_WALK
+from pratfall.control.riding import is_too_rough
+from pratfall.control.state import RUNNING
+from pratfall.control.wounds import is_whole
+from pratfall.maths.arrays import Record
+from pratfall.maths.kernel import kernel
+from pratfall.maths.vectors import (
+    ZERO,
+    Vec,
+    capped,
+    length,
+    put_vec,
+    vec,
+    yawed,
+)
+from pratfall.motion.database import RUN
+from pratfall.motion.limping import sorest
+from pratfall.motion.matching import INSIST
+from pratfall.motion.terrain import Terrain
+from pratfall.sim.navigation.slopes import slowed_for_grade
+
+SLOWEST_RUN = 2.1  # m/s on the reference body
+SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed lost to the worst
+
+
+@kernel
+def choose_gait(actor: Record, terrain: Terrain) -> None:
+    """Pass the command on to the animation, as far as this actor can obey it."""
+    command, animation = _within_clips(actor), actor.animation
+    may_run = not actor.physical or actor.control.gait == RUNNING
+    running = may_run and wants_to_run(actor)
+    if actor.physical:
+        command = command + yawed(vec(actor.parting), -actor.ride.yaw)
+    if actor.control.injuries.any:
+        command = _slowed_by_wounds(actor, command)
+    if actor.physical and is_too_rough(actor.control):
+        command = ZERO
+    if not running:
+        command = capped(command, (FASTEST_WALK if actor.physical else SLOWEST_RUN) * actor.rig.slowness)
+    if len(terrain.tops) and length(command) > 0.0:
+        command = slowed_for_grade(actor, terrain, command)
+    put_vec(animation.intent.wanted_velocity, command)
+    animation.wishes[RUN] = 0.0 if may_run else -INSIST
+
+
+@kernel
+def _within_clips(actor: Record) -> Vec:
+    """The command, slowed if need be to what the clips can show without skating."""
+    own = yawed(vec(actor.command), -actor.animation.intent.wanted_heading) / actor.rig.slowness
+    demand = math.hypot(own.z / actor.top_speeds[0 if own.z > 0.0 else 1], own.x / actor.top_speeds[2])
+    return vec(actor.command) / max(demand, 1.0)
+
+
+@kernel
+def wants_to_run(actor: Record) -> bool:
+    control = actor.control
+    fit = sorest(actor.animation) < SORE and control.injuries.stun == 0.0 and is_whole(control)
+    return bool(fit and length(_within_clips(actor)) > SLOWEST_RUN * actor.rig.slowness)
+
+
+@kernel
+def _slowed_by_wounds(actor: Record, command: Vec) -> Vec:
+    soreness = sorest(actor.animation)
+    if actor.control.injuries.stun > 0.0 or actor.control.injuries.floored:
+        return ZERO
+    if soreness >= SORE:
+        command = capped(command, FASTEST_WALK * actor.rig.slowness)
+    return command * float(1.0 - LAME_SLOWING * soreness)

@@ -1,0 +1,1 @@
+"""Making and freeing ragdolls, and pushing, hitting and dragging them."""

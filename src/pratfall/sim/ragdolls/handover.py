@@ -1,0 +1,66 @@
+"""Passes an actor between its animation and a ragdoll."""
+
+import numpy as np
+
+from pratfall.control.gaits import is_running
+from pratfall.control.modes import enter
+from pratfall.control.muscles import take_pose
+from pratfall.control.nudging import forget_nudges
+from pratfall.control.sensing import sense
+from pratfall.control.state import FOLLOW, RUNNING, STEP, STRAIGHT
+from pratfall.control.surroundings import Surroundings
+from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.kernel import allocating, kernel
+from pratfall.maths.rotations import quat, rotate, turn_between
+from pratfall.maths.vectors import ZERO, put_vec, vec
+from pratfall.model.humanoid import SEGMENT_COUNT
+from pratfall.model.recording import TICK
+from pratfall.motion.feet import hips_shift
+from pratfall.motion.playback import adopt
+from pratfall.motion.terrain import viewed
+from pratfall.sim.core.poses import FADING_TIME, copy_pose, place_bodies
+from pratfall.sim.scenery.reference_frames import bodies_outwards
+
+
+@allocating
+def embody(actor: Record, world: Surroundings, poses: Floats, velocities: Floats) -> None:
+    """Fill in the bodies that carry on the shown pose and its motion, and hand them to the controller."""
+    before = np.empty_like(poses)
+    place_bodies(actor.pose_before, actor.rig, before)
+    place_bodies(actor.pose, actor.rig, poses)
+    for index in range(SEGMENT_COUNT):
+        centre, now, then = vec(actor.rig.segments[index].centre), poses[index], before[index]
+        moved = vec(now) + rotate(quat(now[3:]), centre) - vec(then) - rotate(quat(then[3:]), centre)
+        put_vec(velocities[index], moved / TICK)
+        put_vec(velocities[index, 3:], turn_between(quat(then[3:]), quat(now[3:])) / TICK)
+    control = actor.control
+    sense(control, actor.rig, viewed(world.terrain, actor.outlook), poses, velocities)
+    take_pose(control, actor.animation.pose, False)
+    enter(control, FOLLOW if control.mode <= STEP else control.mode)
+    control.gait = RUNNING if is_running(actor.animation, world.motions) else STRAIGHT
+    control.upset, control.alarm, control.waited, control.trim = 0.0, 0.0, 0.0, 1.0
+    forget_nudges(control)
+    bodies_outwards(actor, poses, velocities)
+
+
+@kernel
+def release(actor: Record, world: Surroundings) -> None:
+    """Hand a physical actor back to its animation."""
+    animation = actor.animation
+    animation.hurry, actor.fading = 1.0, FADING_TIME
+    for index in range(len(actor.control.reflexes)):
+        actor.control.reflexes[index].weight = 0.0
+    put_vec(animation.intent.position, vec(animation.position))
+    put_vec(actor.control.assist_force, ZERO)
+    put_vec(actor.control.assist_torque, ZERO)
+    carry_on(actor, world, animation.rise[0])
+
+
+@kernel
+def carry_on(actor: Record, world: Surroundings, floor: float) -> None:
+    """Make the animation start from the shown pose, less what it is going to add to its clip's."""
+    animation, rig = actor.animation, actor.rig
+    copy_pose(actor.pose, animation.pose)
+    put_vec(animation.pose.hips, vec(actor.pose.hips) - hips_shift(rig, quat(actor.pose.rotations[0])))
+    adopt(animation, rig, world.motions.frames, animation.pose, floor)
+    animation.bearing = 0.0

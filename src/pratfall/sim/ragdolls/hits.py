@@ -1,0 +1,164 @@
+"""Pushes, hits and collisions: the forces that they apply, and the harm that they do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pratfall.control.state import DOWN, FALL, LIMP
+from pratfall.control.wounds import wound
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.maths.rotations import Quat, unrotate
+from pratfall.maths.vectors import ZERO, Vec
+from pratfall.model.humanoid import ARM_GROUP, HEAD, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.model.recording import TICK
+from pratfall.physics.collisions import Collision
+from pratfall.physics.engine import Physics
+from pratfall.sim.core.state import NO_ACTOR, NO_VEHICLE
+from pratfall.sim.core.table import ActorTable
+from pratfall.sim.ragdolls.colliders import onto_body
+from pratfall.sim.ragdolls.pool import RagdollPool
+from pratfall.sim.scenery.vehicles import VehicleTable
+
+PUSH_TICKS, HIT_TICKS = 6, 3
+DETACHING = 2.0  # damage in one hit, after armour
+# A collision does no damage below the first speed, and 1 more for each of the second (m/s).
+HARMLESS, HARM, HARMLESS_TO_HEAD, HARM_TO_HEAD = 4.0, 9.0, 3.0, 6.0
+HARMLESS_TO_SOLES = 6.0  # m/s: a drop of 1.8 m
+THUD_SPEED, THUD_IMPULSE = 1.5, 5.0  # m/s and N·s with which a fall that does no harm raises a hit
+USUAL_MASS = 69.0  # kg, for which these impulses are given
+LEAST_IMPULSE, SOLID_IMPULSE = 0.5, 25.0  # N·s: for a collision to count, and to do its full damage
+FEET, FLOOR = (THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB), 0.6  # what pushes this nearly upwards is a floor
+
+
+class SlotEvent(NamedTuple):
+    slot: int
+    kind: str
+    segment: int | None = None
+    impulse: Vec | None = None
+    damage: float = 0.0
+    other_actor: int = NO_ACTOR
+    other_vehicle: int = NO_VEHICLE
+
+
+@dataclass
+class Push:
+    slot: int
+    segment: int
+    force: Floats
+    ticks: int
+    arm: Floats | None = None  # from the body's centre, in its frame
+
+
+class Hits:
+    def __init__(
+        self,
+        table: ActorTable,
+        physics: Physics,
+        pool: RagdollPool,
+        vehicles: VehicleTable,
+        make_physical: Callable[[int], bool],
+        detach_limbs: bool,
+    ) -> None:
+        self._table, self._physics, self._pool, self._vehicles = table, physics, pool, vehicles
+        self._make_physical, self._detach_limbs = make_physical, detach_limbs
+        self._pushes: list[Push] = []
+        self._events: list[SlotEvent] = []
+
+    def forget(self, slot: int) -> None:
+        self._pushes = [push for push in self._pushes if push.slot != slot]
+        self._events = [each for each in self._events if each.slot != slot]
+
+    def push(self, slot: int, segment: int, impulse: Vec) -> None:
+        if self._make_physical(slot):
+            self._pushes.append(Push(slot, segment, np.divide(impulse, PUSH_TICKS * TICK), PUSH_TICKS))
+
+    def hit(self, slot: int, segment: int, point: Vec, impulse: Vec, damage: float) -> float:
+        """Returns the damage that got through."""
+        row = self._table.rows[slot]
+        if not row["live"]:  # a creature, which takes no harm
+            self._pushes += [Push(slot, segment, np.divide(impulse, HIT_TICKS * TICK), HIT_TICKS)] * int(
+                row["limp_creature"]
+            )
+            self._events.append(SlotEvent(slot, "hit", segment, impulse, damage))
+            return damage
+        if self._make_physical(slot):
+            arm = np.subtract(onto_body(row, segment, point), row["rig"]["segments"][segment]["centre"])
+            self._pushes.append(Push(slot, segment, np.divide(impulse, HIT_TICKS * TICK), HIT_TICKS, arm))
+        return self._harm(SlotEvent(slot, "hit", segment, impulse, damage), point)
+
+    def apply(self) -> None:
+        """Before the engine's step."""
+        physics = self._physics
+        for push in self._pushes:
+            body = self._pool.bodies_of(push.slot).first_body + push.segment
+            physics.loads[body, :3] += push.force
+            if push.arm is not None:
+                physics.loads[body, 3:] += np.cross(
+                    quaternions.rotate(physics.poses[body, 3:], push.arm), push.force
+                )
+            push.ticks -= 1
+        self._pushes = [push for push in self._pushes if push.ticks]
+
+    def collect(self) -> list[SlotEvent]:
+        """After it: deal out its collisions, and return all that has happened since the last call."""
+        if blows := [each for each in self._physics.collisions if not _is_footstep(each)]:
+            actors = {ragdoll.tag: slot for slot, ragdoll in self._pool.humanoids.items()}
+            vehicles = {each.solid.tag: slot for slot, each in self._vehicles.chassis.items()}
+            anyone = actors | {creature.tag: slot for slot, creature in self._pool.creatures.items()}
+            for blow in (each for each in blows if each.tag in actors):
+                others = anyone.get(blow.other, NO_ACTOR), vehicles.get(blow.other, NO_VEHICLE)
+                self._collide(actors[blow.tag], blow, *others)
+        events, self._events = self._events, []
+        return events
+
+    def _collide(self, slot: int, blow: Collision, actor: int, vehicle: int) -> None:
+        row = self._table.rows[slot]
+        impulse = blow.impulse * USUAL_MASS / float(row["rig"]["mass"])
+        if impulse < LEAST_IMPULSE:
+            return
+        hit = SlotEvent(
+            slot, "hit", blow.part, blow.normal * blow.impulse, _damage(blow, impulse), actor, vehicle
+        )
+        if hit.damage or blow.normal.y <= FLOOR or actor != NO_ACTOR:
+            self._make_physical(slot)
+            self._harm(hit, blow.point)
+        # A floor is also walked on and risen from, so a harmless touch counts only in a fall.
+        elif (
+            row["control"]["mode"] in (FALL, DOWN, LIMP)
+            and blow.speed >= THUD_SPEED
+            and impulse >= THUD_IMPULSE
+        ):
+            self._events.append(hit)
+
+    def _harm(self, hit: SlotEvent, point: Vec) -> float:
+        row, segment = self._table.rows[hit.slot], hit.segment or 0
+        limb = int(row["rig"]["segments"][segment]["group"]) - ARM_GROUP
+        if limb >= 0 and row["control"]["injuries"]["lost"][limb]:
+            return 0.0
+        impulse = unrotate(Quat(*row["outlook"]["in_world"]["rotation"].tolist()), hit.impulse or ZERO)
+        taken = wound(
+            row["control"], row["rig"], segment, onto_body(row, segment, point), impulse, hit.damage
+        )
+        self._events.append(hit._replace(damage=taken))
+        if self._detach_limbs and limb >= 0 and taken >= DETACHING and row["physical"]:
+            self._pool.detach(hit.slot, limb)
+            first = UPPER_ARM + limb * SEGMENTS_A_LIMB
+            self._events.append(hit._replace(kind="detached", segment=first, damage=taken))
+        return taken
+
+
+def _is_footstep(collision: Collision) -> bool:
+    return _is_on_sole(collision) and collision.speed <= HARMLESS_TO_SOLES
+
+
+def _is_on_sole(collision: Collision) -> bool:
+    return collision.part in FEET and collision.normal.y > FLOOR
+
+
+def _damage(blow: Collision, impulse: float) -> float:
+    harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
+    harmless = HARMLESS_TO_SOLES if _is_on_sole(blow) else harmless
+    return max(blow.speed - harmless, 0) / harm * min(impulse / SOLID_IMPULSE, 1)

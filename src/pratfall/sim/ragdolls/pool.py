@@ -1,0 +1,164 @@
+"""Makes and frees the actors' ragdolls, and keeps the engine up to date with their controllers."""
+
+import numpy as np
+
+from pratfall.control.modes import enter
+from pratfall.control.state import LIMP, STEP
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats
+from pratfall.maths.vectors import Vec
+from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.physics.bodies import Bodies
+from pratfall.physics.engine import Physics
+from pratfall.physics.passive import Passive
+from pratfall.physics.ragdoll import Ragdoll
+from pratfall.sim.core.state import MID, NEAR, NO_VEHICLE
+from pratfall.sim.core.table import ActorTable
+from pratfall.sim.ragdolls.handover import embody, release
+from pratfall.sim.ragdolls.overlaps import Overlaps
+from pratfall.sim.scenery.vehicles import VehicleTable
+
+# On its feet, a body's thighs give as flesh does and its feet do not snag. Its shins still collide.
+_LEG_PARTS = ((0, 0), (0, 1), (1, 0), (1, 2), (2, 1), (2, 2))  # of the left leg and of the right
+PASSING = tuple((THIGH + left, THIGH + SEGMENTS_A_LIMB + right) for left, right in _LEG_PARTS)
+GRIP_SHARE = 7.5  # 1/m: the force that a hand can hold, over the elbow's greatest torque
+
+
+class RagdollPool:
+    def __init__(self, table: ActorTable, physics: Physics, vehicles: VehicleTable) -> None:
+        self._table, self._physics, self._vehicles = table, physics, vehicles
+        self.humanoids: dict[int, Ragdoll] = {}  # by slot
+        self.creatures: dict[int, Passive] = {}
+        self.overlaps = Overlaps(table, physics)
+
+    def forget(self, slot: int) -> None:
+        self.overlaps.forget(slot)
+        if bodies := self.humanoids.pop(slot, None) or self.creatures.pop(slot, None):
+            self._physics.remove(bodies)
+
+    def poses_of(self, slot: int) -> Floats:
+        """Its rows of the engine's poses."""
+        self.lay_out()
+        bodies = self.bodies_of(slot)
+        return self._physics.poses[bodies.first_body :][: len(bodies.bodies)]
+
+    def rebuild(self, slot: int) -> None:
+        """For a figure with other masses or colliders, who carries on moving as they were."""
+        poses, first = self.poses_of(slot).copy(), self.humanoids[slot].first_body
+        velocities = self._physics.velocities[first : first + SEGMENT_COUNT].copy()
+        self._physics.remove(self.humanoids[slot])
+        self._make_ragdoll(slot, poses, velocities)
+
+    def shift_grip(self, slot: int, by: Floats) -> None:
+        grip = self._table.rows[slot]["control"]["grip"]
+        if not grip["carried"]:
+            grip["point"] += by
+            if slot in self.humanoids:
+                self.humanoids[slot].let_go()
+                self.tell_engine(slot)
+
+    def bodies_of(self, slot: int) -> Bodies:
+        return self.humanoids[slot] if slot in self.humanoids else self.creatures[slot]
+
+    def enter(self, slot: int, mode: int) -> None:
+        """Put its controller in a mode."""
+        control = self._table.rows[slot]["control"]
+        enter(control, mode)
+        control["reflexes"]["weight"], control["grip"]["holding"] = 0, False
+        if slot in self.humanoids:
+            self.tell_engine(slot)
+        self._table.mark(slot)
+
+    def detach(self, slot: int, limb: int) -> None:
+        row, first = self._table.rows[slot], UPPER_ARM + limb * SEGMENTS_A_LIMB
+        self._physics.cut(self.humanoids[slot], first - 1)
+        row["control"]["injuries"]["lost"][limb] = True
+        # Balance counts only what is still attached.
+        masses = row["rig"]["segments"]["mass"]
+        masses[first : first + SEGMENTS_A_LIMB] = 0
+        row["rig"]["mass"] = masses.sum()
+
+    def tell_engine(self, slot: int) -> None:
+        row, ragdoll = self._table.rows[slot], self.humanoids[slot]
+        control, grip = row["control"], row["control"]["grip"]
+        limp, upright = bool(control["tone"] == 0), control["mode"] <= STEP
+        row["told"] = limp, upright, grip["holding"]
+        if limp != ragdoll.limp:
+            ragdoll.set_limp(limp)
+        ragdoll.upright = bool(upright)
+        ragdoll.let_pass(PASSING if upright else ())
+        if not grip["holding"]:
+            ragdoll.let_go()
+        elif ragdoll.held is None:
+            hand = UPPER_ARM + int(grip["side"]) * SEGMENTS_A_LIMB + 2
+            vehicle = self._vehicles.solid(int(row["ride"]["nearest"]) if grip["carried"] else NO_VEHICLE)
+            force = GRIP_SHARE * row["rig"]["segments"][hand - 1]["strength"]
+            self._physics.hold(ragdoll, hand, vehicle, grip["point"], force)
+
+    def lay_out(self) -> None:
+        if not self._physics.laid_out:
+            self._physics.lay_out()
+            for slot, ragdoll in (self.humanoids | self.creatures).items():
+                row = self._table.rows[slot]
+                row["first_body"], row["first_joint"] = ragdoll.first_body, ragdoll.first_joint
+
+    def embody(self, slot: int) -> None:
+        """Give it its ragdoll, if it has none."""
+        if slot not in self.humanoids:
+            row, poses, velocities = (
+                self._table.rows[slot],
+                *(np.zeros((SEGMENT_COUNT, n), np.float32) for n in (7, 6)),
+            )
+            embody(row, self._table.surroundings, poses, velocities)
+            self._make_ragdoll(slot, poses, velocities)
+
+    def disembody(self, slot: int) -> None:
+        """One that is on its feet goes back to its animation, and any other lies as it is."""
+        if ragdoll := self.humanoids.pop(slot, None):
+            self._physics.remove(ragdoll)
+            self.overlaps.forget(slot)
+            row = self._table.rows[slot]
+            row["physical"] = False
+            if row["control"]["mode"] <= STEP:
+                release(row, self._table.surroundings)
+
+    def _make_ragdoll(self, slot: int, poses: Floats, velocities: Floats) -> None:
+        self.humanoids[slot] = self._physics.add(self._table.figures[slot].ragdoll, poses, velocities)
+        self._table.rows[slot]["physical"] = True
+        for limb in np.flatnonzero(self._table.rows[slot]["control"]["injuries"]["lost"]).tolist():
+            self.detach(slot, limb)
+        self.overlaps.admit(slot, self.bodies_of(slot), poses)
+        self.tell_engine(slot)
+
+    def review(self, slot: int) -> None:
+        """For a near actor whose needs may have changed in this tick."""
+        row = self._table.rows[slot]
+        if row["needs_body"] and not row["physical"]:
+            self.embody(slot)
+        elif row["physical"] and (row["needs_body"] or row["shaken"] > 0):
+            self.tell_engine(slot)
+        else:
+            self.disembody(slot)
+
+    def add_creature(self, slot: int, at: Vec, facing: float) -> None:
+        """As it was made. One that is kinematic has no bodies, and stays so."""
+        row, figure, turn = (
+            self._table.rows[slot],
+            self._table.figures[slot],
+            quaternions.about((0, 1, 0), facing),
+        )
+        places = quaternions.rotate(turn, [body.origin for body in figure.ragdoll.bodies]) + at
+        row["outlook"]["in_world"]["rotation"] = row["pose"]["rotations"] = quaternions.identity()
+        row["tier"] = MID if row["kinematic"] else NEAR
+        row["pose"]["hips"], row["pose"]["rotations"][0], row["control"]["mode"] = places[0], turn, LIMP
+        row["shown"], row["ride"]["vehicle"], row["limp_creature"] = (
+            row["pose"],
+            NO_VEHICLE,
+            not row["kinematic"],
+        )
+        if row["limp_creature"]:
+            poses = np.hstack([places, np.tile(turn, (len(places), 1))])
+            self.creatures[slot] = self._physics.add_passive(
+                figure.ragdoll, poses, np.zeros((len(poses), 6)), False
+            )
+            self.overlaps.admit(slot, self.bodies_of(slot), poses)

@@ -1,0 +1,62 @@
+"""What a take keeps of each tick beside the poses: states, and the forces on those who are physical."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.maths.records import SMALL_VECTOR, record
+from pratfall.model.humanoid import SEGMENT_COUNT
+from pratfall.sim.core.state import FAR, NEAR, UNPINNED
+from pratfall.sim.simulation import Simulation
+
+FIXED, VEHICLE = -1, -2  # what is touched, where it is no actor
+
+CONDITION = record(state="u1", tier="u1", detail="u1", physical="?")
+EFFORT = record(torques=("f4", (SEGMENT_COUNT - 1, 3)), helper=("f4", (2, 3)))
+TOUCH = record(actor="i4", segment="i4", other="i4", point=SMALL_VECTOR, force=SMALL_VECTOR)
+
+
+class Measures(NamedTuple):
+    """An actor's number is its place in `actors`."""
+
+    actors: Records  # CONDITION
+    efforts: Records  # of each that is physical
+    touches: Records
+
+
+def measure(sim: Simulation, slots: Ints) -> Measures:
+    statuses, actors, rows = sim.table.statuses(slots), np.empty(len(slots), CONDITION), sim.table.rows
+    actors["state"], actors["tier"], actors["physical"] = (
+        statuses["state"],
+        statuses["tier"],
+        rows["physical"][slots],
+    )
+    # One that is pinned as kinematic may be in front of the camera.
+    pins = rows["pin"][slots]
+    actors["detail"] = np.where((pins == UNPINNED) | (pins == FAR), statuses["tier"], NEAR)
+    physical = np.flatnonzero(actors["physical"])
+    efforts, touches = np.zeros(len(physical), EFFORT), []
+    if len(physical):
+        efforts["helper"] = _helpers(rows, slots[physical])
+        numbers = dict(zip(slots.tolist(), range(len(slots)), strict=True))
+        others = {each.solid.tag: VEHICLE for each in sim.vehicles.chassis.values()}
+        others |= {
+            each.tag: numbers[slot]
+            for slot, each in (sim.ragdolls.humanoids | sim.ragdolls.creatures).items()
+        }
+        for effort, number in zip(efforts, physical.tolist(), strict=True):
+            ragdoll = sim.ragdolls.humanoids[slots[number]]
+            effort["torques"] = ragdoll.motor_torques()
+            touches += [
+                (number, part, others.get(other, FIXED), point, force)
+                for part, other, point, force in sim.physics.contacts(ragdoll)
+            ]
+    return Measures(actors, efforts, np.array(touches, TOUCH))
+
+
+def _helpers(rows: Records, slots: Ints) -> Floats:
+    control, frames = rows["control"], rows["outlook"]["in_world"]["rotation"][slots]
+    own = np.stack([control["assist_force"][slots], control["assist_torque"][slots]], 1)
+    return quaternions.rotate(frames[:, None], own)

@@ -1,0 +1,206 @@
+"""A recording that grows as its world runs."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pratfall import progress
+from pratfall.assets.licences import check_export
+from pratfall.errors import PratfallError
+from pratfall.export.take import save_recording
+from pratfall.maths import quaternions
+from pratfall.maths.arrays import Floats, Records
+from pratfall.model.credit import Credit, notice
+from pratfall.model.figure import Figure
+from pratfall.model.ragdoll import as_vector
+from pratfall.model.recording import TICK, Journey, Recording
+from pratfall.model.scenery import Fixture, Ground
+from pratfall.sim.actor import Actor
+from pratfall.sim.animation.armatures import Armatures
+from pratfall.sim.core.scenery_handle import Scenery
+from pratfall.sim.recording.arrays import Stretch, tabulated
+from pratfall.sim.recording.measurements import Measures
+from pratfall.sim.recording.performances import ActorFrames, performance_of
+from pratfall.sim.scenery.store import Key, Pieces
+from pratfall.sim.vehicle import Vehicle
+from pratfall.storage import PathLike, checked_suffix, replacing
+
+TAKE_SUFFIXES = (".glb", ".npz", ".vrma")
+
+
+class Moment(NamedTuple):
+    cast: Mapping[int, Actor]  # by slot
+    rows: Records
+    armatures: Armatures
+    traffic: Mapping[Vehicle, Floats]
+    anchor: Floats
+    measures: Measures
+
+
+@dataclass
+class _Run:
+    """Frames over which the cast, what it wore and the anchor did not change."""
+
+    first_frame: int
+    cast: dict[int, Actor]
+    figures: list[Figure]
+    layout: Mapping[int, tuple[object, list[int], slice, slice]]
+    anchor: Floats
+    frames: list[tuple[Records, Records, Floats, Floats]] = field(default_factory=list)
+    measures: list[Measures] = field(default_factory=list)
+
+
+@dataclass
+class _Stay:
+    fixtures: tuple[Fixture, ...]
+    first: int
+    end: int | None = None
+
+
+class Take:
+    """Made by `World.record`. It can be saved at any time, also after the world has closed."""
+
+    def __init__(self, ground: Ground | None, credits: list[Credit], pieces: Pieces) -> None:
+        """The ground and the pieces are in the world's own coordinates."""
+        self._ground, self._credits = ground, credits
+        self._stays = {key: [_Stay(fixtures, 0)] for key, fixtures in pieces.items()}
+        self._journeys: dict[Vehicle, tuple[int, list[Floats]]] = {}  # a first frame, and poses from then
+        self._runs: list[_Run] = []
+        self._anchor: Floats | None = None  # the world's, when it first had anyone in it
+        self._frames = 0
+        self._stopped = False
+
+    @property
+    def duration(self) -> float:
+        """In seconds."""
+        return max(self._frames - 1, 0) * TICK
+
+    def stop(self) -> None:
+        """Record no more."""
+        self._stopped = True
+
+    def save(self, path: PathLike, *, actor: Actor | str | None = None) -> None:
+        """Write a `.glb` with a skin for each actor, an `.npz` of `arrays`, or a `.vrma` of one `actor`."""
+        suffix = checked_suffix(path, "take", TAKE_SUFFIXES)
+        if actor is not None and suffix != ".vrma":
+            raise PratfallError(f"{path}: actor goes only with a .vrma file")
+        if suffix != ".npz":
+            save_recording(self._recording(), path, actor.name if isinstance(actor, Actor) else actor)
+            return
+        check_export(path, self._all_credits(), ())  # it holds no mesh
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **self.arrays())
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Poses, torques, contacts and states, by frame and actor. docs/takes.md lists them."""
+        anchor = self._origin()
+        stretches = [
+            Stretch(
+                run.first_frame,
+                list(run.cast.values()),
+                run.figures,
+                run.anchor - anchor,
+                np.stack([frame[0] for frame in run.frames]),
+                run.measures,
+            )
+            for run in self._runs
+        ]
+        return tabulated(stretches, self._frames) | {
+            "anchor": anchor.copy(),
+            "credits": np.array(notice(self._all_credits())),
+        }
+
+    def _origin(self) -> Floats:
+        return self._runs[-1].anchor if self._anchor is None else self._anchor
+
+    def _all_credits(self) -> tuple[Credit, ...]:
+        figures = dict.fromkeys(figure for run in self._runs for figure in run.figures)
+        return (*self._credits, *dict.fromkeys(each for figure in figures for each in figure.credits))
+
+    def _add_frame(self, moment: Moment) -> None:
+        self._frames += 1
+        self._show(moment)
+
+    def _show(self, moment: Moment) -> None:
+        """Set the last frame's poses."""
+        cast, rows, armatures, traffic, anchor, measures = moment
+        origin = anchor if self._anchor is None else self._anchor
+        self._anchor = origin if cast or traffic else self._anchor
+        for vehicle, pose in traffic.items():
+            first, journey = self._journeys.setdefault(vehicle, (self._frames - 1, []))
+            journey[self._frames - 1 - first :] = [pose + np.pad(anchor - origin, (0, 4))]
+        figures, extras = [actor.character._figure for actor in cast.values()], armatures.moment()
+        last = self._runs[-1] if self._runs else None
+        if not (
+            last
+            and (last.cast, last.figures) == (cast, figures)
+            and last.layout is armatures.layout
+            and last.anchor is anchor
+        ):
+            self._runs.append(last := _Run(self._frames - 1, dict(cast), figures, armatures.layout, anchor))
+        last.measures[self._frames - 1 - last.first_frame :] = [measures]
+        last.frames[self._frames - 1 - last.first_frame :] = [
+            (rows["shown"][list(cast)], rows["face"]["shown"][list(cast)], *extras)
+        ]
+
+    def _set(self, key: Key, fixtures: tuple[Fixture, ...]) -> None:
+        """Voxels that are only now asked about were there all along."""
+        stays, now = self._stays.setdefault(key, []), self._frames - 1
+        if not stays or stays[-1].fixtures != fixtures:
+            for stay in stays[-1:]:
+                stay.end = now
+            stays.append(_Stay(fixtures, now if stays or key[1] is None else 0))
+
+    def _strike(self, scenery: Scenery) -> None:
+        for key in [key for key in self._stays if key[0] is scenery]:
+            self._set(key, ())
+
+    def _recording(self) -> Recording:
+        anchor = self._origin()
+        ground = self._ground and Ground(self._ground.height - anchor[1], self._ground.colour)
+        reels: dict[Actor, list[ActorFrames]] = defaultdict(list)
+        for run in self._runs:
+            poses, faces, bones, weights = map(np.stack, zip(*run.frames, strict=True))
+            details = np.min([each.actors["detail"] for each in run.measures], axis=0)
+            for column, (slot, actor) in enumerate(run.cast.items()):
+                _, kept, own_bones, own_weights = run.layout.get(slot, (None, [], slice(0), slice(0)))
+                # Runs share a frame when something changed between two ticks.
+                start = reels[actor][-1].end - run.first_frame if reels[actor] else 0
+                own = (
+                    poses[start:, column],
+                    faces[start:, column],
+                    kept,
+                    bones[start:, own_bones],
+                    weights[start:, own_weights],
+                    int(details[column]),
+                )
+                reels[actor].append(
+                    ActorFrames(run.first_frame + start, run.figures[column], run.anchor - anchor, *own)
+                )
+        performances, lods = [], cache(lambda figure: figure.lods())  # many may share one figure
+        with progress.task("Dressing people", len(reels)) as advance:
+            for actor, reel in reels.items():
+                performances.append(performance_of(actor.name, reel, ground, lods))
+                advance(1)
+        journeys = [
+            Journey(vehicle.name, tuple(vehicle._fixtures), first, np.array(poses))
+            for vehicle, (first, poses) in self._journeys.items()
+        ]
+        lasting: list[Fixture] = []
+        for stay in (stay for stays in self._stays.values() for stay in stays):
+            fixtures, frames = (
+                tuple(each.shifted(-anchor) for each in stay.fixtures),
+                (stay.end or self._frames) - stay.first,
+            )
+            if stay.first == 0 and stay.end is None:
+                lasting += fixtures
+            elif fixtures and frames and stay.end != 0:
+                still = np.pad(quaternions.identity(frames), ((0, 0), (3, 0)))
+                journeys.append(Journey("scenery", fixtures, stay.first, still))
+        scenery = ground, tuple(lasting), self._all_credits(), tuple(journeys)
+        return Recording(self._frames, as_vector(anchor), tuple(performances), *scenery)

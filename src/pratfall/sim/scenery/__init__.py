@@ -1,0 +1,1 @@
+"""The ground, props, voxels and vehicles."""

@@ -1,0 +1,1 @@
+"""Who is near, mid and far, and the far crowd."""

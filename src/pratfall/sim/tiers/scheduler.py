@@ -1,0 +1,130 @@
+"""Moves actors between the tiers, and shares out the ragdolls."""
+
+import math
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.sim.core.neighbours import LYING_STILL, link
+from pratfall.sim.core.state import FAR, MID, MOST_NEARBY, NEAR
+from pratfall.sim.core.table import ActorTable
+from pratfall.sim.ragdolls.pool import RagdollPool
+from pratfall.sim.scenery.vehicles import VehicleTable
+from pratfall.sim.tiers.far_crowd import bring_closer, pose_all, pose_far, send_far
+from pratfall.sim.tiers.priority import KEPT, THREATENED, Ranges, judge, review
+
+NEAR_RANGE, MID_RANGE, MOST_RAGDOLLS = 12.0, 40.0, 40  # m; m
+# Changes in a tick that are only for distance. More would make some ticks much longer than others.
+UNHURRIED, UNHURRIED_FAR = 1, 32
+SHAKEN_TIME = 1.0  # s for which a pushed runner stays physical
+
+
+class TierScheduler:
+    def __init__(self, table: ActorTable, pool: RagdollPool, vehicles: VehicleTable, loops: Records) -> None:
+        self._table, self._pool, self._vehicles, self.loops = table, pool, vehicles, loops
+        self._nearby = np.zeros(MOST_NEARBY, np.int32)
+        self.points: Floats = np.zeros((0, 3))  # the viewers that are not actors
+        self.slots: Ints = np.zeros(0, np.int64)  # and those that are
+        self.ranges, self.cap = Ranges(NEAR_RANGE, MID_RANGE), MOST_RAGDOLLS
+
+    def viewers(self) -> Floats:
+        return np.concatenate([self.points, self._table.neighbours.spots["place"][self.slots]])
+
+    def update(self, at_once: bool = False) -> None:
+        table, viewers = self._table, self.viewers()
+        spots, given = table.neighbours.spots, (viewers, self.ranges, self._vehicles.rows)
+        link(table.neighbours)
+        slots = table.scratch[: review(table.neighbours, *given, self._nearby, table.scratch)].copy()
+        claims, tiers = spots["claim"][slots], spots["tier"][slots]
+        if ((claims == KEPT) & (tiers == NEAR)).all():
+            return
+        order = claims.argsort(kind="stable")
+        slots, claims, tiers = slots[order], claims[order], tiers[order]
+        chosen = ((np.arange(len(slots)) < self.cap) | (claims == KEPT)) & (claims < math.inf)
+        rising, falling = slots[chosen & (tiers != NEAR)], slots[~chosen & (tiers == NEAR)][::-1]
+        urgent = int((spots["claim"][rising] <= THREATENED).sum())
+        rising = rising[: None if at_once else max(urgent, UNHURRIED)]
+        excess = int((tiers == NEAR).sum()) + len(rising) - self.cap
+        for slot in falling[: None if at_once else max(excess, UNHURRIED)].tolist():
+            self._demote(slot)
+            table.rows[slot]["fading"] *= not at_once  # or it could not go on to the far tier
+            table.mark(slot)
+        for slot in slots[(tiers != NEAR) & (tiers != spots["wanted"][slots])].tolist()[
+            : None if at_once else UNHURRIED_FAR
+        ]:
+            self.set_kinematic(slot, spots["wanted"][slot])
+        for slot in rising.tolist():
+            self._promote(slot, spots["claim"][slot] <= THREATENED and len(viewers) > 0)
+
+    def admit(self, slot: int) -> None:
+        """Give a newcomer, who stands in the mid tier, its own. It takes no ragdoll from anyone."""
+        self._table.mark(slot)
+        spot = self._table.neighbours.spots[slot]
+        spot["tier"] = FAR  # so that it gets no grace
+        judge(spot, self.viewers(), self.ranges, self._vehicles.rows)
+        if spot["claim"] == KEPT or (spot["claim"] < math.inf and len(self._near()) < self.cap):
+            self._promote(slot, True)
+        else:
+            self.set_kinematic(slot, spot["wanted"])
+
+    def forget(self, slot: int) -> None:
+        self.slots = self.slots[self.slots != slot]
+
+    def posed(self, slot: int) -> Record:
+        """Its row, with the whole pose up to date."""
+        if (row := self._table.rows[slot])["tier"] == FAR:
+            pose_far(row, self.loops)
+        return row
+
+    def all_posed(self) -> Records:
+        pose_all(self._table.rows, self.loops)
+        return self._table.rows
+
+    def make_physical(self, slot: int) -> bool:
+        """For at least a moment. Returns False if it is pinned as kinematic."""
+        if slot not in self._pool.creatures:
+            if not self._demand(slot):
+                return False
+            self._pool.embody(slot)
+        self._table.rows[slot]["shaken"] = SHAKEN_TIME
+        self._table.mark(slot)
+        return True
+
+    def _demand(self, slot: int) -> bool:
+        """Make it near unless it is pinned, at the cost of the weakest claim or else beyond the cap."""
+        row, spots = self._table.rows[slot], self._table.neighbours.spots
+        if row["tier"] != NEAR and not row["kinematic"]:
+            near = self._near()
+            if len(near) >= max(self.cap, 1) and len(self.viewers()):
+                weakest = int(near[spots["claim"][near].argmax()])
+                if spots["claim"][weakest] != KEPT:
+                    self._demote(weakest)
+            self._promote(slot, True)
+        spots["claim"][slot] = KEPT
+        return not row["kinematic"]
+
+    def set_kinematic(self, slot: int, tier: int) -> None:
+        table, row = self._table, self._table.rows[slot]
+        if tier == FAR and row["tier"] == MID:
+            send_far(row, self.loops)
+        elif tier == MID and row["tier"] == FAR:
+            bring_closer(row, table.surroundings, self.loops)
+        table.mark(slot)
+
+    def _near(self) -> Ints:
+        spots = self._table.neighbours.spots
+        return np.flatnonzero(spots["live"] & (spots["tier"] == NEAR))
+
+    def _promote(self, slot: int, urgent: bool) -> None:
+        """With no urgency it takes its ragdoll when its gait allows, as a runner does."""
+        table, row = self._table, self._table.rows[slot]
+        self.set_kinematic(slot, MID)
+        row["tier"] = NEAR
+        if urgent or table.neighbours.spots["business"][slot] == LYING_STILL:
+            self._pool.embody(slot)
+        table.mark(slot)
+
+    def _demote(self, slot: int) -> None:
+        self._table.rows[slot]["tier"] = MID
+        self._pool.disembody(slot)
+        self._table.mark(slot)
