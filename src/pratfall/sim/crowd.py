@@ -11,12 +11,7 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Bools, Floats, Ints, Records
 from pratfall.model.humanoid import POSE_BONES
 from pratfall.sim.actor import Actor
-from pratfall.sim.core.checks import (
-    FASTEST_COMMAND,
-    SLOWEST_WALK,
-    checked_places,
-    checked_rows,
-)
+from pratfall.sim.core.checks import FASTEST_COMMAND, SLOWEST_WALK, checked_places, checked_rows
 from pratfall.sim.core.input_log import logged
 from pratfall.sim.core.joints import joint_frames
 from pratfall.sim.core.state import TIERS

@@ -1,5 +1,6 @@
 """Pushes, hits and collisions: the forces that they apply, and the harm that they do."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,7 +29,7 @@ DETACHING = 2.0  # damage in one hit, after armour
 HARMLESS, HARM, HARMLESS_TO_HEAD, HARM_TO_HEAD = 4.0, 9.0, 3.0, 6.0
 HARMLESS_TO_SOLES = 6.0  # m/s: a drop of 1.8 m
 THUD_SPEED, THUD_IMPULSE = 1.5, 5.0  # m/s and N·s with which a fall that does no harm raises a hit
-USUAL_MASS = 69.0  # kg, for which these impulses are given
+USUAL_MASS, TALLEST_USUAL = 69.0, 2.0  # kg and m, for which these impulses and speeds are given
 LEAST_IMPULSE, SOLID_IMPULSE = 0.5, 25.0  # N·s: for a collision to count, and to do its full damage
 FEET, FLOOR = (THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB), 0.6  # what pushes this nearly upwards is a floor
 
@@ -119,8 +120,16 @@ class Hits:
         impulse = blow.impulse * USUAL_MASS / float(row["rig"]["mass"])
         if impulse < LEAST_IMPULSE:
             return
+        # A giant's parts land faster in the same fall, as a longer pendulum's end does.
+        slowness = math.sqrt(max(self._table.figures[slot].height / TALLEST_USUAL, 1.0))
         hit = SlotEvent(
-            slot, "hit", blow.part, blow.normal * blow.impulse, _damage(blow, impulse), actor, vehicle
+            slot,
+            "hit",
+            blow.part,
+            blow.normal * blow.impulse,
+            _damage(blow, impulse, slowness),
+            actor,
+            vehicle,
         )
         if hit.damage or blow.normal.y <= FLOOR or actor != NO_ACTOR:
             self._make_physical(slot)
@@ -158,7 +167,7 @@ def _is_on_sole(collision: Collision) -> bool:
     return collision.part in FEET and collision.normal.y > FLOOR
 
 
-def _damage(blow: Collision, impulse: float) -> float:
+def _damage(blow: Collision, impulse: float, slowness: float) -> float:
     harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
     harmless = HARMLESS_TO_SOLES if _is_on_sole(blow) else harmless
-    return max(blow.speed - harmless, 0) / harm * min(impulse / SOLID_IMPULSE, 1)
+    return max(blow.speed / slowness - harmless, 0) / harm * min(impulse / SOLID_IMPULSE, 1)
