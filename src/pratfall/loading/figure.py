@@ -25,7 +25,7 @@ from pratfall.model.clip import check_size
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics, Follower, IkChain
 from pratfall.model.figure import Figure, Origin
-from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES, SEGMENT_BONES
+from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES, SEGMENT_BONES, THIGH
 from pratfall.model.makeup import Kept
 from pratfall.model.moving import Mover
 from pratfall.model.ragdoll import RagdollSpec
@@ -40,7 +40,7 @@ from pratfall.rigging.skin import rest_skin
 from pratfall.rigging.skin_fit import fit_to_skin
 
 SIZES, USUAL_SIZES = (0.02, 200.0), (0.04, 25.0)  # m: what may be loaded, and what needs no other unit
-SMALLEST_WALKER = 0.7  # m
+SHORTEST_LEG = 0.13  # m: any shorter steps faster than a tick can control
 WIDEST_SKELETON = 25.0  # m, unless its meshes are of a size to match
 FURTHEST_LIMB = 30  # times the median distance of a humanoid's parts from its middle; a person's is about 2
 
@@ -274,9 +274,9 @@ def _doubts(figure: Figure, model: Model, rig: Rerigged) -> list[str]:
     if not figure.walks:
         what = "a limp ragdoll" if len(figure.ragdoll.bodies) > 1 else "one rigid body"
         doubts.append(f"no humanoid was found in it, so it is {what}; a profile can name its bones")
-    elif figure.skeleton.rest_positions()[figure.skeleton.humanoid["neck"], 1] < 0.85 * SMALLEST_WALKER:
+    elif figure.ragdoll.bodies[THIGH].origin[1] - figure.ragdoll.bodies[THIGH + 2].origin[1] < SHORTEST_LEG:
         doubts.append(
-            f"a body under {SMALLEST_WALKER:g} m may not keep its balance: scale it up, or use the mid tier"
+            f"legs under {SHORTEST_LEG:g} m may not keep their balance: scale it up, or use the mid tier"
         )
     if loose := [
         mesh.joints[0, 0] for mesh in model.meshes() if mesh.joints is not None and is_loose(mesh, rig)

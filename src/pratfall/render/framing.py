@@ -14,7 +14,7 @@ from pratfall.render.subject import Subject
 MARGIN = 1.1  # the view, over what it must hold
 STILL_PITCH = math.radians(8)
 AIM_HEIGHT = 0.95  # m over the ground; these three are for an actor of a usual size
-AIM_ABOVE, AIM_BELOW = 0.6, 0.2  # m, the most that the aim strays from the actor
+AIM_ABOVE, AIM_BELOW = 0.45, 0.2  # m that the aim may stray, so that it sinks a little with a fall
 # From the direction of travel, best first.
 TRIED_DEGREES = (55, -55, 75, -75, 35, -35, 95, -95, 18, -18, 130, -130, 0, 160, -160, 180)
 
@@ -42,11 +42,11 @@ def camera_over_time(subject: Subject, times: Floats, angle: float) -> Camera:
     return cameras_around(subject, np.concatenate(points), [angle])[0]
 
 
-def steadied(subject: Subject, actor: int | None, times: Floats, above: float = AIM_ABOVE) -> Floats:
+def steadied(subject: Subject, actor: int | None, times: Floats) -> Floats:
     """Targets that keep one height over the ground, so that bobbing and falling show."""
     ground, zoom, (x, heights, z) = subject.stage.ground, subject.zoom(actor), subject.middles(actor, times).T
     level = ground.height + AIM_HEIGHT * zoom if ground else heights
-    return np.column_stack([x, np.clip(level, heights - AIM_BELOW * zoom, heights + above * zoom), z])
+    return np.column_stack([x, np.clip(level, heights - AIM_BELOW * zoom, heights + AIM_ABOVE * zoom), z])
 
 
 def clearest_angle(subject: Subject, places: Floats, distance: float, pitch: float) -> float:

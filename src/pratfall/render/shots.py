@@ -15,7 +15,6 @@ from pratfall.render.subject import Actor, Subject
 PATH_STEP = 0.1  # s between looks at where the actors are
 DISTANCE = 5.0  # m from a person
 LEASH = 0.2  # how far the aim may stray from its actor, as a share of the camera's distance
-AIM_ABOVE = 0.45  # m, so that the camera sinks a little with someone who falls
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def camera_path(subject: Subject, shots: Sequence[Shot], times: Floats) -> Float
     shots = sorted(shots, key=lambda shot: shot.start)
     looks = np.linspace(times[0], times[-1], math.ceil((times[-1] - times[0]) / PATH_STEP) + 1)
     actors = [subject.actor_index(shot.actor) for shot in shots]
-    places = {actor: steadied(subject, actor, looks, AIM_ABOVE) for actor in set(actors)}
+    places = {actor: steadied(subject, actor, looks) for actor in set(actors)}
     ends = [*(shot.start for shot in shots[1:]), math.inf]
     path: Floats = np.zeros((len(times), 6))
     for order, (shot, actor, end) in enumerate(zip(shots, actors, ends, strict=True)):

@@ -92,7 +92,8 @@ class Subject:
 
     def middles(self, actor: int | None, times: Floats) -> Floats:
         """At each time, the hips of a person. For one with short legs, it is half way up the whole body."""
-        places, joints = self.places(actor, times), [] if actor is None else self.stage.skins[actor].joints
+        places = self.places(actor, times)
+        joints = np.zeros(0, int) if actor is None else self.stage.skins[actor].joints
         hips = [k for k, node in enumerate(joints) if self.stage.nodes[node].human_bone == "hips"]
         if actor is None or not hips:
             return places

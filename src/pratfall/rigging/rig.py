@@ -22,11 +22,15 @@ from pratfall.model.humanoid import (
 from pratfall.model.ragdoll import Box, Capsule, RagdollSpec
 
 REFERENCE_LEG = 0.845  # m from hip to ankle on the adult for whom motion and gains are given
-# What no person exceeds, in m at that size: the centre of mass over the hips, and a foot ahead of the ankle.
-HIGHEST_CENTRE, LONGEST_FOOT = 0.11, 0.2
-TOPPLING = 14.0  # 1/m: the lever gained for each metre by which the centre of mass is higher
+# What no person exceeds, in m at that size: the centre of mass over the hips, a foot ahead of the ankle,
+# and half the flat of the pelvis, over whose edge a sitting body must roll.
+HIGHEST_CENTRE, LONGEST_FOOT, WIDEST_SEAT = 0.11, 0.2, 0.1
+TOPPLING = (
+    14.0  # 1/m: the lever gained for each metre by which the centre of mass is higher, or the seat wider
+)
 SNAGGING = 4.0  # and for feet so long that they cannot be drawn under a kneeling body
-UNLIKE = 0.3  # m higher, at which a policy's corrections do only harm
+UNLIKE = 0.2  # m higher or longer, at which a policy's corrections do only harm
+LEAST_ROLL = 0.45
 HAND_CLEARANCE = 0.035  # m between a hanging wrist and the hip
 ELBOW_CLEARANCE = 0.045  # m between an elbow and the waist
 ANIMATED_SPREAD = 0.09  # rad: motion already holds the arms this far out
@@ -76,19 +80,23 @@ def measure_rig(figure: Figure) -> Record:
     rig["slowness"], rig["mass"] = math.sqrt(rig["size"]), figure.ragdoll.mass
     low, high = _bounds(figure.ragdoll.bodies[THIGH + 2].shape) - ankle
     rig["sole"] = -low[1], low[2], (toes - ankle)[2], high[2], (low[0] + high[0]) / 2, (high[0] - low[0]) / 2
+    _measure_segments(rig["segments"], figure.ragdoll)
     rig["foot_roll"] = roll = foot_roll(high[2] / rig["size"])
     centre = sum(body.mass * body.centre[1] for body in figure.ragdoll.bodies) / rig["mass"]
     excess = max((centre - places[0, 1]) / rig["size"] - HIGHEST_CENTRE, 0)
-    rig["lever"] = rig["size"] * (1 + TOPPLING * excess + SNAGGING * (1 - roll))
-    rig["rising_pace"], rig["likeness"] = (1 + excess) ** -0.5, max(1 - excess / UNLIKE, 0)
+    seat = np.abs(rig["segments"]["half_axes"][PELVIS, :, 0]).sum() / rig["size"]
+    rig["lever"] = rig["size"] * (
+        1 + TOPPLING * (excess + max(seat - WIDEST_SEAT, 0)) + SNAGGING * (1 - roll)
+    )
+    rig["rising_pace"] = (1 + excess) ** -0.5
+    rig["likeness"] = max(1 - max(excess, high[2] / rig["size"] - LONGEST_FOOT) / UNLIKE, 0)
     rig["arm_spread"] = _arm_spread(figure.ragdoll)
-    _measure_segments(rig["segments"], figure.ragdoll)
     return rig
 
 
 def foot_roll(length: float) -> float:
     """For a foot that reaches so far ahead of the ankle, at the reference's size."""
-    return float((LONGEST_FOOT / max(length, LONGEST_FOOT)) ** 1.5)
+    return max(float((LONGEST_FOOT / max(length, LONGEST_FOOT)) ** 1.5), LEAST_ROLL)
 
 
 def _bounds(shape: Capsule | Box) -> np.ndarray:

@@ -29,6 +29,7 @@ from pratfall.rigging.volumes import Solids
 
 HIGHEST_CENTRE = 0.21  # m over the hips at the reference's size, where a person's is about 0.08
 STEEPEST_GRADING = 30.0  # 1/m, likewise
+WIDEST_GYRATION = 0.25  # m, likewise: swaying any wider part would throw such legs off their feet
 STRONGEST_LEGS = 1.6  # times a person's strength for their mass and size
 # The least inertia of each link under the upper body, as a share of that body's about the hips.
 # With less, the solver lets a large head wobble.
@@ -48,15 +49,18 @@ def weighted_ragdoll(
         body.inertia[0] + body.mass * math.dist(body.centre[1:], origins[PELVIS, 1:]) ** 2
         for body in spec.bodies[PELVIS + 1 : THIGH]
     )
+    widest = (WIDEST_GYRATION * size) ** 2
     bodies = (
-        replace(body, inertia=as_vector(np.maximum(body.inertia, share * upper)))
+        replace(
+            body, inertia=as_vector(np.maximum(np.minimum(body.inertia, body.mass * widest), share * upper))
+        )
         for body, share in zip(spec.bodies, LINK_INERTIAS, strict=True)
     )
     # Hips and knees lift the trunk. An ankle gives way under a long foot, which would else brake each step.
     foot, lifting = shapes[THIGH + 2], min(float(burdens[PELVIS + 1]), STRONGEST_LEGS)
     assert isinstance(foot, Box)
     roll = foot_roll((foot.centre[2] + foot.half_size[2] - origins[THIGH + 2, 2]) / size)
-    factors = [1.0] * (THIGH - 1) + [lifting, lifting, math.sqrt(roll)] * 2
+    factors = [1.0] * (THIGH - 1) + [lifting, lifting, roll**0.35] * 2
     joints = (
         replace(j, strength=j.strength * factor) for j, factor in zip(spec.joints, factors, strict=True)
     )
@@ -71,7 +75,7 @@ def _ballasted(solids: Solids, rises: Floats) -> Solids:
     def graded(steepness: float) -> Floats:
         volumes = solids.volumes * np.exp(-steepness * rises.clip(0))
         volumes[PELVIS] += solids.volumes.sum() - volumes.sum()
-        return volumes
+        return np.asarray(volumes)
 
     def excess(steepness: float) -> float:
         return float(np.average(rises, weights=graded(steepness))) - HIGHEST_CENTRE

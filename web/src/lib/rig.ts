@@ -13,7 +13,8 @@ import type { RagdollSpec, Shape } from "./makeup.js";
 import { type Quat, Vec, ZERO } from "./maths.js";
 
 const REFERENCE_LEG = 0.845; // m from hip to ankle on the adult for whom motion and gains are given
-const [HIGHEST_CENTRE, LONGEST_FOOT, UNLIKE] = [0.11, 0.2, 0.3]; // m at that size, as in rigging/rig.py
+const [HIGHEST_CENTRE, LONGEST_FOOT, UNLIKE] = [0.11, 0.2, 0.2]; // m at that size, as in rigging/rig.py
+const LEAST_ROLL = 0.45;
 const [HAND_CLEARANCE, ELBOW_CLEARANCE, ANIMATED_SPREAD] = [0.035, 0.045, 0.09]; // m, m, rad
 
 /** A rigid body's frame, and the velocity of its centre of mass. */
@@ -55,9 +56,11 @@ export class Rig {
     const [low, high] = bounds(bodies[legSegment(0) + 2].shape).map((corner) => corner.minus(ankle));
     const [middle, halfWidth] = [(low.x + high.x) / 2, (high.x - low.x) / 2];
     this.sole = { depth: -low.y, heel: low.z, ball: toes.z - ankle.z, edge: high.z, middle, halfWidth };
-    this.footRoll = (LONGEST_FOOT / Math.max(high.z / this.size, LONGEST_FOOT)) ** 1.5;
+    const foot = Math.max(high.z / this.size, LONGEST_FOOT);
+    this.footRoll = Math.max((LONGEST_FOOT / foot) ** 1.5, LEAST_ROLL);
     const centre = bodies.reduce((sum, body) => sum + body.mass * body.centre[1], 0) / this.mass;
-    this.likeness = Math.max(1 - Math.max((centre - places[0].y) / this.size - HIGHEST_CENTRE, 0) / UNLIKE, 0);
+    const excess = Math.max((centre - places[0].y) / this.size - HIGHEST_CENTRE, foot - LONGEST_FOOT);
+    this.likeness = Math.max(1 - excess / UNLIKE, 0);
     const [hips, belly, thigh] = [PELVIS, SPINE, legSegment(0)].map(
       (index) => bounds(bodies[index].shape)[1].x,
     );

@@ -29,7 +29,8 @@ export function readFeet({ animation, rig, motions }: Walker): void {
       .plus(pelvis.rotate(REFERENCE[bone]).plus(leg).times(rig.size))
       .raised(taller(rig));
     const rotation = shin.times(pose.rotations[bone + 2]);
-    foot.animatedRotation = rig.footRoll < 1 ? aboutY(rotation.yaw()).blend(rotation, rig.footRoll) : rotation;
+    foot.animatedRotation =
+      rig.footRoll < 1 ? aboutY(rotation.yaw()).blend(rotation, rig.footRoll) : rotation;
     foot.animatedReach = leg.length() * rig.size;
     foot.kneeAxis = thigh.rotate(LEFT);
     foot.landing = animation.position
