@@ -1,14 +1,14 @@
 """Reads a zip on a web server: by HTTP range where the server allows it, and else by a resumable download."""
 
 import hashlib
-import io
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+
+from fsspec.spec import AbstractBufferedFile
 
 from pratfall import progress
 from pratfall.assets.remote import BLOCK, NETWORK_ERRORS, blocks, reason_of, size_if_ranged
@@ -26,39 +26,24 @@ def remote_zip(url: str, scratch: Path) -> Iterator[zipfile.ZipFile]:
         if size is None and not whole.exists():
             _download(url, whole)
         with zipfile.ZipFile(
-            whole if size is None else io.BufferedReader(_Ranged(url, size), BLOCK)
+            whole if size is None else _Ranged(None, url, block_size=BLOCK, size=size)
         ) as archive:
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        whole.unlink(missing_ok=True)
-        raise PratfallError(f"{url}: not a sound zip file: {error}") from None
-    except (*NETWORK_ERRORS, ValueError) as error:
+    except NETWORK_ERRORS as error:
         raise PratfallError(
             f"{url}: {reason_of(error)}. Run the command again to go on from where it stopped."
         ) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        whole.unlink(missing_ok=True)
+        raise PratfallError(f"{url}: not a sound zip file: {error}") from None
     whole.unlink(missing_ok=True)
 
 
-class _Ranged(io.RawIOBase):
-    def __init__(self, url: str, size: int) -> None:
-        self._url, self._size, self._place = url, size, 0
+class _Ranged(AbstractBufferedFile):  # type: ignore[misc]
+    """fsspec's own HTTP file needs aiohttp, and would not try again."""
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._place = max((0, self._place, self._size)[whence] + offset, 0)
-        return self._place
-
-    def readinto(self, buffer: Any) -> int:
-        end = min(self._place + len(buffer), self._size)
-        data = b"".join(blocks(self._url, self._place, end)) if end > self._place else b""
-        buffer[: len(data)] = data
-        self._place += len(data)
-        return len(data)
+    def _fetch_range(self, start: int, end: int) -> bytes:
+        return b"".join(blocks(self.path, start, min(end, self.size)))
 
 
 def _download(url: str, whole: Path) -> None:
