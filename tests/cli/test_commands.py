@@ -27,7 +27,7 @@ def test_help_and_import_load_neither_numba_nor_the_engine():
         check=True,
     )
     assert "demo" in printed.stdout and "typer" in printed.stderr
-    assert "numba" not in printed.stderr and "robox3d" not in printed.stderr
+    assert "numba" not in printed.stderr and "pratfall_bundled" not in printed.stderr
 
 
 def test_a_person_is_made_inspected_and_drawn(call, tmp_path):

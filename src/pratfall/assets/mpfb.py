@@ -6,12 +6,12 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
-from pathlib import PurePosixPath
+from importlib import resources
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 from PIL import Image
 
-from pratfall.assets.pin import read_pin
 from pratfall.assets.store import Arrays, Files, cached_arrays
 from pratfall.maths.arrays import Floats, Ints, Pixels
 
@@ -46,8 +46,8 @@ class BodyData:
 
 @cache
 def body_data() -> BodyData:
-    """Downloads on first use."""
-    arrays = cached_arrays(read_pin("mpfb.toml"), LAYOUT, _parse)
+    archive = Path(str(resources.files("pratfall_bundled")), "body.zip")  # see bundled.toml
+    arrays = cached_arrays(archive, "body data", LAYOUT, _parse)
 
     def section(prefix: str) -> Arrays:
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

@@ -1,11 +1,11 @@
-"""The cache of pinned data: an archive of the kept files, and the arrays parsed from it.
+"""The cache of arrays that are slow to work out, such as those parsed from the body data.
 
-Each is one zip file, so it appears whole or not at all, and its checksums reveal damage.
+Each entry is one zip file, so it appears whole or not at all, and its checksums reveal damage.
 """
 
 import io
-import shutil
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,29 +16,29 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from pratfall import progress
-from pratfall.assets.download import POLL_INTERVAL, fetch_wheel
-from pratfall.assets.pin import Pin
 from pratfall.errors import PratfallError
+from pratfall.maths.digests import digest
 from pratfall.storage import cache_folder, replacing
 
 Arrays = dict[str, NDArray[Any]]
 Files = Mapping[str, bytes]
+POLL_INTERVAL = 0.2  # s
 
 
-def cached_arrays(pin: Pin, label: str, parse: Callable[[Files], Arrays]) -> Arrays:
-    """`parse` of the pin's kept files, fetched and parsed once. `label` must change when `parse` does."""
+def cached_arrays(archive: Path, title: str, label: str, parse: Callable[[Files], Arrays]) -> Arrays:
+    """`parse` of the files in an installed zip, worked out once. `label` must change when `parse` does."""
     folder = cache_folder().absolute() / "assets"
-    path = folder / f"{pin.key}.{label}.npz"
-    if (arrays := _read_arrays(path)) is not None:
+    with _installed(archive, title) as opened:
+        key = f"{archive.stem}-{digest(label, [(each.filename, each.CRC) for each in opened.infolist()])}"
+    if (arrays := _read_arrays(path := folder / f"{key}.npz")) is not None:
         return arrays
     try:
-        with progress.showing(), _locked(folder / f"{pin.key}.lock", pin.title):
+        with progress.showing(), _locked(folder / f"{key}.lock", title):
             if (arrays := _read_arrays(path)) is None:
-                archive = folder / f"{pin.key}.zip"
-                files = _read_archive(archive) or _fetch_archive(pin, archive)
-                with progress.task(f"Preparing the {pin.title} (first run only)"):
-                    arrays = parse(files)
-                    _write_arrays(path, arrays)
+                with progress.task(f"Preparing the {title} (first run only)"):
+                    with _installed(archive, title) as opened:
+                        files = {name: opened.read(name) for name in opened.namelist()}
+                    _write_arrays(path, arrays := parse(files))
     except OSError as error:
         raise PratfallError(
             f"{folder}: cannot write the cache: {error.strerror or error}. Set PRATFALL_CACHE to move it."
@@ -56,12 +56,23 @@ def remembered(path: Path, compute: Callable[[], Arrays]) -> Arrays:
 
 
 @contextmanager
+def _installed(archive: Path, title: str) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            yield opened
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise PratfallError(
+            f"{archive}: cannot read the {title}: {error}. Install Pratfall again."
+        ) from error
+
+
+@contextmanager
 def _locked(path: Path, title: str) -> Iterator[None]:
-    """The system drops this lock when its holder dies, so an interrupted fetch blocks nobody."""
+    """The system drops this lock when its holder dies, so an interrupted run blocks nobody."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     if not _acquired(lock):
-        with progress.task(f"Waiting for another process to fetch the {title}") as advance:
+        with progress.task(f"Waiting for another process to prepare the {title}") as advance:
             while not _acquired(lock):
                 advance(0)
     try:
@@ -76,21 +87,6 @@ def _acquired(lock: FileLock) -> bool:
     except Timeout:
         return False
     return True
-
-
-def _fetch_archive(pin: Pin, archive: Path) -> Files:
-    scratch = archive.with_suffix(".partial")
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(exist_ok=True)
-    try:
-        with zipfile.ZipFile(fetch_wheel(pin, scratch)) as wheel:
-            files = {
-                name.removeprefix(pin.root): wheel.read(name) for name in wheel.namelist() if pin.keeps(name)
-            }
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-    _write_archive(archive, files)
-    return files
 
 
 def _write_archive(path: Path, files: Files) -> None:
