@@ -90,4 +90,4 @@ def _write(job: Job, outcome: Outcome, folder: Path) -> str | None:
 
 def _write_json(path: Path, document: object) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(json.dumps(document, indent=2) + "\n", "utf-8")
+        scratch.write_text(json.dumps(document, indent=2) + "\n", "utf-8", newline="\n")

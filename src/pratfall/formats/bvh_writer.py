@@ -23,7 +23,7 @@ def write_bvh(clip: Clip, path: PathLike) -> None:
     lines += ["MOTION", f"Frames: {len(angles)}", f"Frame Time: {1 / clip.rate:.8f}"]
     lines += map(_row, np.hstack([clip.root_positions * CENTIMETRES, angles]))
     with replacing(path) as scratch:
-        scratch.write_text("\n".join(lines) + "\n", "utf-8")
+        scratch.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
 
 
 def _joint(clip: Clip, bone: int, indent: str, order: list[int]) -> list[str]:

@@ -84,7 +84,9 @@ def _write_profile(rigged: Rigged, path: Path) -> None:
         raise PratfallError(f"{path}: it exists already, and a starting profile would replace it")
     bodies = [body.name for body in rigged.figure.ragdoll.bodies]
     with replacing(path) as scratch:
-        scratch.write_text(starting_profile(_scale(rigged), rigged.physics, rigged.humanoid, bodies), "utf-8")
+        scratch.write_text(
+            starting_profile(_scale(rigged), rigged.physics, rigged.humanoid, bodies), "utf-8", newline="\n"
+        )
 
 
 def describe_vmd(path: Path) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def save_report(report: Mapping[str, Any], pictures: Mapping[str, Mapping[str, P
             )
     for file, text in (("report.json", json.dumps(report, indent=2)), ("index.html", "\n".join(page))):
         with replacing(folder / file) as scratch:
-            scratch.write_text(text + "\n", "utf-8", "replace")
+            scratch.write_text(text + "\n", "utf-8", "replace", newline="\n")
     return str(folder / "index.html")
 
 

@@ -91,7 +91,7 @@ def save_profile(file: Path, edits: Edits) -> str:
                 del kept[key]
             kept.update({key: value for key, value in wanted.items() if kept.get(key) != value})
     with replacing(_profile_file(file, loaded)) as scratch:
-        scratch.write_text(text := tomlkit.dumps(document), "utf-8")
+        scratch.write_text(text := tomlkit.dumps(document), "utf-8", newline="\n")
     return text
 
 

@@ -94,7 +94,8 @@ def describe(prepared: Prepared) -> dict[str, Any]:
 def _motion_files(path: Path) -> list[Path]:
     if not path.exists():
         raise PratfallError(f"{path}: there is no such file or folder")
-    files = sorted(_clips_under(path)) if path.is_dir() else [path]
+    # By their parts, since Windows would sort paths without regard to case, and build another database.
+    files = sorted(_clips_under(path), key=lambda file: file.parts) if path.is_dir() else [path]
     if not files:
         raise PratfallError(f"{path}: it holds no clip. Valid: {', '.join(READERS)}, gzipped or not.")
     return files
