@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from robox3d._ffi import ffi, lib, shim
+from pratfall_bundled._ffi import ffi, lib, shim
 
 from pratfall.errors import PratfallError
 
