@@ -30,7 +30,7 @@ from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
 from pratfall.model.look import Look
 from pratfall.model.ragdoll import RagdollSpec
-from pratfall.model.source import Terms
+from pratfall.model.terms import Terms
 from pratfall.storage import PathLike, checked_suffix
 from pratfall.wardrobe.casting import draw_look
 from pratfall.wardrobe.catalogue import Item, preferring

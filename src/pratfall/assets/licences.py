@@ -7,7 +7,7 @@ from typing import Any
 from pratfall.assets.tables import table
 from pratfall.errors import PratfallError
 from pratfall.model.credit import Credit
-from pratfall.model.source import Terms
+from pratfall.model.terms import Terms
 
 LONGEST_PHRASE, LONGEST_TEXT = 5, 4000  # words; characters of each text
 

@@ -13,11 +13,11 @@ from pratfall.face.shapes import UNITS
 from pratfall.formats.bvh_writer import write_bvh
 from pratfall.formats.gltf.vrm_writer import LOOKS, PRESETS
 from pratfall.model.clip import Clip
+from pratfall.model.expression import Expression
 from pratfall.model.gaze import gaze_turns
 from pratfall.model.humanoid import BONE_COUNT, EYES
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.source import Expression
 from pratfall.motion.capture.building import describe
 from pratfall.motion.capture.checks import rate_warnings
 from pratfall.motion.capture.importing import playable_clips, read_bone_map

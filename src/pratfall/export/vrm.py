@@ -11,10 +11,10 @@ from pratfall.formats.gltf.mtoon import avatar_meshes
 from pratfall.formats.gltf.schema import Document
 from pratfall.formats.gltf.vrm_writer import PRESETS, add_avatar, add_node_notes
 from pratfall.formats.gltf.writer import write_glb
+from pratfall.model.expression import Expression
 from pratfall.model.figure import Figure
 from pratfall.model.makeup import Makeup
 from pratfall.model.mesh import Mesh
-from pratfall.model.source import Expression
 from pratfall.rigging.secondary import as_springs
 from pratfall.storage import PathLike
 

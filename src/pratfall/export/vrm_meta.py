@@ -9,7 +9,7 @@ from pratfall.formats.gltf import vrm_terms
 from pratfall.formats.gltf.vrm_terms import NO_AUTHOR, licence_links, licence_settings
 from pratfall.model.credit import Credit, notice
 from pratfall.model.figure import Figure
-from pratfall.model.source import Terms
+from pratfall.model.terms import Terms
 
 LICENCE = "https://vrm.dev/licenses/1.0/"
 FREE_LICENCE = re.compile(r"(CC0|APACHE|MIT|CC-BY|BSD)(-?\d(\.\d)?(-CLAUSE)?)?")

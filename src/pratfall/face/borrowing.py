@@ -13,7 +13,7 @@ from scipy.optimize import nnls
 
 from pratfall.face.shapes import UNITS, mixes_of, shapes
 from pratfall.maths.arrays import Floats
-from pratfall.model.source import Expression
+from pratfall.model.expression import Expression
 
 KINDS = {
     "mouth": ("aa", "ih", "ou", "ee", "oh"),

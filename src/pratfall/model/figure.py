@@ -14,7 +14,8 @@ from pratfall.model.look_at import LookAt
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec, as_vector
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.source import Model, Terms
+from pratfall.model.source import Model
+from pratfall.model.terms import Terms
 
 Lods = tuple[tuple[Mesh, ...], ...]  # the meshes of each level of detail, finest first
 

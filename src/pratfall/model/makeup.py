@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from pratfall.maths.arrays import Pixels
 from pratfall.model.dynamics import Dynamics
+from pratfall.model.expression import Expression
 from pratfall.model.look_at import LookAt
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import RagdollSpec, Vector
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.source import Expression, Terms
+from pratfall.model.terms import Terms
 from pratfall.model.textures import Image
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,39 +11,13 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.annotations import Annotations
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
+from pratfall.model.expression import Expression
 from pratfall.model.look_at import LookAt
+from pratfall.model.makeup import Kept
 from pratfall.model.mesh import Mesh
-from pratfall.model.ragdoll import Rotation, Vector
 from pratfall.model.skeleton import Skeleton
+from pratfall.model.terms import Terms
 from pratfall.model.textures import Image
-
-if TYPE_CHECKING:
-    from pratfall.model.makeup import Kept
-
-
-@dataclass(frozen=True)
-class Expression:
-    """A named mix of a model's own morphs."""
-
-    morphs: Mapping[str, float] = field(default_factory=dict)
-    moves: tuple[tuple[int, Vector, Rotation], ...] = ()  # of bones, in a motion that is made for the model
-    binary: bool = False  # it is either off or full
-    overrides: Mapping[str, str] = field(
-        default_factory=dict
-    )  # "blink", "look" or "mouth": "block" or "blend"
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What its file says about its use. None is for what the file does not say."""
-
-    title: str = ""
-    authors: tuple[str, ...] = ()
-    licence: str = ""
-    commercial_use: bool | None = None
-    redistribution: bool | None = None
-    modification: bool | None = None
-    stated: Mapping[str, Any] = field(default_factory=dict)  # all of it, in the file's own words
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +65,7 @@ class Model:
     thumbnail: Image | None = None
     annotations: Annotations = field(default_factory=Annotations)  # of a glTF
     credits: tuple[Credit, ...] = ()  # which a file of ours has
-    kept: "Kept | None" = None  # likewise
+    kept: Kept | None = None  # likewise
     maker: str = ""  # the program that wrote it
     notes: tuple[str, ...] = ()  # what was approximated or left out of its `dynamics.bodies`
     warnings: tuple[str, ...] = ()

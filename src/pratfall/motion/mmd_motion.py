@@ -14,12 +14,13 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.clip import Clip
 from pratfall.model.dynamics import Dynamics, IkChain
+from pratfall.model.expression import Expression
 from pratfall.model.gaze import gaze_angles
 from pratfall.model.humanoid import SIDES
 from pratfall.model.moving import turns_of
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.source import Expression, Poses
+from pratfall.model.source import Poses
 from pratfall.motion.armature import bone_rows, step_rows
 from pratfall.motion.constraints import on_fixed_axes
 from pratfall.motion.ik import perform

@@ -1,6 +1,5 @@
 """Places a scene's crowds, and keeps them on their way."""
 
-import math
 from collections import Counter
 from typing import Any
 
@@ -11,10 +10,10 @@ from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats
 from pratfall.model.recording import TICK_RATE
 from pratfall.scenes.schema import CrowdEntry
+from pratfall.sim.scatter import free_places
 from pratfall.sim.world import World
 
-ROOM, HEADROOM, KERB = 0.35, 1.9, 0.3  # m: free around each; above the floor; by which a floor may differ
-TRIES, CHECK_TICKS = 30, 30  # places for each member; between looks at who has arrived
+CHECK_TICKS = 30  # between looks at who has arrived
 
 
 class Throng:
@@ -46,32 +45,9 @@ class Throng:
         return {"count": len(self._crowd), "states": states, "tiers": tiers}
 
     def _free_places(self, count: int, apart: bool) -> Floats:
-        """On the floor, and clear of props, vehicles and actors."""
-        (low, high), cell = np.sort(self._entry.area, axis=0), 2 * ROOM
-        found, taken = list[tuple[float, float, float]](), dict[tuple[int, int], list[tuple[float, float]]]()
-        for _ in range(TRIES * count + 100):
-            x, z = self._random.uniform(low, high, 2).tolist()
-            column, row = math.floor(x / cell), math.floor(z / cell)
-            near = (
-                other
-                for i in (-1, 0, 1)
-                for k in (-1, 0, 1)
-                for other in taken.get((column + i, row + k), ())
+        places = free_places(self._world, self._random, self._entry.area, self._floor, count, apart=apart)
+        if len(places) < count:
+            raise PratfallError(
+                f"its area has free floor at the height {self._floor:g} for about {len(places)}, not {count}"
             )
-            if apart and any(math.dist(other, (x, z)) < cell for other in near):
-                continue
-            if (height := self._floor_at(x, z)) is not None:
-                taken.setdefault((column, row), []).append((x, z))
-                found.append((x, height, z))
-                if len(found) == count:
-                    return np.array(found)
-        raise PratfallError(
-            f"its area has free floor at the height {self._floor:g} for about {len(found)}, not {count}"
-        )
-
-    def _floor_at(self, x: float, z: float) -> float | None:
-        top, down = (x, self._floor + HEADROOM, z), (0, -1, 0)
-        if self._world.raycast(top, down, HEADROOM - KERB - ROOM, radius=ROOM):
-            return None
-        floor = self._world.raycast(top, down, HEADROOM + KERB)
-        return None if floor is None else float(floor.point[1])
+        return places

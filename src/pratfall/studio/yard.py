@@ -12,6 +12,7 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.sim.actor import Actor
 from pratfall.sim.crowd import Crowd
+from pratfall.sim.scatter import free_places
 from pratfall.sim.world import World
 from pratfall.studio.models import box
 from pratfall.studio.orders import Use
@@ -66,13 +67,8 @@ class Yard:
     def gather(self, count: int) -> None:
         if (total := count + sum(len(crowd) for crowd, _ in self._crowds)) > MOST_PEOPLE:
             raise PratfallError(f"the playground holds a crowd of {MOST_PEOPLE:,} at most")
-        reach, places = math.sqrt(total * ROOM) / 2 + 6, list[Floats]()
-        for place in self._scattered(count * 20, reach):
-            blocked = self.world.raycast(place + np.array([0, 4, 0]), (0, -1, 0), 3.5, radius=0.45)
-            if not blocked and all(math.dist(place, other) > 1 for other in places):
-                places.append(place)
-                if len(places) == count:
-                    break
+        reach = math.sqrt(total * ROOM) / 2 + 6
+        places = self._scattered(count, reach, apart=True)
         crowd = self.world.spawn_crowd(extras(), places, facing=self._random.uniform(-3, 3, len(places)))
         crowd.walk_to(self._scattered(len(crowd), reach))
         self._crowds.append((crowd, reach))
@@ -120,8 +116,9 @@ class Yard:
         self.world.set_players([player] if character._figure.walks else [])
         return player
 
-    def _scattered(self, count: int, reach: float) -> Floats:
-        return np.asarray(self.home + self._random.uniform(-reach, reach, (count, 3)) * (1, 0, 1))
+    def _scattered(self, count: int, reach: float, *, apart: bool = False) -> Floats:
+        area = self.home[::2] - reach, self.home[::2] + reach
+        return free_places(self.world, self._random, area, 0.0, count, apart=apart)
 
     def _at(self, x: float, y: float, z: float) -> Floats:
         return np.asarray(self.home + np.array([x, y, z]))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from pratfall.formats.gltf import schema
 from pratfall.formats.gltf.meshes import morph_names
+from pratfall.model.expression import Expression
 from pratfall.model.morphing import morphed
 from pratfall.model.posing import meshes_of, offset_weights
-from pratfall.model.source import Expression
 from pratfall.model.stage import Stage
 
 

@@ -8,7 +8,7 @@ from pratfall.formats.gltf import extras, schema, vrm_schema
 from pratfall.formats.gltf.leniency import usable_part
 from pratfall.formats.gltf.material_binds import material_morph
 from pratfall.formats.gltf.reader import GltfFile
-from pratfall.model.source import Expression
+from pratfall.model.expression import Expression
 from pratfall.model.textures import Image
 
 NEWER_PRESETS = {

@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from pratfall.formats.gltf import extras, schema
-from pratfall.model.source import Terms
 from pratfall.model.stage import Stage
+from pratfall.model.terms import Terms
 
 USERS, VIOLENCE, SEX = "avatarPermission", "allowExcessivelyViolentUsage", "allowExcessivelySexualUsage"
 SALES, CREDIT, SHARING, CHANGES = "commercialUsage", "creditNotation", "allowRedistribution", "modification"

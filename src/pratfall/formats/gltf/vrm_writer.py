@@ -13,6 +13,7 @@ from pratfall.formats.gltf.vrm_look import VIEW_KEY
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import normalised
 from pratfall.model.dynamics import Dynamics, Spring, SpringCollider
+from pratfall.model.expression import Expression
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import SIDES
 from pratfall.model.look_at import RangeMap, scaled_look_at
@@ -20,7 +21,6 @@ from pratfall.model.moving import carried
 from pratfall.model.posing import Poser, meshes_of
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.skeleton import Skeleton
-from pratfall.model.source import Expression
 from pratfall.model.stage import Stage
 
 SPEC = {"specVersion": "1.0"}

@@ -23,12 +23,14 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.clip import check_size
 from pratfall.model.dynamics import Dynamics, EulerBox, Follower, Hinge, IkChain, Link
+from pratfall.model.expression import Expression
 from pratfall.model.look_at import scaled_look_at
 from pratfall.model.names import distinct
 from pratfall.model.posing import parents_first
 from pratfall.model.ragdoll import Vector, as_rotation, as_vector
 from pratfall.model.skeleton import Skeleton, upright_skeleton
-from pratfall.model.source import Cloud, Expression, Model, Terms
+from pratfall.model.source import Cloud, Model
+from pratfall.model.terms import Terms
 
 METRES, EYE_RANGE = 0.08, 0.3
 MOST_ITERATIONS, MOST_BODIES, MOST_JOINTS = 256, 4096, 8192
