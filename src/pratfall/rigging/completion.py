@@ -62,7 +62,9 @@ class _Roles:
         legs, trunk = self._shared_line("UpperLeg"), self._line_to("head") or self._shared_line("UpperArm")
         for line in ([bone for bone in legs if bone in trunk], legs, trunk):
             near = [bone for bone in reversed(line) if abs(self._levels[bone]) < HIPS_REACH]
-            self._offer("hips", sorted(near, key=lambda bone: round(abs(float(self._levels[bone]) - 0.05), 1)))
+            self._offer(
+                "hips", sorted(near, key=lambda bone: round(abs(float(self._levels[bone]) - 0.05), 1))
+            )
 
     def find_trunk(self) -> None:
         """The arms need not hang from the chest, so the line to the head comes first."""

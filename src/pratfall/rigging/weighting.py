@@ -29,7 +29,8 @@ from pratfall.rigging.volumes import Solids
 
 HIGHEST_CENTRE = 0.21  # m over the hips at the reference's size, where a person's is about 0.08
 STEEPEST_GRADING = 30.0  # 1/m, likewise
-WIDEST_GYRATION = 0.25  # m, likewise: swaying any wider part would throw such legs off their feet
+WIDEST_GYRATION = 0.18  # m, likewise: swaying any wider part would throw such legs off their feet
+BROADEST_FOOT = 0.33  # m out from the ankle, likewise, beyond which that must be stronger
 STRONGEST_LEGS = 1.6  # times a person's strength for their mass and size
 # The least inertia of each link under the upper body, as a share of that body's about the hips.
 # With less, the solver lets a large head wobble.
@@ -59,8 +60,9 @@ def weighted_ragdoll(
     # Hips and knees lift the trunk. An ankle gives way under a long foot, which would else brake each step.
     foot, lifting = shapes[THIGH + 2], min(float(burdens[PELVIS + 1]), STRONGEST_LEGS)
     assert isinstance(foot, Box)
-    roll = foot_roll((foot.centre[2] + foot.half_size[2] - origins[THIGH + 2, 2]) / size)
-    factors = [1.0] * (THIGH - 1) + [lifting, lifting, roll**0.35] * 2
+    outwards, _, ahead = (np.add(foot.centre, foot.half_size) - origins[THIGH + 2]) / size
+    ankle = foot_roll(ahead) ** 0.35 * max(float(outwards) / BROADEST_FOOT, 1)
+    factors = [1.0] * (THIGH - 1) + [lifting, lifting, ankle] * 2
     joints = (
         replace(j, strength=j.strength * factor) for j, factor in zip(spec.joints, factors, strict=True)
     )
