@@ -8,11 +8,11 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import FunctionType, MethodType
 
 import numpy as np
 import pytest
 import soundfile
-import write_api
 from corpus import write_corpus
 from following import ROOT, blocks, follow
 from makers import OPEN_NSFW, biped, rigged, saved, strand
@@ -22,21 +22,29 @@ import pratfall as pf
 from pratfall.batch.planning import plan
 from pratfall.cli import app
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 PRINTED = {
     "README.md": "['stumbled', 'fell', 'got_up']",
+    "balance.md": "False\nTrue",
     "capture.md": "",
+    "concepts.md": "moving near",
     "crowds.md": "(400, 3) ['far', 'mid', 'near']",
     "faces.md": "asked 0.45",
+    "glb.md": "15",
     "hits.md": "leftLeg {'leftLeg': 0.4",
     "learning.md": "(8, 93) (8,)",
+    "limits.md": "height",
     "looks.md": "True",
     "models.md": "moving ()",
-    "networking.md": "moving 7",
-    "people.md": "",
-    "scenery.md": "True",
+    "motion.md": "limp",
+    "mujoco.md": "",
+    "networking.md": "moving 7\nTrue",
+    "people.md": "50 16",
+    "scenery.md": "True\nTrue",
+    "takes.md": "(1, 22, 3)",
     "vehicles.md": "standing",
     "wardrobe.md": "True {",
+    "world.md": "arrived at",
 }
 
 
@@ -63,7 +71,7 @@ def with_hash(word):
 def test_a_pages_program_does_what_it_says(capsys, page, corpus):
     shutil.copy(corpus / "walk.pfmotion", "walks.pfmotion")
     for program in blocks(page, "python"):
-        exec(program, {"pf": pf})
+        exec(program, {})
     assert capsys.readouterr().out.startswith(PRINTED[page.name])
 
 
@@ -71,6 +79,7 @@ def test_a_pages_program_does_what_it_says(capsys, page, corpus):
     ("page", "given", "made"),
     [
         ("capture", {"clips/walk.bvh": "walk.bvh"}, "coverage.png"),
+        ("commands", {}, "ada.glb"),
         ("dolls", {}, "project/Content/Levels/Base.jarviglevel"),
         ("mods", {"kit.png": "red.png"}, "mods/approvals.sqlite"),
         (
@@ -142,13 +151,32 @@ def test_the_weather_examples_write_their_takes(example):
     assert len(pf.inspect_file("take.glb")["actors"]) > 1
 
 
-def test_the_reference_is_current_and_each_public_name_has_a_docstring():
-    assert write_api.PAGE.read_text("utf-8") == write_api.page(), "run python tools/write_api.py"
+def public_members(thing):
+    kinds = (property, FunctionType, MethodType)
+    members = inspect.getmembers(thing) if inspect.isclass(thing) else ()
+    return {name: each for name, each in members if name[0] != "_" and isinstance(each, kinds)}
+
+
+def test_each_public_name_is_in_the_reference_and_has_a_docstring():
+    listed = re.findall(r"^::: pratfall\.(\w+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == pf.__all__
     for name in pf.__all__:
         thing = getattr(pf, name)
         assert thing.__doc__ and not thing.__doc__.startswith(f"{name}("), name
-        for member, each in write_api.members(thing) if inspect.isclass(thing) else ():
+        for member, each in public_members(thing).items():
             assert each.__doc__, (name, member)
+
+
+def test_the_site_builds_with_every_member_and_loads_nothing_from_other_hosts(tmp_path):
+    pytest.importorskip("mkdocs", reason="it needs the docs extra")
+    site = tmp_path / "site"
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "--site-dir", site], cwd=ROOT, check=True)
+    reference = (site / "api/index.html").read_text("utf-8")
+    for name in pf.__all__:
+        for path in (name, *(f"{name}.{member}" for member in public_members(getattr(pf, name)))):
+            assert f'id="pratfall.{path}"' in reference
+    for page in site.rglob("*.html"):
+        assert not re.findall(r'<(?:link|script|img)[^>]*="(?:https?:)?//', page.read_text("utf-8")), page
 
 
 def test_every_command_page_and_dependency_is_listed():
@@ -156,13 +184,15 @@ def test_every_command_page_and_dependency_is_listed():
     for name, command in get_command(app).commands.items():
         for inner in getattr(command, "commands", [""]):
             assert f"`pratfall {name} {inner}" in text["commands.md"]
-    assert [name for name in text if f"(docs/{name})" not in text["README.md"]] == ["README.md"]
+    for page in PAGES[1:]:
+        assert f"({page.relative_to(ROOT).as_posix()})" in text["README.md"]
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = [each for name, each in project["optional-dependencies"].items() if name not in ("test", "dev")]
     peers = json.loads((ROOT / "web/package.json").read_bytes())["peerDependencies"]
     for group in (project["dependencies"], *extras, peers):
         for wanted in group:
-            assert f"| `{re.split('[<=>]', wanted)[0]}` |" in text["dependencies.md"]
+            name = re.match(r"[\w@/-]+", wanted)[0]
+            assert f"| `{name}` |" in text["dependencies.md"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -1,0 +1,46 @@
+"""Draw the manual's pictures of the bundled scenes, into docs/.
+
+python tools/draw_manual.py [NAME ...]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+import pratfall as pf
+from pratfall.render.video import save_video
+from pratfall.scenes.reading import bundled_scene
+
+DOCS = Path(__file__).parents[1] / "docs"
+STILLS = {"bus": 14.5, "shot": 11.7, "stairs": 4.5, "crowd": 4.0, "talk": 1.5, "doll": 3.0}  # s
+MOVING = {"street": (7.9, 15.4)}
+
+
+def draw(name: str) -> None:
+    run = pf.run_scene(bundled_scene(name))
+    if name in MOVING:
+        (start, end), size, rate, quality = MOVING[name], (1280, 720), 15, 60
+    else:
+        (start, end), size, rate, quality = (STILLS[name], STILLS[name] + 0.05), (1280, 720), 20, 85
+    path, shown = DOCS / f"{name}.webp", run.take._recording()
+    save_video(path, shown, shots=run._shots, start=start, end=end, size=size, rate=rate, quality=quality)
+
+
+def draw_filmstrip() -> None:
+    """What the command in docs/pictures.md draws."""
+    with tempfile.TemporaryDirectory() as folder:
+        take, strip = Path(folder, "street.glb"), Path(folder, "fall.png")
+        pf.run_scene(bundled_scene("street")).take.save(take)
+        pf.render_file(take, strip, actor="falls", start=8, end=16, frames=18, overlays=["colliders"])
+        with Image.open(strip) as picture:
+            picture.save(DOCS / "filmstrip.webp", quality=80)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or [*MOVING, *STILLS, "filmstrip"]:
+        if name == "filmstrip":
+            draw_filmstrip()
+        else:
+            draw(name)
