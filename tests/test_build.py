@@ -3,15 +3,16 @@
 import hashlib
 import runpy
 import sys
-import tomllib
 import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from pratfall.assets.tables import table
+
 ROOT = Path(__file__).parents[1]
-PINS = tomllib.loads((ROOT / "bundled.toml").read_text("utf-8"))
+PINS = {"engine": table("assets", "box3d"), "body": table("assets", "mpfb")}
 
 
 @pytest.fixture

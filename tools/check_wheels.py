@@ -12,6 +12,8 @@ import tomllib
 from itertools import product
 from pathlib import Path
 
+from pratfall.assets.tables import table
+
 ROOT = Path(__file__).resolve().parents[1]
 PYTHONS = ("3.11", "3.12", "3.13")
 PLATFORMS = {
@@ -38,7 +40,7 @@ def resolved(requirements: list[str], platform: str, python: str, *options: str)
 
 def faults(platform: str, python: str) -> list[str]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    pins = tomllib.loads((ROOT / "bundled.toml").read_text("utf-8")).values()
+    pins = [table("assets", name) for name in ("box3d", "mpfb")]
     found, wheels_only = [], ("--only-binary", ":all:")
     try:
         resolved(

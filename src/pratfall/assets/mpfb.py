@@ -46,7 +46,7 @@ class BodyData:
 
 @cache
 def body_data() -> BodyData:
-    archive = Path(str(resources.files("pratfall_bundled")), "body.zip")  # see bundled.toml
+    archive = Path(str(resources.files("pratfall_bundled")), "body.zip")  # see mpfb.toml
     arrays = cached_arrays(archive, "body data", LAYOUT, _parse)
 
     def section(prefix: str) -> Arrays:
