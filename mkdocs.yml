@@ -15,10 +15,12 @@ theme:
       primary: teal
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
 
+extra_css: [site.css]
 hooks: [tools/site_links.py]
 
 plugins:
-  - search
+  - search:
+      separator: '[\s\-.,:;=()\[\]"/]+'  # so that "raycast" finds world.raycast(...)
   - mkdocstrings:
       handlers:
         python:
@@ -32,6 +34,7 @@ plugins:
             separate_signature: true
             show_signature_annotations: true
             inherited_members: true
+            members_order: source
             filters: ["!^_"]
 
 markdown_extensions:
