@@ -41,9 +41,10 @@ def inspect_file(
     profile: PathLike | None = None,
     write_profile: PathLike | None = None,
 ) -> dict[str, Any]:
-    """Plain JSON values, listed in docs/commands.md. `plot` is a PNG to write of a database's coverage.
+    """Say what is in a file, as plain JSON values that docs/commands.md lists.
 
-    A model is rigged as `profile` says. `write_profile` is a new TOML file for what was found.
+    `plot` is a PNG to write of a database's coverage. A model is rigged as `profile` says. `write_profile` is
+    a new TOML file for what was found.
     """
     file = checked_path("path", path)
     refuse_fbx(file)

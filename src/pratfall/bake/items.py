@@ -52,7 +52,7 @@ def build_item(
 ) -> dict[str, Any]:
     """Make an item in the folder `out`, from a sewing pattern, a MakeHuman file or a mesh. Returns a report.
 
-    `entry` holds any of the fields in docs/wardrobe.md, or names a TOML file that does. `fabric` is a
+    `entry` holds any of the fields in docs/tailoring.md, or names a TOML file that does. `fabric` is a
     picture to print on it, `fabric_size` metres wide. It is written even if the report's `passed` is False.
     """
     file, folder = checked_path("source", source), checked_path("out", out)
@@ -121,7 +121,7 @@ def load_item(folder: PathLike) -> str:
 
 
 def save_dummy(path: PathLike) -> None:
-    """Write the body on which garments are modelled: a middling 1.72 m person in the fitting pose."""
+    """Write the body on which garments are modelled: an average 1.72 m person, arms half lowered."""
     checked_suffix(path, "dummy", [".glb"])
     meshes, form = baked(Look(), ())[0], chart_form()
     mesh = joined("dummy", meshes, meshes[0].material)

@@ -72,12 +72,12 @@ class Doll:
 
     @property
     def name(self) -> str:
-        """As its document gives it."""
+        """The name that its document gives it."""
         return self._tree.name
 
     @property
     def parts(self) -> tuple[DollPart, ...]:
-        """Each with its parent's index, its kind of joint, and its pose in that parent (m)."""
+        """Its parts, each with its parent's index, its kind of joint, and its pose in that parent (m)."""
         return tuple(
             DollPart(
                 each.name,
@@ -137,7 +137,7 @@ class Doll:
         return replace(self, _tree=replace(self._tree, entities=tuple(entities)))
 
     def save(self, path: PathLike) -> None:
-        """As a `.jarvigcharacter` or a `.jarvigprefab`. Its meshes stay in its project."""
+        """Write a `.jarvigcharacter` or a `.jarvigprefab`. Its meshes stay in its project."""
         write_tree(self._tree, checked_path("path", path))
 
 

@@ -30,7 +30,7 @@ class Cue(NamedTuple):
 
 @dataclass(frozen=True)
 class VoiceLine:
-    """Made by `lipsync` and `load_line`."""
+    """The mouth shapes of a recording over time, made by `lipsync` and `load_line`."""
 
     visemes: tuple[Cue, ...]  # end to end from 0, by Oculus's names
     audio_hash: str = ""  # the recording's SHA-256
@@ -40,11 +40,11 @@ class VoiceLine:
 
     @property
     def duration(self) -> float:
-        """In seconds."""
+        """Its length in seconds."""
         return self.visemes[-1].end
 
     def document(self) -> dict[str, Any]:
-        """Rhubarb's, with `visemes` beside its `mouthCues`."""
+        """The line as Rhubarb Lip Sync's JSON, with `visemes` beside its `mouthCues`."""
         shapes = joined_cues(
             cue._replace(value=table("face", "speech")[cue.value]["rhubarb"]) for cue in self.visemes
         )
@@ -56,7 +56,7 @@ class VoiceLine:
         }
 
     def save(self, path: PathLike) -> None:
-        """As `.json`, or as `.tsv`, which holds only Rhubarb's nine shapes."""
+        """Write it as `.json`, or as `.tsv`, which holds only Rhubarb's nine shapes."""
         suffix, document = checked_suffix(path, "voice line", TRACK_SUFFIXES), self.document()
         rows = [*((cue["start"], cue["value"]) for cue in document["mouthCues"]), (self.duration, "X")]
         text = "".join(f"{time:.2f}\t{shape}\n" for time, shape in rows).encode()

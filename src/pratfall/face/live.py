@@ -78,7 +78,10 @@ class LiveVisemes:
         self._weights = np.eye(len(VISEMES))[0]
 
     def feed(self, samples: ArrayLike) -> dict[str, float]:
-        """Any number of floats from -1 to 1, or of 16-bit integers, shaped (sample,) or (sample, channel)."""
+        """Take more sound, and return the mouth's weights.
+
+        Give any number of floats from -1 to 1, or of 16-bit integers, shaped (sample,) or (sample, channel).
+        """
         try:
             sound = np.frombuffer(samples, "<i2") if isinstance(samples, bytes) else np.asarray(samples)
             sound = sound.astype(float) / (32768 if sound.dtype.kind == "i" else 1)

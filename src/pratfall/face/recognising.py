@@ -29,9 +29,10 @@ Phones = list[tuple[str, int, int]]  # each with its first frame and its length
 
 
 def lipsync(audio: PathLike, text: str | None = None, *, store: PathLike | None = None) -> VoiceLine:
-    """The visemes of a WAV, FLAC, OGG or MP3 file. They are closer if `text` gives its English words.
+    """Find the mouth shapes of a WAV, FLAC, OGG or MP3 file.
 
-    With a `store`, the line is also saved in that folder under the recording's hash, for `load_line`.
+    They are closer if `text` gives its English words. With a `store`, the line is also saved in that folder
+    under the recording's hash, for `load_line`.
     """
     file = checked_path("audio", audio)
     if not isinstance(text, str | None):

@@ -33,7 +33,7 @@ from pratfall.storage import PathLike, checked_suffix, plain_name
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Motion:
-    """Made by `load_motion`, or found in `Character.motions`. Any humanoid can play it."""
+    """An animation that any humanoid can play. It comes from `load_motion` or `Character.motions`."""
 
     name: str
     duration: float  # s
@@ -56,7 +56,10 @@ class Motion:
 
 
 def load_motion(path: PathLike, name: str | None = None) -> Motion:
-    """From VMD, VRMA, glTF, BVH or AMC. `name` picks one of a glTF's animations, in place of the first."""
+    """Read an animation from VMD, VRMA, glTF, BVH or AMC.
+
+    `name` picks one of a glTF's animations, in place of the first.
+    """
     file = checked_path("path", path)
     refuse_fbx(file)
     suffix, stem = checked_suffix(plain_name(file), "motion", READERS), plain_name(file).stem

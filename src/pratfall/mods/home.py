@@ -25,7 +25,10 @@ LOCKFILE, STORE, APPROVALS = "mods.lock", "store", "approvals.sqlite"
 
 
 class Mods:
-    """`sources` are folders and http(s) addresses that hold packages as HASH.pfwear."""
+    """A game's folder of mods, with its lockfile and approvals: see docs/mods.md.
+
+    `sources` are folders and http(s) addresses that hold packages as HASH.pfwear.
+    """
 
     def __init__(self, folder: PathLike, sources: Sequence[PathLike] = ()) -> None:
         self._folder = checked_path("folder", folder)

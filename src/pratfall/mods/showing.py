@@ -19,7 +19,10 @@ class Verdict(NamedTuple):
 
 
 def check_look(look: Look | bytes, mods: Mods, *, words: Sequence[str] = ()) -> Verdict:
-    """Against the lockfile and the approvals. `words` add to the word filter. Bad bytes raise."""
+    """Check a look against the lockfile and the approvals: see docs/mods.md.
+
+    `words` add to the word filter. Bytes that are no look raise an error.
+    """
     if not isinstance(mods, Mods):
         raise PratfallError(f"mods must be a Mods, not {mods!r}")
     if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
@@ -51,7 +54,10 @@ def visible_look(
     owner: bool = False,
     words: Sequence[str] = (),
 ) -> Look:
-    """What to send to one viewer, of this age if it is known. `owner` is for the viewer whose look it is."""
+    """Return the look to send to one viewer, with defaults for the items that they may not see.
+
+    `age` is the viewer's, if it is known. `owner` is for the viewer whose look it is.
+    """
     if not isinstance(rules, WorldRules):
         raise PratfallError(f"rules must be a WorldRules, not {rules!r}")
     verdict, years = (

@@ -31,7 +31,7 @@ REPORT_VERSION = 1
 
 @dataclass(frozen=True, eq=False)
 class SceneRun:
-    """Made by `run_scene`."""
+    """The take and the report of a scene, made by `run_scene`."""
 
     take: Take
     report: dict[str, Any]  # plain JSON values, listed in docs/scenes.md

@@ -20,9 +20,10 @@ from pratfall.sim.simulation import Simulation
 
 
 class Crowd:
-    """Made by `World.spawn_crowd`. Each array has a row for each member, and one value may stand for all.
+    """Many actors that are steered and read as arrays, made by `World.spawn_crowd`.
 
-    An index gives an `Actor`. A slice, a mask or a list of indices gives a smaller crowd.
+    Each array has a row for each member, and in an argument one value may stand for all. An index gives an
+    `Actor`. A slice, a mask or a list of indices gives a smaller crowd.
     """
 
     bones = POSE_BONES  # the order of `joints`
@@ -54,47 +55,50 @@ class Crowd:
 
     @property
     def present(self) -> Bools:
-        """Who has not been removed. If anyone has, only `crowd[crowd.present]` can be used."""
+        """Whether each member is still in the world.
+
+        Once anyone has been removed, only `crowd[crowd.present]` can be used.
+        """
         self._sim.check_open()
         return np.asarray(self._sim.table.rows["id"][self._slots] == self._ids)
 
     @property
     def ids(self) -> Ints:
-        """As in snapshots."""
+        """Each member's `Actor.id`, as snapshots have it."""
         return self._ids.copy()
 
     @property
     def positions(self) -> Floats:
-        """Of the hips: float64, in the world."""
+        """The world position of each member's hips, as float64."""
         return np.asarray(self._status()["hips"] + self._sim.anchor)
 
     @property
     def velocities(self) -> Floats:
-        """In m/s."""
+        """Each member's velocity, in m/s."""
         return np.array(self._status()["velocity"])
 
     @property
     def facings(self) -> Floats:
-        """In radians."""
+        """The way that each member faces, in radians."""
         return np.array(self._status()["facing"])
 
     @property
     def states(self) -> NDArray[np.str_]:
-        """As `Actor.state`."""
+        """Each member's `Actor.state`."""
         return np.asarray(np.array(STATES)[self._status()["state"]])
 
     @property
     def tiers(self) -> NDArray[np.str_]:
-        """As `Actor.tier`."""
+        """Each member's `Actor.tier`."""
         return np.asarray(np.array(TIERS)[self._status()["tier"]])
 
     @property
     def arrived(self) -> Bools:
-        """Who has got to the goal of their last `walk_to`."""
+        """Whether each member has reached the goal of their last `walk_to`."""
         return np.array(self._status()["arrived"])
 
     def joints(self) -> Floats:
-        """(member, bone, 3): where each of `bones` starts, in the world."""
+        """The world position of each of `bones` in each member, shaped (member, bone, 3)."""
         rows, slots = self._rows(), self._slots
         self._sim.tiers.all_posed()
         return np.asarray(
@@ -103,7 +107,10 @@ class Crowd:
 
     @logged
     def walk_to(self, goals: ArrayLike, speeds: ArrayLike | None = None) -> None:
-        """As `Actor.walk_to`. With no `speeds` (m/s), each keeps a pace of their own."""
+        """Send each member to a goal, as `Actor.walk_to` does.
+
+        With no `speeds` (m/s), each keeps a pace of their own.
+        """
         rows = self._rows()
         places = checked_places("goals", goals, len(self), self._sim.anchor)
         paces = rows["steering"]["pace"][self._slots] if speeds is None else speeds
@@ -114,7 +121,7 @@ class Crowd:
 
     @logged
     def move(self, velocities: ArrayLike) -> None:
-        """As `Actor.move`: they go where they are told, until something is in the way."""
+        """Keep each member going at a level velocity (m/s), as `Actor.move` does, with no steering."""
         rows, slots = self._rows(), self._slots
         level = checked_rows("velocities", velocities, (len(self), 3), -FASTEST_COMMAND, FASTEST_COMMAND) * (
             1,

@@ -9,7 +9,10 @@ from pratfall.sim.vehicle import Vehicle
 
 @dataclass(frozen=True)
 class Event:
-    """docs/world.md lists the kinds. Only `hit` and `detached` have more than the first three fields."""
+    """Something that happened to an actor. docs/world.md lists the kinds.
+
+    Only `hit` and `detached` have more than `time`, `actor` and `kind`.
+    """
 
     time: float  # s
     actor: Actor

@@ -58,7 +58,10 @@ class SpawnApi:
         tier: Tier | None = None,
         name: str | None = None,
     ) -> Actor:
-        """`at` is between its feet (m), and `facing` in rad. With no `tier`, `set_viewers` decides."""
+        """Add an actor, with `at` between its feet (m) and `facing` in rad.
+
+        With no `tier`, its distance from those of `set_viewers` decides.
+        """
         self._check_arrival([character], tier, checked_vector("at", at)[1])
         name, facing = self._new_name(name, character.name), checked_number("facing", facing)
         actor = self._add_actor(character, Vec(*self._arrival(at)), facing, tier, name)
@@ -74,7 +77,10 @@ class SpawnApi:
         facing: ArrayLike = 0.0,
         tier: Tier | None = None,
     ) -> Crowd:
-        """Someone at each row of `at`, with a gait and pace of their own. `characters` repeat if need be."""
+        """Add someone at each row of `at`, with a gait and pace of their own.
+
+        The `characters` repeat if there are too few.
+        """
         count = len(at) if isinstance(at, list | tuple | np.ndarray) and np.ndim(at[:1]) == 2 else 0
         if not 0 < count <= LARGEST_CROWD:
             raise PratfallError(f"at must have from 1 to {LARGEST_CROWD:,} rows of three numbers")

@@ -21,7 +21,10 @@ LONGEST = 1e6  # s
 
 
 class Vehicle(PropApi):
-    """Made by `World.add_vehicle`. Nothing stops or deflects it. Its parts are given in its own axes."""
+    """A moving platform, made by `World.add_vehicle`.
+
+    Nothing stops or deflects it. Its parts are given in its own axes.
+    """
 
     def __init__(self, sim: Simulation, slot: int, name: str) -> None:
         self._sim, self._slot, self._name = sim, slot, name
@@ -34,7 +37,7 @@ class Vehicle(PropApi):
 
     @property
     def name(self) -> str:
-        """No other actor or vehicle in its world has it."""
+        """Its name, which no other actor or vehicle in its world has."""
         return self._name
 
     @property
@@ -49,7 +52,7 @@ class Vehicle(PropApi):
 
     @property
     def velocity(self) -> Floats:
-        """In m/s, in world axes."""
+        """Its velocity in m/s, in world axes."""
         return np.array(self._row()["velocity"])
 
     def position(self, point: Triple = (0.0, 0.0, 0.0)) -> Floats:

@@ -32,7 +32,10 @@ class Settings(Struct):
 
 
 class Gate:
-    """From a TOML file, as docs/moderation.md describes. Its models are loaded when they are first needed."""
+    """The moderation checks for uploads, read from a TOML file that docs/moderation.md describes.
+
+    Its models are loaded when they are first needed.
+    """
 
     def __init__(self, path: PathLike) -> None:
         file = checked_path("path", path)

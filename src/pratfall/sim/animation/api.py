@@ -29,7 +29,7 @@ class AnimationApi(ActorHandle):
 
     @property
     def pick(self) -> Pick:
-        """Read it after each `step` for a trace of the matcher."""
+        """What motion matching chose in the last tick, and why. docs/motion.md lists its fields."""
         return self._sim.clips.pick(self._walker(), self._sim.anchor)
 
     @logged

@@ -40,7 +40,7 @@ class FaceApi(ActorHandle):
 
     @property
     def face(self) -> dict[str, float]:
-        """The weight of each of ARKit's 52 units."""
+        """The weight of each of ARKit's 52 blend shapes."""
         return dict(zip(UNITS, unit_weights(self._row()["face"]["shown"]).tolist(), strict=True))
 
     @property
@@ -77,7 +77,7 @@ class FaceApi(ActorHandle):
 
     @logged
     def say(self, line: VoiceLine | None) -> None:
-        """Mouth a line from its start, over the expression. None stops it."""
+        """Lip-sync a voice line from its start, on top of the expression. None stops it."""
         face = self._walker()["face"]
         if not isinstance(line, VoiceLine | None):
             raise PratfallError(f"say needs a VoiceLine, from lipsync or load_line, not {line!r}")
@@ -101,7 +101,10 @@ class FaceApi(ActorHandle):
     def look_at(
         self, target: Triple | ActorHandle | None, *, priority: float = 0.5, seconds: float | None = None
     ) -> None:
-        """At a world point or at someone's eyes, until None, or until its priority fades over `seconds`."""
+        """Look at a world point or at another actor's eyes. None stops it.
+
+        With `seconds`, the `priority` fades away over that time.
+        """
         interest = self._walker()["face"]["interests"][ASKED]
         priority = checked_number("priority", priority, 0.1, 10)
         fading = priority / (math.inf if seconds is None else checked_number("seconds", seconds, TICK))

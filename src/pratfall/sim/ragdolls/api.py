@@ -73,7 +73,7 @@ class RagdollApi(ActorHandle):
 
     @property
     def reflexes(self) -> dict[str, bool]:
-        """Whether each is on, in rising priority."""
+        """Whether each reflex is on, from the lowest priority to the highest."""
         return dict(zip(REFLEXES, (~self._row()["control"]["reflexes"]["off"]).tolist(), strict=True))
 
     @property
@@ -95,9 +95,9 @@ class RagdollApi(ActorHandle):
     def hit(
         self, impulse: Triple, at: str = "chest", *, damage: float = 0.0, point: Triple | None = None
     ) -> float:
-        """A blow (N·s) on a bone, at a world point on it if one is given. Returns the damage less the armour.
+        """Strike a bone with an impulse (N·s), at a world `point` on it if one is given.
 
-        A damage of 1 is all that a part can take: see docs/hits.md.
+        Returns the damage less the armour. A damage of 1 is all that a part can take: see docs/hits.md.
         """
         row, amount = self._row(), Vec(*checked_vector("impulse", impulse, HARDEST_PUSH))
         segment, damage = self._segment(at), checked_number("damage", damage, 0, WORST_DAMAGE)
@@ -116,7 +116,7 @@ class RagdollApi(ActorHandle):
 
     @logged
     def set_armour(self, armour: Mapping[str, float]) -> None:
-        """The damage taken off each hit, by hit group. It replaces the outfit's, in every group."""
+        """Set the damage taken off each hit, by hit group. This replaces all the outfit's armour."""
         wounds = self._row()["control"]["injuries"]["wounds"]
         amounts = {
             group: checked_number(f"the armour on {group!r}", amount, 0, WORST_DAMAGE)
@@ -126,7 +126,7 @@ class RagdollApi(ActorHandle):
 
     @logged
     def set_chill(self, chill: float) -> None:
-        """From 0 to 1: how hard a physical actor shivers."""
+        """Set how hard a physical actor shivers, from 0 to 1."""
         self._row()["control"]["chill"] = checked_number("chill", chill, 0, 1)
 
     @logged

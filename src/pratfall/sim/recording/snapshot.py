@@ -16,9 +16,10 @@ from pratfall.sim.core.status import STATES
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Snapshot:
-    """Made by `World.snapshot`. A transform is a float32 position and a unit quaternion.
+    """The poses of a world's actors and vehicles at one moment, made by `World.snapshot`.
 
-    Actors and vehicles are by rising id. The arrays cannot be written to.
+    A transform is a float32 position and a unit quaternion. Actors and vehicles are in order of id. The
+    arrays cannot be written to.
     """
 
     time: float  # s
@@ -40,17 +41,20 @@ class Snapshot:
 
     @property
     def tiers(self) -> NDArray[np.str_]:
-        """As `Actor.tier`."""
+        """The `Actor.tier` of each row."""
         return np.asarray(np.array(TIERS)[self._tables.actors["tier"]])
 
     @property
     def states(self) -> NDArray[np.str_]:
-        """As `Actor.state`."""
+        """The `Actor.state` of each row."""
         return np.asarray(np.array(STATES)[self._tables.actors["state"]])
 
     @property
     def roots(self) -> Floats:
-        """(actor, 7): of the hips. A far actor's rotation is only its facing."""
+        """The transform of each actor's hips, shaped (actor, 7).
+
+        A far actor's rotation is only its facing.
+        """
         return self._tables.actors["transform"]
 
     @property
@@ -65,7 +69,7 @@ class Snapshot:
 
     @property
     def vehicles(self) -> Floats:
-        """(vehicle, 7)."""
+        """Each vehicle's transform, shaped (vehicle, 7)."""
         return self._tables.vehicles["transform"]
 
     def bones(self, id: int) -> tuple[Ints, Floats]:
@@ -78,13 +82,13 @@ class Snapshot:
         return self._tables.weights["weight"][self._span(id, "weights")]
 
     def to_bytes(self, *, base: "Snapshot | None" = None, quantised: bool = False) -> bytes:
-        """With a `base` that the receiver has in the same form, only what differs from it."""
+        """Encode it. With a `base` that the receiver has in the same form, encode only what differs."""
         quantised, base = checked_flag("quantised", quantised), _checked_base(base)
         return wire.packed(self._coded(quantised), base._coded(quantised) if base else None)
 
     @classmethod
     def from_bytes(cls, data: bytes, *, base: "Snapshot | None" = None) -> "Snapshot":
-        """Any bytes give a snapshot or a `PratfallError`."""
+        """Decode a snapshot. Damaged bytes, or the wrong `base` for a delta, raise `PratfallError`."""
         header, base = wire.header_of(data), _checked_base(base)
         codes = wire.unpacked(data, base._coded(header.quantised) if base and header.is_delta else None)
         tables = wire.restored(codes)

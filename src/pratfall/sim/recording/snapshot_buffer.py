@@ -12,18 +12,21 @@ from pratfall.sim.recording.snapshot import Snapshot
 
 
 class SnapshotBuffer:
-    """It keeps the snapshots of the last `seconds`, which must cover the age of a delta's base."""
+    """A client's recent snapshots, between which it interpolates.
+
+    It keeps those of the last `seconds`, which must cover the age of a delta's base.
+    """
 
     def __init__(self, seconds: float = 2.0) -> None:
         self._seconds, self._kept = checked_number("seconds", seconds, 0), dict[float, Snapshot]()
 
     @property
     def latest(self) -> Snapshot | None:
-        """The one to acknowledge to the sender, as the base of its next delta."""
+        """The newest snapshot. Acknowledge it to the sender, as the base of the next delta."""
         return self._kept[max(self._kept)] if self._kept else None
 
     def receive(self, data: bytes) -> Snapshot:
-        """In any order. A refusal loses nothing that was there."""
+        """Add a snapshot's bytes, in any order. If they are refused, the buffer is unchanged."""
         snapshot = Snapshot.from_bytes(data, base=self._kept.get(header_of(data).base_time))
         self._kept[snapshot.time] = snapshot
         times = sorted(self._kept)
@@ -32,7 +35,10 @@ class SnapshotBuffer:
         return snapshot
 
     def at(self, time: float) -> Snapshot:
-        """Between the two around this time. Before the first or after the last, it is that one."""
+        """Interpolate between the two snapshots around this time.
+
+        Before the first or after the last, it gives that one.
+        """
         time, times = checked_number("time", time), sorted(self._kept)
         if not times:
             raise PratfallError("no snapshot has been received yet")

@@ -63,7 +63,7 @@ class _Stay:
 
 
 class Take:
-    """Made by `World.record`. It can be saved at any time, also after the world has closed."""
+    """A recording, made by `World.record`. It can be saved at any time, also after the world has closed."""
 
     def __init__(self, ground: Ground | None, credits: list[Credit], pieces: Pieces) -> None:
         """The ground and the pieces are in the world's own coordinates."""
@@ -77,7 +77,7 @@ class Take:
 
     @property
     def duration(self) -> float:
-        """In seconds."""
+        """Its length in seconds."""
         return max(self._frames - 1, 0) * TICK
 
     def stop(self) -> None:

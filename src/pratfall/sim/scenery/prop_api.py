@@ -22,7 +22,7 @@ class PropApi(ABC):
         colour: Triple | None = Prop.colour,
         seen: bool = True,
     ) -> Scenery:
-        """`at` is the middle of its base, and `size` its width, height and length.
+        """Add a box. `at` is the middle of its base, and `size` its width, height and length.
 
         With no colour it is not drawn, like glass. Walkers trip on one that is not `seen`.
         """

@@ -48,7 +48,7 @@ class TerrainApi(PropApi):
         at: Triple = (0.0, 0.0, 0.0),
         colour: Triple | None = Prop.colour,
     ) -> Scenery:
-        """A triangle is solid from the side on which it runs anticlockwise. `at` moves them all."""
+        """Add triangles, moved by `at`. Each is solid from the side on which it runs anticlockwise."""
         points, corners = _array("vertices", vertices, 3), _array("triangles", triangles, 3)
         if (corners % 1).any() or not 0 <= corners.min() <= corners.max() < len(points):
             raise PratfallError(f"triangles must hold whole numbers from 0 to {len(points) - 1}")
@@ -63,7 +63,7 @@ class TerrainApi(PropApi):
         at: Triple = (0.0, 0.0, 0.0),
         colour: Triple | None = Prop.colour,
     ) -> Scenery:
-        """`heights[i][k]` is at `at + (i * spacing, height, k * spacing)`."""
+        """Add terrain, with `heights[i][k]` at `at + (i * spacing, height, k * spacing)`."""
         grid, spacing = _array("heights", heights, None), checked_number("spacing", spacing, 0.02, FURTHEST)
         if min(grid.shape) < 2 or grid.size > MOST_TRIANGLES // 2:
             raise PratfallError(
@@ -80,7 +80,10 @@ class TerrainApi(PropApi):
         at: Triple = (0.0, 0.0, 0.0),
         colour: Triple | None = Prop.colour,
     ) -> Voxels:
-        """Block (x, y, z) is the cube of this size whose low corner is at `at + size * (x, y, z)`."""
+        """Add blocks, of which `is_solid(x, y, z)` says which are there.
+
+        Block (x, y, z) is the cube of this size whose low corner is at `at + size * (x, y, z)`.
+        """
         if not callable(is_solid):
             raise PratfallError(f"is_solid must be a function of a block's x, y and z, not {is_solid!r}")
         paint = None if colour is None else checked_colour("colour", colour)

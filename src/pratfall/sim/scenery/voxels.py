@@ -21,7 +21,7 @@ Cell = tuple[int, int, int]
 
 
 class Voxels(Scenery):
-    """Made by `World.add_voxels`."""
+    """Scenery of blocks, made by `World.add_voxels`."""
 
     def __init__(
         self,

@@ -33,7 +33,10 @@ MOST_OUTFITS, SPACING = 64, 1.0  # m between them in the file
 
 
 def save_district(characters: Sequence[Character], path: PathLike, *, motion: PathLike | None = None) -> None:
-    """Write a `.glb` of their coarsest meshes, with bone textures. `motion` must be the world's."""
+    """Write a `.glb` for drawing a far crowd by instancing: see docs/crowds.md.
+
+    It has these characters' coarsest meshes, with bone textures. `motion` must be the world's.
+    """
     checked_suffix(path, "district", [".glb"])
     if not isinstance(characters, list | tuple) or not 0 < len(characters) <= MOST_OUTFITS:
         raise PratfallError(f"characters must be a list of 1 to {MOST_OUTFITS}, such as people(12) returns")
