@@ -25,3 +25,9 @@ def test_no_module_is_in_an_import_cycle():
     graph = {name: set(imported_by(file)) & files.keys() for name, file in files.items()}
     assert "pratfall.sim.tick" in graph["pratfall.sim.world"]
     graphlib.TopologicalSorter(graph).prepare()  # raises CycleError, with the cycle
+
+
+def test_the_simulation_never_asks_where_a_figure_came_from():
+    for package in ("sim", "control", "motion", "face", "physics"):
+        for file in (ROOT / package).rglob("*.py"):
+            assert "figure.origin" not in file.read_text("utf-8"), file

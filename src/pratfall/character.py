@@ -88,7 +88,7 @@ class Character:
     @property
     def expressions(self) -> tuple[str, ...]:
         """A loaded model's own, which `Actor.express` takes beside the usual ones."""
-        return tuple(self._figure.origin.model.expressions) if self._figure.origin else ()
+        return tuple(self._figure.expressions or ())
 
     @property
     def motions(self) -> dict[str, Motion]:
@@ -251,9 +251,12 @@ def load(
             look, terms = Look.from_bytes(bytes.fromhex(kept.makeup.look)), loaded.model.terms
             if terms.stated and is_stricter(terms, person_terms(rigged.figure.credits)):
                 raise PratfallError("its terms have been made stricter than those of our people")
-            items, own = checked_items(look), replace(rigged.figure, origin=None)
+            items, read = checked_items(look), rigged.figure
         except PratfallError as error:
             return replace(made, warnings=(*made.warnings, f"it cannot change its outfit: {error}"))
+        own = Figure(
+            read.name, read.skeleton, read.lods, read.ragdoll, read.height, read.dynamics, read.credits
+        )
         return replace(made, _figure=own, look=look, _items=items, _loaded=rigged.figure)
     return made
 

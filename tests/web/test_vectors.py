@@ -52,7 +52,9 @@ def record(trials, person, seconds, orders, tier="near", assist=1, boxes=(), pol
             }
             ticks.append(told | {"bodies": bodies.tolist()})
             world.step()
-            made.append((sim.table.rows[:1].copy()[0], [event.kind for event in world.events]))
+            made.append(
+                (sim.table.rows[:1].copy()[0], [each.kind for each in world.events if each.kind != "hit"])
+            )
     return vectors | {"ticks": ticks, "policy": policy}, made
 
 

@@ -32,7 +32,7 @@ def performed(figure: Figure, motion: Motion) -> Performance:
     poses, skeleton = motion._poses(figure, TICK), figure.skeleton
     (places, turns), own = (
         in_parents(poses, skeleton),
-        figure.origin.model.expressions if figure.origin else {},
+        figure.expressions or {},
     )
     asked = {name: keys for name, keys in poses.expressions.items() if name in own}
     units = borrowed_units(poses.expressions, own, len(places))

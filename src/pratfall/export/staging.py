@@ -12,7 +12,7 @@ def makeup_of(figure: Figure) -> Makeup:
     makeup = Makeup(figure.height, figure.ragdoll, figure.dynamics)
     if figure.origin is None:
         return makeup
-    model, simulated = figure.origin.model, figure.origin.simulated
+    model, simulated = figure.origin.model, figure.simulated
     return replace(
         makeup,
         simulated=simulated,

@@ -41,11 +41,8 @@ def check_humanoid(figure: Figure, path: PathLike) -> None:
 
 def vrm_expressions_of(figure: Figure) -> dict[str, Expression]:
     """One that has none of VRM's presets gets those that ARKit's units can make."""
-    own = (
-        dict(figure.origin.model.expressions)
-        if figure.origin
-        else {unit: Expression({unit: 1.0}) for unit in UNITS}
-    )
+    units = {unit: Expression({unit: 1.0}) for unit in UNITS}
+    own = units if figure.expressions is None else dict(figure.expressions)
     if own.keys() & PRESETS:
         return own
     mixes = {name: morph_weights(own, shapes()[name][None], {}) for name in PRESETS}

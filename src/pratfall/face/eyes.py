@@ -37,9 +37,9 @@ def face_morphs(
     figure: Figure, units: Floats, asked: Mapping[str, Floats], gaze: Floats | None
 ) -> dict[str, Floats]:
     """The weights of its morphs. `units` is (time, unit), and `asked` is for the model's own expressions."""
-    if figure.origin is None:
+    if figure.expressions is None:
         return {name: keys for name, keys in zip(UNITS, units.T, strict=True) if keys.any()}
-    expressions, look_at = figure.origin.model.expressions, figure.look_at
+    expressions, look_at = figure.expressions, figure.look_at
     if gaze is not None and look_at and look_at.kind == "expression":
         looks = {name: keys for name, keys in _look_weights(look_at, gaze).items() if name in expressions}
         asked = {**asked, **{name: np.maximum(keys, asked.get(name, 0)) for name, keys in looks.items()}}

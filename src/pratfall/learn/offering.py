@@ -73,7 +73,7 @@ def learn_policy(
 
 def _balances(body: object) -> bool:
     figure = body._figure if isinstance(body, Character) else None
-    return bool(figure and figure.walks and (figure.origin is None or figure.origin.simulated))
+    return bool(figure and figure.walks and figure.simulated)
 
 
 @contextmanager

@@ -28,7 +28,7 @@ from pratfall.model.figure import Figure, Origin
 from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES, SEGMENT_BONES, THIGH
 from pratfall.model.makeup import Kept
 from pratfall.model.moving import Mover
-from pratfall.model.ragdoll import RagdollSpec
+from pratfall.model.ragdoll import RagdollSpec, as_vector
 from pratfall.model.source import Model
 from pratfall.rigging.creature import body_bones, fit_creature
 from pratfall.rigging.normalising import Rerigged, normalised, rerooted
@@ -111,16 +111,9 @@ def rig_model(loaded: Loaded) -> Rigged:
     dynamics, notes = _dynamics(model, rig, ragdoll, physics)
     kept = model.cloud.points[~rig.loose[model.cloud.bones]]
     height = float(np.ptp((kept if len(kept) > 3 else rig.skeleton.rest_positions())[:, 1]))
-    figure = Figure(
-        model.name,
-        rig.skeleton,
-        lambda: (meshes,),
-        ragdoll,
-        height,
-        dynamics,
-        Origin(model, rig.sources, physics != "author"),
-        model.credits or (_credit(model),),
-    )
+    credits = model.credits or (_credit(model),)
+    body = Figure(model.name, rig.skeleton, lambda: (meshes,), ragdoll, height, dynamics, credits)
+    figure = _with_source(body, Origin(model, rig.sources), physics != "author")
     warnings += _doubts(figure, model, rig)
     names = {role: model.skeleton.names[bone] for role, bone in roles.items()}
     return Rigged(
@@ -168,15 +161,30 @@ def _as_kept(model: Model, kept: Kept, profile: Profile) -> Rigged:
     ragdoll = resized(
         limited(makeup.ragdoll, skeleton, profile.limits, warnings), skeleton, profile.colliders
     )
-    origin = Origin(model, np.array(kept.bones), makeup.simulated)
     # The stock clips are made again when it is saved, with their own credit.
     credits = tuple(each for each in model.credits if each.kind != "motion")
-    figure = Figure(
-        model.name, skeleton, lambda: kept.lods, ragdoll, makeup.height, makeup.dynamics, origin, credits
-    )
+    body = Figure(model.name, skeleton, lambda: kept.lods, ragdoll, makeup.height, makeup.dynamics, credits)
+    figure = _with_source(body, Origin(model, np.array(kept.bones)), makeup.simulated)
     names = {role: skeleton.names[bone] for role, bone in skeleton.humanoid.items()}
     return Rigged(
         figure, names, "file" if names else None, (), np.ones(3), _physics(kept), (), tuple(warnings)
+    )
+
+
+def _with_source(body: Figure, origin: Origin, simulated: bool) -> Figure:
+    """With all that the simulation needs to know of its model."""
+    model, look_at = origin.model, origin.model.look_at
+    if look_at and look_at.origin:
+        look_at = replace(look_at, origin=as_vector(model.placement[:3] @ (*look_at.origin, 1.0)))
+    return replace(
+        body,
+        terms=model.terms,
+        expressions=model.expressions,
+        look_at=look_at,
+        simulated=simulated,
+        all_bones_posed=True,
+        tight_colliders=False,
+        origin=origin,
     )
 
 

@@ -1,7 +1,7 @@
 """What every source of characters is turned into."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.credit import Credit
 from pratfall.model.dynamics import Dynamics
+from pratfall.model.expression import Expression
 from pratfall.model.look_at import LookAt
 from pratfall.model.mesh import Mesh
-from pratfall.model.ragdoll import RagdollSpec, as_vector
+from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Model
 from pratfall.model.terms import Terms
@@ -22,11 +23,13 @@ Lods = tuple[tuple[Mesh, ...], ...]  # the meshes of each level of detail, fines
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """The model that a figure was made from, in metres and standing at the origin."""
+    """The model that a figure was made from, in metres and standing at the origin.
+
+    It is for playing the model's own motions and for saving it whole. The simulation never reads it.
+    """
 
     model: Model
     bones: Ints  # for each of the figure's, the one of the model's that it is or that carries it
-    simulated: bool = True  # or else only its hair and cloth are
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +42,19 @@ class Figure:
     ragdoll: RagdollSpec
     height: float  # m
     dynamics: Dynamics = field(default_factory=Dynamics)  # its `bodies` are in the pose of the meshes
-    origin: Origin | None = None
     credits: tuple[Credit, ...] = ()
+    terms: Terms | None = None
+    expressions: Mapping[str, Expression] | None = None  # with None, its morphs are the face's 52 units
+    look_at: LookAt | None = None  # whose origin is among its own meshes
+    simulated: bool = True  # or else only its hair and cloth are
+    all_bones_posed: bool = False  # in every tick, as any of them may be driven by another
+    tight_colliders: bool = True  # they lie on the skin under its clothes, and do not cover all of its meshes
+    origin: Origin | None = None
 
     @property
     def walks(self) -> bool:
         """Whether it is a normalised humanoid. Anything else can only lie limp, or stand as it is."""
         return not self.ragdoll.passive
-
-    @property
-    def terms(self) -> Terms | None:
-        return self.origin.model.terms if self.origin else None
-
-    @property
-    def look_at(self) -> LookAt | None:
-        """Its origin is among the figure's own meshes."""
-        look_at = self.origin.model.look_at if self.origin else None
-        if self.origin and look_at and look_at.origin:
-            placed = self.origin.model.placement[:3] @ (*look_at.origin, 1.0)
-            return replace(look_at, origin=as_vector(placed))
-        return look_at
 
     @property
     def viewpoint(self) -> Floats | None:

@@ -85,7 +85,7 @@ def _pivots(figure: Figure) -> tuple[Floats, Floats]:
     for body in (figure.ragdoll.bodies[owner] for owner in _owners(figure)):
         shape = body.shape
         centres.append(shape.centre if isinstance(shape, Box) else np.add(shape.start, shape.end) / 2)
-        is_round = body.hit_group == "head" or (figure.origin and body.name.endswith(ROUND))
+        is_round = body.hit_group == "head" or (not figure.tight_colliders and body.name.endswith(ROUND))
         axes.append((1, 1, 1) if is_round else (0, 1, 1) if "Arm" in body.hit_group else (1, 0, 1))
     return np.array(centres), np.array(axes, float)
 
@@ -99,7 +99,7 @@ def _slack(mesh: Mesh, figure: Figure, centres: Floats, axes: Floats) -> _Slack:
     outside = np.array([_outside(body.shape, points) for body in figure.ragdoll.bodies])
     # A model's part may be far from a collider that was beside it at rest.
     own = outside[_owners(figure)[hosts], np.arange(len(hosts))]
-    slack = own + GIVE if figure.origin else outside.min(axis=0) - SNUG
+    slack = outside.min(axis=0) - SNUG if figure.tight_colliders else own + GIVE
     slack += SWING * ~np.isin(hosts, list(figure.skeleton.humanoid.values()))
     loose = np.flatnonzero(slack > 0)
     offsets = (points - centres[hosts])[loose] * axes[hosts[loose]]

@@ -75,7 +75,7 @@ class Actor(NavigationApi, AnimationApi, FaceApi, RagdollApi):
             armature
             and swings
             and index
-            and (figure.origin or index not in figure.skeleton.humanoid.values())
+            and (figure.all_bones_posed or index not in figure.skeleton.humanoid.values())
         ):
             own = armature.rows.bones[armature.numbers.searchsorted(index)]["place"]
             place = frame["origin"] + quaternions.rotate(frame["rotation"], own)

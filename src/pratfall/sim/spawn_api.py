@@ -175,7 +175,7 @@ class SpawnApi:
         self, character: Character, place: Vec, facing: float, tier: Tier | None, name: str
     ) -> Actor:
         figure, frame = character._figure, int(self._random.choice(self._idle_frames))
-        tier = "mid" if figure.origin and not figure.origin.simulated and tier != "far" else tier
+        tier = "mid" if not figure.simulated and tier != "far" else tier
         pin, heading = UNPINNED if tier is None else TIERS.index(tier), math.remainder(facing, math.tau)
         slot = self._sim.add_actor(figure, place, heading, frame, pin, self._random)
         actor = self._actors[slot] = Actor(self._sim, slot, character, name, self._vehicles)

@@ -47,7 +47,7 @@ class Armature:
 
     @property
     def expressions(self) -> list[str]:
-        return list(self.figure.origin.model.expressions) if self.figure.origin else []
+        return list(self.figure.expressions or ())
 
 
 class Armatures:
@@ -71,7 +71,7 @@ class Armatures:
         if before and (before.figure.skeleton, before.figure.dynamics) == (figure.skeleton, dynamics):
             return
         self.remove(slot)
-        if (whole := bool(figure.origin or (before and not before.pruned))) or dynamics.springs:
+        if (whole := bool(figure.all_bones_posed or (before and not before.pruned))) or dynamics.springs:
             made = self._add(slot, whole)
             if before and not before.pruned:
                 made.rows.steps[:] = before.rows.steps
@@ -152,7 +152,7 @@ class Armatures:
         spec = spec and _with_floor(spec, max(armature.figure.height, 0.1))
         goals = np.zeros((len(spec.bodies) if spec else 0, 7), np.float32)
         _number([armature])
-        if not (spec or armature.figure.origin):
+        if not (spec or armature.figure.all_bones_posed):
             return
         self._pool.lay_out()
         span["last_hair"], span["lift"] = len(goals), span["slot"] % LAYERS * LAYER_HEIGHT
@@ -209,7 +209,7 @@ def _armature(figure: Figure, limp: bool) -> Armature:
     bones["driven"][[*springs["bone"], *bodies["bone"][~bodies["carried"] & (bodies["bone"] > 0)]]] = True
     bones["kept"][[*steps["bone"][steps["last_link"] == 0], *links["bone"][links["kind"] != CARRIED]]] = True
     bones["kept"] = (bones["kept"] | bones["driven"]) & (bones["posed"] == NONE)
-    channels = np.zeros(len(figure.origin.model.expressions) if figure.origin else 0, CHANNEL)
+    channels = np.zeros(len(figure.expressions or ()), CHANNEL)
     chains = {each.name: index for index, each in enumerate(listed) if isinstance(each, IkChain)}
     tables = Tables(span, bones, steps, links, springs, colliders, bodies, channels)
     return Armature(figure, tables, chains, np.arange(len(bones)))

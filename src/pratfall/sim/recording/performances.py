@@ -109,7 +109,7 @@ def _body_turns(figure: Figure, poses: Records, faces: Records | None) -> dict[i
 
 def _morphs(figure: Figure, faces: Records, reel: list[ActorFrames]) -> dict[str, Floats]:
     asked = {}
-    if figure.origin:
+    if figure.expressions:
         own = np.concatenate([each.expressions for each in reel]).T
-        asked = {n: keys for n, keys in zip(figure.origin.model.expressions, own, strict=True) if keys.any()}
+        asked = {n: keys for n, keys in zip(figure.expressions, own, strict=True) if keys.any()}
     return face_morphs(figure, unit_weights(faces), asked, faces["eyes"])

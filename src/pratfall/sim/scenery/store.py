@@ -60,10 +60,10 @@ class SceneryStore:
             self._physics.wake(fixture.corners() - self.anchor)
         self.change()
 
-    def remove(self, scenery: Scenery) -> bool:
+    def remove(self, scenery: Scenery | Streamed) -> bool:
         """Whether it was here."""
         keys, voxels = [key for key in self.pieces if key[0] is scenery], self.voxels
-        self.voxels = [each for each in voxels if each != scenery]
+        self.voxels = [each for each in voxels if each is not scenery]
         for key in keys:
             self.unload(key)
         return bool(keys) or len(voxels) > len(self.voxels)
