@@ -11,8 +11,8 @@ from time import perf_counter
 import numpy as np
 
 import pratfall as pf
-from pratfall.bake.meshing import BUDGETS
-from pratfall.maths.simplifying import simplified
+from pratfall.bake.meshes import BUDGETS
+from pratfall.maths.simplification import simplified
 from pratfall.tailoring.stock import cloth_of
 from pratfall.wardrobe.catalogue import catalogue
 

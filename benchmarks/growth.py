@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from makers import biped, glb, mmd_bone, pmx, rigged, saved, skinned, strand, vmd
 
 import pratfall as pf
-from pratfall.batch.planning import plan
+from pratfall.batch.planner import plan
 from pratfall.formats.bvh_writer import write_bvh
 from pratfall.motion.gait.clips import perform
 

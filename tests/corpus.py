@@ -18,14 +18,14 @@ from PIL import Image
 
 import pratfall as pf
 from pratfall.bake.items import SOURCES
-from pratfall.batch.planning import plan
+from pratfall.batch.planner import plan
 from pratfall.formats.bvh_writer import write_bvh
 from pratfall.formats.gltf import container
 from pratfall.formats.toml import blaming, toml_document
 from pratfall.motion.gait.clips import perform
-from pratfall.scenes.material import material_of
-from pratfall.scenes.playing import play_scene
-from pratfall.scenes.reading import read_scene
+from pratfall.scenes.files import open_files
+from pratfall.scenes.reader import read_scene
+from pratfall.scenes.runner import play_scene
 from pratfall.wardrobe.entry import entry_from
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -258,7 +258,7 @@ def _scene(file):
     scene = read_scene(file)
     scene.seconds = min(scene.seconds, 0.15)
     if sum(crowd.count for crowd in scene.crowds) < 1000:  # a great crowd is slow, and not wrong
-        play_scene(scene, file, None, material_of(scene, file))
+        play_scene(scene, file, None, open_files(scene, file))
 
 
 def _replay(file):

@@ -7,7 +7,7 @@ from makers import glb
 
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material, Mesh
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 from pratfall.model.stage import Node, Skin, Stage
 
 # A rig is bones of the form "name<parent@joint", with {} for a side. Skin on a joint goes to the first bone

@@ -15,7 +15,7 @@ from pratfall.formats.policy import encode_policy
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material
 from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT, Policy
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 from pratfall.model.solids import capsule_mesh
 from pratfall.model.stage import Node, Skin, Stage
 

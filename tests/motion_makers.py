@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 from pratfall.model.stage import Animation, Node, Stage, Track
 
 JOINTS = "Proximal", "Intermediate", "Distal"

@@ -8,7 +8,7 @@ from pratfall.doll.sample import sample_part, sample_rows
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material, Mesh
-from pratfall.model.moving import affine, moved_mesh
+from pratfall.model.model_transforms import affine, moved_mesh
 from pratfall.model.stage import Node, Stage
 
 HOME = np.array([2.0, 0.0, 0.3])  # where the assembled copy stands

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pratfall as pf
-from pratfall.bake.meshing import joined
+from pratfall.bake.meshes import joined
 from pratfall.model.ragdoll import Capsule
 
 

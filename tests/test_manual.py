@@ -19,7 +19,7 @@ from makers import OPEN_NSFW, biped, rigged, saved, strand
 from typer.main import get_command
 
 import pratfall as pf
-from pratfall.batch.planning import plan
+from pratfall.batch.planner import plan
 from pratfall.cli import app
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -9,7 +9,7 @@ from collections import defaultdict
 from typing import Any
 
 import pratfall as pf
-from pratfall.scenes.reading import bundled_scene
+from pratfall.scenes.reader import bundled_scene
 
 # What happens to each actor, in this order. A word after "not" must never happen.
 STORIES = {

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 import pratfall as pf
 from pratfall.face.shapes import UNITS, VISEMES, shapes
 from pratfall.model.stage import Animation, Track
-from pratfall.model.staging import stage_figure
+from pratfall.model.stage_builder import stage_figure
 from pratfall.render.framing import still_camera
 from pratfall.render.subject import Subject
 

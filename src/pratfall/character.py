@@ -16,28 +16,28 @@ from pratfall.errors import (
     unknown_name,
 )
 from pratfall.export.character import checked_lods, save_glb
+from pratfall.export.character_stage import makeup_of
 from pratfall.export.mjcf import save_mjcf
 from pratfall.export.motion import save_motion
-from pratfall.export.staging import makeup_of
 from pratfall.export.vrm import save_vrm
 from pratfall.export.vrm_meta import person_terms
 from pratfall.formats.gltf.vrm_terms import is_stricter
 from pratfall.formats.profile import LooseParts, Physics
 from pratfall.loading.figure import rig_model
 from pratfall.loading.motions import Motion, own_motions
-from pratfall.loading.reading import read_with_profile
+from pratfall.loading.reader import read_with_profile
 from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
 from pratfall.model.look import Look
 from pratfall.model.ragdoll import RagdollSpec
 from pratfall.model.terms import Terms
 from pratfall.storage import PathLike, checked_suffix
-from pratfall.wardrobe.casting import draw_look
 from pratfall.wardrobe.catalogue import Item, preferring
 from pratfall.wardrobe.clothing import Clothing, summed
-from pratfall.wardrobe.dice import Dice
+from pratfall.wardrobe.draws import Dice
 from pratfall.wardrobe.fallback import wearable
 from pratfall.wardrobe.outfits import Outfit, changed_outfit
+from pratfall.wardrobe.random_looks import draw_look
 
 MOST_PEOPLE = 10_000
 SAVED_AS = (".glb", ".vrm", ".xml")
@@ -129,7 +129,7 @@ class Character:
         """
         figure = self._figure
         if not checked_flag("baked", baked):
-            from pratfall.bake.morphing import unbaked
+            from pratfall.bake.trait_morphs import unbaked
 
             look = self._own_look()
             figure = replace(figure, lods=lambda: (unbaked(look, self._items),))

@@ -15,18 +15,18 @@ from pratfall.formats.mhclo import read_mhclo
 from pratfall.formats.obj import read_obj
 from pratfall.formats.policy import read_policy
 from pratfall.loading.describe import describe_model, describe_vmd
-from pratfall.loading.reading import SUFFIXES
+from pratfall.loading.reader import SUFFIXES
 from pratfall.model.recording import TICK
 from pratfall.mods.package import open_package
-from pratfall.motion.capture.building import describe
-from pratfall.motion.capture.importing import import_file
-from pratfall.motion.capture.reading import read_clips
+from pratfall.motion.capture.builder import describe
+from pratfall.motion.capture.importer import import_file
+from pratfall.motion.capture.reader import read_clips
 from pratfall.motion.capture.sidecar import ClipTables
 from pratfall.motion.coverage import coverage
 from pratfall.motion.database import MIRRORED
 from pratfall.motion.database_file import is_database, open_database
 from pratfall.render.plots import save_heat_map
-from pratfall.scenes.reading import read_scene
+from pratfall.scenes.reader import read_scene
 from pratfall.storage import PathLike, checked_suffix, plain_name, sparing_inputs
 from pratfall.wardrobe.catalogue import credit_of
 from pratfall.wardrobe.contents import describe_entry

@@ -7,7 +7,7 @@ import pytest
 
 import pratfall as pf
 from pratfall.bake.clipping import LIMIT, corners, share_through
-from pratfall.bake.meshing import clothes_of
+from pratfall.bake.meshes import clothes_of
 from pratfall.model.look import BodyTraits
 from pratfall.wardrobe.catalogue import catalogue
 from pratfall.wardrobe.form import form_of

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pratfall as pf
-from pratfall.bake.meshing import BUDGETS, joined
+from pratfall.bake.meshes import BUDGETS, joined
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths.rasters import rasterised
 

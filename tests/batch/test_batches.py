@@ -10,7 +10,7 @@ import pytest
 from distributed import LocalCluster
 
 import pratfall as pf
-from pratfall.batch.planning import plan
+from pratfall.batch.planner import plan
 from pratfall.cli import main
 
 SCENE = """

@@ -10,7 +10,7 @@ from makers import document_of, edited, rigged, strand
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/character.schema.json").read_text("utf-8"))
 CLIPS = "idle walk_slow walk walk_fast run run_fast walk_back walk_left walk_right get_up_front get_up_back"

@@ -23,7 +23,7 @@ from appearances import (
 from PIL import Image
 
 import pratfall as pf
-from pratfall.tailoring.importing import from_gltf
+from pratfall.tailoring.importer import from_gltf
 
 
 @pytest.mark.parametrize("name", ["out.glb", "out.vrm", "take.glb"])

@@ -6,7 +6,7 @@ from pratfall.formats.gltf.model import node_skeleton
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.formats.gltf.springs import vrm_springs
 from pratfall.formats.gltf.vrm import vrm_extensions
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 
 OPEN = {
     "name": "Hero",

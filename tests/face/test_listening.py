@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import signal
 
 import pratfall as pf
-from pratfall.face.spelling import sounded_out, words_of
+from pratfall.face.pronunciation import sounded_out, words_of
 
 RATE = 16_000
 FORMANTS = {"aa": (730, 1090, 2440), "ih": (270, 2290, 3010)}  # Hz: Peterson and Barney, 1952

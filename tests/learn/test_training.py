@@ -70,6 +70,6 @@ def test_the_learner_moves_towards_what_is_rewarded():
 
 
 def test_rollouts_and_running_a_policy_load_no_torch():
-    program = "import sys, pratfall.batch.working; pratfall.World(policy=True).step(); print(*sys.modules)"
+    program = "import sys, pratfall.batch.worker; pratfall.World(policy=True).step(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "safetensors" in loaded and not {"torch", "gymnasium"} & set(loaded)

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.model.mesh import Material
-from pratfall.model.posing import Poser, meshes_of
+from pratfall.model.poser import Poser, meshes_of
 from pratfall.model.ragdoll import Box
 from pratfall.model.solids import capsule_mesh
 from pratfall.model.stage import Node, Stage

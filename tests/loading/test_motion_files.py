@@ -14,7 +14,7 @@ from pratfall.formats.bvh_writer import write_bvh
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
 from pratfall.model.stage import Animation, Track
-from pratfall.motion.capture.reading import read_clips
+from pratfall.motion.capture.reader import read_clips
 from pratfall.motion.gait.clips import perform
 
 NONE = (0, 0, 0)

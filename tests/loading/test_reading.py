@@ -24,7 +24,7 @@ from PIL import Image
 
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 from pratfall.model.stage import Node
 
 BONES = [

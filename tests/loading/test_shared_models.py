@@ -7,7 +7,7 @@ import pytest
 from makers import vertices
 
 import pratfall as pf
-from pratfall.loading.reading import read_model
+from pratfall.loading.reader import read_model
 
 WALKERS = [
     "gltf/CesiumMan/glTF-Binary/CesiumMan.glb",

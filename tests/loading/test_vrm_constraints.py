@@ -11,8 +11,8 @@ from makers import document_of, saved, vertices, vmd
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
-from pratfall.model.moving import turns_of
-from pratfall.model.posing import Poser
+from pratfall.model.model_transforms import turns_of
+from pratfall.model.poser import Poser
 
 WEB, NAME = Path(__file__).parents[2] / "web", "VRMC_node_constraint"
 BONES = [

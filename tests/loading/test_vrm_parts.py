@@ -9,7 +9,7 @@ from PIL import Image
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 
 HAIR = [("hair0", "head", (0, 0, -0.2), 0.01), ("hair1", "hair0", (0, -0.3, 0), 0)]
 RANGES = {

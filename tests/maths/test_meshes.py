@@ -7,7 +7,7 @@ from pratfall.body.geometry import grid_triangles
 from pratfall.maths.quaternions import normalised
 from pratfall.maths.rasters import rasterised
 from pratfall.maths.rays import first_hits, grid_of
-from pratfall.maths.simplifying import simplified
+from pratfall.maths.simplification import simplified
 from pratfall.maths.topology import face_areas, open_sides, welded
 
 RADIUS = 0.2

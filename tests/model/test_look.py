@@ -12,9 +12,9 @@ from pratfall.assets.tables import table
 from pratfall.body.shape import face_slider_count
 from pratfall.model import wire
 from pratfall.model.look import FACE_SLIDERS, HEIGHTS, SLOTS, BodyTraits, Colouring, Look, Worn
-from pratfall.wardrobe.casting import draw_look
 from pratfall.wardrobe.catalogue import catalogue
-from pratfall.wardrobe.dice import Dice
+from pratfall.wardrobe.draws import Dice
+from pratfall.wardrobe.random_looks import draw_look
 
 share, colour = st.floats(0, 1), st.sampled_from(wire.names("colours"))
 bodies = st.builds(

@@ -13,7 +13,7 @@ from pratfall.model.look import Worn
 from pratfall.mods.moderation.emblems import best_match, read_emblems
 from pratfall.tailoring.stock import cloth_of
 from pratfall.wardrobe.catalogue import catalogue
-from pratfall.wardrobe.dyeing import dyed
+from pratfall.wardrobe.dyes import dyed
 from pratfall.wardrobe.prints import PRINTS
 
 NAVY_AND_CREAM = np.array([(39, 52, 79), (226, 214, 187), (178, 51, 51)], float)
@@ -169,7 +169,7 @@ def test_models_in_the_hubs_layout_score_each_view_alone_with_a_band_for_a_perso
 def test_a_check_that_cannot_run_says_so_and_the_item_stays_private(
     folder, made, tmp_path, settings, monkeypatch
 ):
-    monkeypatch.setattr("pratfall.mods.moderation.reading.readings", lambda *_, **__: [])
+    monkeypatch.setattr("pratfall.mods.moderation.ocr.readings", lambda *_, **__: [])
     shutil.copytree(folder / "emblems", tmp_path / "emblems")
     (tmp_path / "gate.toml").write_text(settings)
     report = (mods := pf.Mods(tmp_path)).add(made / "club.pfwear", gate=pf.Gate(tmp_path / "gate.toml"))

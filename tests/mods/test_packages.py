@@ -25,8 +25,8 @@ from pratfall.formats.gltf import container
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.model.look import BodyTraits
 from pratfall.mods import pictures
-from pratfall.mods.checking import findings
 from pratfall.mods.package import open_package, unpacked
+from pratfall.mods.validation import findings
 from pratfall.tailoring.stock import cloth_of
 from pratfall.wardrobe.catalogue import catalogue
 from pratfall.wardrobe.form import form_of

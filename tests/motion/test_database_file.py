@@ -17,13 +17,13 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 
 @pytest.fixture(scope="module")
 def database():
-    return build_database([perform("stroll", [[5, 0.8]], frozenset({"walk"}))])
+    return build_database([perform("far_motion", [[5, 0.8]], frozenset({"walk"}))])
 
 
 @pytest.fixture
 def path(database, tmp_path):
-    save_database(database, tmp_path / "stroll.pfmotion")
-    return tmp_path / "stroll.pfmotion"
+    save_database(database, tmp_path / "far_motion.pfmotion")
+    return tmp_path / "far_motion.pfmotion"
 
 
 def content(database):
@@ -41,7 +41,7 @@ def test_a_saved_database_opens_whole(database, path):
     opened = open_database(path)
     assert content(opened) == content(database)
     assert (opened.tags, opened.clips) == (database.tags, database.clips)
-    assert [clip["name"] for clip in pf.inspect_file(path)["clips"]] == ["stroll"]
+    assert [clip["name"] for clip in pf.inspect_file(path)["clips"]] == ["far_motion"]
 
 
 def test_the_default_database_is_small_and_is_saved_without_loss(tmp_path):
@@ -51,7 +51,7 @@ def test_the_default_database_is_small_and_is_saved_without_loss(tmp_path):
 
 
 def test_rounding_moves_no_joint_by_a_hundredth_of_a_degree(database):
-    exact = describe_clip(perform("stroll", [[5, 0.8]], frozenset({"walk"})))
+    exact = describe_clip(perform("far_motion", [[5, 0.8]], frozenset({"walk"})))
     rounded = database.motions.frames[: len(exact)]
     assert 2 * np.linalg.norm(rounded["rotations"] - exact["rotations"], axis=-1).max() < np.radians(0.01)
     assert rounded["hips"] == pytest.approx(exact["hips"], abs=1e-4)

@@ -13,11 +13,11 @@ from corpus import DOLL, refusal
 from makers import document_of, edited, places
 
 import pratfall as pf
-from pratfall.batch.planning import plan
+from pratfall.batch.planner import plan
 from pratfall.formats.policy import read_policy
 from pratfall.formats.toml import toml_document
 from pratfall.learn.checkpoints import read_checkpoint
-from pratfall.motion.capture.importing import read_bone_map
+from pratfall.motion.capture.importer import read_bone_map
 from pratfall.wardrobe.entry import entry_from
 
 PACKAGE = "f8e82a8d1049aef6dd955d4f233c30396703f7c833eeb21b283d332714de992d"

@@ -6,7 +6,7 @@ import pytest
 
 import pratfall as pf
 from pratfall.formats.toml import toml_document
-from pratfall.scenes.reading import read_scene
+from pratfall.scenes.reader import read_scene
 from pratfall.wardrobe.entry import entry_from
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
-from pratfall.model.posing import Poser, meshes_of
+from pratfall.model.poser import Poser, meshes_of
 
 LOOSE = ("rightUpperArm", "leftUpperLeg")
 

@@ -8,7 +8,7 @@ import pytest
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
 from pratfall.maths import quaternions
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 
 FEET = ("leftFoot", "rightFoot")
 

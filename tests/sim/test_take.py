@@ -3,7 +3,7 @@ import pytest
 
 import pratfall as pf
 from pratfall.formats.gltf.reader import read_gltf
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 
 
 def test_a_saved_take_has_the_bones_where_the_world_had_them(world, cast, tmp_path):

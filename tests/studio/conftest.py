@@ -2,7 +2,7 @@ import pytest
 from browsing import chromium
 from makers import rigged
 
-from pratfall.studio.serving import serving
+from pratfall.studio.server import serving
 
 PATIENCE = 600_000  # ms, since a first run compiles
 

@@ -21,9 +21,9 @@ def until(studio, condition, seconds=60):
         studio.page.wait_for_timeout(50)
 
 
-def yard_of(served):
+def sandbox_of(served):
     (playground,) = served.routes.sessions.open.values()
-    return playground._yard
+    return playground._sandbox
 
 
 def enter_playground(studio):
@@ -142,34 +142,34 @@ def test_a_bad_file_gives_a_message_and_names_are_only_text(studio, tmp_path):
 
 def test_a_player_walks_is_shoved_and_stumbles_and_the_take_has_it(studio, served, tmp_path, validate):
     enter_playground(studio)
-    yard = yard_of(served)
+    sandbox = sandbox_of(served)
     studio.page.mouse.click(*middle(studio))
     expect(studio.page.get_by_role("log")).to_contain_text("Player stumbled")
     studio.press("Start again")
-    until(studio, lambda: yard_of(served) not in (yard, None))
+    until(studio, lambda: sandbox_of(served) not in (sandbox, None))
     studio.settle()
-    yard = yard_of(served)
+    sandbox = sandbox_of(served)
     studio.page.keyboard.down("s")
-    until(studio, lambda: yard.player.position()[2] < -0.5)
+    until(studio, lambda: sandbox.player.position()[2] < -0.5)
     studio.page.keyboard.up("s")
     studio.page.evaluate("() => { navigator.getGamepads = () => [{ axes: [0, -1], buttons: [] }]; }")
-    until(studio, lambda: yard.player.pick.wanted_velocity[2] > 0.5)
+    until(studio, lambda: sandbox.player.pick.wanted_velocity[2] > 0.5)
     studio.page.evaluate("() => { navigator.getGamepads = () => []; }")
     studio.press("Mouth a line")
-    until(studio, lambda: yard.player.speaking)
+    until(studio, lambda: sandbox.player.speaking)
     studio.press("Microphone")
-    until(studio, lambda: yard.player._row()["face"]["heard"].any())
+    until(studio, lambda: sandbox.player._row()["face"]["heard"].any())
     studio.press("Microphone")
     studio.press("Shoot")
-    until(studio, lambda: studio.page.locator("canvas").press("Enter") or yard.player.wounds)
+    until(studio, lambda: studio.page.locator("canvas").press("Enter") or sandbox.player.wounds)
     studio.press("Throw")
     studio.page.mouse.click(*middle(studio))
-    until(studio, lambda: len(yard.world.actors) == 6)
+    until(studio, lambda: len(sandbox.world.actors) == 6)
     studio.press("Pause")
     take = pf.inspect_file(validate(studio.downloaded("Save take", tmp_path / "take.glb")))
     assert "Player" in [actor["name"] for actor in take["actors"]] and take["duration"] > 1
     studio.field("Scrub back").press("Home")
-    until(studio, lambda: float(studio.field("Time").inner_text().split()[0]) < yard.world.time - 1)
+    until(studio, lambda: float(studio.field("Time").inner_text().split()[0]) < sandbox.world.time - 1)
 
 
 def test_a_recording_is_mouthed_and_a_file_that_is_none_gives_a_message(studio, served, tmp_path):
@@ -178,7 +178,7 @@ def test_a_recording_is_mouthed_and_a_file_that_is_none_gives_a_message(studio, 
         file.setparams((1, 2, 16_000, 0, "NONE", ""))
         file.writeframes((np.arange(48_000) % 130 * 100 - 6500).astype("<i2").tobytes())
     studio.field("Play a recording…: files").set_input_files(sound)
-    until(studio, lambda: yard_of(served).player._row()["face"]["heard"].any())
+    until(studio, lambda: sandbox_of(served).player._row()["face"]["heard"].any())
     sound.write_text("no sound")
     studio.field("Play a recording…: files").set_input_files(sound)
     expect(studio.page.get_by_role("alert")).to_contain_text("hum.wav is no sound")
@@ -190,36 +190,36 @@ def test_a_crowd_gathers_and_the_bus_throws_its_riders(studio, served):
         studio.field(overlay).check()
     studio.press("Board")
     studio.press("Drive")
-    until(studio, lambda: yard_of(served).bus.velocity[2] > 6, 120)
+    until(studio, lambda: sandbox_of(served).bus.velocity[2] > 6, 120)
     studio.press("Brake")
     expect(studio.page.get_by_role("log")).to_contain_text(re.compile("Player (stumbled|fell)"))
     studio.press("0.1×")
     until(studio, lambda: all(each._rate == 0.1 for each in served.routes.sessions.open.values()))
-    began, before = time.monotonic(), yard_of(served).world.time
-    until(studio, lambda: yard_of(served).world.time > before + 0.2)
+    began, before = time.monotonic(), sandbox_of(served).world.time
+    until(studio, lambda: sandbox_of(served).world.time > before + 0.2)
     assert time.monotonic() - began > 1
     studio.press("Pause")
     studio.press("Add 20")
     expect(studio.page.get_by_text("25 bodies")).to_be_visible()
     studio.settle()
-    assert "far" in [actor.tier for actor in yard_of(served).world.actors]
+    assert "far" in [actor.tier for actor in sandbox_of(served).world.actors]
 
 
 def test_a_dropped_connection_comes_back_and_a_closed_page_frees_its_world(studio, served):
     enter_playground(studio)
-    yard, sessions = yard_of(served), served.routes.sessions
+    sandbox, sessions = sandbox_of(served), served.routes.sessions
     studio.press("Drag")
     studio.page.mouse.move(*middle(studio))
     studio.page.mouse.down()
-    until(studio, lambda: yard.world._sim.drags.held)
+    until(studio, lambda: sandbox.world._sim.drags.held)
     # The browser's end is closed with a code that does not mean leaving.
     studio.page.evaluate("""() => { const send = WebSocket.prototype.send;
         WebSocket.prototype.send = function () { WebSocket.prototype.send = send; this.close(4000); }; }""")
     studio.page.mouse.up()
     expect(studio.page.get_by_role("alert")).to_contain_text("Connected again.")
-    assert yard_of(served) is yard and not yard.world._sim.drags.held
+    assert sandbox_of(served) is sandbox and not sandbox.world._sim.drags.held
     studio.page.goto("about:blank")
-    until(studio, lambda: not sessions.open and yard.world._sim.closed, 15)
+    until(studio, lambda: not sessions.open and sandbox.world._sim.closed, 15)
 
 
 def test_the_picture_is_the_same_ten_thousand_kilometres_away(studio, served):
@@ -228,7 +228,7 @@ def test_the_picture_is_the_same_ten_thousand_kilometres_away(studio, served):
     pictures = []
     for place in ("10000000", "0"):
         studio.field("Place").select_option(place)
-        until(studio, lambda place=place: yard_of(served) and yard_of(served).home[0] == int(place))
+        until(studio, lambda place=place: sandbox_of(served) and sandbox_of(served).home[0] == int(place))
         for _ in range(3):
             studio.press("Step")
         expect(studio.field("Time")).to_have_text("0.05 s")

@@ -7,8 +7,8 @@ import pytest
 import pratfall as pf
 from pratfall.assets.tables import table
 from pratfall.model.look import SLOTS
-from pratfall.wardrobe.casting import draw_look
-from pratfall.wardrobe.dice import Dice
+from pratfall.wardrobe.draws import Dice
+from pratfall.wardrobe.random_looks import draw_look
 
 CONTENTS = pf.wardrobe_contents()
 

@@ -13,9 +13,9 @@ from PIL import Image
 from scipy.ndimage import binary_erosion
 
 import pratfall as pf
-from pratfall.formats.gltf.binding import bind_pose
+from pratfall.formats.gltf.bind_pose import bind_pose
 from pratfall.formats.gltf.reader import read_gltf
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 
 MOST_CHANGED = 0.02  # of the model's pixels, which its outline and its seams may account for
 SEEN = 12  # of 255

@@ -3,7 +3,7 @@ import { Vector3 } from "three";
 import { authority } from "../src/lib/control/nudging";
 import { footPart } from "../src/lib/control/sensing";
 import type { Actor, Policy } from "../src/lib/index";
-import { type Cast, inYard, towards, Yard } from "./yard";
+import { type Cast, inYard, towards, Sandbox } from "./sandbox";
 
 // Seconds, speed in m/s and a turn to the left in degrees.
 const COURSE = [
@@ -22,53 +22,53 @@ const COURSE = [
 ];
 
 export function stand(cast: Cast, { seconds = 30 }) {
-  return inYard(cast, { assist: 0 }, (yard, actor) => {
-    yard.run(0.1);
+  return inYard(cast, { assist: 0 }, (sandbox, actor) => {
+    sandbox.run(0.1);
     const [foot, start] = [footPart(actor.body.control, 0), footPart(actor.body.control, 0).position];
     let helped = 0;
-    yard.run(seconds, () => {
+    sandbox.run(seconds, () => {
       helped = Math.max(helped, actor.assist.force.length(), actor.assist.torque.length());
-      return yard.fell;
+      return sandbox.fell;
     });
-    return { events: yard.kinds, drift: foot.position.minus(start).length(), helped, state: actor.state };
+    return { events: sandbox.kinds, drift: foot.position.minus(start).length(), helped, state: actor.state };
   });
 }
 
 /** Of 12 pushes on the chest from all round: whether it stayed up, and whether it stepped. */
 export function pushes(cast: Cast, { impulse = 45, speed = 0, assist = 0, directions = 12 }) {
   return Array.from({ length: directions }, (_, way) =>
-    inYard(cast, { assist }, (yard, actor) => {
+    inYard(cast, { assist }, (sandbox, actor) => {
       actor.move(towards(0, speed));
-      yard.run(speed ? 3 + way / 11 : 1);
+      sandbox.run(speed ? 3 + way / 11 : 1);
       actor.push(towards((2 * Math.PI * way) / directions, impulse));
-      yard.run(5, () => yard.fell);
+      sandbox.run(5, () => sandbox.fell);
       return {
-        up: !yard.fell,
-        stumbled: yard.kinds.includes("stumbled"),
-        recovered: yard.kinds.includes("recovered"),
+        up: !sandbox.fell,
+        stumbled: sandbox.kinds.includes("stumbled"),
+        recovered: sandbox.kinds.includes("recovered"),
       };
     }),
   );
 }
 
 export function course(cast: Cast, { assist = 1, mirror = 1, seconds = 60 }) {
-  return inYard(cast, { assist }, (yard, actor) => {
+  return inYard(cast, { assist }, (sandbox, actor) => {
     let [bearing, time, asked, gone, mostForce, worstHeading] = [0, 0, 0, 0, 0, 0];
     for (const [length, speed, turn] of COURSE) {
-      if (yard.fell || time >= seconds) break;
+      if (sandbox.fell || time >= seconds) break;
       const start = actor.position;
       bearing += (mirror * turn * Math.PI) / 180;
       actor.move(towards(bearing, speed));
-      time += yard.run(length, () => {
+      time += sandbox.run(length, () => {
         mostForce = Math.max(mostForce, actor.assist.force.length() / (9.81 * actor.body.rig.mass));
-        return yard.fell;
+        return sandbox.fell;
       });
       asked += length * speed;
       gone += actor.position.sub(start).dot(towards(bearing, Math.sign(speed)));
       worstHeading = Math.max(worstHeading, Math.acos(Math.cos(actor.facing - bearing)));
     }
-    const stumbles = yard.kinds.filter((kind) => kind === "stumbled").length;
-    return { fell: yard.fell, time, stumbles, progress: gone / asked, mostForce, worstHeading };
+    const stumbles = sandbox.kinds.filter((kind) => kind === "stumbled").length;
+    return { fell: sandbox.fell, time, stumbles, progress: gone / asked, mostForce, worstHeading };
   });
 }
 
@@ -84,31 +84,31 @@ function hinges(actor: Actor): number[][] {
 }
 
 export function limp(cast: Cast, { bearing = 0, impulse = 60 }) {
-  return inYard(cast, { assist: 0 }, (yard, actor) => {
-    yard.run(0.5);
+  return inYard(cast, { assist: 0 }, (sandbox, actor) => {
+    sandbox.run(0.5);
     actor.goLimp();
     actor.push(towards(bearing, impulse));
     let [leastBend, mostSkew] = [Infinity, 0];
-    const settled = yard.run(15, () => {
+    const settled = sandbox.run(15, () => {
       for (const [bend, skew] of hinges(actor))
         [leastBend, mostSkew] = [Math.min(leastBend, bend), Math.max(mostSkew, skew)];
       return actor.ragdoll?.asleep;
     });
     const result = { settled, asleep: actor.ragdoll?.asleep, height: actor.position.y, leastBend, mostSkew };
     actor.getUp();
-    yard.run(8);
-    return { ...result, events: yard.kinds, state: actor.state };
+    sandbox.run(8);
+    return { ...result, events: sandbox.kinds, state: actor.state };
   });
 }
 
 /** Felled, it gets up unasked. */
 export function rise(cast: Cast, { bearing = 0 }) {
-  return inYard(cast, {}, (yard, actor) => {
-    yard.run(0.5);
+  return inYard(cast, {}, (sandbox, actor) => {
+    sandbox.run(0.5);
     actor.push(towards(bearing, 4.5 * actor.body.rig.mass));
-    const time = yard.run(15, () => yard.kinds.includes("got_up"));
-    yard.run(3);
-    return { time, events: yard.kinds, state: actor.state };
+    const time = sandbox.run(15, () => sandbox.kinds.includes("got_up"));
+    sandbox.run(3);
+    return { time, events: sandbox.kinds, state: actor.state };
   });
 }
 
@@ -117,19 +117,19 @@ export function cost(
   { character, motions }: Cast,
   { count = 10, tier = "near" as Actor["tier"], floor = undefined as number | undefined },
 ) {
-  const yard = new Yard({ motions, floor });
+  const sandbox = new Sandbox({ motions, floor });
   for (let place = 0; place < count; place++) {
-    yard.simulation.spawn(character, { at: towards(Math.PI / 2, 2 * place), tier }).move(towards(0, 1.2));
+    sandbox.simulation.spawn(character, { at: towards(Math.PI / 2, 2 * place), tier }).move(towards(0, 1.2));
   }
-  yard.run(4);
+  sandbox.run(4);
   let engine = 0;
-  const step = yard.world.step.bind(yard.world);
-  yard.world.step = () => {
+  const step = sandbox.world.step.bind(sandbox.world);
+  sandbox.world.step = () => {
     const began = performance.now();
     step();
     engine += performance.now() - began;
   };
-  const [began, ticks] = [performance.now(), yard.run(6) * 60];
+  const [began, ticks] = [performance.now(), sandbox.run(6) * 60];
   return {
     whole: (1e3 * (performance.now() - began)) / ticks / count,
     engine: (1e3 * engine) / ticks / count,
@@ -138,7 +138,7 @@ export function cost(
 
 /** In µs: one decision, with the sensing for it, over the states of a stumble. */
 export function inference(cast: Cast) {
-  return inYard(cast, {}, (yard, actor) => {
+  return inYard(cast, {}, (sandbox, actor) => {
     const [policy, repeats] = [cast.policy as Policy, 500];
     const advise = policy.advise.bind(policy);
     const times: number[] = [];
@@ -148,9 +148,9 @@ export function inference(cast: Cast) {
       for (let repeat = 0; repeat < repeats; repeat++) advise(body);
       times.push((1e3 * (performance.now() - began)) / repeats);
     };
-    yard.run(1);
+    sandbox.run(1);
     actor.push(towards(1, 80));
-    yard.run(3);
+    sandbox.run(3);
     return times.sort((a, b) => a - b)[times.length >> 1];
   });
 }

@@ -3,7 +3,7 @@ import { Character, Motions, Policy } from "../src/lib/index";
 import * as balance from "./balance";
 import * as behaviour from "./behaviour";
 import { replay } from "./replay";
-import type { Cast } from "./yard";
+import type { Cast } from "./sandbox";
 
 interface Job {
   motions: string;

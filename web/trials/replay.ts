@@ -14,7 +14,7 @@ import { animate, place } from "../src/lib/motion/animate";
 import { Animation } from "../src/lib/motion/state";
 import { DECISION_TICKS } from "../src/lib/policy";
 import type { Rig } from "../src/lib/rig";
-import { type Cast, Yard } from "./yard";
+import { type Cast, Sandbox } from "./sandbox";
 
 interface Vectors {
   frame: number;
@@ -32,16 +32,16 @@ export function replay(
   { character, motions, policy }: Cast,
   { frame, habit, assist, boxes, ticks }: Vectors,
 ) {
-  const yard = new Yard({ floor: boxes.length ? undefined : 0 });
-  for (const box of boxes) yard.box(...box);
-  yard.world.step();
+  const sandbox = new Sandbox({ floor: boxes.length ? undefined : 0 });
+  for (const box of boxes) sandbox.box(...box);
+  sandbox.world.step();
   const [control, animation] = [Object.assign(new Control(), { habit }), new Animation()];
   const body = {
     control,
     animation,
     motions,
     rig: character.rig as Rig,
-    ground: yard.simulation.ground,
+    ground: sandbox.simulation.ground,
     gains: defaultGains(),
   };
   place(body, ZERO, 0, frame);

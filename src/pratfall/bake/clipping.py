@@ -15,7 +15,7 @@ from scipy import ndimage
 from pratfall import progress
 from pratfall.assets.tables import table
 from pratfall.bake.heads import head_parts
-from pratfall.bake.meshing import BUDGETS, at_rest, visible_levels, within
+from pratfall.bake.meshes import BUDGETS, at_rest, visible_levels, within
 from pratfall.body.chart import chart
 from pratfall.body.complexion import base_layer_depth
 from pratfall.maths import quaternions

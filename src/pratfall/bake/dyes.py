@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from pratfall.bake.meshing import clothes_of
-from pratfall.bake.texturing import tiles_for
+from pratfall.bake.meshes import clothes_of
+from pratfall.bake.texture import tiles_for
 from pratfall.body.atlas import SIZE
 from pratfall.body.complexion import base_layer_alone
 from pratfall.model.look import Look
 from pratfall.model.makeup import DyedItem, Dyes
 from pratfall.model.wire import unaided_id
 from pratfall.wardrobe.catalogue import Item, colours_of
-from pratfall.wardrobe.dyeing import STAIN_WIDTH, stain_noise, undyed, worn_colours
+from pratfall.wardrobe.dyes import STAIN_WIDTH, stain_noise, undyed, worn_colours
 
 
 def dyes_of(look: Look, items: Sequence[Item]) -> Dyes:

@@ -9,7 +9,7 @@ from pratfall.model.look import BodyTraits, Look
 from pratfall.rigging.ragdoll_fit import fit_ragdoll
 from pratfall.wardrobe.catalogue import Item, checked_item, credit_of
 from pratfall.wardrobe.clothing import dressed_ragdoll
-from pratfall.wardrobe.swinging import with_springs
+from pratfall.wardrobe.spring_bones import with_springs
 
 BODY_CREDIT = Credit("MPFB2", "CC0-1.0", "By the MakeHuman community.", kind="body")
 
@@ -36,6 +36,6 @@ def dressed_figure(bare: Figure, look: Look, items: tuple[Item, ...], name: str)
 
 
 def _lods(look: Look, items: tuple[Item, ...]) -> Lods:
-    from pratfall.bake.meshing import baked  # here, since it brings in the whole garment pipeline
+    from pratfall.bake.meshes import baked  # here, since it brings in the whole garment pipeline
 
     return baked(look, items)

@@ -12,7 +12,7 @@ import numpy as np
 
 from pratfall import progress
 from pratfall.bake.clipping import LIMIT, worst_corner
-from pratfall.bake.meshing import baked, joined
+from pratfall.bake.meshes import baked, joined
 from pratfall.errors import checked_number, checked_path
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.formats.pictures import read_picture
@@ -21,7 +21,7 @@ from pratfall.maths.arrays import Pixels
 from pratfall.model.look import Look
 from pratfall.model.stage import Node, Stage
 from pratfall.storage import PathLike, check_writable, checked_suffix, read_bytes, sparing_inputs
-from pratfall.tailoring import importing
+from pratfall.tailoring import importer
 from pratfall.tailoring.finishing import finished
 from pratfall.tailoring.pieces import Piece
 from pratfall.wardrobe.catalogue import Item, add_to_catalogue
@@ -32,11 +32,11 @@ from pratfall.wardrobe.garment import ENTRY, open_item, save_item
 from pratfall.wardrobe.layer import Cloth
 
 SOURCES = {
-    ".json": importing.from_pattern,
-    ".mhclo": importing.from_makehuman,
-    ".obj": importing.from_obj,
-    ".glb": importing.from_gltf,
-    ".gltf": importing.from_gltf,
+    ".json": importer.from_pattern,
+    ".mhclo": importer.from_makehuman,
+    ".obj": importer.from_obj,
+    ".glb": importer.from_gltf,
+    ".gltf": importer.from_gltf,
 }
 
 
@@ -68,7 +68,7 @@ def build_item(
         wanted = entry_from({"slot": "top_inner"} | fields)
     with progress.task("Fitting it to the body"):
         imported = importer(file, wanted.layer)
-        wanted = entry_from(importing.likely_fields(imported, fields.get("slot")) | fields)
+        wanted = entry_from(importer.likely_fields(imported, fields.get("slot")) | fields)
         pieces = (
             imported.pieces if picture is None else [printed(each, picture, size) for each in imported.pieces]
         )

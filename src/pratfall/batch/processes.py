@@ -15,7 +15,7 @@ import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from pratfall.batch.schema import Job, Outcome
-from pratfall.batch.working import perform
+from pratfall.batch.worker import perform
 
 ATTEMPTS = 3
 # The last bits of a matrix product depend on how many threads share it.
@@ -76,7 +76,7 @@ def run_here(job: Job) -> Outcome:
 def local_workers(count: int) -> Iterator[Runner]:
     workers: list[Worker] = []
 
-    def hire() -> None:
+    def start_worker() -> None:
         _own.worker = Worker()
         workers.append(_own.worker)
 
@@ -85,7 +85,7 @@ def local_workers(count: int) -> Iterator[Runner]:
         for future in as_completed(waiting):
             yield waiting.pop(future), future.result()
 
-    with ThreadPoolExecutor(count, "pratfall", hire) as pool:
+    with ThreadPoolExecutor(count, "pratfall", start_worker) as pool:
         try:
             yield run
         finally:

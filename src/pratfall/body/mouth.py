@@ -13,7 +13,7 @@ from pratfall.body.eyes import eyeball
 from pratfall.body.geometry import smoothstep, triangulated
 from pratfall.body.shape import target_offsets
 from pratfall.maths.arrays import Floats, Ints
-from pratfall.maths.simplifying import simplified
+from pratfall.maths.simplification import simplified
 
 TRIANGLES = {"upper-teeth": 76, "lower-teeth": 76, "tongue": 130, "l-eyelashes-2": 36, "r-eyelashes-2": 36}
 ARCH = 0.085  # z on the chart about which the teeth curve

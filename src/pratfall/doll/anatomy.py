@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from pratfall.assets.tables import table
+from pratfall.doll.bone_roles import cast_roles, is_connector, letters
 from pratfall.doll.boxes import union
-from pratfall.doll.bulks import Bulk, bulk_of
-from pratfall.doll.casting import cast_roles, is_connector, letters
 from pratfall.doll.contact import Jointing, nearest
+from pratfall.doll.oriented_boxes import Bulk, bulk_of
 from pratfall.doll.pieces import Piece
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import FINGERS, SIDES

@@ -43,7 +43,7 @@ from pratfall.formats.jarvig.schema import Joint, Transform
 from pratfall.formats.jarvig.text import write_document
 from pratfall.formats.toml import blaming
 from pratfall.maths import quaternions
-from pratfall.model.posing import parents_first
+from pratfall.model.poser import parents_first
 from pratfall.model.ragdoll import Rotation, Vector, as_rotation, as_vector
 from pratfall.storage import PathLike, check_writable, checked_suffix
 

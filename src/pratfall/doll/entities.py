@@ -25,8 +25,8 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import SIDES
 from pratfall.model.mesh import Mesh
-from pratfall.model.moving import affine, moved_mesh
-from pratfall.model.posing import generations
+from pratfall.model.model_transforms import affine, moved_mesh
+from pratfall.model.poser import generations
 from pratfall.model.ragdoll import as_rotation, as_vector
 
 MOST_PARTS, MOST_LEVELS = 256, 27  # the engine's

@@ -11,8 +11,8 @@ from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Mesh
-from pratfall.model.moving import moved_mesh
-from pratfall.model.posing import Poser, generations, meshes_of
+from pratfall.model.model_transforms import moved_mesh
+from pratfall.model.poser import Poser, generations, meshes_of
 from pratfall.model.stage import Node, Stage
 
 LARGEST, MOST_LISTED = 1e9, 40  # m; clusters in a message

@@ -11,7 +11,7 @@ from pratfall.doll.entities import Member
 from pratfall.doll.pile import Part
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats
-from pratfall.model.posing import generations
+from pratfall.model.poser import generations
 from pratfall.storage import read_text
 
 SUFFIX = ".bindpose.txt"

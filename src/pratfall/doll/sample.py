@@ -11,7 +11,7 @@ from pratfall.assets.tables import table
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Mesh
-from pratfall.model.moving import affine, moved_mesh
+from pratfall.model.model_transforms import affine, moved_mesh
 from pratfall.model.solids import plain_material
 from pratfall.model.stage import Node, Stage
 

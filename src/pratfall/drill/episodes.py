@@ -104,10 +104,10 @@ class Drill:
         )
         actor = self.world.spawn(character, (x, 0, z), facing=facing, tier="near", name=f"body {body}")
         self._command(episode := _Episode(actor, facing, random.uniform(*FIRST_PUSH)), turning=False)
-        sim.ragdolls.disembody(body)
+        sim.ragdolls.release(body)
         sim.table.rows[body]["fading"] = 0
         rehearse(sim.table.rows[body], sim.table.surroundings, round(random.uniform(*REHEARSAL) * TICK_RATE))
-        sim.ragdolls.embody(body)
+        sim.ragdolls.attach(body)
         sim.table.mark(body)
         return episode
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from pratfall.assets.licences import check_export
 from pratfall.errors import PratfallError, checked_integer
+from pratfall.export.character_stage import character_stage
 from pratfall.export.clips import stock_clips
 from pratfall.export.motion import performed
-from pratfall.export.staging import character_stage
 from pratfall.export.vrm_constraints import unturned_constraints
 from pratfall.formats.gltf.khr_physics import add_rigid_bodies
 from pratfall.formats.gltf.schema import Document
@@ -17,7 +17,7 @@ from pratfall.loading.motions import Motion
 from pratfall.model.figure import Figure, Lods
 from pratfall.model.makeup import Makeup
 from pratfall.model.recording import TICK
-from pratfall.model.staging import animated
+from pratfall.model.stage_builder import animated
 from pratfall.motion.constraints import with_followers
 from pratfall.motion.default_database import default_database
 from pratfall.storage import PathLike, check_writable

@@ -8,7 +8,7 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.export.vrma import save_clip
-from pratfall.face.borrowing import borrowed_units, morph_weights
+from pratfall.face.morph_mapping import borrowed_units, morph_weights
 from pratfall.face.shapes import UNITS
 from pratfall.formats.bvh_writer import write_bvh
 from pratfall.formats.gltf.vrm_writer import LOOKS, PRESETS
@@ -18,11 +18,11 @@ from pratfall.model.gaze import gaze_turns
 from pratfall.model.humanoid import BONE_COUNT, EYES
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.skeleton import Skeleton
-from pratfall.motion.capture.building import describe
+from pratfall.motion.capture.builder import describe
 from pratfall.motion.capture.checks import rate_warnings
-from pratfall.motion.capture.importing import playable_clips, read_bone_map
-from pratfall.motion.capture.preparing import LEAST_FRAMES, Prepared
-from pratfall.motion.capture.tagging import tags_from_motion
+from pratfall.motion.capture.importer import playable_clips, read_bone_map
+from pratfall.motion.capture.preparation import LEAST_FRAMES, Prepared
+from pratfall.motion.capture.tags import tags_from_motion
 from pratfall.motion.contacts import label_contacts
 from pratfall.motion.transfer import STILL, as_clip, sampled
 from pratfall.storage import PathLike, plain_name

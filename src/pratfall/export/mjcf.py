@@ -9,7 +9,7 @@ from pratfall.model.credit import notice
 from pratfall.model.figure import Figure
 from pratfall.model.look_at import third_person
 from pratfall.model.mesh import Mesh
-from pratfall.rigging.reweighting import carried_by
+from pratfall.rigging.skin_weights import carried_by
 from pratfall.storage import PathLike, replacing, together
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from pratfall.errors import PratfallError
 from pratfall.export.take import save_recording
-from pratfall.face.borrowing import borrowed_units
 from pratfall.face.eyes import eye_turns, face_morphs
+from pratfall.face.morph_mapping import borrowed_units
 from pratfall.loading.motions import Motion, gaze_of
 from pratfall.model.figure import Figure
 from pratfall.model.look_at import third_person

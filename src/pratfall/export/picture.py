@@ -5,7 +5,7 @@ from typing import Any
 
 from pratfall.errors import PratfallError, checked_path
 from pratfall.loading.describe import stage_of
-from pratfall.model.posing import subjects
+from pratfall.model.poser import subjects
 from pratfall.render.encoders import ENCODERS
 from pratfall.render.shots import Shot
 from pratfall.render.stills import save_filmstrip, save_stage_turntable

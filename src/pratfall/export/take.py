@@ -6,7 +6,7 @@ from pratfall.errors import PratfallError, unknown_name
 from pratfall.export.vrma import save_vrma
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.model.recording import Recording
-from pratfall.model.staging import stage_recording
+from pratfall.model.stage_builder import stage_recording
 from pratfall.storage import PathLike, checked_suffix
 
 

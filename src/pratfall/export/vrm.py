@@ -1,11 +1,11 @@
 """Saving a character as VRM 1.0."""
 
 from pratfall.errors import PratfallError
-from pratfall.export.staging import character_stage
+from pratfall.export.character_stage import character_stage
 from pratfall.export.vrm_constraints import with_constraints
 from pratfall.export.vrm_humanoid import with_valid_humanoid
 from pratfall.export.vrm_meta import vrm_meta
-from pratfall.face.borrowing import morph_weights
+from pratfall.face.morph_mapping import morph_weights
 from pratfall.face.shapes import UNITS, shapes
 from pratfall.formats.gltf.mtoon import avatar_meshes
 from pratfall.formats.gltf.schema import Document

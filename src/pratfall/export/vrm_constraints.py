@@ -10,7 +10,7 @@ import numpy as np
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.dynamics import Dynamics, Follower
-from pratfall.model.moving import affine
+from pratfall.model.model_transforms import affine
 from pratfall.model.ragdoll import as_rotation, as_vector
 from pratfall.model.stage import Node, Stage
 

@@ -17,7 +17,7 @@ CLOSING, FURTHEST = 0.2, 0.4  # s added for the mouth to come to rest; s beyond 
 def blended(line: VoiceLine) -> Floats:
     """(tick, viseme), each row summing to 1. The first is a tick after the line starts."""
     times = np.arange(1, round((line.duration + CLOSING) / TICK) + 1) * TICK
-    claims = np.zeros((len(times), len(VISEMES)), np.float32)
+    dominance = np.zeros((len(times), len(VISEMES)), np.float32)
     for cue in (Cue(-1.0, 0.0, "sil"), *line.visemes, Cue(line.duration, line.duration + 1, "sil")):
         row, near = (
             table("face", "speech")[cue.value],
@@ -25,5 +25,5 @@ def blended(line: VoiceLine) -> Floats:
         )
         # It is in full force for a tick at least, so that lips meet even in the briefest P.
         apart = np.abs(times[near] - (cue.start + cue.end) / 2) - max(cue.end - cue.start, TICK) / 2
-        claims[near, VISEMES.index(cue.value)] += row["dominance"] * np.exp(-apart.clip(0) / row["reach"])
-    return np.asarray(claims / claims.sum(axis=1, keepdims=True))
+        dominance[near, VISEMES.index(cue.value)] += row["dominance"] * np.exp(-apart.clip(0) / row["reach"])
+    return np.asarray(dominance / dominance.sum(axis=1, keepdims=True))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pratfall.face.borrowing import morph_weights, with_looks
+from pratfall.face.morph_mapping import morph_weights, with_looks
 from pratfall.face.shapes import UNITS
 from pratfall.maths.arrays import Floats
 from pratfall.model.figure import Figure

@@ -2,7 +2,7 @@
 
 import math
 
-from pratfall.face.expressing import roll
+from pratfall.face.expression import roll
 from pratfall.face.state import NOBODY
 from pratfall.maths.arrays import Floats, Record
 from pratfall.maths.kernel import kernel

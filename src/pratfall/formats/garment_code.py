@@ -12,7 +12,7 @@ from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Floats
 from pratfall.maths.curves import bezier
-from pratfall.model.sewing import Edge, Panel, SewingPattern, Stitch
+from pratfall.model.sewing_pattern import Edge, Panel, SewingPattern, Stitch
 from pratfall.storage import PathLike, read_text
 
 MOST_PANELS, MOST_EDGES, FURTHEST = 200, 500, 5.0  # the last in m

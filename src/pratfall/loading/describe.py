@@ -16,10 +16,10 @@ from pratfall.formats.gltf.vrm_look import with_first_person
 from pratfall.formats.profile import starting_profile
 from pratfall.loading.figure import Rigged, rig_model
 from pratfall.loading.profiles import sharing_doubt
-from pratfall.loading.reading import GLTF, SUFFIXES, read_with_profile
+from pratfall.loading.reader import GLTF, SUFFIXES, read_with_profile
 from pratfall.model.look_at import third_person
 from pratfall.model.stage import Skin, Stage
-from pratfall.model.staging import stage_figure
+from pratfall.model.stage_builder import stage_figure
 from pratfall.motion.mmd_motion import read_vmd
 from pratfall.storage import plain_name, replacing
 

@@ -11,7 +11,7 @@ from pratfall.assets.licences import asset_credit
 from pratfall.errors import PratfallError, unknown_name
 from pratfall.formats.profile import Physics, Profile
 from pratfall.formats.toml import blaming
-from pratfall.loading.overriding import (
+from pratfall.loading.overrides import (
     limited,
     listed_chains,
     own_bone,
@@ -19,7 +19,7 @@ from pratfall.loading.overriding import (
     resized,
     without_self_collision,
 )
-from pratfall.loading.reading import Loaded
+from pratfall.loading.reader import Loaded
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.model.clip import check_size
 from pratfall.model.credit import Credit
@@ -27,17 +27,17 @@ from pratfall.model.dynamics import Dynamics, Follower, IkChain
 from pratfall.model.figure import Figure, Origin
 from pratfall.model.humanoid import BONE_COUNT, HUMAN_BONES, SEGMENT_BONES, THIGH
 from pratfall.model.makeup import Kept
-from pratfall.model.moving import Mover
+from pratfall.model.model_transforms import Mover
 from pratfall.model.ragdoll import RagdollSpec, as_vector
 from pratfall.model.source import Model
 from pratfall.rigging.creature import body_bones, fit_creature
-from pratfall.rigging.normalising import Rerigged, normalised, rerooted
-from pratfall.rigging.placing import placed, standing
-from pratfall.rigging.reweighting import is_loose, rigged_meshes
+from pratfall.rigging.normalisation import Rerigged, normalised, rerooted
+from pratfall.rigging.placement import placed, standing
 from pratfall.rigging.roles import find_roles
 from pratfall.rigging.secondary import hanging
 from pratfall.rigging.skin import rest_skin
 from pratfall.rigging.skin_fit import fit_to_skin
+from pratfall.rigging.skin_weights import is_loose, rigged_meshes
 
 SIZES, USUAL_SIZES = (0.02, 200.0), (0.04, 25.0)  # m: what may be loaded, and what needs no other unit
 SHORTEST_LEG = 0.13  # m: any shorter steps faster than a tick can control

@@ -14,7 +14,7 @@ from pratfall.formats.gltf.leniency import DAMAGED_ANIMATION
 from pratfall.formats.mmd.vmd import Vmd
 from pratfall.formats.toml import blaming
 from pratfall.loading.figure import rig_model
-from pratfall.loading.reading import read_with_profile
+from pratfall.loading.reader import read_with_profile
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.clip import Clip, check_size
@@ -22,10 +22,10 @@ from pratfall.model.credit import Credit
 from pratfall.model.figure import Figure
 from pratfall.model.gaze import gaze_angles
 from pratfall.model.humanoid import BONE_COUNT
-from pratfall.model.moving import turns_of
+from pratfall.model.model_transforms import turns_of
 from pratfall.model.source import Animated, Poses
-from pratfall.motion.capture.importing import playable_clips
-from pratfall.motion.capture.reading import READERS
+from pratfall.motion.capture.importer import playable_clips
+from pratfall.motion.capture.reader import READERS
 from pratfall.motion.mmd_motion import is_only_a_face, on_standard_bones, read_vmd, vmd_poses
 from pratfall.motion.transfer import by_roles, eye_angles, likelier_floor, sampled
 from pratfall.storage import PathLike, checked_suffix, plain_name

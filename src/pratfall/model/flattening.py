@@ -13,7 +13,7 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.figure import Figure
 from pratfall.model.mesh import Mesh
-from pratfall.model.moving import carried
+from pratfall.model.model_transforms import carried
 from pratfall.model.ragdoll import Box, Capsule
 from pratfall.model.recording import Performance
 

@@ -10,7 +10,7 @@ from pratfall.bake.figure import bare_figure, dressed_figure
 from pratfall.maths.arrays import Floats, Pixels
 from pratfall.model.look import BodyTraits, Look, Worn
 from pratfall.model.stage import Stage
-from pratfall.model.staging import stage_figure
+from pratfall.model.stage_builder import stage_figure
 from pratfall.render.framing import cameras_around
 from pratfall.render.subject import Subject
 from pratfall.wardrobe.catalogue import Item, find_item

@@ -9,13 +9,13 @@ from pratfall.maths.vectors import ZERO, Vec, capped, clamp, flat, length, put_v
 from pratfall.model.recording import TICK
 from pratfall.motion.database import Motions
 from pratfall.motion.feet import floor_under, read_feet, share_support, stand, swing, time_foot, touch_down
+from pratfall.motion.gait_variation import bear
 from pratfall.motion.intent import halt, steer
 from pratfall.motion.legs import fit_legs, rise_on_toes
-from pratfall.motion.limping import limp
-from pratfall.motion.manner import bear
+from pratfall.motion.limp import limp
 from pratfall.motion.matching import Caution, match
+from pratfall.motion.named_clips import play_upper_body
 from pratfall.motion.playback import sample
-from pratfall.motion.scripts import play_upper_body
 from pratfall.motion.terrain import Terrain
 
 LEASH = 0.15  # m from the intent, at most

@@ -14,8 +14,8 @@ from pratfall.model.recording import TICK
 from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, ROUGH, Motions
 from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FIRST_VELOCITY, FUTURE_FRAMES
 from pratfall.motion.intent import heading_after, travel
+from pratfall.motion.named_clips import play_whole
 from pratfall.motion.playback import advance, jump
-from pratfall.motion.scripts import play_whole
 from pratfall.motion.search import LABEL_SHIFT, nearest, price
 from pratfall.motion.state import BETTER_MATCH, CLIP_ENDED, CONTINUED, RESTING
 

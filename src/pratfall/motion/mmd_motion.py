@@ -17,7 +17,7 @@ from pratfall.model.dynamics import Dynamics, IkChain
 from pratfall.model.expression import Expression
 from pratfall.model.gaze import gaze_angles
 from pratfall.model.humanoid import SIDES
-from pratfall.model.moving import turns_of
+from pratfall.model.model_transforms import turns_of
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Poses

@@ -82,7 +82,7 @@ ANIMATION = record(
     hurry="f8",  # playback rate that the balance controller asks for
     haste="f8",  # added to that by a limp
     soreness=("f8", 2),  # of each leg, 0 to 1
-    manner=("f8", 4),  # see manner.py
+    manner=("f8", 4),  # see gait_variation.py
     bearing="f8",  # how much of that it shows, 0 to 1
     # The root, under the centre of mass.
     position=VECTOR,

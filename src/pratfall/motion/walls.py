@@ -12,8 +12,8 @@ from pratfall.maths.placements import outwards
 from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, flat, length
 from pratfall.motion.feet import HIGHEST_STEP
+from pratfall.motion.pathfinding import HEADROOM, HIGHEST_RISE
 from pratfall.motion.terrain import OVERHANG, RAIL, Terrain, cells_within, locate, spread_heights
-from pratfall.motion.ways import HEADROOM, HIGHEST_RISE
 
 RADIUS = 0.24  # m on the reference body
 PASSES, SLOP = 4, 0.005  # over the walls, since a push from one may be into another; m

@@ -37,7 +37,7 @@ from pratfall.physics.overlaps import owners_overlapping
 from pratfall.physics.passive import Passive
 from pratfall.physics.ragdoll import NO_TORQUE, Ragdoll
 from pratfall.physics.solids import Solid
-from pratfall.physics.splitting import Splitter
+from pratfall.physics.step_splitter import Splitter
 
 Member = TypeVar("Member", bound=Bodies)
 

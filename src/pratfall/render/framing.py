@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pratfall.maths.arrays import Floats
-from pratfall.model.posing import meshes_of
+from pratfall.model.poser import meshes_of
 from pratfall.render.camera import Camera, axes
 from pratfall.render.style import style
 from pratfall.render.subject import Subject

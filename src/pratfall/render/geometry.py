@@ -9,8 +9,8 @@ import numpy as np
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.mesh import Mesh
-from pratfall.model.morphing import morph_normals
-from pratfall.model.posing import Poser, influences, meshes_of
+from pratfall.model.morphs import morph_normals
+from pratfall.model.poser import Poser, influences, meshes_of
 from pratfall.render.textures import is_see_through, pack_materials
 
 MOST_ELEMENTS = 30_000_000  # vertices and triangles together, which take a few GiB

@@ -8,7 +8,7 @@ import numpy as np
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Material, Mesh
-from pratfall.model.moving import affine, moved_mesh
+from pratfall.model.model_transforms import affine, moved_mesh
 from pratfall.model.ragdoll import Box
 from pratfall.model.scenery import Prop
 from pratfall.model.solids import capsule_mesh, linear_colour, prop_mesh

@@ -9,13 +9,13 @@ from pratfall.maths.arrays import Bools, Floats, Ints, Pixels, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec
 from pratfall.model.scenery import Ground
+from pratfall.render.ambient_occlusion import Contact, darken, measure_contact
 from pratfall.render.camera import Camera, Rays, axes, view_projection
-from pratfall.render.contact import Contact, darken, measure_contact
 from pratfall.render.daylight import Daylight, daylight, light
 from pratfall.render.fragments import BATCH, STAGGER, gather, resolve
 from pratfall.render.geometry import Geometry, Surfaces
-from pratfall.render.paving import Paving, clear_to_ground, paving_of, shade_ground
-from pratfall.render.posed import Posed, box_corners
+from pratfall.render.ground import Paving, clear_to_ground, paving_of, shade_ground
+from pratfall.render.posed_geometry import Posed, box_corners
 from pratfall.render.raster import SKY, Grid
 from pratfall.render.shadows import ShadowMaps, Shadows, cast_shadows
 from pratfall.render.style import style

@@ -14,7 +14,7 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, cross, dot, vec
 from pratfall.render.camera import NEAR
 from pratfall.render.geometry import ROUGH_CELL, Surfaces
-from pratfall.render.posed import Posed, box_corners
+from pratfall.render.posed_geometry import Posed, box_corners
 from pratfall.render.textures import BLENDED, alpha_at
 
 SKY, GROUND = -1, -2  # in place of a triangle's index

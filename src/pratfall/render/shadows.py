@@ -9,7 +9,7 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import dot, vec
 from pratfall.render.camera import SUN_RANGE, Rays, ray_at, sun_projection
 from pratfall.render.fragments import load
-from pratfall.render.posed import Posed, box_corners
+from pratfall.render.posed_geometry import Posed, box_corners
 from pratfall.render.raster import GROUND, SKY, Grid
 from pratfall.render.style import style
 

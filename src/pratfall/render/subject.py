@@ -10,11 +10,11 @@ from PIL import Image, ImageDraw, ImageFont
 from pratfall.errors import PratfallError, checked_integer, checked_number, unknown_name
 from pratfall.maths.arrays import Floats, Pixels
 from pratfall.model.credit import NON_COMMERCIAL
-from pratfall.model.posing import Poser, meshes_of, subjects
+from pratfall.model.poser import Poser, meshes_of, subjects
 from pratfall.model.recording import Recording
 from pratfall.model.scenery import Ground
 from pratfall.model.stage import Stage
-from pratfall.model.staging import stage_recording
+from pratfall.model.stage_builder import stage_recording
 from pratfall.render.camera import Camera
 from pratfall.render.geometry import Geometry
 from pratfall.render.overlays import OVERLAYS, overlay_stage

@@ -8,7 +8,7 @@ import numpy as np
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.model.humanoid import FINGERS, SIDES
 from pratfall.model.skeleton import Skeleton
-from pratfall.rigging.naming import plain
+from pratfall.rigging.bone_names import plain
 
 # Levels, from 0 at the hip joints to 1 at the shoulders.
 HIPS_REACH, LOWEST_COLLARBONE, LOWEST_NECK, SURE_NECK = 0.5, 0.6, 0.92, 1.03

@@ -11,8 +11,8 @@ from pratfall.maths.quaternions import normalised
 from pratfall.model.ragdoll import UNTURNED, Box, Capsule, Joint, RagdollSpec, RigidBody, as_vector
 from pratfall.model.recording import GRAVITY
 from pratfall.model.skeleton import Skeleton
-from pratfall.rigging.bulk import balanced, middle_and_spread, touching, volume
-from pratfall.rigging.covering import GIVE, covering_capsule
+from pratfall.rigging.bounding_shapes import GIVE, covering_capsule
+from pratfall.rigging.inertia import balanced, middle_and_spread, touching, volume
 from pratfall.rigging.ragdoll_fit import DENSITY, segment_of_each_bone
 from pratfall.rigging.skin import Skin
 from pratfall.rigging.voxels import enclosed

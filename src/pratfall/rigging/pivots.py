@@ -7,8 +7,8 @@ import numpy as np
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import SIDES
 from pratfall.model.source import Model
-from pratfall.rigging.placing import limb_end
-from pratfall.rigging.shape_naming import LEG
+from pratfall.rigging.names_by_shape import LEG
+from pratfall.rigging.placement import limb_end
 
 X, Y, Z = np.eye(3)
 # Where a joint of the trunk may be, and where one is added, from 0 at the hips to 1 at the shoulders.

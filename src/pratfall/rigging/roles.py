@@ -11,11 +11,11 @@ from pratfall.maths.quaternions import normalised
 from pratfall.model.humanoid import HUMAN_BONES, SIDES
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Cloud
+from pratfall.rigging.bone_names import Naming, by_known_names, plain
 from pratfall.rigging.completion import completed, levels
-from pratfall.rigging.naming import Naming, by_known_names, plain
-from pratfall.rigging.placing import limb_end
-from pratfall.rigging.rest_naming import name_at_rest
-from pratfall.rigging.shape_naming import ARM, LEG
+from pratfall.rigging.names_by_pose import name_at_rest
+from pratfall.rigging.names_by_shape import ARM, LEG
+from pratfall.rigging.placement import limb_end
 
 NEEDED = tuple(side + part for side in SIDES for part in (*LEG, *ARM[:2]))  # of a rig that is known by name
 LEAST = tuple(side + part for side in SIDES for part in (LEG[0], ARM[0]))  # the skin shows where the rest go

@@ -9,10 +9,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pratfall.model.dynamics import Dynamics, Spring, SpringCollider
-from pratfall.model.moving import Mover
+from pratfall.model.model_transforms import Mover
 from pratfall.model.ragdoll import UNTURNED, Capsule, Joint, RagdollSpec, RigidBody, as_vector
 from pratfall.model.skeleton import Skeleton
-from pratfall.rigging.bulk import balanced
+from pratfall.rigging.inertia import balanced
 
 LEAST_DAMPING = (2.0, 4.0)  # 1/s
 LEAST_GYRATION = 0.7  # share of a body's distance from its joint: a chain of truer inertias whirls

@@ -20,8 +20,9 @@ from pratfall.model.humanoid import (
 )
 from pratfall.model.ragdoll import Box, Capsule, RagdollSpec, as_vector
 from pratfall.model.skeleton import Skeleton
-from pratfall.rigging.bulk import middle_and_spread, touching
-from pratfall.rigging.covering import GIVE, covering_box, covering_capsule, tightest_cover
+from pratfall.rigging.bounding_shapes import GIVE, covering_box, covering_capsule, tightest_cover
+from pratfall.rigging.inertia import middle_and_spread, touching
+from pratfall.rigging.masses import weighted_ragdoll
 from pratfall.rigging.ragdoll_fit import (
     DENSITY,
     NEXT_JOINT,
@@ -34,7 +35,6 @@ from pratfall.rigging.rig import REFERENCE_LEG
 from pratfall.rigging.skin import Skin
 from pratfall.rigging.volumes import Solids
 from pratfall.rigging.voxels import enclosed
-from pratfall.rigging.weighting import weighted_ragdoll
 
 SHOULDER_HEIGHT = 1.4  # m, on the reference body, for which all lengths below are given
 RADII = {"hips": 0.11, "spine": 0.11, "upperChest": 0.11, "neck": 0.09, "Hand": 0.03}

@@ -2,7 +2,6 @@
 
 import math
 
-from pratfall.scenes.casting import Company
 from pratfall.scenes.schema import (
     ActorEntry,
     Alarm,
@@ -25,29 +24,30 @@ from pratfall.scenes.schema import (
     Turn,
     WalkTo,
 )
+from pratfall.scenes.setup import SceneObjects
 from pratfall.sim.vehicle import Vehicle
 
 
-def set_off(company: Company, entry: ActorEntry) -> None:
-    path, vehicle = [(x, entry.at[1], z) for x, z in entry.path], company.vehicles.get(entry.on or "")
-    company.actors[entry.name].follow(
+def set_off(objects: SceneObjects, entry: ActorEntry) -> None:
+    path, vehicle = [(x, entry.at[1], z) for x, z in entry.path], objects.vehicles.get(entry.on or "")
+    objects.actors[entry.name].follow(
         map(vehicle.position, path) if vehicle else path, entry.speed, loop=entry.loop
     )
 
 
-def perform(company: Company, cue: AnyCue) -> None:
+def perform(objects: SceneObjects, cue: AnyCue) -> None:
     if isinstance(cue, Order):
-        _order(company.vehicles[cue.vehicle], cue)
+        _order(objects.vehicles[cue.vehicle], cue)
     elif isinstance(cue, Alarm):
-        company.world.draw_attention(
+        objects.world.draw_attention(
             "noise" if isinstance(cue, Noise) else "threat", cue.at, radius=cue.radius
         )
     else:
-        _direct(company, cue)
+        _direct(objects, cue)
 
 
-def _direct(company: Company, cue: Cue) -> None:
-    actor = company.actors[cue.actor]
+def _direct(objects: SceneObjects, cue: Cue) -> None:
+    actor = objects.actors[cue.actor]
     match cue:
         case Push():
             mass = actor.character.ragdoll.mass
@@ -60,7 +60,7 @@ def _direct(company: Company, cue: Cue) -> None:
         case WalkTo():
             actor.walk_to(cue.goal, cue.speed)
         case Play():
-            clip = cue.clip if cue.file is None else company.material.motions[cue.file, cue.clip]
+            clip = cue.clip if cue.file is None else objects.files.motions[cue.file, cue.clip]
             actor.play(clip, upper_body=cue.upper_body, loop=cue.loop)
         case SetStyle():
             actor.set_style(cue.style)
@@ -69,11 +69,11 @@ def _direct(company: Company, cue: Cue) -> None:
         case GetUp():
             actor.get_up()
         case Say():
-            actor.say(company.material.lines[cue.line, cue.text])
+            actor.say(objects.files.lines[cue.line, cue.text])
         case Express():
             actor.express(cue.expression, seconds=cue.seconds)
         case LookAt():
-            actor.look_at(cue.at if cue.other is None else company.actors[cue.other])
+            actor.look_at(cue.at if cue.other is None else objects.actors[cue.other])
 
 
 def _order(vehicle: Vehicle, order: Order) -> None:

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from pratfall.doll.sample import sample_doll
 from pratfall.errors import PratfallError, checked_path
-from pratfall.face.recognising import lipsync
+from pratfall.face.recogniser import lipsync
 from pratfall.formats.gltf.writer import write_glb
-from pratfall.scenes.material import material_of
-from pratfall.scenes.playing import SceneRun, play_scene, run_scene
-from pratfall.scenes.reading import bundled_scene, read_scene
+from pratfall.scenes.files import open_files
+from pratfall.scenes.reader import bundled_scene, read_scene
+from pratfall.scenes.runner import SceneRun, play_scene, run_scene
 from pratfall.scenes.schema import Say
 from pratfall.scenes.warming import warming
 from pratfall.storage import PathLike, check_writable, replacing
@@ -59,7 +59,7 @@ def demo(
 def _dubbed(file: Path, seed: int, audio: PathLike) -> SceneRun:
     """What comes after the line keeps its distance from the line's end."""
     scene = read_scene(file)
-    if not (own := (material := material_of(scene, file)).lines):
+    if not (own := (files := open_files(scene, file)).lines):
         raise PratfallError(f"nobody speaks in {file.stem}, so it takes no audio. Try talk.")
     line, start = lipsync(audio), min(cue.time for cue in scene.events if isinstance(cue, Say))
     longer = line.duration - max(each.duration for each in own.values())
@@ -68,5 +68,5 @@ def _dubbed(file: Path, seed: int, audio: PathLike) -> SceneRun:
         replace(scene, seconds=scene.seconds + longer, events=events),
         file,
         seed,
-        material._replace(lines=dict.fromkeys(own, line)),
+        files._replace(lines=dict.fromkeys(own, line)),
     )

@@ -13,9 +13,9 @@ from pathlib import Path
 from pratfall.assets.mpfb import body_data
 from pratfall.cores import usable_cores
 from pratfall.export.picture import render_file
-from pratfall.scenes.casting import characters_of
-from pratfall.scenes.material import material_of
-from pratfall.scenes.reading import read_scene
+from pratfall.scenes.files import open_files
+from pratfall.scenes.reader import read_scene
+from pratfall.scenes.setup import characters_of
 from pratfall.storage import cache_folder
 
 
@@ -37,7 +37,7 @@ def warming(file: Path, seed: int) -> Iterator[None]:
 def _warm(file: Path, seed: int) -> None:
     scene = read_scene(file)
     with tempfile.TemporaryDirectory() as scratch:
-        for character in characters_of(scene, material_of(scene, file), seed):
+        for character in characters_of(scene, open_files(scene, file), seed):
             character.save(model := Path(scratch) / "person.glb", lods=[0], clips=False)
         render_file(model, model.with_suffix(".png"), frames=1, size=(32, 32))
 

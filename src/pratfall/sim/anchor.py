@@ -20,7 +20,7 @@ OWN = (
     *("animation.feet.animated_ankle", "animation.feet.landing", "animation.feet.ankle"),
     *("control.parts.position", "control.parts.centre", "control.centre", "control.stepping.lift_off"),
 )
-SHARED = ("shown.hips", "ride.pivot", "face.interests.point", "stroll.position", "steering.goal")
+SHARED = ("shown.hips", "ride.pivot", "face.interests.point", "far_motion.position", "steering.goal")
 
 
 def stray(places: Floats) -> Floats | None:

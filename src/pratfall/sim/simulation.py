@@ -13,7 +13,7 @@ from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.scenery import Ground
 from pratfall.motion.database import Database
 from pratfall.motion.matching import SEARCH_TICKS
-from pratfall.motion.surveying import lay_terrain
+from pratfall.motion.terrain_grid import lay_terrain
 from pratfall.physics.engine import Physics
 from pratfall.rigging.rig import measure_rig
 from pratfall.sim.animation.armatures import Armatures
@@ -93,7 +93,7 @@ class Simulation:
         try:
             if figure.walks:
                 row["rig"], row["live"], row["tier"] = measure_rig(figure), True, MID
-                row["stroll"]["phase"] = row["control"]["dice"] % 1000 / 1000
+                row["far_motion"]["phase"] = row["control"]["dice"] % 1000 / 1000
                 place(row, self.table.surroundings, self.vehicles.rows, at, facing, frame)
                 self.tiers.admit(slot)
             else:

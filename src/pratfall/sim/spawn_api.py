@@ -15,7 +15,7 @@ from pratfall.maths.arrays import Ints
 from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.scenery import Ground
-from pratfall.motion.manner import draw_manners, draw_paces
+from pratfall.motion.gait_variation import draw_manners, draw_paces
 from pratfall.sim.actor import Actor
 from pratfall.sim.anchor import stray
 from pratfall.sim.animation.faces import draw_attention

@@ -13,7 +13,7 @@ from pratfall.doll import report as bind_pose
 from pratfall.formats.profile import Profile, Scales
 from pratfall.loading.figure import Rigged, rig_model
 from pratfall.loading.profiles import own_profile
-from pratfall.loading.reading import Loaded, read_with_profile
+from pratfall.loading.reader import Loaded, read_with_profile
 from pratfall.model.humanoid import HUMAN_BONES
 from pratfall.model.ragdoll import Box
 from pratfall.storage import read_text, replacing

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from pratfall.errors import PratfallError
-from pratfall.loading.reading import SUFFIXES
+from pratfall.loading.reader import SUFFIXES
 from pratfall.storage import plain_name
 
 UPLOADED = "uploaded:"

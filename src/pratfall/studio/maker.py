@@ -21,10 +21,10 @@ from pratfall.model import wire
 from pratfall.model.figure import Figure
 from pratfall.model.look import MOST_ACCESSORIES, SLOTS, Look
 from pratfall.model.mesh import Material
-from pratfall.model.staging import stage_figure
+from pratfall.model.stage_builder import stage_figure
 from pratfall.render.stills import save_stage_turntable
 from pratfall.storage import cache_folder, read_bytes, replacing
-from pratfall.studio.saving import saved_glb
+from pratfall.studio.downloads import saved_glb
 from pratfall.wardrobe.catalogue import find_item
 from pratfall.wardrobe.contents import wardrobe_contents
 from pratfall.wardrobe.outfits import changed_outfit

@@ -13,10 +13,10 @@ from pratfall.formats.gltf.writer import encode_glb
 from pratfall.loading.profiles import own_profile
 from pratfall.model.recording import Recording
 from pratfall.model.scenery import Fixture, Prop
-from pratfall.model.staging import stage_recording
+from pratfall.model.stage_builder import stage_recording
 from pratfall.sim.tiers.district import save_district
+from pratfall.studio.downloads import saved_glb
 from pratfall.studio.maker import code_of, drawable, person_of
-from pratfall.studio.saving import saved_glb
 
 MOST_OPEN = 16  # loaded models that are kept
 BOX = Prop("box", (0, 0, 0), (0.4, 0.4, 0.4), 0.0, (0.76, 0.58, 0.34))

@@ -9,15 +9,15 @@ from pratfall.errors import PratfallError
 from pratfall.face.lines import load_line
 from pratfall.face.live import LiveVisemes
 from pratfall.model.recording import TICK_RATE
-from pratfall.scenes.reading import BUNDLED
+from pratfall.scenes.reader import BUNDLED
 from pratfall.sim.actor import Actor
 from pratfall.sim.core.joints import centre_of_mass
 from pratfall.sim.recording.snapshot import Snapshot
 from pratfall.sim.recording.take import Take
-from pratfall.studio import orders
+from pratfall.studio import commands
+from pratfall.studio.downloads import saved_glb
 from pratfall.studio.models import Models
-from pratfall.studio.saving import saved_glb
-from pratfall.studio.yard import Yard, extras
+from pratfall.studio.sandbox import Sandbox, extras
 
 MOST_TICKS = 4  # at once. A world that is too heavy runs slowly, and does not fall behind.
 TAKE_SECONDS, TAKE_POSES = 60.0, 200_000  # after which the take before the last is dropped
@@ -29,7 +29,7 @@ Message = dict[str, Any] | bytes
 class Playground:
     def __init__(self, models: Models) -> None:
         self._models, self._rate, self._owed = models, 1.0, 0.0
-        self._yard: Yard | None = None
+        self._sandbox: Sandbox | None = None
         self._takes: list[Take] = []
         self._ears = LiveVisemes()
         self._sent: Snapshot | None = None
@@ -38,106 +38,108 @@ class Playground:
 
     @property
     def started(self) -> bool:
-        return self._yard is not None
+        return self._sandbox is not None
 
     def close(self) -> None:
-        if self._yard:
-            self._yard.world.close()
-        self._yard, self._takes = None, []
+        if self._sandbox:
+            self._sandbox.world.close()
+        self._sandbox, self._takes = None, []
 
     def disconnect(self) -> None:
         """The next connection is told everything afresh."""
         self._sent, self._known, self._changed = None, set(), True
-        if self._yard:
-            self._yard.pull(None)
-            self._steer(self._yard.player, 0, 0)
+        if self._sandbox:
+            self._sandbox.pull(None)
+            self._steer(self._sandbox.player, 0, 0)
 
     def take(self) -> bytes:
         if not self._takes:
             raise PratfallError("the playground has not started")
         return saved_glb(self._takes[0].save)
 
-    def advance(self, seconds: float, given: list[orders.AnyOrder | bytes]) -> list[Message]:
+    def advance(self, seconds: float, given: list[commands.AnyOrder | bytes]) -> list[Message]:
         messages: list[Message] = []
         for order in given:
             try:
                 self._obey(order)
             except PratfallError as error:
                 messages.append({"kind": "notice", "text": str(error)})
-        if (yard := self._yard) is None:
+        if (sandbox := self._sandbox) is None:
             return messages
         ticks, self._owed = divmod(min(self._owed + seconds * self._rate * TICK_RATE, MOST_TICKS), 1)
         events = []
         for _ in range(int(ticks)):
-            yard.step()
+            sandbox.step()
             events += [
                 {"time": each.time, "actor": each.actor.name, "kind": each.kind, "bone": each.bone}
-                for each in yard.world.events
+                for each in sandbox.world.events
                 if each.kind not in QUIET and (each.kind != "hit" or each.damage > 0.02)
             ]
         if ticks or self._changed:
-            self._renew_takes(yard)
-            messages += self._news(yard, events)
+            self._renew_takes(sandbox)
+            messages += self._news(sandbox, events)
         self._changed = False
         return messages
 
-    def _obey(self, order: orders.AnyOrder | bytes) -> None:
-        if isinstance(order, orders.Start):
-            yard = Yard(self._models.character(order.player), order.distance)
+    def _obey(self, order: commands.AnyOrder | bytes) -> None:
+        if isinstance(order, commands.Start):
+            sandbox = Sandbox(self._models.character(order.player), order.distance)
             self.close()
             self.disconnect()
-            self._yard = yard
-        elif isinstance(order, orders.Clock):
+            self._sandbox = sandbox
+        elif isinstance(order, commands.Clock):
             self._rate = order.rate
-        elif isinstance(order, orders.Listen):
+        elif isinstance(order, commands.Listen):
             self._ears = LiveVisemes(order.rate)
-        elif self._yard:
-            self._act(self._yard, order)
+        elif self._sandbox:
+            self._act(self._sandbox, order)
 
-    def _act(self, yard: Yard, order: orders.AnyOrder | bytes) -> None:
+    def _act(self, sandbox: Sandbox, order: commands.AnyOrder | bytes) -> None:
         match order:
             case bytes():
-                yard.player.set_visemes(self._ears.feed(order))
-            case orders.Steer():
-                self._steer(yard.player, order.x, order.z)
-            case orders.Use():
-                yard.use(order)
-            case orders.Pull():
-                yard.pull(order.ray and (np.array(order.ray[0]), np.array(order.ray[1])))
-            case orders.Bus(action="drive"):
-                yard.bus.drive(9, 1.6)
-            case orders.Bus(action="brake"):
-                yard.bus.drive(0, 6, ramp=0.4)
-            case orders.Bus():
-                yard.board(order.action == "board")
-            case orders.Gather():
-                yard.gather(order.count)
-            case orders.Say():
-                yard.player.say(load_line(BUNDLED / "talk.json"))
-            case orders.Step():
+                sandbox.player.set_visemes(self._ears.feed(order))
+            case commands.Steer():
+                self._steer(sandbox.player, order.x, order.z)
+            case commands.Use():
+                sandbox.use(order)
+            case commands.Pull():
+                sandbox.pull(order.ray and (np.array(order.ray[0]), np.array(order.ray[1])))
+            case commands.Bus(action="drive"):
+                sandbox.bus.drive(9, 1.6)
+            case commands.Bus(action="brake"):
+                sandbox.bus.drive(0, 6, ramp=0.4)
+            case commands.Bus():
+                sandbox.board(order.action == "board")
+            case commands.Gather():
+                sandbox.gather(order.count)
+            case commands.Say():
+                sandbox.player.say(load_line(BUNDLED / "talk.json"))
+            case commands.Step():
                 self._owed += 1
-        self._changed |= isinstance(order, orders.Use | orders.Bus | orders.Gather)
+        self._changed |= isinstance(order, commands.Use | commands.Bus | commands.Gather)
 
     def _steer(self, player: Actor, x: float, z: float) -> None:
         if player.character._figure.walks:
             player.move((x, 0, z))
 
-    def _renew_takes(self, yard: Yard) -> None:
+    def _renew_takes(self, sandbox: Sandbox) -> None:
         """Two overlap, so that there is always a good stretch to save and memory stays bounded."""
-        longest = min(TAKE_SECONDS, TAKE_POSES / TICK_RATE / len(yard.world.actors))
+        longest = min(TAKE_SECONDS, TAKE_POSES / TICK_RATE / len(sandbox.world.actors))
         if not self._takes or self._takes[-1].duration > longest:
-            self._takes = [*self._takes[-1:], yard.world.record()]
+            self._takes = [*self._takes[-1:], sandbox.world.record()]
 
-    def _news(self, yard: Yard, events: list[dict[str, Any]]) -> list[Message]:
-        world, models, messages = yard.world, self._models, list[Message]()
+    def _news(self, sandbox: Sandbox, events: list[dict[str, Any]]) -> list[Message]:
+        world, models, messages = sandbox.world, self._models, list[Message]()
         if self._sent is None:
-            fixed = [each.shifted(-yard.home) for own in world._sim.scenery.pieces.values() for each in own]
+            fixed = [
+                each.shifted(-sandbox.home) for own in world._sim.scenery.pieces.values() for each in own
+            ]
             scenery, bus = (
-                models.offer_fixtures("yard", fixed),
-                models.offer_fixtures("bus", yard.bus._fixtures),
+                models.offer_fixtures("sandbox", fixed),
+                models.offer_fixtures("bus", sandbox.bus._fixtures),
             )
             keys = {"scenery": scenery, "bus": bus, "district": models.offer_district(extras())}
-            messages.append({"kind": "world", "home": yard.home.tolist(), **keys})
+            messages.append({"kind": "world", "home": sandbox.home.tolist(), **keys})
         if newcomers := [actor for actor in world.actors if actor.id not in self._known]:
             cast = [
                 {
@@ -151,19 +153,25 @@ class Playground:
             self._known |= {each.id for each in newcomers}
         snapshot = world.snapshot()
         messages.append(
-            {"kind": "frame", "time": world.time, "player": yard.player.id, "events": events, **_facts(yard)}
+            {
+                "kind": "frame",
+                "time": world.time,
+                "player": sandbox.player.id,
+                "events": events,
+                **_facts(sandbox),
+            }
         )
         messages.append(snapshot.to_bytes(base=self._sent, quantised=True))
         self._sent = snapshot
         return messages
 
 
-def _facts(yard: Yard) -> dict[str, Any]:
+def _facts(sandbox: Sandbox) -> dict[str, Any]:
     """For the overlays. Places are from the anchor."""
-    actor, sim = yard.watched, yard.world._sim
+    actor, sim = sandbox.watched, sandbox.world._sim
     facts = {
-        "riding": yard.player.vehicle is not None,
-        "busSpeed": math.hypot(*yard.bus.velocity),
+        "riding": sandbox.player.vehicle is not None,
+        "busSpeed": math.hypot(*sandbox.bus.velocity),
         "watched": None,
     }
     if not actor.character._figure.walks:

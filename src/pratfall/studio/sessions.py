@@ -11,8 +11,8 @@ import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pratfall.errors import PratfallError
+from pratfall.studio.commands import AnyOrder
 from pratfall.studio.models import Models
-from pratfall.studio.orders import AnyOrder
 from pratfall.studio.playground import Playground
 
 Result = TypeVar("Result")

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from pratfall.maths.arrays import Floats
 from pratfall.maths.curves import bezier, distances_along, through
-from pratfall.model.sewing import Edge, Panel, SewingPattern, Stitch
+from pratfall.model.sewing_pattern import Edge, Panel, SewingPattern, Stitch
 from pratfall.tailoring.pieces import Part
 from pratfall.wardrobe.form import LEG_SPREAD
 

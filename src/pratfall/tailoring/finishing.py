@@ -8,17 +8,17 @@ import numpy as np
 from pratfall.body.geometry import compacted, strongest_four, vertex_normals
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import normalised
-from pratfall.maths.simplifying import Level, simplified
+from pratfall.maths.simplification import Level, simplified
 from pratfall.maths.topology import welded
 from pratfall.model.mesh import Material, Mesh
 from pratfall.tailoring.painting import painted
 from pratfall.tailoring.pieces import Piece, joined
 from pratfall.tailoring.weights import by_height, transferred
+from pratfall.wardrobe.cloth_fit import Follower
 from pratfall.wardrobe.entry import Entry, slot_rules
-from pratfall.wardrobe.following import Follower
 from pratfall.wardrobe.form import MORPHS, chart_form, morph_forms, skin_outward
 from pratfall.wardrobe.garment import Garment
-from pratfall.wardrobe.soundness import level_counts
+from pratfall.wardrobe.validation import level_counts
 
 
 def finished(entry: Entry, pieces: Sequence[Piece], design: Mapping[str, Any]) -> Garment:

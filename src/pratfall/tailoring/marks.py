@@ -10,7 +10,7 @@ from pratfall.body.atlas import rgb
 from pratfall.maths.arrays import Floats
 from pratfall.maths.curves import through
 from pratfall.tailoring.pieces import Part
-from pratfall.wardrobe.dyeing import UNSHADED
+from pratfall.wardrobe.dyes import UNSHADED
 
 FINE = 3  # samples along a texel
 THREAD, SEAM, HEM = 0.002, 0.005, 0.016  # m: the width of each

@@ -16,7 +16,7 @@ from pratfall.maths.rasters import rasterised
 from pratfall.maths.topology import averaging, edge_lengths, smoothed, welded
 from pratfall.tailoring.marks import Canvas, ink
 from pratfall.tailoring.pieces import Part, Piece, joined
-from pratfall.wardrobe.dyeing import UNSHADED
+from pratfall.wardrobe.dyes import UNSHADED
 from pratfall.wardrobe.prints import blotches
 
 PADDING = 2  # px round each piece

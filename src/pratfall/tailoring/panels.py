@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.curves import distances_along, resampled
-from pratfall.model.sewing import Panel, SewingPattern
+from pratfall.model.sewing_pattern import Panel, SewingPattern
 
 SPACING, MOST_VERTICES = 0.014, 9000  # m, unless that would give more
 CLEARANCE = 0.6  # spacings between the outline and the nearest vertex inside

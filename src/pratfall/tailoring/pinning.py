@@ -6,7 +6,7 @@ import numpy as np
 
 from pratfall.body.template import template
 from pratfall.maths.arrays import Bools, Floats, Ints
-from pratfall.model.sewing import SewingPattern, Stitch
+from pratfall.model.sewing_pattern import SewingPattern, Stitch
 from pratfall.tailoring.panels import Cut, cut_out
 from pratfall.wardrobe.form import nearest_skin
 

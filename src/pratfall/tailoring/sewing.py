@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from pratfall.body.geometry import smoothstep
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats
-from pratfall.model.sewing import SewingPattern
+from pratfall.model.sewing_pattern import SewingPattern
 from pratfall.tailoring import dummy
 from pratfall.tailoring.cloth import Conditions, Constraints, constraints, settle
 from pratfall.tailoring.pieces import Piece, facing, merged

@@ -13,7 +13,7 @@ import msgspec
 
 from pratfall import progress
 from pratfall.errors import PratfallError
-from pratfall.model.sewing import SewingPattern
+from pratfall.model.sewing_pattern import SewingPattern
 from pratfall.storage import cache_folder
 from pratfall.tailoring import drafting, hair, hats, lofts, shells, shoes, trims
 from pratfall.tailoring.finishing import finished

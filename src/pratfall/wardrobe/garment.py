@@ -13,13 +13,13 @@ from pratfall.formats.gltf.writer import write_glb
 from pratfall.formats.pictures import picture_from
 from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Pixels
-from pratfall.maths.simplifying import Level
+from pratfall.maths.simplification import Level
 from pratfall.model.mesh import Mesh
-from pratfall.model.staging import stage_figure
+from pratfall.model.stage_builder import stage_figure
 from pratfall.storage import decoded_text, read_bytes, replacing, together
 from pratfall.wardrobe.entry import Entry, Lod, entry_from
 from pratfall.wardrobe.form import MORPHS
-from pratfall.wardrobe.soundness import RULES, Contents, checked_picture, read_levels
+from pratfall.wardrobe.validation import RULES, Contents, checked_picture, read_levels
 
 ENTRY, MODEL, TINTS = "item.json", "item.glb", "tints.png"
 FILES = (ENTRY, MODEL, TINTS)

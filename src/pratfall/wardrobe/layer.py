@@ -16,12 +16,12 @@ from pratfall.body.template import template
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
 from pratfall.maths.rays import Grid, grid_of
-from pratfall.maths.simplifying import Level, simplified
+from pratfall.maths.simplification import Level, simplified
 from pratfall.maths.topology import averaging, blending, edge_lengths, open_sides, welded
 from pratfall.model.mesh import Mesh
 from pratfall.storage import cache_folder
+from pratfall.wardrobe.cloth_fit import Follower
 from pratfall.wardrobe.entry import Entry, slot_rules
-from pratfall.wardrobe.following import Follower
 from pratfall.wardrobe.form import Form, body_digest, chart_form, morph_forms, skin_outward
 from pratfall.wardrobe.garment import Garment
 

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from pratfall.maths.arrays import Bools, Floats
+from pratfall.wardrobe.cloth_fit import beyond_morphs
 from pratfall.wardrobe.cover import Cover, cover
 from pratfall.wardrobe.entry import Entry
-from pratfall.wardrobe.following import beyond_morphs
 from pratfall.wardrobe.form import Form
 from pratfall.wardrobe.layer import Cloth, Layer, skin
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 import pratfall as pf
 from pratfall.model.humanoid import POSE_BONES
-from pratfall.motion.capture.reading import read_clips
+from pratfall.motion.capture.reader import read_clips
 
 ASF = """:units\n angle deg\n:root\n order TX TY TZ RX RY RZ\n axis XYZ\n:bonedata
  begin\n name arm\n direction 1 0 0\n length 2\n axis 0 0 90 XYZ\n dof rx\n end

@@ -8,9 +8,9 @@ from pratfall import PratfallError
 from pratfall.assets.tables import table
 from pratfall.maths import quaternions as q
 from pratfall.model.humanoid import POSE_BONES
-from pratfall.motion.capture.preparing import prepare
-from pratfall.motion.capture.reading import read_clips
-from pratfall.motion.capture.tagging import tags_from_motion
+from pratfall.motion.capture.preparation import prepare
+from pratfall.motion.capture.reader import read_clips
+from pratfall.motion.capture.tags import tags_from_motion
 
 BONE = POSE_BONES.index
 

@@ -12,7 +12,7 @@ from pratfall.formats.gltf.source import is_known, item
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.annotations import Annotations, Attachment
 from pratfall.model.names import distinct
-from pratfall.model.posing import Poser
+from pratfall.model.poser import Poser
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.stage import Node, Stage
 from pratfall.model.textures import found_at

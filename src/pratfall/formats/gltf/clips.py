@@ -15,7 +15,7 @@ from pratfall.maths.quaternions import continuous, inverse, multiply, normalised
 from pratfall.model.clip import Clip, check_size
 from pratfall.model.credit import Credit
 from pratfall.model.gaze import gaze_angles
-from pratfall.model.posing import Poser, generations, meshes_of
+from pratfall.model.poser import Poser, generations, meshes_of
 from pratfall.model.recording import TICK_RATE
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.stage import Stage

@@ -12,7 +12,7 @@ import numpy as np
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import extras
 from pratfall.formats.gltf import makeup_schema as form
-from pratfall.formats.gltf.packing import Packer
+from pratfall.formats.gltf.packer import Packer
 from pratfall.model import dynamics, look_at, makeup, ragdoll, source
 from pratfall.model.makeup import Makeup
 

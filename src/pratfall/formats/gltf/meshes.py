@@ -12,7 +12,7 @@ from pratfall.formats.gltf.materials import Materials
 from pratfall.formats.gltf.source import Source, item
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.mesh import Material, Mesh, SparseMorphs, gathered, moved_rows, strongest_influences
-from pratfall.model.morphing import base_uvs, morphed, turned_normals
+from pratfall.model.morphs import base_uvs, morphed, turned_normals
 from pratfall.model.names import distinct
 from pratfall.model.solids import face_normals
 from pratfall.model.stage import Node

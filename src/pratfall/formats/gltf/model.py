@@ -10,11 +10,11 @@ import numpy as np
 from pratfall.errors import PratfallError
 from pratfall.formats.gltf import vrm_schema
 from pratfall.formats.gltf.annotations import left_out, read_annotations
-from pratfall.formats.gltf.binding import bind_pose, kept_pose
-from pratfall.formats.gltf.kept import kept_character
+from pratfall.formats.gltf.bind_pose import bind_pose, kept_pose
 from pratfall.formats.gltf.meshes import morph_names
 from pratfall.formats.gltf.morphs import Morph, from_zero, morph_expressions, morph_keys, node_morphs
 from pratfall.formats.gltf.reader import GltfFile
+from pratfall.formats.gltf.saved_character import kept_character
 from pratfall.formats.gltf.springs import vrm_springs
 from pratfall.formats.gltf.vrm import vrm_expressions, vrm_extensions, vrm_thumbnail
 from pratfall.formats.gltf.vrm_constraints import node_constraints
@@ -25,9 +25,9 @@ from pratfall.model.annotations import Annotations
 from pratfall.model.clip import check_size
 from pratfall.model.makeup import Kept
 from pratfall.model.mesh import Mesh
-from pratfall.model.morphing import live_morphs, renamed
-from pratfall.model.moving import Mover, moved_mesh, turns_of
-from pratfall.model.posing import Poser, influences, meshes_of, parents_first
+from pratfall.model.model_transforms import Mover, moved_mesh, turns_of
+from pratfall.model.morphs import live_morphs, renamed
+from pratfall.model.poser import Poser, influences, meshes_of, parents_first
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Cloud, Model, Poses
 from pratfall.model.stage import Animation, Node, Stage

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pratfall.formats.gltf import schema
 from pratfall.formats.gltf.meshes import morph_names
 from pratfall.model.expression import Expression
-from pratfall.model.morphing import morphed
-from pratfall.model.posing import meshes_of, offset_weights
+from pratfall.model.morphs import morphed
+from pratfall.model.poser import meshes_of, offset_weights
 from pratfall.model.stage import Stage
 
 

@@ -11,7 +11,7 @@ from pratfall.formats.gltf import extras, schema
 from pratfall.formats.gltf.source import item
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.clip import MOST_BONES
-from pratfall.model.posing import generations
+from pratfall.model.poser import generations
 from pratfall.model.ragdoll import Rotation, Vector
 from pratfall.model.scenery import Ground
 from pratfall.model.stage import Node

@@ -4,8 +4,8 @@ import numpy as np
 
 from pratfall.formats.gltf import schema
 from pratfall.formats.gltf.material_writer import extensions_in
-from pratfall.formats.gltf.packing import Packer
-from pratfall.model.posing import meshes_of
+from pratfall.formats.gltf.packer import Packer
+from pratfall.model.poser import meshes_of
 from pratfall.model.stage import Animation, Stage
 from pratfall.model.textures import MTOON, factor_at, found_at, with_value
 

@@ -19,7 +19,7 @@ from pratfall.formats.gltf.nodes import read_nodes
 from pratfall.formats.gltf.source import Source, item
 from pratfall.formats.toml import blaming
 from pratfall.model.names import distinct
-from pratfall.model.posing import meshes_of, offset_weights
+from pratfall.model.poser import meshes_of, offset_weights
 from pratfall.model.ragdoll import Vector
 from pratfall.model.stage import Animation, Property, Skin, Stage, Track
 from pratfall.model.textures import Image

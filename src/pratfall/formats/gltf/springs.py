@@ -12,7 +12,7 @@ from pratfall.formats.gltf.vrm_schema import OldVector, Shape, Solid, SpringJoin
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import normalised
 from pratfall.model.dynamics import Dynamics, Spring, SpringCollider
-from pratfall.model.moving import carried
+from pratfall.model.model_transforms import carried
 from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.skeleton import Skeleton
 

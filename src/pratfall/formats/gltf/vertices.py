@@ -6,7 +6,7 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats
 from pratfall.model.mesh import Mesh
-from pratfall.model.morphing import morph_normals, morphed
+from pratfall.model.morphs import morph_normals, morphed
 from pratfall.model.tangents import with_tangents
 from pratfall.model.textures import found_at, texture_uses, transformed, uv_set
 

@@ -11,7 +11,7 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.dynamics import Follower
 from pratfall.model.humanoid import POSE_BONES
-from pratfall.model.moving import turns_of
+from pratfall.model.model_transforms import turns_of
 from pratfall.model.ragdoll import as_rotation, as_vector
 from pratfall.model.skeleton import Skeleton
 

@@ -8,7 +8,7 @@ import numpy as np
 from pratfall.formats.gltf import extras, schema, vrm_schema
 from pratfall.maths.arrays import Floats
 from pratfall.model.look_at import LookAt, RangeMap, scaled_look_at
-from pratfall.model.moving import carried
+from pratfall.model.model_transforms import carried
 from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.stage import Stage
 

@@ -17,8 +17,8 @@ from pratfall.model.expression import Expression
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import SIDES
 from pratfall.model.look_at import RangeMap, scaled_look_at
-from pratfall.model.moving import carried
-from pratfall.model.posing import Poser, meshes_of
+from pratfall.model.model_transforms import carried
+from pratfall.model.poser import Poser, meshes_of
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.stage import Stage

@@ -11,14 +11,14 @@ from pratfall.errors import PratfallError
 from pratfall.formats.gltf import container, extras, schema
 from pratfall.formats.gltf.annotations import add_annotations
 from pratfall.formats.gltf.makeup import stored_makeup
-from pratfall.formats.gltf.packing import Packer
+from pratfall.formats.gltf.packer import Packer
 from pratfall.formats.gltf.pointers import add_material_channels
 from pratfall.formats.gltf.visibility import with_hidden_outfits
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.credit import notice
 from pratfall.model.mesh import Mesh
-from pratfall.model.posing import meshes_of, offset_weights
+from pratfall.model.poser import meshes_of, offset_weights
 from pratfall.model.scenery import Ground
 from pratfall.model.solids import flat_mesh, plain_material
 from pratfall.model.stage import Animation, District, Node, Skin, Stage

@@ -26,7 +26,7 @@ from pratfall.formats.jarvig.schema import (
 from pratfall.formats.jarvig.text import converted, read_document, write_document
 from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Ints
-from pratfall.model.posing import generations
+from pratfall.model.poser import generations
 from pratfall.storage import checked_suffix
 
 Wanted = TypeVar("Wanted", bound=Component)

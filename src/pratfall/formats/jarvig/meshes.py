@@ -13,8 +13,8 @@ from pratfall.formats.jarvig.project import CATALOGUE, file_in, read_catalogue
 from pratfall.formats.jarvig.schema import AssetMesh, BuiltinMesh, MeshRenderer
 from pratfall.formats.toml import blaming
 from pratfall.model.mesh import Material, Mesh
-from pratfall.model.moving import moved_mesh
-from pratfall.model.posing import Poser, meshes_of
+from pratfall.model.model_transforms import moved_mesh
+from pratfall.model.poser import Poser, meshes_of
 from pratfall.model.ragdoll import as_vector
 from pratfall.model.scenery import Prop
 from pratfall.model.solids import capsule_mesh, prop_mesh

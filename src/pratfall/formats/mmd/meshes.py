@@ -10,7 +10,7 @@ from pratfall.formats.mmd.bodies import MIRROR
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.quaternions import normalised
 from pratfall.model.mesh import Material, Mesh, Moves, SparseMorphs, moves_of
-from pratfall.model.morphing import morph_normals
+from pratfall.model.morphs import morph_normals
 
 LARGEST = 1e9
 

@@ -26,7 +26,7 @@ from pratfall.model.dynamics import Dynamics, EulerBox, Follower, Hinge, IkChain
 from pratfall.model.expression import Expression
 from pratfall.model.look_at import scaled_look_at
 from pratfall.model.names import distinct
-from pratfall.model.posing import parents_first
+from pratfall.model.poser import parents_first
 from pratfall.model.ragdoll import Vector, as_rotation, as_vector
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Cloud, Model

@@ -87,7 +87,7 @@ class Gate:
         )
 
     def _text(self, textures: Pictures, views: Pictures) -> Finding:
-        from pratfall.mods.moderation.reading import readings
+        from pratfall.mods.moderation.ocr import readings
 
         seen: dict[str, Pixels] = {}
         lines: dict[str, None] = {}

@@ -9,7 +9,7 @@ from pratfall.assets.licences import is_named, phrases_in, rules_for
 from pratfall.errors import PratfallError
 from pratfall.model.clip import Clip
 from pratfall.model.credit import Credit
-from pratfall.rigging.naming import plain
+from pratfall.rigging.bone_names import plain
 from pratfall.storage import plain_name
 
 

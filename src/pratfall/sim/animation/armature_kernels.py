@@ -26,7 +26,7 @@ from pratfall.model.humanoid import (
 from pratfall.model.recording import TICK
 from pratfall.motion.armature import CARRIED, NONE, place_bone, place_bones
 from pratfall.motion.ik import solve, work_out
-from pratfall.motion.swinging import swing
+from pratfall.motion.spring_bones import swing
 from pratfall.motion.terrain import Terrain, surface, viewed
 from pratfall.sim.core.poses import copy_pose
 from pratfall.sim.core.state import FAR

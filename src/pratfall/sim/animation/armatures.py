@@ -9,10 +9,10 @@ from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.dynamics import Hinge, IkChain, Link
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import BONE_COUNT, SEGMENTS_A_LIMB, UPPER_ARM
-from pratfall.model.moving import turns_of
+from pratfall.model.model_transforms import turns_of
 from pratfall.model.ragdoll import Box, RagdollSpec, RigidBody
 from pratfall.motion.armature import CARRIED, NONE, bone_rows, step_rows
-from pratfall.motion.swinging import spring_rows
+from pratfall.motion.spring_bones import spring_rows
 from pratfall.physics.engine import Physics
 from pratfall.physics.passive import Passive
 from pratfall.rigging.fingers import posed_bones
@@ -94,7 +94,7 @@ class Armatures:
             armature = _armature(figure, slot in self._pool.creatures)
         else:
             armature = replace(shared := _pruned(figure), rows=Tables(*map(np.copy, shared.rows)))
-        armature.rows.spans["slot"], self._table.rows[slot]["stroll"]["posed"] = slot, whole
+        armature.rows.spans["slot"], self._table.rows[slot]["far_motion"]["posed"] = slot, whole
         if whole:
             self._hang_hair(armature)
         self.members[slot], self._reaching = armature, self._reaching or whole

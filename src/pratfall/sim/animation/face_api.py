@@ -8,7 +8,7 @@ import numpy as np
 
 from pratfall.errors import PratfallError, checked_number
 from pratfall.face.coarticulation import blended
-from pratfall.face.expressing import unit_weights
+from pratfall.face.expression import unit_weights
 from pratfall.face.lines import VoiceLine
 from pratfall.face.shapes import UNITS, VISEMES, mixes_of, named_weights, shapes
 from pratfall.face.state import ASKED, INTERESTS, NOBODY

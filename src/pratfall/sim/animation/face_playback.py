@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pratfall.face.borrowing import borrowed_units
+from pratfall.face.morph_mapping import borrowed_units
 from pratfall.face.state import ASKED
 from pratfall.loading.motions import Motion, gaze_of
 from pratfall.maths.arrays import Floats, Ints, Record, Records
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.source import Poses
-from pratfall.motion.scripts import FADE_TIME
+from pratfall.motion.named_clips import FADE_TIME
 from pratfall.sim.animation.armatures import Armature, Armatures
 from pratfall.sim.core.table import ActorTable
 

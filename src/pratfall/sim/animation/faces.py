@@ -4,7 +4,7 @@ import numpy as np
 
 from pratfall.control.reflexes.gestures import ease
 from pratfall.control.state import CLUTCH, FALL, FELL, FLINCH, LIMP, RISE, SAID, SHIVER, STEP
-from pratfall.face.expressing import express
+from pratfall.face.expression import express
 from pratfall.face.gaze import aim_eyes, aim_head, choose_focus, turned_by
 from pratfall.face.shapes import VISEMES
 from pratfall.face.state import NOBODY, NOISE, PLAYER
@@ -66,7 +66,9 @@ def head_of(actor: Record) -> tuple[Quat, Quat, Vec]:
 def eyes_of(actor: Record) -> tuple[Vec, Vec]:
     """The point between them, and the way that they look."""
     if actor.tier == FAR:  # its pose is not kept up
-        return vec(actor.shown.hips) + UP * (FAR_EYES * actor.rig.size), yawed(FORWARD, actor.stroll.heading)
+        return vec(actor.shown.hips) + UP * (FAR_EYES * actor.rig.size), yawed(
+            FORWARD, actor.far_motion.heading
+        )
     _, head, place = head_of(actor)
     eye, turns = vec(actor.face.eye), actor.face.shown.eyes
     way = rotate(turned_by(turns[0, 0], turns[0, 1]), FORWARD) + rotate(

@@ -24,8 +24,8 @@ from pratfall.model.source import Poses
 from pratfall.motion.contacts import label_contacts
 from pratfall.motion.database import ClipEntry
 from pratfall.motion.frames import describe_clip
+from pratfall.motion.named_clips import FADE_TIME
 from pratfall.motion.reference import reference_skeleton
-from pratfall.motion.scripts import FADE_TIME
 from pratfall.motion.transfer import in_parents
 from pratfall.sim.animation.armatures import Armature, Armatures
 from pratfall.sim.animation.clip_library import ClipLibrary

@@ -5,7 +5,7 @@ from typing import Protocol
 from pratfall.character import Character
 from pratfall.errors import PratfallError
 from pratfall.face.state import NOBODY
-from pratfall.loading.overriding import find_bone
+from pratfall.loading.overrides import find_bone
 from pratfall.maths.arrays import Record
 from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import Vector

@@ -38,11 +38,11 @@ SPOT = record(
     live="?",
     tier="i1",
     pin="i1",
-    business="i1",
+    activity="i1",
     riding="?",
     reached="?",  # its goal
     news="?",  # for a far one, whose own row is otherwise not looked at for any
-    claim="f4",  # on a ragdoll: see tiers.py
+    priority="f4",  # for a ragdoll: see tiers/priority.py
     wanted="i1",  # the tier that it should have if it gets none
     threat="f4",  # s for which it counts as about to be struck
 )
@@ -69,10 +69,12 @@ def mark(actor: Record, spot: Record) -> None:
     spot.reached = actor.steering.reached
     put_vec(spot.place, vec(actor.shown.hips))
     if actor.tier == FAR:
-        put_vec(spot.velocity, vec(actor.stroll.velocity))
-        put_vec(spot.course, mix(vec(actor.stroll.velocity), vec(actor.stroll.wanted_velocity), TRUST))
-        spot.radius, spot.business, spot.riding = BODY_RADIUS, CALM, False
-        spot.girth = GIRTH * actor.stroll.size
+        put_vec(spot.velocity, vec(actor.far_motion.velocity))
+        put_vec(
+            spot.course, mix(vec(actor.far_motion.velocity), vec(actor.far_motion.wanted_velocity), TRUST)
+        )
+        spot.radius, spot.activity, spot.riding = BODY_RADIUS, CALM, False
+        spot.girth = GIRTH * actor.far_motion.size
         return
     control, animation = actor.control, actor.animation
     own = vec(control.velocity if actor.physical or control.mode > STEP else animation.velocity)
@@ -85,11 +87,11 @@ def mark(actor: Record, spot: Record) -> None:
     upset = control.mode != FOLLOW or control.stumbling or control.grip.holding or not is_whole(control)
     fading = actor.fading > 0.0 and not actor.physical
     if control.mode == LIMP and actor.shaken <= 0.0 and length(own) == 0.0:
-        spot.business = LYING_STILL
+        spot.activity = LYING_STILL
     elif actor.physical and (upset or actor.shaken > 0.0):
-        spot.business = BUSY
+        spot.activity = BUSY
     else:
-        spot.business = PLAYING if animation.whole.active or animation.upper.active or fading else CALM
+        spot.activity = PLAYING if animation.whole.active or animation.upper.active or fading else CALM
     if control.riding and is_too_rough(control):
         spot.threat = 1.0
 

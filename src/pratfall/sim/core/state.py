@@ -46,7 +46,7 @@ RIDE = record(
 SWITCHES = record(limp="?", upright="?", holding="?")
 
 # A far actor's whole motion, in the world.
-STROLL = record(
+FAR_MOTION = record(
     position=VECTOR,  # on the floor
     velocity=VECTOR,
     heading="f8",
@@ -86,7 +86,7 @@ ACTOR = record(
     shaken="f8",  # s for which it stays physical whatever its speed
     fading="f8",  # s until the motion of the ragdoll that it had has given way to its animation
     parting=VECTOR,  # the velocity, in the world, at which it steps out of a ragdoll that it overlaps
-    stroll=STROLL,
+    far_motion=FAR_MOTION,
     top_speeds=VECTOR,  # of its clips on the reference body: forwards, backwards and aside
     route=ROUTE,
     steering=STEERING,

@@ -23,7 +23,7 @@ def state_of(actor: Record) -> int:
     if not (actor.live or actor.limp_creature):
         return STANDING
     if actor.tier == FAR:
-        return MOVING if length(vec(actor.stroll.velocity)) > MOVING_SPEED else STANDING
+        return MOVING if length(vec(actor.far_motion.velocity)) > MOVING_SPEED else STANDING
     if control.mode >= FALL:
         return int(FALLING + control.mode - FALL)
     if control.stumbling:
@@ -45,5 +45,5 @@ def read_status(actors: Records, spots: Records, slots: Ints, statuses: Records)
         status.state, status.tier, status.arrived = state_of(actor), tier_of(actor), actor.steering.reached
         put_vec(status.hips, vec(actor.shown.hips))
         put_vec(status.velocity, vec(spots[slots[index]].velocity))
-        heading = actor.stroll.heading if actor.tier == FAR else actor.animation.heading + actor.ride.yaw
+        heading = actor.far_motion.heading if actor.tier == FAR else actor.animation.heading + actor.ride.yaw
         status.facing = wrapped(heading)

@@ -9,8 +9,8 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards
 from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec
+from pratfall.motion.pathfinding import HEADROOM, PARKED, clear_run
 from pratfall.motion.terrain import Terrain
-from pratfall.motion.ways import HEADROOM, PARKED, clear_run
 from pratfall.sim.core.neighbours import STOREY, Neighbours, find_nearby
 from pratfall.sim.core.state import FAR
 

@@ -7,7 +7,7 @@ import numpy as np
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.maths.vectors import Vec
-from pratfall.motion.ways import MOST_POINTS, find_way
+from pratfall.motion.pathfinding import MOST_POINTS, find_way
 from pratfall.sim.core.ragged import RaggedArray
 from pratfall.sim.core.state import FAR, NO_VEHICLE
 from pratfall.sim.core.table import ActorTable
@@ -43,7 +43,7 @@ class Routes:
         """The point of the floor that it is over, from the anchor."""
         row = self._table.rows[slot]
         if row["tier"] == FAR:
-            return np.array(row["stroll"]["position"])
+            return np.array(row["far_motion"]["position"])
         frame, own = row["outlook"]["in_world"], row["animation"]["position"] * (1, 0, 1)
         own[1] = row["animation"]["feet"]["floor"][:, 1].mean()
         return np.asarray(

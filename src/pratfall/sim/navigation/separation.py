@@ -65,12 +65,12 @@ def confine_root(actor: Record, neighbours: Neighbours, slot: int, terrain: Terr
 @kernel
 def hold_back_far(actor: Record, neighbours: Neighbours, slot: int) -> None:
     """Holds for the few ticks until its next orders, which are well within the horizon."""
-    stroll, nearby = actor.stroll, actor.steering.nearby
-    velocity, wanted = vec(stroll.velocity), vec(stroll.wanted_velocity)
+    far_motion, nearby = actor.far_motion, actor.steering.nearby
+    velocity, wanted = vec(far_motion.velocity), vec(far_motion.wanted_velocity)
     count = _find_people(neighbours, slot, nearby, max(length(velocity), length(wanted)) * HORIZON)
     if count:
-        put_vec(stroll.wanted_velocity, _yielded(neighbours, slot, nearby[:count], wanted, False))
-        put_vec(stroll.velocity, _yielded(neighbours, slot, nearby[:count], velocity, False))
+        put_vec(far_motion.wanted_velocity, _yielded(neighbours, slot, nearby[:count], wanted, False))
+        put_vec(far_motion.velocity, _yielded(neighbours, slot, nearby[:count], velocity, False))
 
 
 @kernel

@@ -18,7 +18,7 @@ from pratfall.maths.vectors import (
     yawed,
 )
 from pratfall.motion.database import RUN
-from pratfall.motion.limping import sorest
+from pratfall.motion.limp import sorest
 from pratfall.motion.matching import INSIST
 from pratfall.motion.terrain import Terrain
 from pratfall.sim.navigation.slopes import slowed_for_grade

@@ -9,9 +9,9 @@ from pratfall.maths.placements import inwards, outwards
 from pratfall.maths.rotations import quat, yaw_of
 from pratfall.maths.vectors import ZERO, Vec, at_height, capped, dot, flat, length, put_vec, vec, yawed
 from pratfall.model.recording import TICK
+from pratfall.motion.pathfinding import SQUEEZE, clear_run
 from pratfall.motion.routes import make_for_corner, pursue
 from pratfall.motion.terrain import Terrain
-from pratfall.motion.ways import SQUEEZE, clear_run
 from pratfall.sim.core.neighbours import Neighbours
 from pratfall.sim.core.state import EASING_TIME, FAR, NO_VEHICLE
 from pratfall.sim.navigation.avoidance import choose_swerve, swerved
@@ -81,8 +81,8 @@ def _cut_corners(route: Record, waypoints: Floats, terrain: Terrain, vehicles: R
 def _whereabouts(actor: Record) -> tuple[Vec, Vec]:
     """Its place on the floor, and where it would come to rest, which allows for how slowly it responds."""
     if actor.tier == FAR:
-        here = vec(actor.stroll.position)
-        return here, here + vec(actor.stroll.velocity) * EASING_TIME
+        here = vec(actor.far_motion.position)
+        return here, here + vec(actor.far_motion.velocity) * EASING_TIME
     animation, coasting = actor.animation, 1.6 if actor.physical else 2.0
     here = at_height(vec(animation.position), animation.feet[0].floor[1])
     resting = here + flat(vec(animation.intent.velocity)) * (coasting / max(animation.intent.eagerness, 1.0))

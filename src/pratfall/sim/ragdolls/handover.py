@@ -23,7 +23,7 @@ from pratfall.sim.scenery.reference_frames import bodies_outwards
 
 
 @allocating
-def embody(actor: Record, world: Surroundings, poses: Floats, velocities: Floats) -> None:
+def to_ragdoll(actor: Record, world: Surroundings, poses: Floats, velocities: Floats) -> None:
     """Fill in the bodies that carry on the shown pose and its motion, and hand them to the controller."""
     before = np.empty_like(poses)
     place_bodies(actor.pose_before, actor.rig, before)
@@ -44,7 +44,7 @@ def embody(actor: Record, world: Surroundings, poses: Floats, velocities: Floats
 
 
 @kernel
-def release(actor: Record, world: Surroundings) -> None:
+def to_animation(actor: Record, world: Surroundings) -> None:
     """Hand a physical actor back to its animation."""
     animation = actor.animation
     animation.hurry, actor.fading = 1.0, FADING_TIME

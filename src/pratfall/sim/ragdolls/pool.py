@@ -14,7 +14,7 @@ from pratfall.physics.passive import Passive
 from pratfall.physics.ragdoll import Ragdoll
 from pratfall.sim.core.state import MID, NEAR, NO_VEHICLE
 from pratfall.sim.core.table import ActorTable
-from pratfall.sim.ragdolls.handover import embody, release
+from pratfall.sim.ragdolls.handover import to_animation, to_ragdoll
 from pratfall.sim.ragdolls.overlaps import Overlaps
 from pratfall.sim.scenery.vehicles import VehicleTable
 
@@ -102,17 +102,17 @@ class RagdollPool:
                 row = self._table.rows[slot]
                 row["first_body"], row["first_joint"] = ragdoll.first_body, ragdoll.first_joint
 
-    def embody(self, slot: int) -> None:
+    def attach(self, slot: int) -> None:
         """Give it its ragdoll, if it has none."""
         if slot not in self.humanoids:
             row, poses, velocities = (
                 self._table.rows[slot],
                 *(np.zeros((SEGMENT_COUNT, n), np.float32) for n in (7, 6)),
             )
-            embody(row, self._table.surroundings, poses, velocities)
+            to_ragdoll(row, self._table.surroundings, poses, velocities)
             self._make_ragdoll(slot, poses, velocities)
 
-    def disembody(self, slot: int) -> None:
+    def release(self, slot: int) -> None:
         """One that is on its feet goes back to its animation, and any other lies as it is."""
         if ragdoll := self.humanoids.pop(slot, None):
             self._physics.remove(ragdoll)
@@ -120,7 +120,7 @@ class RagdollPool:
             row = self._table.rows[slot]
             row["physical"] = False
             if row["control"]["mode"] <= STEP:
-                release(row, self._table.surroundings)
+                to_animation(row, self._table.surroundings)
 
     def _make_ragdoll(self, slot: int, poses: Floats, velocities: Floats) -> None:
         self.humanoids[slot] = self._physics.add(self._table.figures[slot].ragdoll, poses, velocities)
@@ -134,11 +134,11 @@ class RagdollPool:
         """For a near actor whose needs may have changed in this tick."""
         row = self._table.rows[slot]
         if row["needs_body"] and not row["physical"]:
-            self.embody(slot)
+            self.attach(slot)
         elif row["physical"] and (row["needs_body"] or row["shaken"] > 0):
             self.tell_engine(slot)
         else:
-            self.disembody(slot)
+            self.release(slot)
 
     def add_creature(self, slot: int, at: Vec, facing: float) -> None:
         """As it was made. One that is kinematic has no bodies, and stays so."""

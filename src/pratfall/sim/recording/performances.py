@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.face.expressing import unit_weights
+from pratfall.face.expression import unit_weights
 from pratfall.face.eyes import eye_turns, face_morphs
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
+from pratfall.model.dismemberment import severed
 from pratfall.model.dynamics import Follower
 from pratfall.model.figure import Figure, Lods
 from pratfall.model.flattening import flattened
@@ -17,7 +18,6 @@ from pratfall.model.humanoid import BONE_COUNT, EYES
 from pratfall.model.look_at import third_person
 from pratfall.model.recording import Performance
 from pratfall.model.scenery import Ground
-from pratfall.model.severing import severed
 from pratfall.motion.constraints import with_followers
 from pratfall.rigging.fingers import posed_bones
 from pratfall.sim.core.joints import LIMB_BONES

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pratfall.face.expressing import unit_weights
+from pratfall.face.expression import unit_weights
 from pratfall.face.eyes import eye_turns
 from pratfall.formats.snapshot import ACTOR, BONE, VEHICLE, WEIGHT, Tables
 from pratfall.maths import quaternions
@@ -45,7 +45,7 @@ def _actors(sim: Simulation, slots: Ints) -> Records:
     actors["transform"] = np.hstack([statuses["hips"], rows["shown"]["rotations"][slots, 0]])
     actors["transform"][far, 3:] = quaternions.about((0, 1, 0), statuses["facing"][far])
     actors["loop"][far] = np.column_stack(
-        [rows["stroll"][name][slots[far]] for name in ("gait", "phase", "size")]
+        [rows["far_motion"][name][slots[far]] for name in ("gait", "phase", "size")]
     )
     return actors
 

@@ -11,7 +11,7 @@ from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.convex import SOLID
 from pratfall.maths.records import record
 from pratfall.model.scenery import Fixture, Ground, Prop, Rail, Surface
-from pratfall.motion.surveying import lay_terrain
+from pratfall.motion.terrain_grid import lay_terrain
 from pratfall.physics.engine import Physics
 from pratfall.physics.solids import Solid
 from pratfall.sim.core.checks import FURTHEST

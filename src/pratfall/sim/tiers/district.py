@@ -19,14 +19,14 @@ from pratfall.model.look_at import third_person
 from pratfall.model.mesh import Mesh
 from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.stage import Animation, District, Skin, Track
-from pratfall.model.staging import stage_row
+from pratfall.model.stage_builder import stage_row
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.motion.feet import hips_shift
 from pratfall.motion.loops import LOOP_FRAMES
 from pratfall.motion.playback import spread_arms
-from pratfall.rigging.reweighting import carried_by
 from pratfall.rigging.rig import measure_rig
+from pratfall.rigging.skin_weights import carried_by
 from pratfall.storage import PathLike, check_writable, checked_suffix
 
 MOST_OUTFITS, SPACING = 64, 1.0  # m between them in the file

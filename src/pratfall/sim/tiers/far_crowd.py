@@ -43,38 +43,38 @@ AMBLE = 0.2  # m/s, above which it faces the way that it goes
 
 @kernel
 def take_orders(actor: Record) -> None:
-    stroll = actor.stroll
-    fastest = actor.top_speeds[0] * math.sqrt(stroll.size)
-    put_vec(stroll.wanted_velocity, capped(vec(actor.command), fastest))
-    stroll.wanted_heading = actor.animation.intent.wanted_heading
+    far_motion = actor.far_motion
+    fastest = actor.top_speeds[0] * math.sqrt(far_motion.size)
+    put_vec(far_motion.wanted_velocity, capped(vec(actor.command), fastest))
+    far_motion.wanted_heading = actor.animation.intent.wanted_heading
 
 
 @kernel
 def glide(actor: Record, loops: Records, terrain: Terrain) -> None:
     """One tick. Of the pose, it writes only where the hips are."""
-    stroll, slowness = actor.stroll, math.sqrt(actor.stroll.size)
-    velocity = mix(vec(stroll.velocity), vec(stroll.wanted_velocity), TICK / EASING_TIME)
+    far_motion, slowness = actor.far_motion, math.sqrt(actor.far_motion.size)
+    velocity = mix(vec(far_motion.velocity), vec(far_motion.wanted_velocity), TICK / EASING_TIME)
     move = velocity * TICK
     if len(terrain.tops):
-        move = slide(terrain, vec(stroll.position), move, cylinder_of(stroll.size))
+        move = slide(terrain, vec(far_motion.position), move, cylinder_of(far_motion.size))
         velocity = stopped(velocity, move - velocity * TICK)
-    speed, place = length(velocity), vec(stroll.position) + move
-    floor = surface(terrain, place + UP * cylinder_of(stroll.size).step).y
-    put_vec(stroll.position, place + UP * (max(floor - place.y, -DEEPEST_DROP) * FLOOR_RATE))
-    put_vec(stroll.velocity, velocity if speed > 1e-6 else ZERO)
-    facing = math.atan2(velocity.x, velocity.z) if speed > AMBLE else stroll.wanted_heading
-    stroll.heading += (
-        clamp(wrapped(facing - stroll.heading) / TURNING_TIME, -FASTEST_TURN, FASTEST_TURN) * TICK
+    speed, place = length(velocity), vec(far_motion.position) + move
+    floor = surface(terrain, place + UP * cylinder_of(far_motion.size).step).y
+    put_vec(far_motion.position, place + UP * (max(floor - place.y, -DEEPEST_DROP) * FLOOR_RATE))
+    put_vec(far_motion.velocity, velocity if speed > 1e-6 else ZERO)
+    facing = math.atan2(velocity.x, velocity.z) if speed > AMBLE else far_motion.wanted_heading
+    far_motion.heading += (
+        clamp(wrapped(facing - far_motion.heading) / TURNING_TIME, -FASTEST_TURN, FASTEST_TURN) * TICK
     )
-    stroll.gait, rate = gait_at(loops, speed / slowness)
-    stroll.phase += rate * TICK / slowness
-    stroll.phase -= math.floor(stroll.phase)
-    stroll.settling = max(stroll.settling - TICK, 0.0)
-    hips = _hips(stroll, loops)
-    if stroll.settling > 0.0:
-        hips = hips + vec(actor.animation.hips_gap[0]) * smoothstep(stroll.settling / SETTLING_TIME)
+    far_motion.gait, rate = gait_at(loops, speed / slowness)
+    far_motion.phase += rate * TICK / slowness
+    far_motion.phase -= math.floor(far_motion.phase)
+    far_motion.settling = max(far_motion.settling - TICK, 0.0)
+    hips = _hips(far_motion, loops)
+    if far_motion.settling > 0.0:
+        hips = hips + vec(actor.animation.hips_gap[0]) * smoothstep(far_motion.settling / SETTLING_TIME)
     put_vec(actor.shown.hips, hips)
-    if stroll.posed:
+    if far_motion.posed:
         pose_far(actor, loops)
 
 
@@ -83,11 +83,13 @@ def pose_far(actor: Record, loops: Records) -> None:
     """Bring the rest of the pose up to date. Any other actor's already is."""
     if actor.tier != FAR or not actor.live:
         return
-    stroll, left = actor.stroll, smoothstep(actor.stroll.settling / SETTLING_TIME)
+    far_motion, left = actor.far_motion, smoothstep(actor.far_motion.settling / SETTLING_TIME)
     for bone in range(BONE_COUNT):
-        rotation = spread_arms(actor.rig, bone) * looped_rotation(loops, stroll.gait, stroll.phase, bone)
+        rotation = spread_arms(actor.rig, bone) * looped_rotation(
+            loops, far_motion.gait, far_motion.phase, bone
+        )
         rotation = exp(vec(actor.animation.turn_gaps[bone, 0]) * left) * rotation if left > 0.0 else rotation
-        put_quat(actor.shown.rotations[bone], rotation if bone else about_y(stroll.heading) * rotation)
+        put_quat(actor.shown.rotations[bone], rotation if bone else about_y(far_motion.heading) * rotation)
     copy_pose(actor.shown, actor.pose)
 
 
@@ -100,49 +102,49 @@ def pose_all(actors: Records, loops: Records) -> None:
 @kernel
 def send_far(actor: Record, loops: Records) -> None:
     """From the mid tier, at the phase that is most like its pose. Its frame becomes the world's."""
-    animation, stroll, yaw = actor.animation, actor.stroll, actor.ride.yaw
+    animation, far_motion, yaw = actor.animation, actor.far_motion, actor.ride.yaw
     floor = max(animation.feet[0].floor[1], animation.feet[1].floor[1])
-    put_vec(stroll.position, outwards(actor.outlook.in_world, at_height(vec(animation.position), floor)))
-    put_vec(stroll.velocity, yawed(flat(vec(animation.velocity)), yaw))
+    put_vec(far_motion.position, outwards(actor.outlook.in_world, at_height(vec(animation.position), floor)))
+    put_vec(far_motion.velocity, yawed(flat(vec(animation.velocity)), yaw))
     put_vec(actor.command, yawed(vec(actor.command), yaw))
-    put_vec(stroll.hips_shift, hips_shift(actor.rig, IDENTITY))
+    put_vec(far_motion.hips_shift, hips_shift(actor.rig, IDENTITY))
     animation.intent.wanted_heading += yaw
-    stroll.heading, stroll.size, stroll.settling = animation.heading + yaw, actor.rig.size, 0.0
+    far_motion.heading, far_motion.size, far_motion.settling = animation.heading + yaw, actor.rig.size, 0.0
     put_placement(actor.outlook.in_world, ZERO, IDENTITY)
     actor.outlook.moved, actor.outlook.first_top, actor.outlook.last_top = False, 0, 0
     actor.ride.yaw, actor.ride.nearest, actor.ride.gap, actor.tier = 0.0, NO_VEHICLE, math.inf, FAR
     put_vec(actor.ride.felt, ZERO)
     put_vec(actor.control.felt, ZERO)
-    stroll.gait = gait_at(loops, length(vec(stroll.velocity)) / actor.rig.slowness)[0]
-    if stroll.gait > 0.5:
-        stroll.phase = _likest_phase(actor, loops)
+    far_motion.gait = gait_at(loops, length(vec(far_motion.velocity)) / actor.rig.slowness)[0]
+    if far_motion.gait > 0.5:
+        far_motion.phase = _likest_phase(actor, loops)
     copy_pose(actor.shown, actor.pose_before)
     pose_far(actor, loops)
     for bone in range(BONE_COUNT):
         start, end = quat(actor.shown.rotations[bone]), quat(actor.pose_before.rotations[bone])
         gap = turn_between(start, end)
-        put_vec(animation.turn_gaps[bone, 0], gap if bone else yawed(gap, -stroll.heading))
-    put_vec(animation.hips_gap[0], vec(actor.shown.hips) - _hips(stroll, loops))
-    stroll.settling = SETTLING_TIME
+        put_vec(animation.turn_gaps[bone, 0], gap if bone else yawed(gap, -far_motion.heading))
+    put_vec(animation.hips_gap[0], vec(actor.shown.hips) - _hips(far_motion, loops))
+    far_motion.settling = SETTLING_TIME
     take_orders(actor)
 
 
 @kernel
 def bring_closer(actor: Record, world: Surroundings, loops: Records) -> None:
     """To the mid tier, on the frame that its loop was cut from."""
-    animation, stroll, rig = actor.animation, actor.stroll, actor.rig
+    animation, far_motion, rig = actor.animation, actor.far_motion, actor.rig
     pose_far(actor, loops)
-    actor.tier, actor.fading, velocity = MID, 0.0, vec(stroll.velocity)
-    rest(animation, world.motions, vec(stroll.position), stroll.heading)
-    animation.frame = loops[round(stroll.gait)].sources[int(stroll.phase * LOOP_FRAMES) % LOOP_FRAMES]
+    actor.tier, actor.fading, velocity = MID, 0.0, vec(far_motion.velocity)
+    rest(animation, world.motions, vec(far_motion.position), far_motion.heading)
+    animation.frame = loops[round(far_motion.gait)].sources[int(far_motion.phase * LOOP_FRAMES) % LOOP_FRAMES]
     put_vec(animation.velocity, velocity)
     put_vec(animation.intent.velocity, velocity)
-    carry_on(actor, world, stroll.position[1])
+    carry_on(actor, world, far_motion.position[1])
     copy_pose(actor.pose, actor.pose_before)
     play(animation, rig, world.motions)
     for side in range(2):
         foot = animation.feet[side]
-        ankle = vec(foot.animated_ankle) + UP * stroll.position[1]
+        ankle = vec(foot.animated_ankle) + UP * far_motion.position[1]
         set_down(foot, rig, world.terrain, ankle, quat(foot.animated_rotation))
         put_vec(foot.lift_offset, ZERO)
         put_vec(foot.foothold, ZERO)
@@ -150,20 +152,22 @@ def bring_closer(actor: Record, world: Surroundings, loops: Records) -> None:
         foot.planted, foot.support, foot.progress = foot.contact, 1.0 * foot.contact, 0.5
     # A tick ago, so that a body made at once has its momentum.
     for bone in range(BONE_COUNT):
-        then = stroll.phase + 1.0 - gait_at(loops, length(velocity) / rig.slowness)[1] * TICK / rig.slowness
-        now = looped_rotation(loops, stroll.gait, stroll.phase, bone)
-        back = exp(turn_between(now, looped_rotation(loops, stroll.gait, then, bone)))
+        then = (
+            far_motion.phase + 1.0 - gait_at(loops, length(velocity) / rig.slowness)[1] * TICK / rig.slowness
+        )
+        now = looped_rotation(loops, far_motion.gait, far_motion.phase, bone)
+        back = exp(turn_between(now, looped_rotation(loops, far_motion.gait, then, bone)))
         put_quat(
             actor.pose_before.rotations[bone], (back if bone else IDENTITY) * quat(actor.pose.rotations[bone])
         )
     put_vec(actor.pose_before.hips, vec(actor.pose.hips) - velocity * TICK)
-    put_vec(actor.ride.pivot, vec(stroll.position))
+    put_vec(actor.ride.pivot, vec(far_motion.position))
 
 
 @kernel
-def _hips(stroll: Record, loops: Records) -> Vec:
-    own = looped_hips(loops, stroll.gait, stroll.phase) * stroll.size + vec(stroll.hips_shift)
-    return vec(stroll.position) + yawed(own, stroll.heading)
+def _hips(far_motion: Record, loops: Records) -> Vec:
+    own = looped_hips(loops, far_motion.gait, far_motion.phase) * far_motion.size + vec(far_motion.hips_shift)
+    return vec(far_motion.position) + yawed(own, far_motion.heading)
 
 
 @kernel
@@ -172,7 +176,7 @@ def _likest_phase(actor: Record, loops: Records) -> float:
     for frame in range(LOOP_FRAMES):
         gap = 0.0
         for bone in range(THIGH_BONE, BONE_COUNT):
-            looped = looped_rotation(loops, actor.stroll.gait, frame / LOOP_FRAMES, bone)
+            looped = looped_rotation(loops, actor.far_motion.gait, frame / LOOP_FRAMES, bone)
             gap += length(turn_between(looped, quat(actor.shown.rotations[bone])))
         if gap < least:
             best, least = frame / LOOP_FRAMES, gap

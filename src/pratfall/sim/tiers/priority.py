@@ -1,4 +1,4 @@
-"""Which tier each actor should have, and its claim on a ragdoll. The least claim is the best."""
+"""Which tier each actor should have, and its priority for a ragdoll. The least value comes first."""
 
 import math
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from pratfall.sim.core.state import FAR, MID, NEAR, UNPINNED
 from pratfall.sim.scenery.reference_frames import NOTICE_RANGE, gap_from
 
 HYSTERESIS = 1.2  # times the distance at which a tier is entered, it is left
-KEPT, THREATENED = -2.0, -1.0  # the first cannot be taken; the claims of the calm are their distances
+KEPT, THREATENED = -2.0, -1.0  # the first cannot be taken; the priorities of the calm are their distances
 BODIES = 1e6  # added to that of one that lies still, so that it gives way first
 WARNING_TICKS, THREAT_TIME = 6, 1.0  # before a touch; s for which the threat of one counts
 BRUSH = 0.4  # m/s of closing that counts as a touch
@@ -28,7 +28,7 @@ class Ranges(NamedTuple):
 def review(
     neighbours: Neighbours, viewers: Floats, ranges: Ranges, vehicles: Records, nearby: Ints, changing: Ints
 ) -> int:
-    """Fills `changing` with the slots that have a claim or should change their tier, and returns how many."""
+    """Fills `changing` with the slots that want a ragdoll or another tier, and returns how many."""
     spots, count = neighbours.spots, 0
     for slot in range(len(spots)):
         spot = spots[slot]
@@ -38,7 +38,7 @@ def review(
         if spots[slot].live:
             judge(spots[slot], viewers, ranges, vehicles)
             spots[slot].threat -= TICK * (spots[slot].threat > 0.0)
-            if spots[slot].claim < math.inf or spots[slot].tier != spots[slot].wanted:
+            if spots[slot].priority < math.inf or spots[slot].tier != spots[slot].wanted:
                 changing[count], count = slot, count + 1
     return count
 
@@ -54,21 +54,21 @@ def judge(spot: Record, viewers: Floats, ranges: Ranges, vehicles: Records) -> N
     is_mid = is_mid if spot.pin == UNPINNED else spot.pin == MID
     beside_vehicle, struck = _heed_vehicles(spot, vehicles)
     # The loops can neither ride, play a clip nor lie down.
-    is_mid |= beside_vehicle or spot.riding or spot.business != CALM or spot.threat > 0.0
+    is_mid |= beside_vehicle or spot.riding or spot.activity != CALM or spot.threat > 0.0
     spot.wanted, distance = (
         MID if is_mid or spot.tier == NEAR else FAR,
         distance / (HYSTERESIS if spot.tier == NEAR else 1.0),
     )
     if spot.pin > NEAR:
-        spot.claim = math.inf
-    elif spot.pin == NEAR or spot.business == BUSY or struck or not len(viewers):
-        spot.claim = KEPT
+        spot.priority = math.inf
+    elif spot.pin == NEAR or spot.activity == BUSY or struck or not len(viewers):
+        spot.priority = KEPT
     elif spot.threat > 0.0:
-        spot.claim = THREATENED - 0.1 * (spot.tier == NEAR)
-    elif distance >= ranges.near or (spot.business == LYING_STILL and spot.tier != NEAR):
-        spot.claim = math.inf
+        spot.priority = THREATENED - 0.1 * (spot.tier == NEAR)
+    elif distance >= ranges.near or (spot.activity == LYING_STILL and spot.tier != NEAR):
+        spot.priority = math.inf
     else:
-        spot.claim = distance + BODIES * (spot.business == LYING_STILL)
+        spot.priority = distance + BODIES * (spot.activity == LYING_STILL)
 
 
 @kernel

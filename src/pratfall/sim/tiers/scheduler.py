@@ -35,14 +35,14 @@ class TierScheduler:
         spots, given = table.neighbours.spots, (viewers, self.ranges, self._vehicles.rows)
         link(table.neighbours)
         slots = table.scratch[: review(table.neighbours, *given, self._nearby, table.scratch)].copy()
-        claims, tiers = spots["claim"][slots], spots["tier"][slots]
-        if ((claims == KEPT) & (tiers == NEAR)).all():
+        priorities, tiers = spots["priority"][slots], spots["tier"][slots]
+        if ((priorities == KEPT) & (tiers == NEAR)).all():
             return
-        order = claims.argsort(kind="stable")
-        slots, claims, tiers = slots[order], claims[order], tiers[order]
-        chosen = ((np.arange(len(slots)) < self.cap) | (claims == KEPT)) & (claims < math.inf)
+        order = priorities.argsort(kind="stable")
+        slots, priorities, tiers = slots[order], priorities[order], tiers[order]
+        chosen = ((np.arange(len(slots)) < self.cap) | (priorities == KEPT)) & (priorities < math.inf)
         rising, falling = slots[chosen & (tiers != NEAR)], slots[~chosen & (tiers == NEAR)][::-1]
-        urgent = int((spots["claim"][rising] <= THREATENED).sum())
+        urgent = int((spots["priority"][rising] <= THREATENED).sum())
         rising = rising[: None if at_once else max(urgent, UNHURRIED)]
         excess = int((tiers == NEAR).sum()) + len(rising) - self.cap
         for slot in falling[: None if at_once else max(excess, UNHURRIED)].tolist():
@@ -54,7 +54,7 @@ class TierScheduler:
         ]:
             self.set_kinematic(slot, spots["wanted"][slot])
         for slot in rising.tolist():
-            self._promote(slot, spots["claim"][slot] <= THREATENED and len(viewers) > 0)
+            self._promote(slot, spots["priority"][slot] <= THREATENED and len(viewers) > 0)
 
     def admit(self, slot: int) -> None:
         """Give a newcomer, who stands in the mid tier, its own. It takes no ragdoll from anyone."""
@@ -62,7 +62,7 @@ class TierScheduler:
         spot = self._table.neighbours.spots[slot]
         spot["tier"] = FAR  # so that it gets no grace
         judge(spot, self.viewers(), self.ranges, self._vehicles.rows)
-        if spot["claim"] == KEPT or (spot["claim"] < math.inf and len(self._near()) < self.cap):
+        if spot["priority"] == KEPT or (spot["priority"] < math.inf and len(self._near()) < self.cap):
             self._promote(slot, True)
         else:
             self.set_kinematic(slot, spot["wanted"])
@@ -85,22 +85,22 @@ class TierScheduler:
         if slot not in self._pool.creatures:
             if not self._demand(slot):
                 return False
-            self._pool.embody(slot)
+            self._pool.attach(slot)
         self._table.rows[slot]["shaken"] = SHAKEN_TIME
         self._table.mark(slot)
         return True
 
     def _demand(self, slot: int) -> bool:
-        """Make it near unless it is pinned, at the cost of the weakest claim or else beyond the cap."""
+        """Make it near unless it is pinned, in place of whoever is last in line, or else beyond the cap."""
         row, spots = self._table.rows[slot], self._table.neighbours.spots
         if row["tier"] != NEAR and not row["kinematic"]:
             near = self._near()
             if len(near) >= max(self.cap, 1) and len(self.viewers()):
-                weakest = int(near[spots["claim"][near].argmax()])
-                if spots["claim"][weakest] != KEPT:
+                weakest = int(near[spots["priority"][near].argmax()])
+                if spots["priority"][weakest] != KEPT:
                     self._demote(weakest)
             self._promote(slot, True)
-        spots["claim"][slot] = KEPT
+        spots["priority"][slot] = KEPT
         return not row["kinematic"]
 
     def set_kinematic(self, slot: int, tier: int) -> None:
@@ -120,11 +120,11 @@ class TierScheduler:
         table, row = self._table, self._table.rows[slot]
         self.set_kinematic(slot, MID)
         row["tier"] = NEAR
-        if urgent or table.neighbours.spots["business"][slot] == LYING_STILL:
-            self._pool.embody(slot)
+        if urgent or table.neighbours.spots["activity"][slot] == LYING_STILL:
+            self._pool.attach(slot)
         table.mark(slot)
 
     def _demote(self, slot: int) -> None:
         self._table.rows[slot]["tier"] = MID
-        self._pool.disembody(slot)
+        self._pool.release(slot)
         self._table.mark(slot)

@@ -1,0 +1,86 @@
+"""The two public functions, which check their arguments before they load any library of the learn extra."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from pratfall.batch.pools import open_pool
+from pratfall.character import Character
+from pratfall.drill.episodes import PUSHES, Drill, usual_cast
+from pratfall.errors import PratfallError, checked_integer, checked_number, checked_path
+from pratfall.motion.database_file import open_database
+from pratfall.storage import PathLike, check_writable
+
+MOST_BODIES, MOST_ROLLOUTS, HARDEST_PUSH = 1024, 256, 20.0
+USUAL_STEPS = 6_000_000
+
+
+def balance_env(
+    count: int | None = None,
+    *,
+    bodies: Sequence[Character] | None = None,
+    pushes: tuple[float, float] = PUSHES,
+    motion: PathLike | None = None,
+) -> Any:
+    """A Gymnasium `Env` or, given a `count`, a `VectorEnv`. See docs/learning.md.
+
+    Each episode takes one of `bodies`. `pushes` are the least and the greatest, in N·s/kg.
+    """
+    count = None if count is None else checked_integer("count", count, 1, MOST_BODIES)
+    if not isinstance(pushes, list | tuple) or len(pushes) != 2:
+        raise PratfallError(f"pushes must be the least and the greatest, in N·s/kg, not {pushes!r}")
+    least, most = sorted(checked_number("pushes", each, 0, HARDEST_PUSH) for each in pushes)
+    if bodies is not None and not (
+        isinstance(bodies, list | tuple) and bodies and all(map(_balances, bodies))
+    ):
+        raise PratfallError(f"bodies must be a list of humanoid characters with ragdolls, not {bodies!r}")
+    with _needing_extra():
+        from pratfall.learn.environments import BalanceEnv, BalanceVectorEnv
+    make = partial(Drill, cast=tuple(bodies or usual_cast()), motion=motion, pushes=(least, most))
+    return BalanceEnv(make) if count is None else BalanceVectorEnv(count, make)
+
+
+def learn_policy(
+    out: PathLike,
+    *,
+    steps: int = USUAL_STEPS,
+    seed: int = 0,
+    motion: PathLike | None = None,
+    rollouts: int = 2,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """Train a policy in the folder `out`, or go on with the one there, until it has had `steps` of 1/15 s.
+
+    Each round has `rollouts` jobs, which run where those of `run_batch` do. See docs/learning.md.
+    """
+    folder, file = checked_path("out", out), None if motion is None else checked_path("motion", motion)
+    steps, seed = checked_integer("steps", steps, 1), checked_integer("seed", seed)
+    rollouts, pool = checked_integer("rollouts", rollouts, 1, MOST_ROLLOUTS), open_pool(workers, scheduler)
+    for credit in open_database(file).credits if file else ():
+        if credit.non_commercial:
+            raise PratfallError(
+                f"{file}: it holds {credit.source}, so a policy learned on it could not be shipped"
+            )
+    with _needing_extra():
+        import onnx  # noqa: F401 - so that its lack shows before the work, and not after
+
+        from pratfall.learn.training import CHECKPOINT, train
+    check_writable(folder / CHECKPOINT)
+    return train(folder, steps, seed, file, rollouts, pool)
+
+
+def _balances(body: object) -> bool:
+    figure = body._figure if isinstance(body, Character) else None
+    return bool(figure and figure.walks and figure.simulated)
+
+
+@contextmanager
+def _needing_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise PratfallError(
+            f"{error.name} is missing. It is in the learn extra: pip install 'pratfall[learn]'"
+        ) from None
