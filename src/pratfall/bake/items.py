@@ -56,7 +56,7 @@ def build_item(
     picture to print on it, `fabric_size` metres wide. It is written even if the report's `passed` is False.
     """
     file, folder = checked_path("source", source), checked_path("out", out)
-    importer, size = (
+    read, size = (
         SOURCES[checked_suffix(file, "garment", SOURCES)],
         checked_number("fabric_size", fabric_size, 0.01, 10),
     )
@@ -67,7 +67,7 @@ def build_item(
     with blaming("entry" if entry is None or isinstance(entry, Mapping) else str(entry)):
         wanted = entry_from({"slot": "top_inner"} | fields)
     with progress.task("Fitting it to the body"):
-        imported = importer(file, wanted.layer)
+        imported = read(file, wanted.layer)
         wanted = entry_from(importer.likely_fields(imported, fields.get("slot")) | fields)
         pieces = (
             imported.pieces if picture is None else [printed(each, picture, size) for each in imported.pieces]

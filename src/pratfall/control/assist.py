@@ -1,12 +1,12 @@
 """The helper force and torque on the pelvis: small, capped, reported, and absent at `assist=0`."""
 
-from pratfall.control.state import RISE
-from pratfall.maths.arrays import Record
+from pratfall.control.state import RISE, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, turn_between
 from pratfall.maths.vectors import Vec, capped, put_vec, vec
 from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import GRAVITY
+from pratfall.rigging.rig import RigRow
 
 REFERENCE_MASS = 69.0  # kg. Torques are given for that body, and scale with mass times length.
 # The caps, as a share of body weight and in N·m. Both are doubled while getting up.
@@ -16,7 +16,7 @@ STIFFNESS, DAMPING = 900.0, 30.0  # N·m/rad and N·m·s/rad
 
 
 @kernel
-def help_pelvis(control: Record, rig: Record, acceleration: Vec, scale: float) -> None:
+def help_pelvis(control: ControlRow, rig: RigRow, acceleration: Vec, scale: float) -> None:
     """Ask for `acceleration` of the body and for the posed pelvis, within `scale` times the caps."""
     pelvis, heft = control.parts[PELVIS], rig.mass / REFERENCE_MASS
     heft *= rig.lever if control.mode == RISE else rig.size

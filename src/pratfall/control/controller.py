@@ -5,29 +5,33 @@ import math
 from pratfall.control.assist import SPEED_GAIN, help_pelvis
 from pratfall.control.falling import give_way
 from pratfall.control.following import follow
+from pratfall.control.gains import Gains
 from pratfall.control.legs import drive_legs
 from pratfall.control.modes import begin_stepping, enter, review_balance, review_fall
 from pratfall.control.muscles import take_pose
 from pratfall.control.nudging import PRESS_OUT, bend_spine, ease_nudges, level_nudge
 from pratfall.control.reflexes.reacting import react
 from pratfall.control.rising import FAILED, RISEN, rise
-from pratfall.control.state import FALL, FELL, FOLLOW, GOT_UP, LIMP, RISE, STEP
+from pratfall.control.state import FALL, FELL, FOLLOW, GOT_UP, LIMP, RISE, STEP, ControlRow
 from pratfall.control.stepping import step
 from pratfall.control.support import bear_weight
 from pratfall.control.surroundings import Surroundings
 from pratfall.control.wounds import can_stand
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, yaw_of
 from pratfall.maths.vectors import ZERO, flat, length, put_vec, vec, yawed
 from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
+from pratfall.motion.state import AnimationRow
+from pratfall.rigging.rig import RigRow
 
 KNOCKED_DOWN = 1.5  # m/s, at which a body that is getting up has been thrown
 
 
 @kernel
-def control_body(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
+def control_body(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
+) -> None:
     control.clock += TICK
     put_vec(control.assist_force, ZERO)
     put_vec(control.assist_torque, ZERO)
@@ -50,7 +54,9 @@ def control_body(control: Record, animation: Record, rig: Record, world: Surroun
 
 
 @kernel
-def _balance(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
+def _balance(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
+) -> None:
     gait = gains.follow[control.gait]
     ease_nudges(control, rig)
     if control.mode == FOLLOW:
@@ -72,7 +78,9 @@ def _balance(control: Record, animation: Record, rig: Record, world: Surrounding
 
 
 @kernel
-def _get_up(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
+def _get_up(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
+) -> None:
     outcome = rise(control, animation.pose, rig, world.get_ups, world.assist, gains.rise)
     if not can_stand(control) or length(flat(vec(control.velocity))) > KNOCKED_DOWN * math.sqrt(rig.lever):
         enter(control, FALL)

@@ -1,13 +1,14 @@
 """A body that has lost its balance gives way by degrees: first the legs, and the rest once it has landed."""
 
+from pratfall.control.gains import Gains
 from pratfall.control.reflexes.gestures import ease, in_chest
-from pratfall.control.state import DOWN
-from pratfall.maths.arrays import Record
+from pratfall.control.state import DOWN, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_x, exp, quat
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, flat, put_vec, smoothstep, unit, vec
 from pratfall.model.humanoid import CHEST, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
+from pratfall.rigging.rig import RigRow
 
 GIVING_TIME = 0.12  # s over which the legs stop standing
 LANDED_HEIGHT, LANDED_SPEED = 0.45, 1.5  # m of the chest over the floor, on the reference body; m/s
@@ -17,7 +18,7 @@ STILL_TIME = 3.0  # s after which someone who cannot get up goes slack
 
 
 @kernel
-def give_way(control: Record, rig: Record, gains: Record) -> None:
+def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     """The goals under the reflexes, for a body that is falling or down."""
     lean = flat(vec(control.parts[CHEST].centre) - vec(control.parts[THIGH + 1].centre))
     put_vec(control.toppling, unit(lean + flat(vec(control.velocity)) * 0.2))
@@ -45,18 +46,18 @@ def give_way(control: Record, rig: Record, gains: Record) -> None:
 
 
 @kernel
-def ground_way(control: Record) -> Vec:
+def ground_way(control: ControlRow) -> Vec:
     """The side of the chest that will meet the ground, as a direction in its frame."""
     return in_chest(control, unit(vec(control.toppling) * 0.9 - UP))
 
 
 @kernel
-def flat_speed(control: Record) -> float:
+def flat_speed(control: ControlRow) -> float:
     return float((control.velocity[0] ** 2 + control.velocity[2] ** 2) ** 0.5)
 
 
 @kernel
-def _wanted_tone(control: Record) -> float:
+def _wanted_tone(control: ControlRow) -> float:
     if control.injuries.senseless:
         return 0.0
     if control.mode != DOWN:

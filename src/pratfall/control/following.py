@@ -6,6 +6,7 @@ as a planted foot that is offset from the clip's.
 
 import math
 
+from pratfall.control.gains import Gains
 from pratfall.control.gaits import carriage, judge_gait
 from pratfall.control.nudging import (
     CROUCH,
@@ -18,9 +19,8 @@ from pratfall.control.nudging import (
 )
 from pratfall.control.passing import detour
 from pratfall.control.sensing import fall_time
-from pratfall.control.state import RUNNING
+from pratfall.control.state import RUNNING, ControlRow
 from pratfall.control.support import plant
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import exp, inverse, put_quat, quat, yaw_of
 from pratfall.maths.vectors import (
@@ -45,7 +45,9 @@ from pratfall.motion.feet import share_support, swing, time_foot
 from pratfall.motion.intent import steer
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.matching import Caution, match
+from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain
+from pratfall.rigging.rig import RigRow
 
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
 LONGEST_WAIT, WAITING_RATE, REACHING_SPEED = 0.2, 0.25, 0.5  # s; playback rate; m/s down, for a late foot
@@ -57,7 +59,12 @@ STANDING_WAIT = 0.7  # s: with no step this near, the body is standing
 
 @kernel
 def follow(
-    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    motions: Motions,
+    terrain: Terrain,
+    gains: Gains,
 ) -> Vec:
     """Animate a tick and place the feet. Returns the wanted centre of pressure."""
     control.gait = judge_gait(control, animation, rig, motions, stillness(animation) == 1.0)
@@ -103,7 +110,7 @@ def follow(
 
 
 @kernel
-def stillness(animation: Record) -> float:
+def stillness(animation: AnimationRow) -> float:
     """1 while no step is under way or near, falling to 0 as one is."""
     left, right = animation.feet[0], animation.feet[1]
     if not (left.planted and right.planted):
@@ -112,7 +119,7 @@ def stillness(animation: Record) -> float:
 
 
 @kernel
-def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> None:
+def _temper(control: ControlRow, animation: AnimationRow, rig: RigRow, gains: Gains) -> None:
     """Slow down for a sharp turn. Go along with a shove, so that the matcher finds steps that suit it."""
     intent = animation.intent
     turning = smoothstep(abs(wrapped(intent.wanted_heading - animation.heading)) / SHARP_TURN)
@@ -139,7 +146,7 @@ def _temper(control: Record, animation: Record, rig: Record, gains: Record) -> N
 
 
 @kernel
-def _plant(control: Record, animation: Record, rig: Record, terrain: Terrain, gains: Record) -> Vec:
+def _plant(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Terrain, gains: Gains) -> Vec:
     """Plants the feet that are due and down. Returns how far the body is from the clip, over its feet."""
     late = False
     for side in range(2):
@@ -158,14 +165,14 @@ def _plant(control: Record, animation: Record, rig: Record, terrain: Terrain, ga
 
 @kernel
 def _swing(
-    control: Record,
-    animation: Record,
-    rig: Record,
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
     terrain: Terrain,
     side: int,
     stray: Vec,
     drift: Vec,
-    gains: Record,
+    gains: Gains,
 ) -> None:
     foot, other, outwards = animation.feet[side], animation.feet[1 - side], 1 - 2 * side
     aside = gains.place_speed_aside * rig.slowness * drift.x + gains.place_offset_aside * stray.x
@@ -207,7 +214,7 @@ def _swing(
 
 
 @kernel
-def _aim_for_foothold(animation: Record, rig: Record, side: int) -> Vec:
+def _aim_for_foothold(animation: AnimationRow, rig: RigRow, side: int) -> Vec:
     """The error now that will have grown, by the footfall, to suit a foot moved on to a step."""
     foot = animation.feet[side]
     return yawed(vec(foot.foothold), -animation.heading) * math.exp(
@@ -216,7 +223,7 @@ def _aim_for_foothold(animation: Record, rig: Record, side: int) -> Vec:
 
 
 @kernel
-def _hurry(control: Record, animation: Record, error: Vec, gains: Record) -> float:
+def _hurry(control: ControlRow, animation: AnimationRow, error: Vec, gains: Gains) -> float:
     """Play faster when falling towards the next step or landing early; nearly stop for a late foot."""
     if control.waited > 0.0:
         return WAITING_RATE
@@ -235,7 +242,7 @@ def _hurry(control: Record, animation: Record, error: Vec, gains: Record) -> flo
 
 
 @kernel
-def _pressure(animation: Record, rig: Record, stray: Vec, drift: Vec, gains: Record) -> Vec:
+def _pressure(animation: AnimationRow, rig: RigRow, stray: Vec, drift: Vec, gains: Gains) -> Vec:
     still = stillness(animation)
     aside = gains.pressure_speed_aside * rig.slowness * drift.x + gains.pressure_offset_aside * stray.x
     ahead = gains.pressure_speed_ahead * rig.slowness * drift.z + gains.pressure_offset_ahead * stray.z

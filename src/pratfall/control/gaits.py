@@ -1,11 +1,13 @@
 """Which kind of walking this is, and how high to carry the hips over ground that is not level."""
 
-from pratfall.control.state import CLIMBING, DESCENDING, RUNNING, SIDLING, STRAIGHT, TURNING
-from pratfall.maths.arrays import Record
+from pratfall.control.gains import Gains
+from pratfall.control.state import CLIMBING, DESCENDING, RUNNING, SIDLING, STRAIGHT, TURNING, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import length, smoothstep, vec, wrapped, yawed
 from pratfall.model.recording import TICK
 from pratfall.motion.database import RUN, Motions
+from pratfall.motion.state import AnimationRow
+from pratfall.rigging.rig import RigRow
 
 LEAST_RISE = 0.04  # m on the reference body, between one footfall and the next
 LEAST_TURN, STRAIGHT_SHARE = 0.3, 0.85  # rad; of the speed, forwards
@@ -15,7 +17,7 @@ TURNING_TIME, SIDLING_TIME = 0.7, 1.2  # s for which those outlast their cause
 
 @kernel
 def judge_gait(
-    control: Record, animation: Record, rig: Record, motions: Motions, standing_still: bool
+    control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions, standing_still: bool
 ) -> int:
     """A grade is judged from the step under way, or else the one before it."""
     if is_running(animation, motions):
@@ -40,14 +42,14 @@ def judge_gait(
 
 
 @kernel
-def is_running(animation: Record, motions: Motions) -> bool:
+def is_running(animation: AnimationRow, motions: Motions) -> bool:
     """A running clip may start and end with a walk."""
     fast = length(vec(animation.velocity)) > SLOWEST_JOG
     return bool(fast and motions.frames[int(animation.frame)].tags >> RUN & 1)
 
 
 @kernel
-def carriage(animation: Record, gains: Record) -> float:
+def carriage(animation: AnimationRow, gains: Gains) -> float:
     """The highest floor for the hips to ride over. It moves through the swing, ahead of the feet's need."""
     for side in range(2):
         foot, standing = animation.feet[side], animation.feet[1 - side].floor[1]

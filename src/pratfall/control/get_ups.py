@@ -1,7 +1,7 @@
 """The get-up clips: the key poses of get_ups.toml, joined by smooth curves and solved for the limbs."""
 
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -17,7 +17,10 @@ from pratfall.maths.quaternions import (
     multiply,
     rotate,
 )
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import (
+    Row,
+    Vector64,
+)
 from pratfall.model.clip import Clip
 from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SIDES
 from pratfall.model.recording import TICK, TICK_RATE
@@ -29,14 +32,17 @@ FRONT, BACK = 0, 2  # rows; the next row is the mirror image
 X, Y, Z = np.eye(3)
 LONGEST_LIMB = 0.995  # of its straight length
 
-GET_UP_FRAME = record(
-    rotations=("f4", (BONE_COUNT, 4)),
-    height="f8",  # of the hips
-    velocity=VECTOR,  # of the centre of mass
-    over_feet=VECTOR,  # the centre of mass, from between the ankles
-    on_feet="f8",
-    remaining="i8",  # frames
-)
+
+class GetUpFrameRow(Row):
+    rotations: Annotated[Floats, "f4", (BONE_COUNT, 4)]
+    height: float  # of the hips
+    velocity: Vector64  # of the centre of mass
+    over_feet: Vector64  # the centre of mass, from between the ankles
+    on_feet: float
+    remaining: int  # frames
+
+
+GET_UP_FRAME = GetUpFrameRow.dtype
 
 Key = dict[str, Any]
 

@@ -2,7 +2,8 @@
 
 import math
 
-from pratfall.maths.arrays import Record
+from pratfall.control.gains import Gains
+from pratfall.control.state import ControlRow, PartRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import (
     Quat,
@@ -19,13 +20,15 @@ from pratfall.maths.vectors import Vec, at_height, capped, cross, dot, flat, mix
 from pratfall.model.humanoid import PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
 from pratfall.motion.legs import LONGEST_LEG, knee_axis, leg_angles
+from pratfall.motion.state import AnimationRow, FootRow
+from pratfall.rigging.rig import RigRow
 
 FASTEST_SWING = 16.0  # rad/s
 HEEL_UP = 0.03  # m
 
 
 @kernel
-def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -> None:
+def drive_legs(control: ControlRow, rig: RigRow, animation: AnimationRow, gains: Gains) -> None:
     for side in range(2):
         foot, hip = animation.feet[side], THIGH + side * SEGMENTS_A_LIMB
         support = foot.support * (1.0 - gains.footing * (1.0 - control.footing[side]))
@@ -38,7 +41,7 @@ def drive_legs(control: Record, rig: Record, animation: Record, gains: Record) -
 
 
 @kernel
-def _hold_pelvis(control: Record, rig: Record, first: int, shared: float, gains: Record) -> None:
+def _hold_pelvis(control: ControlRow, rig: RigRow, first: int, shared: float, gains: Gains) -> None:
     """The hip keeps the pelvis as posed in the world. `shared` is how far the other leg stands too."""
     pelvis, hip = control.parts[PELVIS], control.parts[first]
     above, local_spin = quat(pelvis.rotation), vec(hip.local_spin)
@@ -62,7 +65,9 @@ def _hold_pelvis(control: Record, rig: Record, first: int, shared: float, gains:
 
 
 @kernel
-def _stand_on(control: Record, rig: Record, foot: Record, side: int, shared: float, gains: Record) -> None:
+def _stand_on(
+    control: ControlRow, rig: RigRow, foot: FootRow, side: int, shared: float, gains: Gains
+) -> None:
     """The knee plays the pose. The ankle mostly yields, until it is time to lift the heel."""
     _, knee, ankle = _leg(control, THIGH + side * SEGMENTS_A_LIMB)
     shin = quat(knee.rotation)
@@ -89,7 +94,7 @@ def _stand_on(control: Record, rig: Record, foot: Record, side: int, shared: flo
 
 @kernel
 def _carry_foot(
-    control: Record, rig: Record, foot: Record, first: int, support: float, gains: Record
+    control: ControlRow, rig: RigRow, foot: FootRow, first: int, support: float, gains: Gains
 ) -> None:
     """Solved from where the hip really is, for the start and the end of the tick; the change is the spin."""
     pelvis = control.parts[PELVIS]
@@ -115,12 +120,12 @@ def _carry_foot(
 
 @kernel
 def _angles(
-    rig: Record, foot: Record, pelvis: Quat, to_ankle: Vec, rotation: Quat
+    rig: RigRow, foot: FootRow, pelvis: Quat, to_ankle: Vec, rotation: Quat
 ) -> tuple[Quat, Quat, Quat]:
     thigh, bend = leg_angles(rig, to_ankle, knee_axis(foot))
     return inverse(pelvis) * thigh, about_x(bend), inverse(thigh * about_x(bend)) * rotation
 
 
 @kernel
-def _leg(control: Record, first: int) -> tuple[Record, Record, Record]:
+def _leg(control: ControlRow, first: int) -> tuple[PartRow, PartRow, PartRow]:
     return control.parts[first], control.parts[first + 1], control.parts[first + 2]

@@ -3,6 +3,7 @@
 import math
 
 from pratfall.control.following import stillness
+from pratfall.control.gains import Gains
 from pratfall.control.nudging import PATIENCE, forget_nudges
 from pratfall.control.riding import is_braced
 from pratfall.control.rising import begin_rising
@@ -19,11 +20,11 @@ from pratfall.control.state import (
     STEP,
     STRAIGHT,
     STUMBLED,
+    ControlRow,
 )
 from pratfall.control.stepping import is_tidy, lift
 from pratfall.control.support import beyond_feet
 from pratfall.control.wounds import can_stand
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import UP, ZERO, at_height, dot, length, vec, yawed
@@ -33,7 +34,9 @@ from pratfall.motion.animate import rest, set_down
 from pratfall.motion.database import Motions
 from pratfall.motion.intent import halt
 from pratfall.motion.playback import adopt
+from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain
+from pratfall.rigging.rig import RigRow
 
 STUMBLE_UPSET, CALM_UPSET, CALM_TIME = 0.2, 0.1, 0.5  # m, m, s
 ALARM_FADE = 2.0  # 1/s
@@ -47,7 +50,7 @@ RESTING_TIME, SHIFTED_SPEED = 0.6, 1.0  # s before it tries to get up; m/s at wh
 
 
 @kernel
-def enter(control: Record, mode: int) -> None:
+def enter(control: ControlRow, mode: int) -> None:
     control.mode, control.clock, control.calm = mode, 0.0, 0.0
     if mode not in (FALL, DOWN):
         control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
@@ -59,13 +62,13 @@ def enter(control: Record, mode: int) -> None:
 
 @kernel
 def begin_stepping(
-    control: Record,
-    animation: Record,
-    rig: Record,
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
     motions: Motions,
     terrain: Terrain,
     heading: float,
-    gains: Record,
+    gains: Gains,
 ) -> None:
     """Leave the clip for the idle pose, easing out of `animation.pose`."""
     swinging, share = -1, 1.0
@@ -85,7 +88,12 @@ def begin_stepping(
 
 @kernel
 def review_balance(
-    control: Record, animation: Record, rig: Record, motions: Motions, terrain: Terrain, gains: Record
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    motions: Motions,
+    terrain: Terrain,
+    gains: Gains,
 ) -> None:
     """For a body that is on its feet."""
     control.alarm = max(
@@ -114,14 +122,14 @@ def review_balance(
 
 
 @kernel
-def _recover(control: Record) -> None:
+def _recover(control: ControlRow) -> None:
     if control.stumbling and control.calm > CALM_TIME:
         control.stumbling = False
         control.events |= RECOVERED
 
 
 @kernel
-def review_fall(control: Record) -> None:
+def review_fall(control: ControlRow) -> None:
     """For a body that is falling or down."""
     speed = length(vec(control.velocity))
     control.calm = control.calm + TICK if speed < LYING_SPEED else 0.0
@@ -136,7 +144,7 @@ def review_fall(control: Record) -> None:
 
 
 @kernel
-def _must_step(control: Record, animation: Record, rig: Record, gains: Record) -> bool:
+def _must_step(control: ControlRow, animation: AnimationRow, rig: RigRow, gains: Gains) -> bool:
     if control.upset > gains.follow[control.gait].give_up + control.nudges[PATIENCE]:
         return True
     if stillness(animation) < 0.5:
@@ -154,7 +162,7 @@ def _must_step(control: Record, animation: Record, rig: Record, gains: Record) -
 
 
 @kernel
-def _is_falling(control: Record, animation: Record, rig: Record) -> bool:
+def _is_falling(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
     floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
     own = yawed(vec(control.velocity), -animation.heading) * ((control.gait != RUNNING) / rig.slowness)
     height, upright = rig.offsets[0, 1], UP

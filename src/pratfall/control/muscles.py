@@ -2,12 +2,15 @@
 
 import math
 
-from pratfall.maths.arrays import Floats, Record
+from pratfall.control.state import ControlRow, PartRow
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, normalised, put_quat, quat, rotate, turn_between, unrotate
 from pratfall.maths.vectors import ZERO, Vec, capped, dot, put_vec, vec
 from pratfall.model.humanoid import POSE_PARENTS, SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENT_POSE_BONES
 from pratfall.model.recording import TICK
+from pratfall.motion.state import PoseRow
+from pratfall.rigging.rig import RigRow, SegmentRow
 
 FASTEST_SPIN = 14.0  # rad/s: anything faster is a jump in the pose
 HEADROOM = 1.5  # a motor may be asked for this many times its strength; the engine gives no more than 1
@@ -16,7 +19,7 @@ STRENGTH_STEPS = 32  # each change costs a call to the engine
 
 
 @kernel
-def take_pose(control: Record, pose: Record, continuing: bool) -> None:
+def take_pose(control: ControlRow, pose: PoseRow, continuing: bool) -> None:
     """Make `pose` every joint's goal. If `continuing`, its change since the last tick is the goal's spin."""
     for index in range(SEGMENT_COUNT):
         part, bone = control.parts[index], SEGMENT_POSE_BONES[index]
@@ -33,7 +36,7 @@ def take_pose(control: Record, pose: Record, continuing: bool) -> None:
 
 
 @kernel
-def aim_motors(control: Record, rig: Record, targets: Floats, strengths: Floats) -> None:
+def aim_motors(control: ControlRow, rig: RigRow, targets: Floats, strengths: Floats) -> None:
     """Fold each goal, its spin and its torque into the one target of a damped, torque-limited spring."""
     for index in range(1, SEGMENT_COUNT):
         part, segment = control.parts[index], rig.segments[index]
@@ -58,7 +61,7 @@ def aim_motors(control: Record, rig: Record, targets: Floats, strengths: Floats)
 
 
 @kernel
-def _deflection(part: Record, segment: Record, above: Record) -> Vec:
+def _deflection(part: PartRow, segment: SegmentRow, above: SegmentRow) -> Vec:
     """How far the spring must be wound to give the torque. Its stiffness follows the pair's inertia."""
     torque, local = vec(part.torque), quat(part.local)
     own = rotate(local, _scaled(unrotate(local, torque), vec(segment.inverse_inertia)))

@@ -1,14 +1,16 @@
 """Takes a swinging foot round the other leg."""
 
-from pratfall.maths.arrays import Record
+from pratfall.control.gains import Gains
+from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, mix, smoothstep, vec, yawed
 from pratfall.model.humanoid import SEGMENTS_A_LIMB, THIGH
+from pratfall.rigging.rig import RigRow
 
 
 @kernel
 def detour(
-    control: Record, rig: Record, heading: float, side: int, ankle: Vec, way: float, gains: Record
+    control: ControlRow, rig: RigRow, heading: float, side: int, ankle: Vec, way: float, gains: Gains
 ) -> Vec:
     """What keeps a foot on its own side until it is clear of the standing shin, and only then lets it cross.
 

@@ -6,13 +6,15 @@ It is mirrored so that the free leg is the left, and each number is weighted to 
 from typing import NamedTuple
 
 from pratfall.control.nudging import HANDED, RANGES, free_side
-from pratfall.control.state import STEP
-from pratfall.maths.arrays import Floats, Record
+from pratfall.control.state import STEP, ControlRow, PartRow
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_y, log, quat
 from pratfall.maths.vectors import ZERO, Vec, at_height, clamp, flat, vec, wrapped, yawed
 from pratfall.model.humanoid import CHEST, PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.policy import ACTION_COUNT, LARGEST_SENSE
+from pratfall.motion.state import AnimationRow, FootRow
+from pratfall.rigging.rig import RigRow
 
 USUAL_MASS, USUAL_STEP, USUAL_DROP = 69.0, 0.3, 0.9  # kg; s; m from the centre of mass to an ankle
 # The sizes and builds of our people. A policy has met no others, so it is told of the nearest.
@@ -25,7 +27,7 @@ class View(NamedTuple):
 
 
 @kernel
-def perceive(control: Record, animation: Record, rig: Record, senses: Floats) -> None:
+def perceive(control: ControlRow, animation: AnimationRow, rig: RigRow, senses: Floats) -> None:
     side, stepping, memory = free_side(control, animation), control.mode == STEP, control.stepping
     view, free, intent = View(animation.heading, 1 - 2 * side), animation.feet[side], animation.intent
     lifted = memory.swinging >= 0 if stepping else not free.planted
@@ -59,7 +61,7 @@ def perceive(control: Record, animation: Record, rig: Record, senses: Floats) ->
 
 @kernel
 def _put_leg(
-    senses: Floats, at: int, view: View, control: Record, foot: Record, rig: Record, side: int
+    senses: Floats, at: int, view: View, control: ControlRow, foot: FootRow, rig: RigRow, side: int
 ) -> int:
     first = THIGH + side * SEGMENTS_A_LIMB
     real = control.parts[first + 2]
@@ -85,7 +87,7 @@ def _turn(view: View, turn: Vec) -> Vec:
 
 
 @kernel
-def _attitude(view: View, part: Record) -> Vec:
+def _attitude(view: View, part: PartRow) -> Vec:
     return _turn(view, log(quat(part.rotation) * about_y(-view.heading)))
 
 

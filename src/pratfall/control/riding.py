@@ -2,9 +2,12 @@
 
 import math
 
-from pratfall.maths.arrays import Record
+from pratfall.control.gains import Gains
+from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec, wrapped, yawed
+from pratfall.motion.state import AnimationRow
+from pratfall.rigging.rig import RigRow
 
 AT_EASE, BRACED, STRADDLING = range(3)
 ROUGH, HARD_PULL, TOO_ROUGH = 0.4, 1.9, 2.2  # m/s²; at the last, a rider stops walking
@@ -13,7 +16,7 @@ TURN_TO_MAKE = 0.7  # rad
 
 
 @kernel
-def is_braced(control: Record, animation: Record) -> bool:
+def is_braced(control: ControlRow, animation: AnimationRow) -> bool:
     """Whether this is a rider with nowhere to go, or who cannot walk just now."""
     if not control.riding:
         return False
@@ -23,12 +26,12 @@ def is_braced(control: Record, animation: Record) -> bool:
 
 
 @kernel
-def is_too_rough(control: Record) -> bool:
+def is_too_rough(control: ControlRow) -> bool:
     return length(vec(control.felt)) > TOO_ROUGH
 
 
 @kernel
-def stance_of(control: Record, animation: Record, rig: Record, gains: Record) -> tuple[int, Vec]:
+def stance_of(control: ControlRow, animation: AnimationRow, rig: RigRow, gains: Gains) -> tuple[int, Vec]:
     """The kind of stance, and how much further it has the left foot from the right than the clip does.
 
     That is on the reference body, in the heading's frame.

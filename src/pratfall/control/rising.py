@@ -3,11 +3,15 @@
 import math
 
 from pratfall.control.assist import RISING_FACTOR, help_pelvis
-from pratfall.control.get_ups import BACK, FRONT
+from pratfall.control.gains import Gains
+from pratfall.control.get_ups import BACK, FRONT, GetUpFrameRow
 from pratfall.control.muscles import take_pose
 from pratfall.control.sensing import foot_part
-from pratfall.maths.arrays import Record, Records
+from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import (
     IDENTITY,
     about_x,
@@ -53,6 +57,8 @@ from pratfall.model.humanoid import (
 from pratfall.model.recording import TICK
 from pratfall.motion.feet import tilt_of
 from pratfall.motion.legs import leg_angles
+from pratfall.motion.state import PoseRow
+from pratfall.rigging.rig import RigRow
 
 RISING, RISEN, FAILED = range(3)
 
@@ -65,7 +71,7 @@ PATIENCE = 1.2  # s of delay after which the attempt has failed
 
 
 @kernel
-def begin_rising(control: Record) -> None:
+def begin_rising(control: ControlRow) -> None:
     memory, pelvis = control.rising, quat(control.parts[PELVIS].rotation)
     trunk = blend(pelvis, quat(control.parts[CHEST].rotation), 0.5)
     face_down, left_down = rotate(trunk, FORWARD).y < 0.0, rotate(trunk, LEFT).y < 0.0
@@ -81,7 +87,9 @@ def begin_rising(control: Record) -> None:
 
 
 @kernel
-def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: float, gains: Record) -> int:
+def rise(
+    control: ControlRow, pose: PoseRow, rig: RigRow, get_ups: Rows[GetUpFrameRow], assist: float, gains: Gains
+) -> int:
     """One tick. Writes the wanted pose to `pose`."""
     memory, pelvis, pace = control.rising, control.parts[PELVIS], rig.rising_pace
     time = control.clock * pace / rig.slowness
@@ -125,7 +133,7 @@ def rise(control: Record, pose: Record, rig: Record, get_ups: Records, assist: f
 
 
 @kernel
-def _fit_legs_to_slope(pose: Record, rig: Record, slope: Vec, share: float) -> None:
+def _fit_legs_to_slope(pose: PoseRow, rig: RigRow, slope: Vec, share: float) -> None:
     """With the hips upright, each foot goes up or down to where the slope has the ground."""
     pelvis = quat(pose.rotations[0])
     for side in range(2):
@@ -142,14 +150,14 @@ def _fit_legs_to_slope(pose: Record, rig: Record, slope: Vec, share: float) -> N
 
 
 @kernel
-def _off_balance(control: Record, rig: Record, frame: Record) -> Vec:
+def _off_balance(control: ControlRow, rig: RigRow, frame: GetUpFrameRow) -> Vec:
     """How far the centre of mass is from where the clip has it, over the feet."""
     feet = (vec(foot_part(control, 0).position) + vec(foot_part(control, 1).position)) * 0.5
     return flat(vec(control.centre) - feet - yawed(vec(frame.over_feet), control.rising.heading) * rig.size)
 
 
 @kernel
-def _right_the_body(control: Record, rig: Record, frame: Record, off: Vec, gains: Record) -> None:
+def _right_the_body(control: ControlRow, rig: RigRow, frame: GetUpFrameRow, off: Vec, gains: Gains) -> None:
     """The hips hold the pelvis up and the ankles push back."""
     pelvis, heading = control.parts[PELVIS], control.rising.heading
     above = quat(pelvis.rotation)

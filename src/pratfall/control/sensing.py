@@ -2,8 +2,8 @@
 
 import math
 
-from pratfall.control.state import RISE
-from pratfall.maths.arrays import Floats, Record
+from pratfall.control.state import RISE, ControlRow, PartRow
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import IDENTITY, inverse, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import (
@@ -24,6 +24,7 @@ from pratfall.maths.vectors import (
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, is_unseen, surface
+from pratfall.rigging.rig import RigRow
 
 TOUCH_HEIGHT, CLEAR_HEIGHT = 0.008, 0.02  # m
 SMALL = 0.7  # the size under which those shrink with the body, whose steps would else never clear them
@@ -33,7 +34,7 @@ CREEP_SPEED, SLIP_SPEED = 0.15, 0.7  # m/s: a sole that slides this fast bears n
 
 
 @kernel
-def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
+def sense(control: ControlRow, rig: RigRow, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
     """`poses` and `velocities` are this ragdoll's rows from the engine."""
     moment, momentum = ZERO, ZERO
     for index in range(SEGMENT_COUNT):
@@ -75,24 +76,24 @@ def sense(control: Record, rig: Record, terrain: Terrain, poses: Floats, velocit
 
 
 @kernel
-def foot_part(control: Record, side: int) -> Record:
+def foot_part(control: ControlRow, side: int) -> PartRow:
     return control.parts[THIGH + side * SEGMENTS_A_LIMB + 2]
 
 
 @kernel
-def fall_time(rig: Record) -> float:
+def fall_time(rig: RigRow) -> float:
     """The time constant of the body as an inverted pendulum, s."""
     return math.sqrt(1.03 * rig.offsets[0, 1] / GRAVITY)
 
 
 @kernel
-def capture_point(control: Record, rig: Record) -> Vec:
+def capture_point(control: ControlRow, rig: RigRow) -> Vec:
     """Where the centre of pressure would have to be for the body to come to rest."""
     return flat(vec(control.centre) + vec(control.velocity) * fall_time(rig))
 
 
 @kernel
-def _lie_of_ground(control: Record, terrain: Terrain) -> Vec:
+def _lie_of_ground(control: ControlRow, terrain: Terrain) -> Vec:
     """The gradient across the span of a lying body, so that stairs count as a slope."""
     above, gradient = at_height(vec(control.parts[0].position), control.floor + STEEPEST * SPAN), ZERO
     for way in (LEFT, -LEFT, FORWARD, -FORWARD):
@@ -102,7 +103,7 @@ def _lie_of_ground(control: Record, terrain: Terrain) -> Vec:
 
 
 @kernel
-def _feel_ground(foot: Record, velocity: Vec, rig: Record, terrain: Terrain) -> tuple[float, float]:
+def _feel_ground(foot: PartRow, velocity: Vec, rig: RigRow, terrain: Terrain) -> tuple[float, float]:
     """The sole's least height above the ground, and the least speed at which a part of it slides."""
     gap, slip, rotation = math.inf, math.inf, quat(foot.rotation)
     across = abs(rotate(rotation, Vec(rig.sole.half_width, 0.0, 0.0)).y)

@@ -1,6 +1,16 @@
 """What the controller knows and decides about one actor. Vectors are in the actor's frame."""
 
-from pratfall.maths.records import ROTATION, SMALL_ROTATION, SMALL_VECTOR, VECTOR, record
+from typing import Annotated
+
+from pratfall.maths.arrays import Floats, Ints
+from pratfall.maths.records import (
+    Rotation32,
+    Rotation64,
+    Row,
+    Rows,
+    Vector32,
+    Vector64,
+)
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
 from pratfall.model.policy import ACTION_COUNT
 
@@ -23,128 +33,154 @@ TRIPPED, STUNNED, STUMBLED, RECOVERED, FELL, GOT_UP, ARRIVED, FINISHED, GRABBED,
     1 << bit for bit in range(len(EVENT_KINDS))
 )
 
-PART = record(
-    position=SMALL_VECTOR,  # of its joint
-    rotation=SMALL_ROTATION,
-    centre=SMALL_VECTOR,  # of mass
-    spin=SMALL_VECTOR,
+
+class PartRow(Row):
+    position: Vector32  # of its joint
+    rotation: Rotation32
+    centre: Vector32  # of mass
+    spin: Vector32
     # The rest are in its parent's frame; the pelvis's parent is the world.
-    local=SMALL_ROTATION,
-    local_spin=SMALL_VECTOR,
-    posed=SMALL_ROTATION,  # as the animation has it
-    posed_spin=SMALL_VECTOR,
-    goal=SMALL_ROTATION,  # as balance has it
-    goal_spin=SMALL_VECTOR,
-    torque=SMALL_VECTOR,  # fed forward
-    firmness="f8",  # share of the motor's stiffness and damping in use
-)
+    local: Rotation32
+    local_spin: Vector32
+    posed: Rotation32  # as the animation has it
+    posed_spin: Vector32
+    goal: Rotation32  # as balance has it
+    goal_spin: Vector32
+    torque: Vector32  # fed forward
+    firmness: float  # share of the motor's stiffness and damping in use
 
-STEPPING = record(
-    swinging="i8",  # the side, or -1
-    clock="f8",  # s since the last lift or landing
-    lift_off=VECTOR,
-    lift_rotation=ROTATION,
-    urgency="f8",  # 0 for a step that tidies the stance, 1 for one that catches a fall
-    share="f8",  # of a whole step: less for one that the clip began
-    load="f8",  # on the foot as it lifted, 0 to 1
-    way="f8",  # 1 if a crossing foot passes in front of the other, -1 if behind
-    stance_kind="i8",  # see stance_of
-    stance=VECTOR,
-    tidyings="i8",  # steps taken to tidy this stance
-    settled="f8",  # s at rest in a tidy stance
-)
 
-RISING = record(
-    clip="i8",
-    frame="f8",
-    heading="f8",
-    delay="f8",  # s lost waiting for the body to catch up
-    start=("f8", (BONE_COUNT, 4)),  # the pose in which it lay
-)
+PART = PartRow.dtype
 
-REFLEX = record(
-    off="?",
-    delay="f8",  # s from the urge to the first movement
-    clock="f8",  # s since the urge began
-    weight="f8",
-    hold="f8",  # s, on a timer of the reflex's own
-    way="f8",  # a choice that it keeps through a bout
-    quirks=("f8", 2),  # from -1 to 1, drawn for each bout
-)
 
-WOUND = record(
-    armour="f8",  # taken from the damage of each hit
-    damage="f8",  # 0 to 1; it heals slowly
-    shock="f8",  # 0 to 1; it soon fades
-    weakness="f8",  # share of the strength that those two take away
-    ache="f8",  # s for which it will draw a hand
-    segment="i8",  # where it was last struck
-    point=VECTOR,  # in that segment's frame
-)
+class SteppingRow(Row):
+    swinging: int  # the side, or -1
+    clock: float  # s since the last lift or landing
+    lift_off: Vector64
+    lift_rotation: Rotation64
+    urgency: float  # 0 for a step that tidies the stance, 1 for one that catches a fall
+    share: float  # of a whole step: less for one that the clip began
+    load: float  # on the foot as it lifted, 0 to 1
+    way: float  # 1 if a crossing foot passes in front of the other, -1 if behind
+    stance_kind: int  # see stance_of
+    stance: Vector64
+    tidyings: int  # steps taken to tidy this stance
+    settled: float  # s at rest in a tidy stance
 
-INJURIES = record(
-    any="?",
-    wounds=(WOUND, (len(HIT_GROUPS),)),
-    stun="f8",  # s left
-    senseless="?",
-    floored="?",  # by a wound too bad to stand with
-    lost=("u1", LIMB_COUNT),
-)
 
-GRIP = record(
-    holding="?",
-    side="i8",
-    carried="?",  # whether the rail is the nearest vehicle's
-    point=VECTOR,  # in that vehicle's frame, or the world's
-    first_rail="i8",  # that vehicle's rows among the rails
-    last_rail="i8",
-)
+STEPPING = SteppingRow.dtype
 
-CONTROL = record(
-    mode="i8",
-    clock="f8",  # s in this mode
-    parts=(PART, (SEGMENT_COUNT,)),
-    centre=VECTOR,  # of mass
-    velocity=VECTOR,
-    floor="f8",  # height of what it stands or lies on
-    slope=VECTOR,  # its gradient, while getting up
-    touching=("u1", 2),  # each foot
-    footing=("f8", 2),  # 1 for a foot that grips the ground, falling to 0 as it slides or lifts
-    load="f8",  # share of its weight that the ground is bearing
-    upset="f8",  # m on the reference body: how far the capture point is from where it should be
-    stray=VECTOR,  # of the body from where it should be, over the feet
-    toppling=VECTOR,  # the direction of the upset, and as long
-    gait="i8",
-    turning="f8",  # s for which it still counts as turning
-    sidling="f8",  # likewise, for any step that is not forwards
-    burden=("f8", 2),  # share of the weight that each leg should bear
-    trim="f8",  # multiplies the wanted speed
-    alarm="f8",  # the fading peak of that
-    stumbling="?",
-    calm="f8",  # s since it was last upset, or since a fallen body last moved
-    waited="f8",  # s by which a foot is late
-    shift=VECTOR,  # of the next footfall, from the clip's
-    decided=("f8", ACTION_COUNT),  # by a policy, in the actions' units and unmirrored
-    nudges=("f8", ACTION_COUNT),  # which ease towards those
-    stepping=STEPPING,
-    rising=RISING,
-    reflexes=(REFLEX, (len(REFLEXES),)),
-    wits="f8",  # 1, falling to 0 for someone stunned
-    habit="f8",  # from -1 to 1: which leg it leads with, and how markedly
-    dice="i8",
-    startled="f8",  # s left
-    chill="f8",  # 0 to 1
-    fright="f8",  # 0 to 1
-    blow=VECTOR,  # the way that what startled it was going
-    wall=VECTOR,  # the way to the one that it braces against
-    wary="f8",  # s for which it looks where it treads
-    landed="f8",  # s since a fall ended
-    injuries=INJURIES,
-    grip=GRIP,
-    riding="?",
-    felt=VECTOR,  # the acceleration of what it rides on
-    tone="f8",  # share of each joint's strength
-    assist_force=VECTOR,
-    assist_torque=VECTOR,
-    events="i8",  # bits, raised this tick
-)
+
+class RisingRow(Row):
+    clip: int
+    frame: float
+    heading: float
+    delay: float  # s lost waiting for the body to catch up
+    start: Annotated[Floats, "f8", (BONE_COUNT, 4)]  # the pose in which it lay
+
+
+RISING = RisingRow.dtype
+
+
+class ReflexRow(Row):
+    off: bool
+    delay: float  # s from the urge to the first movement
+    clock: float  # s since the urge began
+    weight: float
+    hold: float  # s, on a timer of the reflex's own
+    way: float  # a choice that it keeps through a bout
+    quirks: Annotated[Floats, "f8", 2]  # from -1 to 1, drawn for each bout
+
+
+REFLEX = ReflexRow.dtype
+
+
+class WoundRow(Row):
+    armour: float  # taken from the damage of each hit
+    damage: float  # 0 to 1; it heals slowly
+    shock: float  # 0 to 1; it soon fades
+    weakness: float  # share of the strength that those two take away
+    ache: float  # s for which it will draw a hand
+    segment: int  # where it was last struck
+    point: Vector64  # in that segment's frame
+
+
+WOUND = WoundRow.dtype
+
+
+class InjuriesRow(Row):
+    any: bool
+    wounds: Annotated[Rows[WoundRow], len(HIT_GROUPS)]
+    stun: float  # s left
+    senseless: bool
+    floored: bool  # by a wound too bad to stand with
+    lost: Annotated[Ints, "u1", LIMB_COUNT]
+
+
+INJURIES = InjuriesRow.dtype
+
+
+class GripRow(Row):
+    holding: bool
+    side: int
+    carried: bool  # whether the rail is the nearest vehicle's
+    point: Vector64  # in that vehicle's frame, or the world's
+    first_rail: int  # that vehicle's rows among the rails
+    last_rail: int
+
+
+GRIP = GripRow.dtype
+
+
+class ControlRow(Row):
+    mode: int
+    clock: float  # s in this mode
+    parts: Annotated[Rows[PartRow], SEGMENT_COUNT]
+    centre: Vector64  # of mass
+    velocity: Vector64
+    floor: float  # height of what it stands or lies on
+    slope: Vector64  # its gradient, while getting up
+    touching: Annotated[Ints, "u1", 2]  # each foot
+    footing: Annotated[
+        Floats, "f8", 2
+    ]  # 1 for a foot that grips the ground, falling to 0 as it slides or lifts
+    load: float  # share of its weight that the ground is bearing
+    upset: float  # m on the reference body: how far the capture point is from where it should be
+    stray: Vector64  # of the body from where it should be, over the feet
+    toppling: Vector64  # the direction of the upset, and as long
+    gait: int
+    turning: float  # s for which it still counts as turning
+    sidling: float  # likewise, for any step that is not forwards
+    burden: Annotated[Floats, "f8", 2]  # share of the weight that each leg should bear
+    trim: float  # multiplies the wanted speed
+    alarm: float  # the fading peak of that
+    stumbling: bool
+    calm: float  # s since it was last upset, or since a fallen body last moved
+    waited: float  # s by which a foot is late
+    shift: Vector64  # of the next footfall, from the clip's
+    decided: Annotated[Floats, "f8", ACTION_COUNT]  # by a policy, in the actions' units and unmirrored
+    nudges: Annotated[Floats, "f8", ACTION_COUNT]  # which ease towards those
+    stepping: SteppingRow
+    rising: RisingRow
+    reflexes: Annotated[Rows[ReflexRow], len(REFLEXES)]
+    wits: float  # 1, falling to 0 for someone stunned
+    habit: float  # from -1 to 1: which leg it leads with, and how markedly
+    dice: int
+    startled: float  # s left
+    chill: float  # 0 to 1
+    fright: float  # 0 to 1
+    blow: Vector64  # the way that what startled it was going
+    wall: Vector64  # the way to the one that it braces against
+    wary: float  # s for which it looks where it treads
+    landed: float  # s since a fall ended
+    injuries: InjuriesRow
+    grip: GripRow
+    riding: bool
+    felt: Vector64  # the acceleration of what it rides on
+    tone: float  # share of each joint's strength
+    assist_force: Vector64
+    assist_torque: Vector64
+    events: int  # bits, raised this tick
+
+
+CONTROL = ControlRow.dtype

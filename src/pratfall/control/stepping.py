@@ -2,12 +2,13 @@
 
 import math
 
+from pratfall.control.gains import Gains
 from pratfall.control.nudging import CROUCH, HURRY, LEAD, STEP_HEIGHT, STEP_OUT, level_nudge, pelvis_nudge
 from pratfall.control.passing import detour
 from pratfall.control.riding import stance_of
 from pratfall.control.sensing import capture_point, fall_time, foot_part
+from pratfall.control.state import ControlRow, SteppingRow
 from pratfall.control.support import beyond_feet, onto_sole, plant, sole_centre
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import blend, exp, inverse, put_quat, quat, yaw_of
 from pratfall.maths.vectors import (
@@ -34,7 +35,9 @@ from pratfall.motion.animate import play
 from pratfall.motion.database import Motions
 from pratfall.motion.feet import floor_under, tilt_of
 from pratfall.motion.legs import fit_legs
+from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain
+from pratfall.rigging.rig import RigRow
 
 # A stance is tidy within these of the idle clip's: m on the reference body, and rad.
 TIDY_AHEAD, TIDY_ASIDE, TIDY_TWIST = 0.11, 0.075, 0.45
@@ -50,13 +53,13 @@ SETTLED_SPEED = 0.14  # m/s
 
 @kernel
 def step(
-    control: Record,
-    animation: Record,
-    rig: Record,
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
     motions: Motions,
     terrain: Terrain,
-    gains: Record,
-    ride: Record,
+    gains: Gains,
+    ride: Gains,
 ) -> Vec:
     """Place the feet for a tick, under the idle pose. Returns the wanted centre of pressure."""
     memory, capture = control.stepping, capture_point(control, rig)
@@ -101,7 +104,7 @@ def step(
 
 
 @kernel
-def lift(control: Record, side: int, urgency: float, share: float) -> None:
+def lift(control: ControlRow, side: int, urgency: float, share: float) -> None:
     """Begin a step that takes `share` of the usual time and height."""
     memory, real = control.stepping, foot_part(control, side)
     memory.swinging, memory.clock, memory.urgency, memory.settled = side, 0.0, urgency, 0.0
@@ -117,7 +120,7 @@ def lift(control: Record, side: int, urgency: float, share: float) -> None:
 
 
 @kernel
-def is_tidy(control: Record, animation: Record, rig: Record, stance: Vec) -> bool:
+def is_tidy(control: ControlRow, animation: AnimationRow, rig: RigRow, stance: Vec) -> bool:
     """Whether the feet stand much as the clip's do, with the left moved by `stance`."""
     left, right = animation.feet[0], animation.feet[1]
     apart = vec(foot_part(control, 0).position) - vec(foot_part(control, 1).position)
@@ -133,7 +136,7 @@ def is_tidy(control: Record, animation: Record, rig: Record, stance: Vec) -> boo
 
 
 @kernel
-def _face_with_the_body(control: Record, animation: Record) -> None:
+def _face_with_the_body(control: ControlRow, animation: AnimationRow) -> None:
     turn = 0.05 * wrapped(yaw_of(quat(control.parts[PELVIS].rotation)) - animation.heading)
     for side in range(2):
         turn += 0.025 * wrapped(yaw_of(quat(foot_part(control, side).rotation)) - animation.heading)
@@ -141,19 +144,19 @@ def _face_with_the_body(control: Record, animation: Record) -> None:
 
 
 @kernel
-def _tick(control: Record, rig: Record) -> float:
+def _tick(control: ControlRow, rig: RigRow) -> float:
     """On the clock of a step."""
     return float(TICK / rig.slowness * math.exp(control.nudges[HURRY]))
 
 
 @kernel
-def _duration(memory: Record, gains: Record) -> float:
+def _duration(memory: SteppingRow, gains: Gains) -> float:
     return float(gains.step_time * memory.share * (TIDY_SLOWNESS + (1.0 - TIDY_SLOWNESS) * memory.urgency))
 
 
 @kernel
 def _rest_or_lift(
-    control: Record, animation: Record, rig: Record, capture: Vec, margin: float, gains: Record
+    control: ControlRow, animation: AnimationRow, rig: RigRow, capture: Vec, margin: float, gains: Gains
 ) -> Vec:
     """On both feet: lift one if need be. Returns the point over which the body should come to rest."""
     memory = control.stepping
@@ -182,7 +185,9 @@ def _rest_or_lift(
 
 
 @kernel
-def _cost(control: Record, animation: Record, rig: Record, side: int, capture: Vec, gains: Record) -> float:
+def _cost(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, side: int, capture: Vec, gains: Gains
+) -> float:
     """Of catching the body with this leg: the step's length, and more if it crosses or leaves a far foot."""
     pivot = onto_sole(control, rig, 1 - side, capture, gains.legs.sole_margin)
     landing = pivot + (capture - pivot) * math.exp(gains.step_time * rig.slowness / fall_time(rig))
@@ -193,7 +198,7 @@ def _cost(control: Record, animation: Record, rig: Record, side: int, capture: V
 
 
 @kernel
-def _clear_of_other_leg(stride: Vec, outwards: int, way: float, gains: Record) -> Vec:
+def _clear_of_other_leg(stride: Vec, outwards: int, way: float, gains: Gains) -> Vec:
     """A foot lands beside the other, or else across it and well in front (`way` = 1) or behind (-1)."""
     width = max(outwards * stride.x, -gains.widest_crossing)
     crossing = smoothstep((gains.least_width - width) / gains.least_width)
@@ -203,7 +208,13 @@ def _clear_of_other_leg(stride: Vec, outwards: int, way: float, gains: Record) -
 
 @kernel
 def _swing(
-    control: Record, animation: Record, rig: Record, terrain: Terrain, pivot: Vec, capture: Vec, gains: Record
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    terrain: Terrain,
+    pivot: Vec,
+    capture: Vec,
+    gains: Gains,
 ) -> None:
     memory = control.stepping
     side, outwards = memory.swinging, 1 - 2 * memory.swinging
@@ -242,7 +253,7 @@ def _swing(
 
 
 @kernel
-def _path(control: Record, end: Vec, rig: Record, time: float, gains: Record) -> Vec:
+def _path(control: ControlRow, end: Vec, rig: RigRow, time: float, gains: Gains) -> Vec:
     """Up first and then along, because a foot that drags trips the body."""
     memory = control.stepping
     start, progress = vec(memory.lift_off), max(time / _duration(memory, gains), 0.0)

@@ -2,9 +2,10 @@
 
 import math
 
+from pratfall.control.gains import Gains
 from pratfall.control.nudging import THRUST
 from pratfall.control.sensing import foot_part
-from pratfall.maths.arrays import Record
+from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import blend, quat, rotate, unrotate
 from pratfall.maths.vectors import (
@@ -24,18 +25,20 @@ from pratfall.maths.vectors import (
 from pratfall.model.humanoid import SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY
 from pratfall.motion.feet import stand
+from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.motion.terrain import Terrain
+from pratfall.rigging.rig import RigRow
 
 
 @kernel
-def sole_centre(control: Record, rig: Record, side: int) -> Vec:
+def sole_centre(control: ControlRow, rig: RigRow, side: int) -> Vec:
     foot, sole = foot_part(control, side), rig.sole
     middle = Vec(sole.middle * (1 - 2 * side), -sole.depth, (sole.heel + sole.edge) / 2.0)
     return flat(vec(foot.position) + rotate(quat(foot.rotation), middle))
 
 
 @kernel
-def onto_sole(control: Record, rig: Record, side: int, point: Vec, margin: float) -> Vec:
+def onto_sole(control: ControlRow, rig: RigRow, side: int, point: Vec, margin: float) -> Vec:
     """The nearest point to `point` under a foot whose sole is shrunk to the share `margin`."""
     left = unit(flat(rotate(quat(foot_part(control, side).rotation), LEFT)))
     ahead, centre = Vec(-left.z, 0.0, left.x), sole_centre(control, rig, side)
@@ -46,7 +49,7 @@ def onto_sole(control: Record, rig: Record, side: int, point: Vec, margin: float
 
 @kernel
 def between_feet(
-    control: Record, rig: Record, point: Vec, margin: float, least: float, most: float
+    control: ControlRow, rig: RigRow, point: Vec, margin: float, least: float, most: float
 ) -> tuple[float, Vec, Vec]:
     """The left foot's share of the weight and a point under each foot that together come nearest `point`."""
     left, right = sole_centre(control, rig, 0), sole_centre(control, rig, 1)
@@ -60,13 +63,13 @@ def between_feet(
 
 
 @kernel
-def beyond_feet(control: Record, rig: Record, point: Vec) -> float:
+def beyond_feet(control: ControlRow, rig: RigRow, point: Vec) -> float:
     share, left, right = between_feet(control, rig, point, 1.0, 0.0, 1.0)
     return length(point - mix(right, left, share))
 
 
 @kernel
-def plant(control: Record, foot: Record, rig: Record, terrain: Terrain, side: int) -> None:
+def plant(control: ControlRow, foot: FootRow, rig: RigRow, terrain: Terrain, side: int) -> None:
     """Stand the animation's foot where the real one is. One that has bounced off goes back to its place."""
     real, footing = foot_part(control, side), control.footing[side]
     ankle = mix(vec(foot.ankle), vec(real.position), footing)
@@ -76,7 +79,9 @@ def plant(control: Record, foot: Record, rig: Record, terrain: Terrain, side: in
 
 
 @kernel
-def bear_weight(control: Record, rig: Record, animation: Record, pressure: Vec, gains: Record) -> None:
+def bear_weight(
+    control: ControlRow, rig: RigRow, animation: AnimationRow, pressure: Vec, gains: Gains
+) -> None:
     """Each leg pushes along the line from its foot to the centre of mass (by the Jacobian's transpose)."""
     feet, centre = animation.feet, vec(control.centre)
     most = feet[0].support

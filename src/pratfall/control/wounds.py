@@ -1,11 +1,12 @@
 """What hits have done to a body, and how it mends. A damage of 1 is all that a part can take."""
 
-from pratfall.control.state import STUNNED
-from pratfall.maths.arrays import Record
+from pratfall.control.state import STUNNED, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, capped, length, put_vec, unit
 from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, HIT_GROUPS, LEG_GROUP
 from pratfall.model.recording import TICK
+from pratfall.motion.state import AnimationRow
+from pratfall.rigging.rig import RigRow
 
 GROUP_COUNT = len(HIT_GROUPS)
 HEALING, SHOCK_FADE = 0.01, 0.7  # each second
@@ -25,7 +26,7 @@ FLINCH_TIME = 0.3  # s
 
 
 @kernel
-def wound(control: Record, rig: Record, segment: int, point: Vec, impulse: Vec, damage: float) -> float:
+def wound(control: ControlRow, rig: RigRow, segment: int, point: Vec, impulse: Vec, damage: float) -> float:
     """Returns the damage that got through. `point` is in the segment's frame, `impulse` in the actor's."""
     injuries, group = control.injuries, rig.segments[segment].group
     hurt = injuries.wounds[group]
@@ -45,7 +46,7 @@ def wound(control: Record, rig: Record, segment: int, point: Vec, impulse: Vec, 
 
 
 @kernel
-def startle(control: Record, direction: Vec, strength: float) -> None:
+def startle(control: ControlRow, direction: Vec, strength: float) -> None:
     """From something that is going in `direction`."""
     if control.startled <= 0.0 or strength >= control.fright:
         control.startled, control.fright = FLINCH_TIME, min(strength, 1.0)
@@ -53,7 +54,7 @@ def startle(control: Record, direction: Vec, strength: float) -> None:
 
 
 @kernel
-def mend(control: Record, animation: Record) -> None:
+def mend(control: ControlRow, animation: AnimationRow) -> None:
     """A tick of healing. It also works out what the wounds now allow."""
     injuries = control.injuries
     injuries.stun = max(injuries.stun - TICK, 0.0)
@@ -74,28 +75,28 @@ def mend(control: Record, animation: Record) -> None:
 
 
 @kernel
-def is_lost(control: Record, group: int) -> bool:
+def is_lost(control: ControlRow, group: int) -> bool:
     return bool(group >= ARM_GROUP and control.injuries.lost[group - ARM_GROUP])
 
 
 @kernel
-def is_whole(control: Record) -> bool:
+def is_whole(control: ControlRow) -> bool:
     lost = control.injuries.lost
     return not (lost[0] or lost[1] or lost[2] or lost[3])
 
 
 @kernel
-def can_stand(control: Record) -> bool:
+def can_stand(control: ControlRow) -> bool:
     return not (control.injuries.floored or control.injuries.senseless)
 
 
 @kernel
-def can_use_arm(control: Record, side: int) -> bool:
+def can_use_arm(control: ControlRow, side: int) -> bool:
     return bool(control.injuries.wounds[ARM_GROUP + side].weakness < 0.5)
 
 
 @kernel
-def _vigour(control: Record, group: int) -> float:
+def _vigour(control: ControlRow, group: int) -> float:
     hurt, loss = control.injuries.wounds[group], TRUNK_LOSS
     shock = hurt.shock
     if is_lost(control, group):

@@ -4,12 +4,13 @@ import math
 
 from pratfall.control.nudging import RANGES
 from pratfall.control.sensing import foot_part
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate, turn_between
 from pratfall.maths.vectors import UP, Vec, dot, flat, vec
 from pratfall.model.humanoid import CHEST, SEGMENT_COUNT
 from pratfall.model.policy import ACTION_COUNT
+from pratfall.sim.core.state import ActorRow
 
 # Each term is exp(-sharpness × its squared error), and has this share of the reward.
 TERMS = {"pose": 0.25, "spin": 0.1, "feet": 0.15, "travel": 0.2, "upright": 0.1, "grip": 0.1, "ease": 0.1}
@@ -17,7 +18,7 @@ SHARPNESS = (2.0, 0.02, 10.0, 2.0, 10.0, 3.0, 0.5)
 
 
 @kernel
-def judge(actor: Record, terms: Floats) -> None:
+def judge(actor: ActorRow, terms: Floats) -> None:
     control, animation, rig = actor.control, actor.animation, actor.rig
     pose = spin = feet = slip = effort = 0.0
     for index in range(SEGMENT_COUNT):

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pratfall.face.shapes import FEELINGS, UNITS, VISEMES, mixes_of
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.face.state import FaceRow
+from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, clamp, smoothstep
 from pratfall.model.recording import TICK
@@ -18,14 +19,14 @@ GIVING_WAY, LID_DROP, LID_RISE = (
 
 
 @kernel
-def roll(face: Record) -> float:
+def roll(face: FaceRow) -> float:
     """From 0 to 1, by the minimal standard generator (Park and Miller)."""
     face.dice = face.dice * 48271 % 2147483647
     return float(face.dice / 2147483647)
 
 
 @kernel
-def express(face: Record, lines: Floats, feelings: Vec, awake: bool) -> bool:
+def express(face: FaceRow, lines: Floats, feelings: Vec, awake: bool) -> bool:
     """`feelings` are pain, effort and fright. Returns whether a line has just ended."""
     shown = face.shown
     if face.easing > 0.0:
@@ -47,7 +48,7 @@ def express(face: Record, lines: Floats, feelings: Vec, awake: bool) -> bool:
 
 
 @kernel
-def _speak(face: Record, lines: Floats) -> bool:
+def _speak(face: FaceRow, lines: Floats) -> bool:
     speech, visemes, open_by = face.speech, face.shown.visemes, 0.0
     face.hearing -= TICK
     for index in range(1, len(visemes)):

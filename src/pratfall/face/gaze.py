@@ -3,8 +3,8 @@
 import math
 
 from pratfall.face.expression import roll
-from pratfall.face.state import NOBODY
-from pratfall.maths.arrays import Floats, Record
+from pratfall.face.state import NOBODY, FaceRow
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, about_x, about_y, put_quat, rotate, unrotate
 from pratfall.maths.vectors import FORWARD, Vec, clamp, vec
@@ -22,7 +22,7 @@ IDLE_GLANCE, FIXED_GLANCE = 0.13, 0.014  # rad
 
 
 @kernel
-def choose_focus(face: Record) -> None:
+def choose_focus(face: FaceRow) -> None:
     best, face.focus = LEAST_PRIORITY, NOBODY
     for index in range(len(face.interests)):
         interest = face.interests[index]
@@ -43,7 +43,7 @@ def turned_by(aside: float, up: float) -> Quat:
 
 
 @kernel
-def aim_head(face: Record, chest: Quat, head: Quat, to_target: Vec, looking: bool) -> None:
+def aim_head(face: FaceRow, chest: Quat, head: Quat, to_target: Vec, looking: bool) -> None:
     """Moves the head's aim, which is in the chest's frame. With nothing to look at, it lets the head go."""
     if face.attention == 0.0:
         face.head[0, 0], face.head[1, 0] = angles_of(unrotate(chest, rotate(head, FORWARD)))
@@ -69,7 +69,7 @@ def _follow(angle: Floats, goal: float) -> None:
 
 
 @kernel
-def aim_eyes(face: Record, to_target: Vec, looking: bool) -> None:
+def aim_eyes(face: FaceRow, to_target: Vec, looking: bool) -> None:
     """`to_target` is from the head's joint, in its frame. Each eye aims for itself, so they converge."""
     face.glance_in -= TICK
     if face.glance_in < 0.0:

@@ -1,48 +1,76 @@
 """What one actor's face is doing. Places are in the world, relative to the anchor."""
 
+from typing import Annotated
+
 from pratfall.face.shapes import FEELINGS, UNITS, VISEMES
-from pratfall.maths.records import ROTATION, VECTOR, record
+from pratfall.maths.arrays import Floats
+from pratfall.maths.records import (
+    Float32,
+    Rotation64,
+    Row,
+    Rows,
+    Vector64,
+)
 
 INTERESTS = ("asked", "threat", "noise", "player")
 ASKED, THREAT, NOISE, PLAYER = range(len(INTERESTS))
 NOBODY = -1
 
-INTEREST = record(
-    point=VECTOR,
-    actor="i8",  # the slot of someone whose eyes are the point, or NOBODY
-    priority="f8",
-    fading="f8",  # 1/s
-)
 
-# What a take keeps of each tick. It is turned into the units' weights only when they are wanted.
-SHOWN_FACE = record(
-    expression=("f4", len(UNITS)),
-    visemes=("f4", len(VISEMES)),
-    feelings=("f4", len(FEELINGS)),
-    blink="f4",
-    eyes=("f4", (2, 2)),  # each one's turn to the left and upwards, rad
-)
+class InterestRow(Row):
+    point: Vector64
+    actor: int  # the slot of someone whose eyes are the point, or NOBODY
+    priority: float
+    fading: float  # 1/s
 
-SPEECH = record(
-    first="i8", count="i8", tick="i8"
-)  # its rows among the lines' weights; a count of 0 is silence
 
-FACE = record(
-    shown=SHOWN_FACE,
-    wanted=("f4", len(UNITS)),
-    easing="f8",  # s until the expression is the wanted one
-    speech=SPEECH,
-    heard=("f4", len(VISEMES)),  # from live sound
-    hearing="f8",  # s for which those still count
-    mouthing="?",
-    blink_in="f8",  # s; below 0 during a blink
-    glance_in="f8",
-    glance=("f8", 2),  # rad
-    dice="i8",
-    eye=VECTOR,  # the left one, from the head's joint
-    interests=(INTEREST, (len(INTERESTS),)),
-    focus="i8",  # the interest that has its attention, or NOBODY
-    attention="f8",  # how far the head has been given over to it, 0 to 1
-    head=("f8", (2, 2)),  # its turn to the left and upwards from the chest, each with its rate
-    aim=ROTATION,  # the same, as a rotation
-)
+INTEREST = InterestRow.dtype
+
+
+class ShownFaceRow(Row):
+    """What a take keeps of each tick. It is turned into the units' weights only when they are wanted."""
+
+    expression: Annotated[Floats, "f4", len(UNITS)]
+    visemes: Annotated[Floats, "f4", len(VISEMES)]
+    feelings: Annotated[Floats, "f4", len(FEELINGS)]
+    blink: Float32
+    eyes: Annotated[Floats, "f4", (2, 2)]  # each one's turn to the left and upwards, rad
+
+
+SHOWN_FACE = ShownFaceRow.dtype
+
+
+class SpeechRow(Row):
+    """Its rows among the lines' weights; a count of 0 is silence."""
+
+    first: int
+    count: int
+    tick: int
+
+
+SPEECH = SpeechRow.dtype
+
+
+class FaceRow(Row):
+    shown: ShownFaceRow
+    wanted: Annotated[Floats, "f4", len(UNITS)]
+    easing: float  # s until the expression is the wanted one
+    speech: SpeechRow
+    heard: Annotated[Floats, "f4", len(VISEMES)]  # from live sound
+    hearing: float  # s for which those still count
+    mouthing: bool
+    blink_in: float  # s; below 0 during a blink
+    glance_in: float
+    glance: Annotated[Floats, "f8", 2]  # rad
+    dice: int
+    eye: Vector64  # the left one, from the head's joint
+    interests: Annotated[Rows[InterestRow], len(INTERESTS)]
+    focus: int  # the interest that has its attention, or NOBODY
+    attention: float  # how far the head has been given over to it, 0 to 1
+    head: Annotated[
+        Floats, "f8", (2, 2)
+    ]  # its turn to the left and upwards from the chest, each with its rate
+    aim: Rotation64  # the same, as a rotation
+
+
+FACE = FaceRow.dtype

@@ -2,19 +2,29 @@
 
 import math
 
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.placements import PLACEMENT, inwards
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.placements import PlacementRow, inwards
+from pratfall.maths.records import (
+    Row,
+    Vector64,
+)
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import Vec, clamp, dot, length, unit, vec
 
-SOLID = record(middle=PLACEMENT, half_size=VECTOR, radius="f8", wedge="?")
+
+class SolidRow(Row):
+    middle: PlacementRow
+    half_size: Vector64
+    radius: float
+    wedge: bool
+
+
+SOLID = SolidRow.dtype
 CLOSE_ENOUGH, MOST_STEPS = 1e-5, 40  # m
 
 
 @kernel
-def gap_to(solid: Record, point: Vec) -> tuple[float, Vec]:
+def gap_to(solid: SolidRow, point: Vec) -> tuple[float, Vec]:
     """How far `point` is outside, and the way out. It falls a little short near a wedge's sloping edges."""
     own, half = inwards(solid.middle, point), vec(solid.half_size)
     away = own - Vec(
@@ -28,7 +38,7 @@ def gap_to(solid: Record, point: Vec) -> tuple[float, Vec]:
 
 
 @kernel
-def cast_at(solid: Record, start: Vec, direction: Vec, reach: float, radius: float) -> float:
+def cast_at(solid: SolidRow, start: Vec, direction: Vec, reach: float, radius: float) -> float:
     """How far a ball goes before it touches, or infinity.
 
     The gap is convex along the way, so Newton's method closes on the first touch and never passes it.

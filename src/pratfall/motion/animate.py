@@ -2,7 +2,6 @@
 
 import math
 
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, put_quat, quat
 from pratfall.maths.vectors import ZERO, Vec, capped, clamp, flat, length, put_vec, vec
@@ -16,7 +15,9 @@ from pratfall.motion.limp import limp
 from pratfall.motion.matching import Caution, match
 from pratfall.motion.named_clips import play_upper_body
 from pratfall.motion.playback import sample
+from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.motion.terrain import Terrain
+from pratfall.rigging.rig import RigRow
 
 LEASH = 0.15  # m from the intent, at most
 SWAY, PULL = 0.04, 3.0  # m from it that are left alone; 1/s at which the rest is taken up
@@ -31,7 +32,7 @@ LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
 
 
 @kernel
-def play(animation: Record, rig: Record, motions: Motions) -> None:
+def play(animation: AnimationRow, rig: RigRow, motions: Motions) -> None:
     """Sample the pose and find its feet."""
     sample(animation, rig, motions.frames)
     if animation.manner[0] != 0.0:
@@ -43,13 +44,13 @@ def play(animation: Record, rig: Record, motions: Motions) -> None:
 
 
 @kernel
-def animate(animation: Record, rig: Record, motions: Motions, terrain: Terrain) -> None:
+def animate(animation: AnimationRow, rig: RigRow, motions: Motions, terrain: Terrain) -> None:
     move_root(animation, rig, motions)
     pose_body(animation, rig, motions, terrain)
 
 
 @kernel
-def move_root(animation: Record, rig: Record, motions: Motions) -> None:
+def move_root(animation: AnimationRow, rig: RigRow, motions: Motions) -> None:
     intent = animation.intent
     speed = max(length(vec(intent.velocity)), length(vec(intent.wanted_velocity)))
     half_life = HALF_LIFE * clamp(speed / NIMBLE_SPEED, 1.0, 2.5)
@@ -63,7 +64,7 @@ def move_root(animation: Record, rig: Record, motions: Motions) -> None:
 
 
 @kernel
-def pose_body(animation: Record, rig: Record, motions: Motions, terrain: Terrain) -> None:
+def pose_body(animation: AnimationRow, rig: RigRow, motions: Motions, terrain: Terrain) -> None:
     play(animation, rig, motions)
     for side in range(2):
         foot = animation.feet[side]
@@ -83,7 +84,7 @@ def pose_body(animation: Record, rig: Record, motions: Motions, terrain: Terrain
 
 
 @kernel
-def rest(animation: Record, motions: Motions, position: Vec, heading: float) -> None:
+def rest(animation: AnimationRow, motions: Motions, position: Vec, heading: float) -> None:
     """Forget all motion, and stand idle at `position`. The commands and the wishes stay."""
     halt(animation.intent, flat(position), heading)
     put_vec(animation.position, flat(position))
@@ -103,7 +104,7 @@ def rest(animation: Record, motions: Motions, position: Vec, heading: float) -> 
 
 
 @kernel
-def set_down(foot: Record, rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> None:
+def set_down(foot: FootRow, rig: RigRow, terrain: Terrain, ankle: Vec, rotation: Quat) -> None:
     """Take a foot as having stood there for long."""
     put_vec(foot.ankle, ankle)
     put_quat(foot.rotation, rotation)

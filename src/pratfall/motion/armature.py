@@ -5,9 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pratfall.maths.arrays import Record, Records
+from pratfall.maths.arrays import Records
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import ROTATION, VECTOR, record
+from pratfall.maths.records import (
+    Rotation64,
+    Row,
+    Rows,
+    Vector64,
+)
 from pratfall.maths.rotations import (
     IDENTITY,
     Quat,
@@ -30,50 +35,67 @@ FRAMES = ("none", "local", "model", "between", "copy", "roll", "aim")
 UNTURNED, LOCAL, MODEL, BETWEEN, COPY, ROLL, AIM = range(len(FRAMES))
 CARRIED, FREE, HINGE, CONE, EULER = range(5)  # how a bone on the way to an effector may turn
 
-BONE = record(
-    parent="i8",
-    offset=VECTOR,
-    posed="i8",  # its place in the tick's pose, or NONE
-    driven="?",  # by a spring or a body, which writes `local` and `shift` itself
-    kept="?",  # in takes
-    resting=ROTATION,
-    played=ROTATION,  # by a motion, with this shift
-    played_shift=VECTOR,
-    plays="?",
+
+class BoneRow(Row):
+    parent: int
+    offset: Vector64
+    posed: int  # its place in the tick's pose, or NONE
+    driven: bool  # by a spring or a body, which writes `local` and `shift` itself
+    kept: bool  # in takes
+    resting: Rotation64
+    played: Rotation64  # by a motion, with this shift
+    played_shift: Vector64
+    plays: bool
     # In its parent's frame.
-    own=ROTATION,  # as animated, and then as IK leaves it
-    added=ROTATION,  # by following another
-    local=ROTATION,
-    shift=VECTOR,
-    added_shift=VECTOR,
+    own: Rotation64  # as animated, and then as IK leaves it
+    added: Rotation64  # by following another
+    local: Rotation64
+    shift: Vector64
+    added_shift: Vector64
     # In the frame of the whole.
-    place=VECTOR,
-    rotation=ROTATION,
-)
-LINK = record(bone="i8", kind="i8", axis=VECTOR, low=VECTOR, high=VECTOR)
-STEP = record(
-    bone="i8",  # the follower, or the effector
-    source="i8",  # what it follows, or the controller
-    ratio="f8",
-    frame="i8",
-    translates="?",
-    axis=VECTOR,  # these two as a Follower has them
-    axes=ROTATION,
+    place: Vector64
+    rotation: Rotation64
+
+
+BONE = BoneRow.dtype
+
+
+class LinkRow(Row):
+    bone: int
+    kind: int
+    axis: Vector64
+    low: Vector64
+    high: Vector64
+
+
+LINK = LinkRow.dtype
+
+
+class StepRow(Row):
+    bone: int  # the follower, or the effector
+    source: int  # what it follows, or the controller
+    ratio: float
+    frame: int
+    translates: bool
+    axis: Vector64  # these two as a Follower has them
+    axes: Rotation64
     # For a chain, which has links.
-    first_link="i8",
-    last_link="i8",
-    partner="i8",
-    aims="?",
-    iterations="i8",
-    tolerance="f8",
-    most_step="f8",
-    off="?",
-    asked=VECTOR,  # from the anchor
-    target=VECTOR,  # the same, in the frame of the whole
-    pointing="?",  # the target is a direction
-    weight="f8",
-    miss="f8",  # m, or rad if it aims
-)
+    first_link: int
+    last_link: int
+    partner: int
+    aims: bool
+    iterations: int
+    tolerance: float
+    most_step: float
+    off: bool
+    asked: Vector64  # from the anchor
+    target: Vector64  # the same, in the frame of the whole
+    pointing: bool  # the target is a direction
+    weight: float
+    miss: float  # m, or rad if it aims
+
+
+STEP = StepRow.dtype
 
 
 def bone_rows(skeleton: Skeleton) -> Records:
@@ -125,7 +147,7 @@ def _limit(limit: Hinge | Cone | EulerBox | None) -> tuple[object, ...]:
 
 
 @kernel
-def place_bone(bones: Records, index: int) -> None:
+def place_bone(bones: Rows[BoneRow], index: int) -> None:
     bone = bones[index]
     if not bone.driven:
         put_quat(bone.local, normalised(quat(bone.own) * quat(bone.added)))
@@ -138,13 +160,13 @@ def place_bone(bones: Records, index: int) -> None:
 
 
 @kernel
-def place_bones(bones: Records, first: int) -> None:
+def place_bones(bones: Rows[BoneRow], first: int) -> None:
     for index in range(first, len(bones)):
         place_bone(bones, index)
 
 
 @kernel
-def _constrained(bones: Records, step: Record) -> Quat:
+def _constrained(bones: Rows[BoneRow], step: StepRow) -> Quat:
     """Its turn at a weight of 1, as VRMC_node_constraint specifies."""
     bone, source, axis = bones[step.bone], bones[step.source], vec(step.axis)
     if step.frame == AIM:
@@ -154,7 +176,7 @@ def _constrained(bones: Records, step: Record) -> Quat:
 
 
 @kernel
-def follow(bones: Records, step: Record) -> None:
+def follow(bones: Rows[BoneRow], step: StepRow) -> None:
     """Worked out afresh each time, so nothing builds up."""
     bone, source = bones[step.bone], bones[step.source]
     if step.frame >= COPY:

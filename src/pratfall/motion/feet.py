@@ -2,8 +2,10 @@
 
 import math
 
-from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import Quat, about_y, blend, exp, inverse, put_quat, quat, rotate, yaw_of
 from pratfall.maths.vectors import (
     FORWARD,
@@ -26,9 +28,12 @@ from pratfall.maths.vectors import (
 )
 from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
+from pratfall.motion.frames import FrameRow
 from pratfall.motion.playback import rate_of
 from pratfall.motion.reference import reference_skeleton
+from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.motion.terrain import Terrain, obstacle_height, surface
+from pratfall.rigging.rig import RigRow
 
 REFERENCE_OFFSETS = reference_skeleton().translations.copy()
 REFERENCE_ANKLE = float(reference_skeleton().rest_positions()[THIGH_BONE + 2, 1])
@@ -43,7 +48,7 @@ FLOOR_RATE = 0.6  # share of a change of floor that a foot follows in a tick
 
 
 @kernel
-def read_feet(animation: Record, rig: Record, frames: Records) -> None:
+def read_feet(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> None:
     """Where the sampled pose has the feet. They are the reference's, scaled, so that none slides."""
     pose, frame, root = animation.pose, frames[int(animation.frame)], flat(vec(animation.position))
     pelvis, taller = quat(pose.rotations[0]), rig.sole.depth - REFERENCE_ANKLE * rig.size
@@ -66,7 +71,7 @@ def read_feet(animation: Record, rig: Record, frames: Records) -> None:
 
 
 @kernel
-def hips_shift(rig: Record, pelvis: Quat) -> Vec:
+def hips_shift(rig: RigRow, pelvis: Quat) -> Vec:
     """What puts the hip joints where the reference has them, wherever this body's hips bone starts."""
     to_joints = vec(REFERENCE_OFFSETS[THIGH_BONE]) * rig.size - vec(rig.offsets[THIGH_BONE])
     moved = rotate(pelvis, Vec(0.0, to_joints.y, to_joints.z))
@@ -74,7 +79,7 @@ def hips_shift(rig: Record, pelvis: Quat) -> Vec:
 
 
 @kernel
-def time_foot(foot: Record, animation: Record, rig: Record, planted: bool) -> None:
+def time_foot(foot: FootRow, animation: AnimationRow, rig: RigRow, planted: bool) -> None:
     if planted != foot.planted:
         foot.planted, foot.clock, foot.progress = planted, 0.0, 0.0
         put_vec(foot.foothold, ZERO)
@@ -89,7 +94,7 @@ def time_foot(foot: Record, animation: Record, rig: Record, planted: bool) -> No
 
 
 @kernel
-def share_support(animation: Record, load_time: float, unload_time: float) -> None:
+def share_support(animation: AnimationRow, load_time: float, unload_time: float) -> None:
     """A foot takes the body over `load_time`, and hands it on as its time to lift nears."""
     left, right = animation.feet[0], animation.feet[1]
     left_ready = smoothstep(left.clock / load_time) if left.planted else 0.0
@@ -104,7 +109,7 @@ def share_support(animation: Record, load_time: float, unload_time: float) -> No
 
 @kernel
 def stand(
-    foot: Record, rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat, toe: float, slack: float
+    foot: FootRow, rig: RigRow, terrain: Terrain, ankle: Vec, rotation: Quat, toe: float, slack: float
 ) -> None:
     """Roll a planted foot, now at `ankle`, as the clip does: on its heel, or `toe` ahead of the ankle."""
     animated, animated_ankle = quat(foot.animated_rotation), vec(foot.animated_ankle)
@@ -122,7 +127,7 @@ def stand(
 
 @kernel
 def swing(
-    foot: Record, rig: Record, terrain: Terrain, shift: Vec, extra_height: float, clearance: float
+    foot: FootRow, rig: RigRow, terrain: Terrain, shift: Vec, extra_height: float, clearance: float
 ) -> None:
     """Carry a foot from where it lifted to `shift` from where the clip lands it."""
     if len(terrain.tops):
@@ -151,7 +156,7 @@ def swing(
 
 
 @kernel
-def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Vec:
+def floor_under(rig: RigRow, terrain: Terrain, ankle: Vec, rotation: Quat) -> Vec:
     """The plane on which a foot there would rest: height under the ankle as y, gradient as x and z."""
     above = ankle + Vec(0.0, HIGHEST_STEP * rig.size - rig.sole.depth, 0.0)
     to_heel, to_ball = _sole_point(rig, rotation, rig.sole.heel), _sole_point(rig, rotation, rig.sole.ball)
@@ -162,7 +167,7 @@ def floor_under(rig: Record, terrain: Terrain, ankle: Vec, rotation: Quat) -> Ve
 
 
 @kernel
-def touch_down(foot: Record, rig: Record, terrain: Terrain) -> None:
+def touch_down(foot: FootRow, rig: RigRow, terrain: Terrain) -> None:
     """Backs the ball of a planted foot away from a riser or a drop, then sets its sole on the surface."""
     ankle, gap = vec(foot.ankle), EDGE_REACH
     to_ball = _sole_point(rig, quat(foot.rotation), rig.sole.ball)
@@ -190,7 +195,7 @@ def _toe_direction(rotation: Quat) -> Vec:
 
 
 @kernel
-def _sole_point(rig: Record, rotation: Quat, along: float) -> Vec:
+def _sole_point(rig: RigRow, rotation: Quat, along: float) -> Vec:
     return rotate(rotation, Vec(0.0, -rig.sole.depth, along))
 
 
@@ -201,7 +206,7 @@ def tilt_of(floor: Vec) -> Quat:
 
 
 @kernel
-def _find_foothold(foot: Record, rig: Record, terrain: Terrain, landing: Vec) -> Vec:
+def _find_foothold(foot: FootRow, rig: RigRow, terrain: Terrain, landing: Vec) -> Vec:
     """The least move along the foot that sets it squarely on a step."""
     ahead, chosen = _toe_direction(quat(foot.animated_rotation)), vec(foot.foothold)
     landing = at_height(landing, foot.lift_floor[1] + HIGHEST_STEP * rig.size)
@@ -217,7 +222,7 @@ def _find_foothold(foot: Record, rig: Record, terrain: Terrain, landing: Vec) ->
 
 
 @kernel
-def _fits(rig: Record, terrain: Terrain, above: Vec, ahead: Vec) -> bool:
+def _fits(rig: RigRow, terrain: Terrain, above: Vec, ahead: Vec) -> bool:
     """Whether arch and ball are on one surface. Heel and toes may hang over, but not meet a riser."""
     floor = surface(terrain, above + ahead * (0.5 * rig.sole.ball))
     for along in (rig.sole.heel - HEEL_ROOM, 0.0, rig.sole.ball + HEEL_ROOM, rig.sole.edge + TOE_ROOM):
@@ -229,7 +234,7 @@ def _fits(rig: Record, terrain: Terrain, above: Vec, ahead: Vec) -> bool:
 
 
 @kernel
-def _place(foot: Record) -> None:
+def _place(foot: FootRow) -> None:
     floor = vec(foot.floor)
     ankle = vec(foot.animated_ankle) + vec(foot.offset) + Vec(0.0, floor.y, 0.0)
     put_vec(foot.velocity, (ankle - vec(foot.ankle)) / TICK)

@@ -4,14 +4,20 @@ A frame's root is the point on the ground under the centre of mass, turned to th
 """
 
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 from scipy import ndimage
 
 from pratfall.assets.tables import table
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Bools, Floats, Records
-from pratfall.maths.records import record
+from pratfall.maths.arrays import Bools, Floats, Ints, Records
+from pratfall.maths.records import (
+    Float32,
+    Int32,
+    Row,
+    UInt32,
+)
 from pratfall.model.clip import Clip
 from pratfall.model.humanoid import BONE_COUNT, BONES_A_LIMB, POSE_BONES, THIGH_BONE
 from pratfall.model.recording import TICK, TICK_RATE
@@ -24,19 +30,24 @@ FEATURE_COUNT, FIRST_VELOCITY, FIRST_PLACE, FIRST_HEADING = 27, 12, 15, 21
 SWAY_FRAMES = 14  # the spread of the filter that takes each step's sway out of the path
 ANKLES = [THIGH_BONE + 2, THIGH_BONE + BONES_A_LIMB + 2]
 
-FRAME = record(
-    rotations=("f4", (BONE_COUNT, 4)),  # the hips' is in the root's frame, as are the vectors
-    hips=("f4", 3),
-    velocity=("f4", 3),  # of the centre of mass
-    acceleration=("f4", 3),
-    turn_rate="f4",
-    landings=("f4", (2, 3)),  # where each ankle stands now, or will next
-    until=("f4", 2),  # s before each foot lifts or lands
-    features=("f4", FEATURE_COUNT),
-    tags="u4",  # see database.py
-    remaining="i4",  # frames after this one in its clip
-    contacts=("u1", 2),
-)
+
+class FrameRow(Row):
+    rotations: Annotated[
+        Floats, "f4", (BONE_COUNT, 4)
+    ]  # the hips' is in the root's frame, as are the vectors
+    hips: Annotated[Floats, "f4", 3]
+    velocity: Annotated[Floats, "f4", 3]  # of the centre of mass
+    acceleration: Annotated[Floats, "f4", 3]
+    turn_rate: Float32
+    landings: Annotated[Floats, "f4", (2, 3)]  # where each ankle stands now, or will next
+    until: Annotated[Floats, "f4", 2]  # s before each foot lifts or lands
+    features: Annotated[Floats, "f4", FEATURE_COUNT]
+    tags: UInt32  # see database.py
+    remaining: Int32  # frames after this one in its clip
+    contacts: Annotated[Ints, "u1", 2]
+
+
+FRAME = FrameRow.dtype
 
 
 def mirrored(clip: Clip) -> Clip:

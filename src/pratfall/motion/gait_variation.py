@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_x, about_y, blend, put_quat, quat
 from pratfall.model.humanoid import BONES_A_LIMB, HEAD_BONE, UPPER_ARM_BONE
 from pratfall.model.recording import TICK
+from pratfall.motion.frames import FrameRow
 from pratfall.motion.playback import spread_arms
+from pratfall.motion.state import AnimationRow
+from pratfall.rigging.rig import RigRow
 
 # Share of the arms' swing that is lost; rad of the elbows, of the upper back and of the head.
 LEAST, MOST = (-0.35, -0.05, -0.04, -0.05), (0.5, 0.35, 0.1, 0.16)
@@ -25,7 +28,7 @@ def draw_paces(random: np.random.Generator, count: int) -> Floats:
 
 
 @kernel
-def bear(animation: Record, rig: Record, resting: Record) -> None:
+def bear(animation: AnimationRow, rig: RigRow, resting: FrameRow) -> None:
     """Bends the sampled pose. The legs are left alone, since balance rests on them."""
     animation.bearing += ((not animation.whole.active) - animation.bearing) * (TICK / EASING_TIME)
     manner, share = animation.manner, animation.bearing

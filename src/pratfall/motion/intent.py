@@ -2,15 +2,15 @@
 
 import math
 
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.springs import decayed, frequency, swept
 from pratfall.maths.vectors import ZERO, Vec, capped, flat, put_vec, vec, wrapped
 from pratfall.model.recording import TICK
+from pratfall.motion.state import IntentRow
 
 
 @kernel
-def steer(intent: Record, root: Vec, leash: float, half_life: float, turn_half_life: float) -> None:
+def steer(intent: IntentRow, root: Vec, leash: float, half_life: float, turn_half_life: float) -> None:
     """Move the ideal walker on by a tick, keeping it within `leash` metres of the actor."""
     intent.eagerness, intent.turn_eagerness = frequency(half_life), frequency(turn_half_life)
     omega, lead = intent.eagerness, capped(flat(vec(intent.position) - root), leash)
@@ -24,7 +24,7 @@ def steer(intent: Record, root: Vec, leash: float, half_life: float, turn_half_l
 
 
 @kernel
-def halt(intent: Record, root: Vec, heading: float) -> None:
+def halt(intent: IntentRow, root: Vec, heading: float) -> None:
     """Bring the ideal walker to rest where the actor is. The commands stand."""
     put_vec(intent.position, root)
     put_vec(intent.velocity, ZERO)
@@ -33,19 +33,19 @@ def halt(intent: Record, root: Vec, heading: float) -> None:
 
 
 @kernel
-def travel(intent: Record, time: float) -> Vec:
+def travel(intent: IntentRow, time: float) -> Vec:
     wanted = vec(intent.wanted_velocity)
     gap = vec(intent.velocity) - wanted
     return wanted * time + swept(gap, vec(intent.acceleration), intent.eagerness, time)
 
 
 @kernel
-def heading_after(intent: Record, time: float) -> float:
+def heading_after(intent: IntentRow, time: float) -> float:
     return _turned(intent, time)[0]
 
 
 @kernel
-def _turned(intent: Record, time: float) -> tuple[float, float]:
+def _turned(intent: IntentRow, time: float) -> tuple[float, float]:
     before = wrapped(intent.heading - intent.wanted_heading)
     if abs(before) > 0.98 * math.pi and before * intent.turn_rate > 0.0:
         before -= math.copysign(2.0 * math.pi, before)  # an about-turn keeps the way that it began

@@ -2,10 +2,10 @@
 
 import math
 
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import exp, put_quat, quat
 from pratfall.maths.vectors import Vec
+from pratfall.motion.state import AnimationRow
 
 HASTE, LINGER = 0.65, 0.23  # change in the playback rate while on the sore leg alone, and on the other
 LURCH, STOOP = 0.13, 0.12  # rad of the trunk: over the sore leg as it bears weight, and forwards
@@ -13,12 +13,12 @@ SPINE_BONE = 1
 
 
 @kernel
-def sorest(animation: Record) -> float:
+def sorest(animation: AnimationRow) -> float:
     return float(max(animation.soreness[0], animation.soreness[1]))
 
 
 @kernel
-def limp(animation: Record) -> None:
+def limp(animation: AnimationRow) -> None:
     """Sets the rate for the next tick, and bends the sampled pose."""
     feet, soreness = animation.feet, animation.soreness
     animation.haste, aside = 0.0, 0.0

@@ -5,19 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import quat, yaw_of
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, vec, wrapped, yawed
 from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, ROUGH, Motions
-from pratfall.motion.frames import FEATURE_COUNT, FIRST_HEADING, FIRST_PLACE, FIRST_VELOCITY, FUTURE_FRAMES
+from pratfall.motion.frames import (
+    FEATURE_COUNT,
+    FIRST_HEADING,
+    FIRST_PLACE,
+    FIRST_VELOCITY,
+    FUTURE_FRAMES,
+    FrameRow,
+)
 from pratfall.motion.intent import heading_after, travel
 from pratfall.motion.named_clips import play_whole
 from pratfall.motion.playback import advance, jump
 from pratfall.motion.search import LABEL_SHIFT, nearest, price
-from pratfall.motion.state import BETTER_MATCH, CLIP_ENDED, CONTINUED, RESTING
+from pratfall.motion.state import BETTER_MATCH, CLIP_ENDED, CONTINUED, RESTING, AnimationRow, PickRow
+from pratfall.rigging.rig import RigRow
 
 SEARCH_TICKS, RETRY_TICKS = 6, 2  # the second, after balance has refused a jump
 INSIST = 1e3  # a wish that outweighs any distance
@@ -48,7 +56,7 @@ class Caution(NamedTuple):
 
 
 @kernel
-def match(animation: Record, rig: Record, motions: Motions, caution: Caution) -> None:
+def match(animation: AnimationRow, rig: RigRow, motions: Motions, caution: Caution) -> None:
     """One tick: search if it is time to, then play on."""
     if animation.whole.active:
         play_whole(animation, rig, motions.frames)
@@ -68,7 +76,7 @@ def match(animation: Record, rig: Record, motions: Motions, caution: Caution) ->
 
 
 @allocating
-def _search(animation: Record, rig: Record, motions: Motions, ending: bool, caution: Caution) -> None:
+def _search(animation: AnimationRow, rig: RigRow, motions: Motions, ending: bool, caution: Caution) -> None:
     index, pick, wishes = int(animation.frame), animation.pick, animation.wishes
     frame, prices = motions.frames[index], motions.prices[animation.taste]
     resting = _means_to_rest(animation) and frame.contacts[0] > 0 and frame.contacts[1] > 0
@@ -116,7 +124,7 @@ def _search(animation: Record, rig: Record, motions: Motions, ending: bool, caut
 
 
 @kernel
-def _keeps_balance(frame: Record, other: Record, caution: Caution) -> bool:
+def _keeps_balance(frame: FrameRow, other: FrameRow, caution: Caution) -> bool:
     """Whether a real body, moving as it is over the feet that are down, could go on as `other` does."""
     upset = caution.upset + flat(vec(frame.velocity) - vec(other.velocity)) * FALL_TIME
     down, twist = frame.contacts[0] + frame.contacts[1], 0.0
@@ -128,7 +136,7 @@ def _keeps_balance(frame: Record, other: Record, caution: Caution) -> bool:
 
 
 @kernel
-def _foot_heading(frame: Record, side: int) -> float:
+def _foot_heading(frame: FrameRow, side: int) -> float:
     rotation, first = quat(frame.rotations[0]), THIGH_BONE + side * BONES_A_LIMB
     for bone in range(first, first + 3):
         rotation = rotation * quat(frame.rotations[bone])
@@ -136,7 +144,7 @@ def _foot_heading(frame: Record, side: int) -> float:
 
 
 @kernel
-def _note_costs(pick: Record, query: Floats, frame: Record, tag_cost: float) -> None:
+def _note_costs(pick: PickRow, query: Floats, frame: FrameRow, tag_cost: float) -> None:
     pick.pose_cost, pick.future_cost, pick.tag_cost = 0.0, 0.0, tag_cost
     for feature in range(FIRST_PLACE):
         pick.pose_cost += (query[feature] - frame.features[feature]) ** 2
@@ -145,14 +153,14 @@ def _note_costs(pick: Record, query: Floats, frame: Record, tag_cost: float) -> 
 
 
 @kernel
-def _means_to_rest(animation: Record) -> bool:
+def _means_to_rest(animation: AnimationRow) -> bool:
     intent = animation.intent
     speed = max(length(vec(intent.wanted_velocity)), length(vec(intent.velocity)))
     return speed < RESTING_SPEED and abs(wrapped(intent.wanted_heading - animation.heading)) < RESTING_TURN
 
 
 @kernel
-def _ask(animation: Record, rig: Record, scales: Floats, frame: Record, query: Floats) -> None:
+def _ask(animation: AnimationRow, rig: RigRow, scales: Floats, frame: FrameRow, query: Floats) -> None:
     """The present pose, and the future that the intent asks for as the reference body would have it."""
     for feature in range(FIRST_PLACE):
         query[feature] = frame.features[feature]
@@ -171,7 +179,7 @@ def _ask(animation: Record, rig: Record, scales: Floats, frame: Record, query: F
 
 
 @kernel
-def _set_pace(animation: Record, wanted: Floats, offered: Floats, scale: float) -> None:
+def _set_pace(animation: AnimationRow, wanted: Floats, offered: Floats, scale: float) -> None:
     floor = 0.3 * scale  # m: keeps the ratio near 1 when both are short
     at = FIRST_PLACE + 2
     ratio = (math.hypot(wanted[at], wanted[at + 1]) + floor) / (

@@ -1,20 +1,22 @@
 """Plays a named clip in place of the matcher's choice, or over it on the upper body."""
 
-from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
+from pratfall.maths.records import Rows
 from pratfall.maths.rotations import blend, put_quat, quat
 from pratfall.maths.vectors import ZERO, clamp, flat, put_vec, smoothstep, vec
 from pratfall.model.humanoid import THIGH_BONE
 from pratfall.model.recording import TICK
+from pratfall.motion.frames import FrameRow
 from pratfall.motion.intent import halt
 from pratfall.motion.playback import advance, jump, rotation_at, spread_arms
-from pratfall.motion.state import PLAYED
+from pratfall.motion.state import PLAYED, AnimationRow
+from pratfall.rigging.rig import RigRow
 
 FADE_TIME = 0.3  # s
 
 
 @kernel
-def play_whole(animation: Record, rig: Record, frames: Records) -> None:
+def play_whole(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> None:
     """One tick of the clip, which carries the root and the intent with it."""
     script, intent = animation.whole, animation.intent
     if not script.begun or (script.loop and animation.frame >= script.last - 1):
@@ -31,7 +33,7 @@ def play_whole(animation: Record, rig: Record, frames: Records) -> None:
 
 
 @kernel
-def play_upper_body(animation: Record, rig: Record, frames: Records) -> None:
+def play_upper_body(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> None:
     """Blends the clip's spine, head and arms into the sampled pose."""
     script, pose = animation.upper, animation.pose
     if script.active:

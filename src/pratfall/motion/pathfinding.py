@@ -8,11 +8,15 @@ import math
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import inwards
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.vectors import Vec, at_height, flat, length, put_vec, vec
 from pratfall.motion.terrain import Terrain, spread_heights
+from pratfall.sim.core.state import VehicleRow
 
 CELL = 0.3  # m between probes
 SQUEEZE, ROOM = 0.27, 0.45  # m from a wall that a walker needs, and that they like
@@ -25,7 +29,7 @@ FURTHEST_NUDGE, LEVEL_GAP = 40, 1.0  # cells by which a goal may be moved; m bet
 
 @kernel
 def tread(
-    terrain: Terrain, vehicles: Records, point: Vec, brink: float, radius: float
+    terrain: Terrain, vehicles: Rows[VehicleRow], point: Vec, brink: float, radius: float
 ) -> tuple[float, float]:
     """The floor at `point`, whose height is the last floor's, and the highest thing within `radius`.
 
@@ -39,7 +43,7 @@ def tread(
 
 
 @kernel
-def _is_in_way(vehicle: Record, point: Vec, radius: float) -> bool:
+def _is_in_way(vehicle: VehicleRow, point: Vec, radius: float) -> bool:
     if length(vec(vehicle.velocity)) > PARKED:
         return False
     own, low, high = inwards(vehicle.now, point), vec(vehicle.bounds[0]), vec(vehicle.bounds[1])
@@ -48,7 +52,9 @@ def _is_in_way(vehicle: Record, point: Vec, radius: float) -> bool:
 
 
 @kernel
-def clear_run(terrain: Terrain, vehicles: Records, start: Vec, end: Vec, radius: float) -> tuple[bool, float]:
+def clear_run(
+    terrain: Terrain, vehicles: Rows[VehicleRow], start: Vec, end: Vec, radius: float
+) -> tuple[bool, float]:
     """Whether one can walk straight from `start`, on the floor, to `end`; and the floor's height there."""
     run, floor = flat(end - start), start.y
     probes = int(length(run) / min(CELL, 2.0 * radius)) + 1
@@ -63,7 +69,7 @@ def clear_run(terrain: Terrain, vehicles: Records, start: Vec, end: Vec, radius:
 
 
 @allocating
-def find_way(terrain: Terrain, vehicles: Records, start: Vec, goal: Vec, points: Floats) -> int:
+def find_way(terrain: Terrain, vehicles: Rows[VehicleRow], start: Vec, goal: Vec, points: Floats) -> int:
     """Fills in the corners and returns how many. The last is the goal, or the nearest place to it."""
     start = at_height(start, spread_heights(terrain, Vec(start.x, start.y + HIGHEST_RISE, start.z), 0.0)[0])
     clear, floor = clear_run(terrain, vehicles, start, goal, ROOM)
@@ -101,7 +107,7 @@ def find_way(terrain: Terrain, vehicles: Records, start: Vec, goal: Vec, points:
 
 
 @kernel
-def _straightened(terrain: Terrain, vehicles: Records, way: Floats, points: Floats) -> int:
+def _straightened(terrain: Terrain, vehicles: Rows[VehicleRow], way: Floats, points: Floats) -> int:
     """From each corner, goes to about the furthest place that is in a clear line."""
     count, corner = 0, 0
     while count < len(points) and (count == 0 or corner < len(way) - 1):
@@ -119,7 +125,7 @@ def _straightened(terrain: Terrain, vehicles: Records, way: Floats, points: Floa
 
 
 @kernel
-def _in_the_open(terrain: Terrain, vehicles: Records, goal: Vec) -> Vec:
+def _in_the_open(terrain: Terrain, vehicles: Rows[VehicleRow], goal: Vec) -> Vec:
     """The nearest place to stand on the goal's level. With none, the goal is taken to be on what is there."""
     for ring in range(FURTHEST_NUDGE):
         for spoke in range(max(4 * ring, 1)):

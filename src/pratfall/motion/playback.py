@@ -2,25 +2,31 @@
 
 import math
 
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import Quat, about_y, blend, exp, inverse, put_quat, quat, turn_between
 from pratfall.maths.springs import decay, decayed, frequency
 from pratfall.maths.vectors import ZERO, Vec, at_height, flat, mix, put_vec, vec, yawed
 from pratfall.model.humanoid import BONE_COUNT, BONES_A_LIMB, UPPER_ARM_BONE
 from pratfall.model.recording import TICK, TICK_RATE
+from pratfall.motion.frames import FrameRow
+from pratfall.motion.state import AnimationRow, PoseRow
+from pratfall.rigging.rig import RigRow
 
 HALF_LIFE = 0.1  # s
 
 
 @kernel
-def rate_of(animation: Record, rig: Record) -> float:
+def rate_of(animation: AnimationRow, rig: RigRow) -> float:
     """Frames of the clip for each tick."""
     return float(animation.pace * (animation.hurry + animation.haste) / rig.slowness)
 
 
 @kernel
-def advance(animation: Record, rig: Record, frames: Records, nudge: Vec) -> None:
+def advance(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow], nudge: Vec) -> None:
     """Move the clip and the root on by a tick. `nudge` is added to the root's velocity."""
     index = int(animation.frame)
     last = index + frames[index].remaining
@@ -45,7 +51,7 @@ def advance(animation: Record, rig: Record, frames: Records, nudge: Vec) -> None
 
 
 @kernel
-def sample(animation: Record, rig: Record, frames: Records) -> None:
+def sample(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> None:
     """Write the pose as it would be over level ground at height 0."""
     index, pose, omega = int(animation.frame), animation.pose, frequency(HALF_LIFE)
     now, soon, share, fade = (
@@ -65,7 +71,7 @@ def sample(animation: Record, rig: Record, frames: Records) -> None:
 
 
 @kernel
-def jump(animation: Record, rig: Record, frames: Records, target: int) -> None:
+def jump(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow], target: int) -> None:
     """Go to frame `target`, keeping the pose and its velocity."""
     index, speed = int(animation.frame), rate_of(animation, rig) * TICK_RATE
     old, old_next, new, new_next = frames[index], frames[index + 1], frames[target], frames[target + 1]
@@ -87,7 +93,7 @@ def jump(animation: Record, rig: Record, frames: Records, target: int) -> None:
 
 
 @kernel
-def adopt(animation: Record, rig: Record, frames: Records, pose: Record, floor: float) -> None:
+def adopt(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow], pose: PoseRow, floor: float) -> None:
     """Make the animation start from `pose`, and ease from there into the clip."""
     frame = frames[int(animation.frame)]
     for bone in range(BONE_COUNT):
@@ -102,12 +108,12 @@ def adopt(animation: Record, rig: Record, frames: Records, pose: Record, floor: 
 
 
 @kernel
-def rotation_at(now: Record, soon: Record, bone: int, share: float) -> Quat:
+def rotation_at(now: FrameRow, soon: FrameRow, bone: int, share: float) -> Quat:
     return blend(quat(now.rotations[bone]), quat(soon.rotations[bone]), share)
 
 
 @kernel
-def spread_arms(rig: Record, bone: int) -> Quat:
+def spread_arms(rig: RigRow, bone: int) -> Quat:
     """What holds an upper arm clear of this body. It is no turn for any other bone."""
     outwards = 1.0 * (bone == UPPER_ARM_BONE) - 1.0 * (bone == UPPER_ARM_BONE + BONES_A_LIMB)
     return exp(Vec(0.0, 0.0, rig.arm_spread * outwards))

@@ -1,28 +1,31 @@
 """Steers an actor along a line of waypoints, by aiming at a point a little way on (pure pursuit)."""
 
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import Row, Vector64
 from pratfall.maths.vectors import ZERO, Vec, clamp, dot, length, put_vec, unit, vec
 
 LOOK_AHEAD, LOOK_AHEAD_TIME = 0.35, 0.45  # m, and s at the wanted speed
 ARRIVED = 0.12  # m
 SLOWEST_APPROACH, APPROACH_RATE = 0.35, 3.0  # m/s; 1/s
 
-ROUTE = record(
-    first="i8",  # its rows among the waypoints
-    count="i8",  # 0 for no route
-    leg="i8",  # the waypoint that it is making for
-    start=VECTOR,  # of that leg
-    speed="f8",
-    loop="?",
-    mindful="?",  # gives way to people and keeps off walls
-    vehicle="i8",  # in whose frame the waypoints are, or -1 for the world's
-)
+
+class RouteRow(Row):
+    first: int  # its rows among the waypoints
+    count: int  # 0 for no route
+    leg: int  # the waypoint that it is making for
+    start: Vector64  # of that leg
+    speed: float
+    loop: bool
+    mindful: bool  # gives way to people and keeps off walls
+    vehicle: int  # in whose frame the waypoints are, or -1 for the world's
+
+
+ROUTE = RouteRow.dtype
 
 
 @kernel
-def pursue(route: Record, waypoints: Floats, here: Vec) -> Vec:
+def pursue(route: RouteRow, waypoints: Floats, here: Vec) -> Vec:
     """The velocity to ask for, from `here`. At the end of the route, its count becomes 0."""
     points, reach = (
         waypoints[route.first : route.first + route.count],
@@ -47,7 +50,7 @@ def pursue(route: Record, waypoints: Floats, here: Vec) -> Vec:
 
 
 @kernel
-def make_for_corner(route: Record, waypoints: Floats, here: Vec) -> Vec:
+def make_for_corner(route: RouteRow, waypoints: Floats, here: Vec) -> Vec:
     """As `pursue`, but straight for each waypoint in turn, since among walls a corner cannot be cut."""
     while route.leg < route.count - 1 and length(vec(waypoints[route.first + route.leg]) - here) < ARRIVED:
         route.leg += 1
@@ -59,14 +62,14 @@ def make_for_corner(route: Record, waypoints: Floats, here: Vec) -> Vec:
 
 
 @kernel
-def _left_of_leg(route: Record, points: Floats, here: Vec) -> float:
+def _left_of_leg(route: RouteRow, points: Floats, here: Vec) -> float:
     end = vec(points[route.leg])
     leg = end - vec(route.start)
     return clamp(dot(end - here, unit(leg)), 0.0, length(leg))
 
 
 @kernel
-def _further(route: Record, points: Floats, point: Vec, distance: float) -> Vec:
+def _further(route: RouteRow, points: Floats, point: Vec, distance: float) -> Vec:
     """The place `distance` on along the route from `point`, which is on the present leg."""
     for index in range(route.leg, route.leg + route.count if route.loop else route.count):
         way = vec(points[index % route.count]) - point

@@ -2,33 +2,52 @@
 
 import math
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import (
+    Row,
+    Rows,
+    Vector64,
+)
 from pratfall.maths.rotations import IDENTITY, arc, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, dot, length, put_vec, unit, vec
 from pratfall.model.dynamics import Spring, SpringCollider
 from pratfall.model.recording import TICK
-from pratfall.motion.armature import NONE, place_bone
+from pratfall.motion.armature import NONE, BoneRow, place_bone
 
 MOST_COLLIDERS = 256
-SPRING = record(
-    bone="i8",
-    axis=VECTOR,  # to its tail, at rest
-    stiffness="f8",
-    gravity=VECTOR,
-    drag="f8",
-    radius="f8",
-    centre="i8",
-    meets=("u8", MOST_COLLIDERS // 64),  # a bit for each collider
-    moving="?",
-    tail=VECTOR,  # in the centre's frame, if it has one
-    tail_before=VECTOR,
-)
-COLLIDER = record(bone="i8", start=VECTOR, end=VECTOR, radius="f8", kind="i8")
+
+
+class SpringRow(Row):
+    bone: int
+    axis: Vector64  # to its tail, at rest
+    stiffness: float
+    gravity: Vector64
+    drag: float
+    radius: float
+    centre: int
+    meets: Annotated[Ints, "u8", MOST_COLLIDERS // 64]  # a bit for each collider
+    moving: bool
+    tail: Vector64  # in the centre's frame, if it has one
+    tail_before: Vector64
+
+
+SPRING = SpringRow.dtype
+
+
+class ColliderRow(Row):
+    bone: int
+    start: Vector64
+    end: Vector64
+    radius: float
+    kind: int
+
+
+COLLIDER = ColliderRow.dtype
 KINDS = ("outside", "inside", "plane")
 OUTSIDE, INSIDE, PLANE = range(len(KINDS))
 
@@ -59,7 +78,13 @@ def spring_rows(
 
 
 @kernel
-def swing(bones: Records, springs: Records, colliders: Records, floor: Vec, floor_normal: Vec) -> None:
+def swing(
+    bones: Rows[BoneRow],
+    springs: Rows[SpringRow],
+    colliders: Rows[ColliderRow],
+    floor: Vec,
+    floor_normal: Vec,
+) -> None:
     """The bones have been placed, and are placed again as those above them swing."""
     placed = springs[0].bone if len(springs) else len(bones)
     for index in range(len(springs)):
@@ -73,7 +98,9 @@ def swing(bones: Records, springs: Records, colliders: Records, floor: Vec, floo
 
 
 @kernel
-def _swing_one(bones: Records, spring: Record, colliders: Records, floor: Vec, floor_normal: Vec) -> None:
+def _swing_one(
+    bones: Rows[BoneRow], spring: SpringRow, colliders: Rows[ColliderRow], floor: Vec, floor_normal: Vec
+) -> None:
     bone, reach = bones[spring.bone], length(vec(spring.axis))
     start, rest = vec(bone.place), quat(bones[bone.parent].rotation) * quat(bone.own) * quat(bone.added)
     origin, frame = ZERO, IDENTITY
@@ -110,7 +137,7 @@ def _swing_one(bones: Records, spring: Record, colliders: Records, floor: Vec, f
 
 
 @kernel
-def _kept_clear(bone: Record, collider: Record, point: Vec, radius: float) -> Vec:
+def _kept_clear(bone: BoneRow, collider: ColliderRow, point: Vec, radius: float) -> Vec:
     start = vec(bone.place) + rotate(quat(bone.rotation), vec(collider.start))
     run = rotate(quat(bone.rotation), vec(collider.end) - vec(collider.start))
     if collider.kind == PLANE:

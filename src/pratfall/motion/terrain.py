@@ -4,52 +4,76 @@ Points and answers are in the frame of the actor who asks, which is the world's 
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pratfall.maths.arrays import Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.kernel import inlined, kernel
-from pratfall.maths.placements import PLACEMENT, inwards, outwards
-from pratfall.maths.records import record
+from pratfall.maths.placements import PlacementRow, inwards, outwards
+from pratfall.maths.records import (
+    Int8,
+    Row,
+    Rows,
+)
 from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import Vec, at_height, dot, flat
 
 LEAST_UP = 0.2  # of a surface's normal, which keeps a deck that has turned over from dividing by nothing
 FLOOR, RAIL, OVERHANG = range(3)  # only the first can be stood on
 
-# A rectangle about (x, z), or with no half width the triangle between that corner and 1 along each axis.
-TOP = record(
-    x="f8",
-    z="f8",
-    across=("f8", 2),  # what a metre along X, and one along Z, adds to that coordinate
-    along=("f8", 2),
-    half_width="f8",
-    half_length="f8",
-    base="f8",
-    height="f8",
-    gradient=("f8", 2),
-    seen="?",
-    kind="i1",
-)
-GRID = record(ground="f8", corner_x="f8", corner_z="f8", cell="f8", columns="i8", rows="i8", all_seen="?")
-OUTLOOK = record(
-    moved="?",  # whether the actor's frame differs from the world's
-    in_world=PLACEMENT,  # that frame
-    on_deck=PLACEMENT,  # the same, in the nearest vehicle's
-    first_top="i8",  # that vehicle's rows among the tops
-    last_top="i8",
-    unwary="?",  # overlooks the props that are not `seen`
-)
+
+class TopRow(Row):
+    """A rectangle about (x, z). With no half width, the triangle from that corner to 1 along each axis."""
+
+    x: float
+    z: float
+    across: Annotated[Floats, "f8", 2]  # what a metre along X, and one along Z, adds to that coordinate
+    along: Annotated[Floats, "f8", 2]
+    half_width: float
+    half_length: float
+    base: float
+    height: float
+    gradient: Annotated[Floats, "f8", 2]
+    seen: bool
+    kind: Int8
+
+
+TOP = TopRow.dtype
+
+
+class GridRow(Row):
+    ground: float
+    corner_x: float
+    corner_z: float
+    cell: float
+    columns: int
+    rows: int
+    all_seen: bool
+
+
+GRID = GridRow.dtype
+
+
+class OutlookRow(Row):
+    moved: bool  # whether the actor's frame differs from the world's
+    in_world: PlacementRow  # that frame
+    on_deck: PlacementRow  # the same, in the nearest vehicle's
+    first_top: int  # that vehicle's rows among the tops
+    last_top: int
+    unwary: bool  # overlooks the props that are not `seen`
+
+
+OUTLOOK = OutlookRow.dtype
 
 
 class Terrain(NamedTuple):
-    grid: Record
+    grid: GridRow
     starts: Ints  # (cell + 1,) where each cell's tops begin. After the last cell's come the vehicles'.
-    tops: Records
-    outlook: Record
+    tops: Rows[TopRow]
+    outlook: OutlookRow
 
 
 @inlined
-def viewed(terrain: Terrain, outlook: Record) -> Terrain:
+def viewed(terrain: Terrain, outlook: OutlookRow) -> Terrain:
     return Terrain(terrain.grid, terrain.starts, terrain.tops, outlook)
 
 
@@ -89,7 +113,7 @@ def cells_within(middle: float, radius: float, cell: float, count: int) -> tuple
 
 
 @kernel
-def locate(top: Record, point: Vec) -> tuple[float, float]:
+def locate(top: TopRow, point: Vec) -> tuple[float, float]:
     """How far a point is outside a top's plan, which for a triangle is 0 or endless; and the height there."""
     x, z = point.x - top.x, point.z - top.z
     across, along = x * top.across[0] + z * top.across[1], x * top.along[0] + z * top.along[1]
@@ -152,7 +176,7 @@ def _of_vehicle(terrain: Terrain, point: Vec, from_inside: bool) -> Vec:
 
 
 @kernel
-def _among(tops: Records, point: Vec, best: Vec, from_inside: bool, unwary: bool) -> Vec:
+def _among(tops: Rows[TopRow], point: Vec, best: Vec, from_inside: bool, unwary: bool) -> Vec:
     for index in range(len(tops)):
         top = tops[index]
         gap, height = locate(top, point)
@@ -163,7 +187,7 @@ def _among(tops: Records, point: Vec, best: Vec, from_inside: bool, unwary: bool
 
 
 @kernel
-def _brought_in(frame: Record, point: Vec, there: Vec, plane: Vec) -> Vec:
+def _brought_in(frame: PlacementRow, point: Vec, there: Vec, plane: Vec) -> Vec:
     """The plane that was found under `there`, as it lies under `point` in the actor's frame."""
     normal = unrotate(quat(frame.rotation), Vec(-plane.x, 1.0, -plane.z))
     gradient, on_plane = flat(normal) / -max(normal.y, LEAST_UP), inwards(frame, at_height(there, plane.y))

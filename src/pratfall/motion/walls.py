@@ -6,14 +6,16 @@ A wall is whatever rises by more than a step within the cylinder's radius, and s
 import math
 from typing import NamedTuple
 
-from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import outwards
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, flat, length
 from pratfall.motion.feet import HIGHEST_STEP
 from pratfall.motion.pathfinding import HEADROOM, HIGHEST_RISE
-from pratfall.motion.terrain import OVERHANG, RAIL, Terrain, cells_within, locate, spread_heights
+from pratfall.motion.terrain import OVERHANG, RAIL, Terrain, TopRow, cells_within, locate, spread_heights
 
 RADIUS = 0.24  # m on the reference body
 PASSES, SLOP = 4, 0.005  # over the walls, since a push from one may be into another; m
@@ -77,7 +79,7 @@ def _from_scenery(terrain: Terrain, point: Vec, body: Cylinder) -> Vec:
 
 
 @kernel
-def _from_tops(terrain: Terrain, tops: Records, point: Vec, body: Cylinder, fixed: bool) -> Vec:
+def _from_tops(terrain: Terrain, tops: Rows[TopRow], point: Vec, body: Cylinder, fixed: bool) -> Vec:
     push = ZERO
     for index in range(len(tops)):
         top = tops[index]
@@ -94,7 +96,7 @@ def _from_tops(terrain: Terrain, tops: Records, point: Vec, body: Cylinder, fixe
 
 
 @kernel
-def _from_side(terrain: Terrain, top: Record, point: Vec, body: Cylinder, fixed: bool) -> Vec:
+def _from_side(terrain: Terrain, top: TopRow, point: Vec, body: Cylinder, fixed: bool) -> Vec:
     """Of a rectangle."""
     across, along = Vec(top.across[0], 0.0, top.across[1]), Vec(top.along[0], 0.0, top.along[1])
     x, z = point.x - top.x, point.z - top.z
@@ -119,7 +121,7 @@ def _from_side(terrain: Terrain, top: Record, point: Vec, body: Cylinder, fixed:
 
 
 @kernel
-def _from_slope(top: Record, point: Vec, radius: float, facing: float) -> Vec:
+def _from_slope(top: TopRow, point: Vec, radius: float, facing: float) -> Vec:
     """From the line along which a steep face is as high as `point`. `facing` is -1 if it faces down."""
     steepness = math.hypot(top.gradient[0], top.gradient[1])
     if steepness < STEEP:

@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike
 from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import (
+    Row,
+    Vector64,
+)
 from pratfall.model.ragdoll import UNTURNED, Capsule, Joint, RagdollSpec, RigidBody, Rotation, Vector
 from pratfall.model.recording import GRAVITY
 from pratfall.physics.binding import (
@@ -32,8 +35,16 @@ SHORTEST_CAPSULE = 0.006  # m, under which the engine wants a sphere
 DRAG_HERTZ, FASTEST_DRAG = 2.0, 60.0  # for the whole body; for the part that is held
 STRONGEST_DRAG = 6.0  # times the body's weight
 
-# A ball round a body's collider, about its centre of mass. Its surface turns on an arm of `lever`.
-BOUNDS = record(centre=VECTOR, radius="f8", lever="f8")
+
+class BoundsRow(Row):
+    """A ball round a body's collider, about its centre of mass. Its surface turns on an arm of `lever`."""
+
+    centre: Vector64
+    radius: float
+    lever: float
+
+
+BOUNDS = BoundsRow.dtype
 
 
 class Bodies:

@@ -1,13 +1,18 @@
 """Bodies that no force moves: the scenery, and vehicles."""
 
+from typing import Annotated
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pratfall.errors import PratfallError
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.maths.placements import PLACEMENT
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.placements import PlacementRow
+from pratfall.maths.records import (
+    Row,
+    Vector64,
+)
 from pratfall.model.scenery import Fixture, Prop, Surface
 from pratfall.physics.binding import (
     RAIL,
@@ -26,9 +31,17 @@ from pratfall.physics.binding import (
 
 WELD = 1e-4  # m
 
-MOVER = record(
-    pose=PLACEMENT, velocity=VECTOR, spin=VECTOR, bounds=("f8", (2, 3))
-)  # the last in its own frame
+
+class MoverRow(Row):
+    """The last in its own frame."""
+
+    pose: PlacementRow
+    velocity: Vector64
+    spin: Vector64
+    bounds: Annotated[Floats, "f8", (2, 3)]
+
+
+MOVER = MoverRow.dtype
 
 
 class Solid:

@@ -7,38 +7,45 @@ something fast is about to touch is split into shorter steps.
 
 import math
 from collections.abc import Collection, Sequence
+from typing import Annotated
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import (
+    Row,
+    Rows,
+)
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import ZERO, Vec, cross, length, put_vec, vec
 from pratfall.model.recording import TICK
 from pratfall.physics.binding import SCENERY_SHAPE, Handle
-from pratfall.physics.bodies import BOUNDS, Bodies
+from pratfall.physics.bodies import BOUNDS, Bodies, BoundsRow
 from pratfall.physics.overlaps import overlaps
-from pratfall.physics.solids import MOVER, Solid
+from pratfall.physics.solids import MOVER, MoverRow, Solid
 
 TRAVEL, MOST_SPLITS = 0.04, 64  # m by which two shapes may close in one step
 SAFE_SPEED = TRAVEL / TICK
 FLESH = 2.5  # times that speed at which two ragdolls may meet, since both give way
 MOST_SWEPT = 32  # bodies of one ragdoll: a query takes 64 points
 
-SPAN = record(
-    first="i8",
-    count="i8",
-    mass="f8",
-    reach="f8",  # m from its root, within which all of it lies
-    upright="?",
+
+class SpanRow(Row):
+    first: int
+    count: int
+    mass: float
+    reach: float  # m from its root, within which all of it lies
+    upright: bool
     # Found in each tick, of those of its bodies that are fast.
-    speed="f8",
-    radius="f8",
-    swept="i8",
-    points=(VECTOR[0], (2 * MOST_SWEPT, 3)),  # their centres now, and after the tick
-)
+    speed: float
+    radius: float
+    swept: int
+    points: Annotated[Floats, "f8", (2 * MOST_SWEPT, 3)]  # their centres now, and after the tick
+
+
+SPAN = SpanRow.dtype
 
 
 class Splitter:
@@ -73,7 +80,12 @@ class Splitter:
 
 @kernel
 def _measure(
-    spans: Records, bounds: Records, movers: Records, poses: Floats, velocities: Floats, loads: Floats
+    spans: Rows[SpanRow],
+    bounds: Rows[BoundsRow],
+    movers: Rows[MoverRow],
+    poses: Floats,
+    velocities: Floats,
+    loads: Floats,
 ) -> tuple[float, float]:
     """The speed at which anything closes on a vehicle or a ragdoll, and the greatest speed of any body."""
     closing, fastest = SAFE_SPEED, 0.0
@@ -104,7 +116,7 @@ def _measure(
 
 
 @kernel
-def _closing_on(mover: Record, centre: Vec, velocity: Vec, radius: float, turning: float) -> float:
+def _closing_on(mover: MoverRow, centre: Vec, velocity: Vec, radius: float, turning: float) -> float:
     """0 unless the body may be within the vehicle's bounds in this tick."""
     arm = centre - vec(mover.pose.origin)
     speed = length(velocity - vec(mover.velocity) - cross(vec(mover.spin), arm))
@@ -115,7 +127,7 @@ def _closing_on(mover: Record, centre: Vec, velocity: Vec, radius: float, turnin
 
 
 @kernel
-def _closing_on_others(spans: Records, span: Record, poses: Floats, velocities: Floats) -> float:
+def _closing_on_others(spans: Rows[SpanRow], span: SpanRow, poses: Floats, velocities: Floats) -> float:
     closing = 0.0
     for index in range(len(spans)):
         other = spans[index]

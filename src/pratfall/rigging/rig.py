@@ -2,11 +2,16 @@
 
 import math
 from functools import lru_cache
+from typing import Annotated
 
 import numpy as np
 
-from pratfall.maths.arrays import Record
-from pratfall.maths.records import SMALL_VECTOR, record
+from pratfall.maths.arrays import Floats
+from pratfall.maths.records import (
+    Row,
+    Rows,
+    Vector32,
+)
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import (
     BONE_COUNT,
@@ -35,41 +40,59 @@ HAND_CLEARANCE = 0.035  # m between a hanging wrist and the hip
 ELBOW_CLEARANCE = 0.045  # m between an elbow and the waist
 ANIMATED_SPREAD = 0.09  # rad: motion already holds the arms this far out
 
-SOLE = record(depth="f8", heel="f8", ball="f8", edge="f8", middle="f8", half_width="f8")
-SEGMENT = record(
-    mass="f8",
-    centre=SMALL_VECTOR,  # of mass, from its joint
-    inverse_inertia=SMALL_VECTOR,
-    anchor=SMALL_VECTOR,  # its joint, from its parent's
-    middle=SMALL_VECTOR,  # of its collider, which reaches along each half axis and then by the radius
-    half_axes=("f4", (3, 3)),
-    radius="f8",
-    hinge=SMALL_VECTOR,  # the axis, or zero for a ball
-    stiffness="f8",
-    strength="f8",
-    damping_time="f8",
-    frequency_squared="f8",
-    group="i8",  # in HIT_GROUPS
-)
-RIG = record(
-    size="f8",  # leg length over the reference's: lengths scale by this
-    slowness="f8",  # √size: times and speeds scale by this, as a pendulum's do
-    mass="f8",
-    lever="f8",  # at which its weight resists getting up, over the reference's; for a person, the size
-    rising_pace="f8",  # at most 1: a body whose weight is high for its legs turns over more slowly
-    likeness="f8",  # from 0 to 1: how near its build is to those that a policy is trained on
-    foot_roll="f8",  # share of a clip's tilt of the foot; a long one lifts the heel as far with less
-    offsets=("f8", (BONE_COUNT, 3)),  # each bone from its parent, the hips from the ground
-    thigh="f8",
-    shin="f8",
-    sole=SOLE,  # the left one, from the ankle: below it, ahead of it (`edge` ends the collider), beside it
-    arm_spread="f8",  # rad by which the arms are held out to clear the hips
-    segments=(SEGMENT, (SEGMENT_COUNT,)),
-)
+
+class SoleRow(Row):
+    depth: float
+    heel: float
+    ball: float
+    edge: float
+    middle: float
+    half_width: float
+
+
+SOLE = SoleRow.dtype
+
+
+class SegmentRow(Row):
+    mass: float
+    centre: Vector32  # of mass, from its joint
+    inverse_inertia: Vector32
+    anchor: Vector32  # its joint, from its parent's
+    middle: Vector32  # of its collider, which reaches along each half axis and then by the radius
+    half_axes: Annotated[Floats, "f4", (3, 3)]
+    radius: float
+    hinge: Vector32  # the axis, or zero for a ball
+    stiffness: float
+    strength: float
+    damping_time: float
+    frequency_squared: float
+    group: int  # in HIT_GROUPS
+
+
+SEGMENT = SegmentRow.dtype
+
+
+class RigRow(Row):
+    size: float  # leg length over the reference's: lengths scale by this
+    slowness: float  # √size: times and speeds scale by this, as a pendulum's do
+    mass: float
+    lever: float  # at which its weight resists getting up, over the reference's; for a person, the size
+    rising_pace: float  # at most 1: a body whose weight is high for its legs turns over more slowly
+    likeness: float  # from 0 to 1: how near its build is to those that a policy is trained on
+    foot_roll: float  # share of a clip's tilt of the foot; a long one lifts the heel as far with less
+    offsets: Annotated[Floats, "f8", (BONE_COUNT, 3)]  # each bone from its parent, the hips from the ground
+    thigh: float
+    shin: float
+    sole: SoleRow  # the left one, from the ankle: below it, ahead of it (`edge` ends the collider), beside it
+    arm_spread: float  # rad by which the arms are held out to clear the hips
+    segments: Annotated[Rows[SegmentRow], SEGMENT_COUNT]
+
+
+RIG = RigRow.dtype
 
 
 @lru_cache(maxsize=64)
-def measure_rig(figure: Figure) -> Record:
+def measure_rig(figure: Figure) -> RigRow:
     """The figure must be a normalised humanoid. The row is shared, so leave it unchanged."""
     places = figure.skeleton.rest_positions()[[figure.skeleton.humanoid[name] for name in POSE_BONES]]
     hip, knee, ankle, toes = places[THIGH_BONE : THIGH_BONE + 4]
@@ -117,7 +140,7 @@ def _arm_spread(spec: RagdollSpec) -> float:
     return max(math.atan(max(angles)) - ANIMATED_SPREAD, 0.0)
 
 
-def _measure_segments(segments: Record, spec: RagdollSpec) -> None:
+def _measure_segments(segments: Rows[SegmentRow], spec: RagdollSpec) -> None:
     for segment, body in zip(segments, spec.bodies, strict=True):
         segment["mass"], segment["centre"] = body.mass, np.subtract(body.centre, body.origin)
         segment["inverse_inertia"], segment["group"] = (

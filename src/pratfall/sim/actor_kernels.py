@@ -6,13 +6,17 @@ In `think` and `observe` an actor writes nothing that another reads, so threads 
 import numpy as np
 
 from pratfall.control.controller import control_body
+from pratfall.control.gains import Gains
 from pratfall.control.muscles import aim_motors
 from pratfall.control.sensing import sense
 from pratfall.control.state import FINISHED, FOLLOW, STEP
 from pratfall.control.surroundings import Surroundings, seen_from
 from pratfall.control.wounds import is_whole, mend
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import allocating, kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
@@ -20,7 +24,7 @@ from pratfall.model.recording import TICK
 from pratfall.motion.animate import move_root, pose_body
 from pratfall.motion.terrain import Terrain, viewed
 from pratfall.sim.animation.faces import steer_neck, tick_face
-from pratfall.sim.core.neighbours import Neighbours, mark
+from pratfall.sim.core.neighbours import Neighbours, SpotRow, mark
 from pratfall.sim.core.poses import (
     copy_pose,
     fade_into_animation,
@@ -29,7 +33,7 @@ from pratfall.sim.core.poses import (
     show_in_world,
     show_loose_limbs,
 )
-from pratfall.sim.core.state import FAR, NEAR
+from pratfall.sim.core.state import FAR, NEAR, ActorRow, VehicleRow
 from pratfall.sim.navigation.separation import confine_root, hold_back, hold_back_far
 from pratfall.sim.navigation.speed import choose_gait
 from pratfall.sim.navigation.steering import FAR_TICKS, keep_to_route
@@ -43,11 +47,11 @@ def think(
     first: int,
     step: int,
     tick: int,
-    actors: Records,
+    actors: Rows[ActorRow],
     neighbours: Neighbours,
     shared: Surroundings,
-    vehicles: Records,
-    gains: Record,
+    vehicles: Rows[VehicleRow],
+    gains: Gains,
     waypoints: Floats,
     targets: Floats,
     strengths: Floats,
@@ -90,12 +94,12 @@ def think(
 def observe(
     first: int,
     step: int,
-    actors: Records,
-    spots: Records,
+    actors: Rows[ActorRow],
+    spots: Rows[SpotRow],
     terrain: Terrain,
     loops: Records,
-    vehicles: Records,
-    gains: Record,
+    vehicles: Rows[VehicleRow],
+    gains: Gains,
     poses: Floats,
     velocities: Floats,
 ) -> None:
@@ -108,12 +112,12 @@ def observe(
 def _observe(
     first: int,
     step: int,
-    actors: Records,
-    spots: Records,
+    actors: Rows[ActorRow],
+    spots: Rows[SpotRow],
     shared: Terrain,
     loops: Records,
-    vehicles: Records,
-    gains: Record,
+    vehicles: Rows[VehicleRow],
+    gains: Gains,
     poses: Floats,
     velocities: Floats,
     own: Floats,
@@ -149,7 +153,12 @@ def _observe(
 
 @kernel
 def relate(
-    actors: Records, neighbours: Neighbours, world: Surroundings, lines: Floats, players: Ints, changed: Ints
+    actors: Rows[ActorRow],
+    neighbours: Neighbours,
+    world: Surroundings,
+    lines: Floats,
+    players: Ints,
+    changed: Ints,
 ) -> int:
     """What depends on the others' new poses. Fills `changed` with those that have events, or other news."""
     count = 0
@@ -171,7 +180,7 @@ def relate(
 
 
 @kernel
-def _read_body(actor: Record, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
+def _read_body(actor: ActorRow, terrain: Terrain, poses: Floats, velocities: Floats) -> None:
     copy_pose(actor.pose, actor.pose_before)
     sense(actor.control, actor.rig, terrain, poses, velocities)
     show_body(actor, terrain)
@@ -180,7 +189,7 @@ def _read_body(actor: Record, terrain: Terrain, poses: Floats, velocities: Float
 
 
 @kernel
-def _has_news(actor: Record) -> bool:
+def _has_news(actor: ActorRow) -> bool:
     told, control = actor.told, actor.control
     return bool(
         told.limp != (control.tone == 0.0)

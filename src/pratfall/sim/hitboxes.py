@@ -2,25 +2,46 @@
 
 import numpy as np
 
-from pratfall.maths.arrays import Record, Records
-from pratfall.maths.convex import SOLID, cast_at, gap_to
+from pratfall.maths.arrays import Records
+from pratfall.maths.convex import SOLID, SolidRow, cast_at, gap_to
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import inwards, outwards
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import (
+    Row,
+    Rows,
+    Vector64,
+)
 from pratfall.maths.rotations import quat, rotate, unrotate
 from pratfall.maths.vectors import UP, Vec, clamp, dot, length, put_vec, vec
 from pratfall.model.humanoid import LIMB_COUNT, SEGMENT_COUNT
 from pratfall.sim.core.poses import place_bodies
-from pratfall.sim.core.state import NO_VEHICLE
+from pratfall.sim.core.state import NO_VEHICLE, ActorRow, VehicleRow
 from pratfall.sim.ragdolls.colliders import BODY_REACH, put_collider
+from pratfall.sim.scenery.store import ObstacleRow
 from pratfall.sim.tiers.far_crowd import pose_far
 
-TOUCH = record(distance="f8", actor="i8", segment="i8", vehicle="i8", point=VECTOR, normal=VECTOR)
+
+class TouchRow(Row):
+    distance: float
+    actor: int
+    segment: int
+    vehicle: int
+    point: Vector64
+    normal: Vector64
+
+
+TOUCH = TouchRow.dtype
 
 
 @allocating
 def cast_at_actors(
-    actors: Records, loops: Records, ignored: int, start: Vec, direction: Vec, radius: float, touch: Record
+    actors: Rows[ActorRow],
+    loops: Records,
+    ignored: int,
+    start: Vec,
+    direction: Vec,
+    radius: float,
+    touch: TouchRow,
 ) -> None:
     """Updates `touch` with anything nearer than its distance."""
     bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
@@ -39,13 +60,13 @@ def cast_at_actors(
 
 @kernel
 def cast_at_scenery(
-    obstacles: Records,
-    vehicles: Records,
+    obstacles: Rows[ObstacleRow],
+    vehicles: Rows[VehicleRow],
     ground: float,
     start: Vec,
     direction: Vec,
     radius: float,
-    touch: Record,
+    touch: TouchRow,
 ) -> None:
     height = max(start.y - radius - ground, 0.0)
     if direction.y < 0.0 and height <= -direction.y * touch.distance:
@@ -67,7 +88,9 @@ def cast_at_scenery(
 
 
 @allocating
-def overlap_actors(actors: Records, loops: Records, centre: Vec, radius: float, touches: Records) -> int:
+def overlap_actors(
+    actors: Rows[ActorRow], loops: Records, centre: Vec, radius: float, touches: Rows[TouchRow]
+) -> int:
     """Fills in a row for each body that a ball touches, and returns how many."""
     bodies, solids, count = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID), 0
     for slot in range(len(actors)):
@@ -92,7 +115,7 @@ def overlap_actors(actors: Records, loops: Records, centre: Vec, radius: float, 
 
 
 @kernel
-def _extent(actor: Record) -> float:
+def _extent(actor: ActorRow) -> float:
     extent: float = BODY_REACH * actor.rig.size
     for limb in range(LIMB_COUNT):
         extent += length(vec(actor.shown.loose[limb]))
@@ -100,7 +123,7 @@ def _extent(actor: Record) -> float:
 
 
 @kernel
-def is_nearer(solid: Record, start: Vec, direction: Vec, radius: float, touch: Record) -> bool:
+def is_nearer(solid: SolidRow, start: Vec, direction: Vec, radius: float, touch: TouchRow) -> bool:
     distance = cast_at(solid, start, direction, touch.distance, radius)
     if distance >= touch.distance:
         return False

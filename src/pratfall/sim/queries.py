@@ -7,15 +7,15 @@ import numpy as np
 
 from pratfall.errors import PratfallError, checked_number, checked_vector
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record
-from pratfall.maths.convex import SOLID, gap_to
+from pratfall.maths.arrays import Floats
+from pratfall.maths.convex import SOLID, SolidRow, gap_to
 from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import Box
 from pratfall.sim.actor import Actor
 from pratfall.sim.core.checks import FURTHEST, near_anchor
 from pratfall.sim.core.joints import part_names
 from pratfall.sim.core.state import NO_ACTOR, NO_VEHICLE
-from pratfall.sim.hitboxes import TOUCH, cast_at_actors, cast_at_scenery, is_nearer, overlap_actors
+from pratfall.sim.hitboxes import TOUCH, TouchRow, cast_at_actors, cast_at_scenery, is_nearer, overlap_actors
 from pratfall.sim.simulation import Simulation
 from pratfall.sim.vehicle import Vehicle
 
@@ -92,7 +92,7 @@ def overlap(sim: Simulation, handles: Handles, centre: object, radius: object) -
     return [_hit(sim, handles, touch) for touch in found[found["distance"].argsort(kind="stable")]]
 
 
-def _creature_parts(sim: Simulation) -> Iterator[tuple[int, int, Record]]:
+def _creature_parts(sim: Simulation) -> Iterator[tuple[int, int, SolidRow]]:
     """Each with its slot and its body, as a solid."""
     for slot in (slot for slot, figure in sim.table.figures.items() if not figure.walks):
         bones = sim.armatures.of(slot).rows.bones
@@ -116,7 +116,7 @@ def _creature_parts(sim: Simulation) -> Iterator[tuple[int, int, Record]]:
             yield slot, index, np.array([(placement, half, radius, False)], SOLID)[0]
 
 
-def _hit(sim: Simulation, handles: Handles, touch: Record) -> Hit:
+def _hit(sim: Simulation, handles: Handles, touch: TouchRow) -> Hit:
     actor, vehicle = handles.actors.get(int(touch["actor"])), handles.vehicles.get(int(touch["vehicle"]))
     bone, group = part_names(actor.character._figure, int(touch["segment"])) if actor else (None, None)
     place = touch["point"] + sim.anchor, touch["normal"].copy(), float(touch["distance"])

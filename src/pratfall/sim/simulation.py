@@ -6,7 +6,7 @@ from pratfall.control.get_ups import get_up_clips
 from pratfall.control.reflexes.reacting import draw_temperament
 from pratfall.control.surroundings import Surroundings
 from pratfall.errors import PratfallError
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
 from pratfall.model.ragdoll import Vector, as_vector
@@ -23,7 +23,7 @@ from pratfall.sim.animation.outfit_baker import OutfitBaker
 from pratfall.sim.animation.placement import place
 from pratfall.sim.animation.playback import MotionPlayback
 from pratfall.sim.core.input_log import InputLog
-from pratfall.sim.core.state import MID, NEAR
+from pratfall.sim.core.state import MID, NEAR, ActorRow
 from pratfall.sim.core.table import ActorTable
 from pratfall.sim.core.threads import Threads
 from pratfall.sim.navigation.routes import Routes
@@ -148,5 +148,5 @@ class Simulation:
     def leave_far_tier(self, slot: int) -> None:
         self.tiers.set_kinematic(slot, MID)
 
-    def posed(self, slot: int) -> Record:
+    def posed(self, slot: int) -> ActorRow:
         return self.tiers.posed(slot)

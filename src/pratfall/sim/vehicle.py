@@ -6,12 +6,13 @@ import numpy as np
 
 from pratfall.errors import PratfallError, checked_number, checked_rotation, checked_vector
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.scenery import Fixture
 from pratfall.sim.core.checks import FURTHEST, Triple, near_anchor
 from pratfall.sim.core.input_log import logged
 from pratfall.sim.core.scenery_handle import Scenery
+from pratfall.sim.core.state import VehicleRow
 from pratfall.sim.scenery.driver import Driver
 from pratfall.sim.scenery.prop_api import PropApi
 from pratfall.sim.simulation import Simulation
@@ -113,10 +114,10 @@ class Vehicle(PropApi):
         self._row()
         return self._chassis.driver
 
-    def _row(self) -> Record:
+    def _row(self) -> VehicleRow:
         return self._row_in(self._sim)
 
-    def _row_in(self, sim: Simulation) -> Record:
+    def _row_in(self, sim: Simulation) -> VehicleRow:
         sim.check_open()
         if sim.vehicles.chassis.get(self._slot) is not self._chassis:
             raise PratfallError(f"{self._name} is not in this world: it was removed, or is in another")

@@ -1,6 +1,6 @@
 """Turns a reflex's urge into its weight, after a human delay, and gives each bout its own quirks."""
 
-from pratfall.maths.arrays import Record
+from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import clamp
 from pratfall.model.recording import TICK
@@ -9,7 +9,7 @@ ATTACK_TIME, RELEASE_TIME = 0.07, 0.35  # s for the weight to go from 0 to 1, an
 
 
 @kernel
-def arouse(control: Record, index: int, urge: float) -> float:
+def arouse(control: ControlRow, index: int, urge: float) -> float:
     """The weight of a reflex for this tick, from 0 to 1."""
     reflex = control.reflexes[index]
     urge = 0.0 if reflex.off or control.wits == 0.0 else urge
@@ -25,7 +25,7 @@ def arouse(control: Record, index: int, urge: float) -> float:
 
 
 @kernel
-def _roll(control: Record) -> float:
+def _roll(control: ControlRow) -> float:
     """From -1 to 1, by the minimal standard generator (Park and Miller)."""
     control.dice = control.dice * 48271 % 2147483647
     return float(control.dice / 1073741823.5 - 1.0)

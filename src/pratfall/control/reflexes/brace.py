@@ -4,14 +4,15 @@ import math
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import ELBOW_DOWN, arm_length, in_chest, reach, shoulder_of
-from pratfall.control.state import BRACE, FALL, STEP
-from pratfall.maths.arrays import Record
+from pratfall.control.state import BRACE, FALL, STEP, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import UP, Vec, dot, flat, length, put_vec, unit, vec
 from pratfall.model.humanoid import CHEST
 from pratfall.model.recording import TICK
+from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain, obstacle_height
+from pratfall.rigging.rig import RigRow
 
 LEAST_SPEED, FORESIGHT, LEANING_TIME = 0.35, 0.35, 0.6  # m/s; s; s for which the hands stay after that
 LEAST_ALARM, HEAD_ON = 0.1, 0.97  # m; the cosine between the way that it goes and means to
@@ -21,7 +22,7 @@ FURTHEST_BACK = -0.4  # of the wall's direction, in the chest's frame
 
 
 @kernel
-def brace(control: Record, animation: Record, rig: Record, terrain: Terrain) -> None:
+def brace(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Terrain) -> None:
     reflex, travel = control.reflexes[BRACE], flat(vec(control.velocity))
     reflex.hold = max(reflex.hold - TICK, 0.0)
     sight = min(arm_length(rig) + FORESIGHT * length(travel), 2.0)

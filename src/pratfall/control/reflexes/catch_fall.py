@@ -1,13 +1,14 @@
 """The hands go out to where the ground will be, and the arms take the landing."""
 
 from pratfall.control.falling import ground_way
+from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.flail import is_far_from_ground
 from pratfall.control.reflexes.gestures import aim_arm, in_chest, shoulder_of
-from pratfall.control.state import CATCH_FALL, FALL, STEP
-from pratfall.maths.arrays import Record
+from pratfall.control.state import CATCH_FALL, FALL, STEP, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import UP, Vec, smoothstep, unit, vec
+from pratfall.rigging.rig import RigRow
 
 DOUBT, DOOM = 0.7, 0.95  # m of upset between which steps look less and less likely to save it
 HOLD_TIME = 0.35  # s after landing
@@ -15,7 +16,7 @@ FURTHEST_BACK = -0.45  # of the upper arm's direction
 
 
 @kernel
-def peril(control: Record, rig: Record) -> float:
+def peril(control: ControlRow, rig: RigRow) -> float:
     """From 0 to 1: how surely the ground is coming."""
     if control.mode == STEP:
         return smoothstep((control.upset - DOUBT) / (DOOM - DOUBT))
@@ -25,7 +26,7 @@ def peril(control: Record, rig: Record) -> float:
 
 
 @kernel
-def catch_fall(control: Record, rig: Record, gains: Record) -> None:
+def catch_fall(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     weight = arouse(control, CATCH_FALL, peril(control, rig))
     if weight == 0.0:
         return

@@ -2,13 +2,13 @@
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, palm_of, reach
-from pratfall.control.state import CLUTCH, RISE
+from pratfall.control.state import CLUTCH, RISE, ControlRow
 from pratfall.control.wounds import can_use_arm, is_lost
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import Vec, unit, vec
 from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, LEG_GROUP, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.rigging.rig import RigRow
 
 STOOP, LEG_STOOP = 0.3, 0.22  # rad
 ELBOW_OUT, ELBOW_AHEAD = Vec(1.0, -0.2, -0.2), Vec(0.3, -0.6, 1.0)
@@ -18,7 +18,7 @@ HAND_ROOM = 0.025  # m from the skin to the middle of the hand
 
 
 @kernel
-def clutch(control: Record, rig: Record) -> None:
+def clutch(control: ControlRow, rig: RigRow) -> None:
     wounds, group = control.injuries.wounds, 0
     for other in range(len(wounds)):
         group = other if wounds[other].ache > wounds[group].ache else group
@@ -50,7 +50,7 @@ def clutch(control: Record, rig: Record) -> None:
 
 
 @kernel
-def _place_to_hold(control: Record, rig: Record, group: int) -> tuple[int, Vec]:
+def _place_to_hold(control: ControlRow, rig: RigRow, group: int) -> tuple[int, Vec]:
     """A segment and a point in its frame: the wound, or the nearest that a hand can get to it."""
     hurt, side = control.injuries.wounds[group], (group - ARM_GROUP) % 2
     point, segment = vec(hurt.point), rig.segments[hurt.segment]

@@ -5,20 +5,20 @@ import math
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import ease
 from pratfall.control.reflexes.windmill import circle_arm
-from pratfall.control.state import FALL, FLAIL
-from pratfall.maths.arrays import Record
+from pratfall.control.state import FALL, FLAIL, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_x, exp
 from pratfall.maths.vectors import Vec
 from pratfall.model.humanoid import SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY
+from pratfall.rigging.rig import RigRow
 
 FAR_OFF = 0.4  # s until the feet would land
 ARM_RATE, LEG_RATE = 10.0, 8.0  # rad/s
 
 
 @kernel
-def flail(control: Record, rig: Record) -> None:
+def flail(control: ControlRow, rig: RigRow) -> None:
     reflex = control.reflexes[FLAIL]
     weight = arouse(control, FLAIL, 1.0 * (control.mode == FALL and is_far_from_ground(control, rig)))
     if weight == 0.0:
@@ -33,6 +33,6 @@ def flail(control: Record, rig: Record) -> None:
 
 
 @kernel
-def is_far_from_ground(control: Record, rig: Record) -> bool:
+def is_far_from_ground(control: ControlRow, rig: RigRow) -> bool:
     drop = 0.5 * GRAVITY * FAR_OFF**2 - control.velocity[1] * FAR_OFF
     return bool(control.centre[1] - control.floor > rig.size + max(drop, 0.3))

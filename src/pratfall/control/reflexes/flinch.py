@@ -2,8 +2,7 @@
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend, bend_trunk, in_chest
-from pratfall.control.state import FLINCH
-from pratfall.maths.arrays import Record
+from pratfall.control.state import FLINCH, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, vec
 from pratfall.model.humanoid import HEAD
@@ -13,7 +12,7 @@ CURL, SHY, DUCK, TURN_AWAY = 0.2, 0.15, 0.3, 0.5  # rad
 
 
 @kernel
-def flinch(control: Record) -> None:
+def flinch(control: ControlRow) -> None:
     weight = arouse(
         control, FLINCH, control.fright * (control.startled > 0.0 and control.fright > LEAST_FRIGHT)
     )

@@ -2,16 +2,20 @@
 
 import math
 
+from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import ELBOW_DOWN, arm_length, in_chest, palm_of, reach, shoulder_of
 from pratfall.control.riding import is_braced
-from pratfall.control.state import FALL, GRAB, GRABBED, LOST_GRIP, STEP
+from pratfall.control.state import FALL, GRAB, GRABBED, LOST_GRIP, STEP, ControlRow
 from pratfall.control.wounds import can_use_arm
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards
 from pratfall.maths.vectors import Vec, capped, clamp, dot, flat, length, put_vec, vec
 from pratfall.model.recording import TICK
+from pratfall.motion.state import AnimationRow
+from pratfall.motion.terrain import OutlookRow
+from pratfall.rigging.rig import RigRow
 
 LEAST_ALARM = 0.1  # m
 CLOSING, SLIPPED = 0.07, 0.16  # m from the rail at which the hand closes on it, and has lost it
@@ -22,7 +26,13 @@ FURTHEST_BACK, FURTHEST_ACROSS = -0.2, -0.3  # m from the shoulder
 
 @kernel
 def grab(
-    control: Record, animation: Record, rig: Record, outlook: Record, rails: Floats, fixed: int, gains: Record
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    outlook: OutlookRow,
+    rails: Floats,
+    fixed: int,
+    gains: Gains,
 ) -> None:
     """`rails` is (rail, 2, 3). The first `fixed` are in the world's frame, the rest in their vehicles'."""
     grip, reflex = control.grip, control.reflexes[GRAB]
@@ -53,7 +63,7 @@ def grab(
 
 
 @kernel
-def _choose(control: Record, rig: Record, outlook: Record, rails: Floats, fixed: int) -> bool:
+def _choose(control: ControlRow, rig: RigRow, outlook: OutlookRow, rails: Floats, fixed: int) -> bool:
     """Sets the grip's hand and point. A hand that is already on its way keeps its turn."""
     grip, best = control.grip, math.inf
     reaching, hand = control.reflexes[GRAB].weight > 0.0, grip.side

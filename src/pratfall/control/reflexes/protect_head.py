@@ -1,21 +1,22 @@
 """Neck and trunk hold the head off the ground. In a tumble, the arms go round it."""
 
 from pratfall.control.falling import flat_speed, ground_way
+from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.catch_fall import peril
 from pratfall.control.reflexes.gestures import aim_arm, ease
-from pratfall.control.state import PROTECT_HEAD
-from pratfall.maths.arrays import Record
+from pratfall.control.state import PROTECT_HEAD, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import exp
 from pratfall.maths.vectors import UP, Vec, cross, flat, smoothstep, unit
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS
+from pratfall.rigging.rig import RigRow
 
 TUMBLING_SPEED = 6.0  # m/s
 
 
 @kernel
-def protect_head(control: Record, rig: Record, gains: Record) -> None:
+def protect_head(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     weight = arouse(control, PROTECT_HEAD, peril(control, rig))
     if weight == 0.0:
         return

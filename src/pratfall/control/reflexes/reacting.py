@@ -3,6 +3,7 @@
 import numpy as np
 
 from pratfall.assets.tables import table
+from pratfall.control.gains import Gains
 from pratfall.control.reflexes.brace import brace
 from pratfall.control.reflexes.catch_fall import catch_fall
 from pratfall.control.reflexes.clutch import clutch
@@ -14,13 +15,14 @@ from pratfall.control.reflexes.shiver import shiver
 from pratfall.control.reflexes.stagger import stagger
 from pratfall.control.reflexes.trip import trip
 from pratfall.control.reflexes.windmill import windmill
-from pratfall.control.state import REFLEXES
+from pratfall.control.state import REFLEXES, ControlRow
 from pratfall.control.surroundings import Surroundings
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
+from pratfall.motion.state import AnimationRow
+from pratfall.rigging.rig import RigRow
 
 
-def draw_temperament(control: Record, random: np.random.Generator) -> None:
+def draw_temperament(control: ControlRow, random: np.random.Generator) -> None:
     """Give an actor its own quickness, leading side and dice."""
     delays = table("control.reflexes", "delays")
     quickness = 1 + delays["spread"] * random.uniform(-1, 1)
@@ -30,7 +32,9 @@ def draw_temperament(control: Record, random: np.random.Generator) -> None:
 
 
 @kernel
-def react(control: Record, animation: Record, rig: Record, world: Surroundings, gains: Record) -> None:
+def react(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
+) -> None:
     shiver(control, rig)
     stagger(control, gains.stagger)
     trip(control, animation, rig, world.terrain, gains.trip)

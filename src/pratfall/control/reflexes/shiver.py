@@ -4,12 +4,12 @@ import math
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import bend, bend_trunk, reach
-from pratfall.control.state import SHIVER, STEP
-from pratfall.maths.arrays import Record
+from pratfall.control.state import SHIVER, STEP, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import Vec, put_vec, smoothstep, vec
 from pratfall.model.humanoid import CHEST, HEAD, SEGMENTS_A_LIMB, UPPER_ARM
+from pratfall.rigging.rig import RigRow
 
 RATE, BURST_RATE = 50.0, 3.5  # rad/s: people shiver at about 8 Hz
 TREMOR, HUNCH = 1.3, 0.14  # rad/s; rad
@@ -17,7 +17,7 @@ ELBOW_OUT, HAND_ROOM = Vec(0.7, -1.0, 0.1), 0.05  # m ahead of the chest
 
 
 @kernel
-def shiver(control: Record, rig: Record) -> None:
+def shiver(control: ControlRow, rig: RigRow) -> None:
     weight = arouse(control, SHIVER, smoothstep(3.0 * control.chill) * (control.mode <= STEP))
     if weight == 0.0:
         return

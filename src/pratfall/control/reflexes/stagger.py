@@ -1,9 +1,9 @@
 """While the feet catch the body, the arms go out and the trunk bends and gives."""
 
+from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
-from pratfall.control.state import STAGGER, STEP
-from pratfall.maths.arrays import Record
+from pratfall.control.state import STAGGER, STEP, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, capped, clamp, smoothstep, vec
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS
@@ -13,7 +13,7 @@ LOOSE_NECK = 0.4
 
 
 @kernel
-def stagger(control: Record, gains: Record) -> None:
+def stagger(control: ControlRow, gains: Gains) -> None:
     urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode <= STEP)
     weight = arouse(control, STAGGER, urge)
     if weight == 0.0:

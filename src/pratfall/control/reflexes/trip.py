@@ -1,22 +1,24 @@
 """A swinging foot that strikes something is snatched up over it, and the walker looks where they tread."""
 
+from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import bend
 from pratfall.control.sensing import WARY_TIME, foot_part
-from pratfall.control.state import STEP, TRIP, TRIPPED
-from pratfall.maths.arrays import Record
+from pratfall.control.state import STEP, TRIP, TRIPPED, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import UP, Vec, flat, length, unit, vec
 from pratfall.model.humanoid import SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
+from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.motion.terrain import Terrain, obstacle_height
+from pratfall.rigging.rig import RigRow
 
 TOUCH, LEAST_LAG, LEAST_HEIGHT = 0.025, 0.07, 0.02  # m
 
 
 @kernel
-def trip(control: Record, animation: Record, rig: Record, terrain: Terrain, gains: Record) -> None:
+def trip(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Terrain, gains: Gains) -> None:
     reflex = control.reflexes[TRIP]
     reflex.hold = max(reflex.hold - TICK, 0.0)
     if control.mode <= STEP and len(terrain.tops):
@@ -36,7 +38,7 @@ def trip(control: Record, animation: Record, rig: Record, terrain: Terrain, gain
 
 
 @kernel
-def _is_caught(control: Record, foot: Record, rig: Record, terrain: Terrain, side: int) -> bool:
+def _is_caught(control: ControlRow, foot: FootRow, rig: RigRow, terrain: Terrain, side: int) -> bool:
     real = foot_part(control, side)
     lag = flat(vec(foot.ankle) - vec(real.position))
     if foot.planted or length(lag) < LEAST_LAG:

@@ -4,17 +4,17 @@ import math
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, in_chest
-from pratfall.control.state import STEP, WINDMILL
-from pratfall.maths.arrays import Record
+from pratfall.control.state import STEP, WINDMILL, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, smoothstep, vec
+from pratfall.rigging.rig import RigRow
 
 LEAST_TOPPLE, FULL_TOPPLE = 0.25, 0.4  # m by which the capture point is out, ahead or behind
 RATE = 12.0  # rad/s
 
 
 @kernel
-def windmill(control: Record, rig: Record) -> None:
+def windmill(control: ControlRow, rig: RigRow) -> None:
     reflex, toppling = control.reflexes[WINDMILL], in_chest(control, vec(control.toppling))
     excess = abs(toppling.z) - 0.5 * abs(toppling.x) - LEAST_TOPPLE
     urge = smoothstep(excess / (FULL_TOPPLE - LEAST_TOPPLE)) * (control.mode == STEP)
@@ -30,7 +30,7 @@ def windmill(control: Record, rig: Record) -> None:
 
 
 @kernel
-def circle_arm(control: Record, side: int, phase: float, share: float, firmness: float) -> None:
+def circle_arm(control: ControlRow, side: int, phase: float, share: float, firmness: float) -> None:
     """The arm is down at a phase of 0, and goes on backwards, over the top and forwards."""
     direction = Vec(0.8 * (1 - 2 * side), -0.05 - 0.95 * math.cos(phase), 0.45 - 0.75 * math.sin(phase))
     aim_arm(control, side, direction, 0.5, share, firmness)

@@ -13,7 +13,7 @@ from pratfall.errors import PratfallError
 from pratfall.formats.gltf import extras
 from pratfall.formats.gltf import makeup_schema as form
 from pratfall.formats.gltf.packer import Packer
-from pratfall.model import dynamics, look_at, makeup, ragdoll, source
+from pratfall.model import dynamics, expression, look_at, makeup, ragdoll, terms
 from pratfall.model.makeup import Makeup
 
 # Each stored field has the name of the one that it holds.
@@ -32,10 +32,10 @@ FORMS: dict[type, type[msgspec.Struct]] = {
     dynamics.SpringCollider: form.SpringCollider,
     dynamics.Spring: form.Spring,
     dynamics.Dynamics: form.Dynamics,
-    source.Expression: form.Expression,
+    expression.Expression: form.Expression,
     look_at.RangeMap: form.RangeMap,
     look_at.LookAt: form.LookAt,
-    source.Terms: form.Terms,
+    terms.Terms: form.Terms,
     makeup.StockClip: form.Clip,
     makeup.DyedItem: form.DyedItem,
 }

@@ -3,15 +3,21 @@
 They work in the actor's frame, so hair on a train feels no wind.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from pratfall.control.muscles import aim_motors
 from pratfall.control.reflexes.gestures import ease
 from pratfall.control.state import BRACE, FLINCH, GRAB, STAGGER, STEP
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards
-from pratfall.maths.records import ROTATION, VECTOR, record
+from pratfall.maths.records import (
+    Float32,
+    Rotation64,
+    Row,
+    Rows,
+    Vector64,
+)
 from pratfall.maths.rotations import IDENTITY, arc, blend, inverse, put_quat, quat, unrotate
 from pratfall.maths.vectors import UP, Vec, at_height, put_vec, smoothstep, unit, vec
 from pratfall.model.humanoid import (
@@ -24,42 +30,62 @@ from pratfall.model.humanoid import (
     UPPER_ARM_BONE,
 )
 from pratfall.model.recording import TICK
-from pratfall.motion.armature import CARRIED, NONE, place_bone, place_bones
+from pratfall.motion.armature import CARRIED, NONE, BoneRow, StepRow, place_bone, place_bones
 from pratfall.motion.ik import solve, work_out
 from pratfall.motion.spring_bones import swing
+from pratfall.motion.state import PoseRow
 from pratfall.motion.terrain import Terrain, surface, viewed
+from pratfall.sim.core.neighbours import SpotRow
 from pratfall.sim.core.poses import copy_pose
-from pratfall.sim.core.state import FAR
+from pratfall.sim.core.state import FAR, ActorRow
 
-RUN = ("i8", 2)  # its first row, and the one after its last
-SPAN = record(
-    slot="i8",
-    pruned="?",  # it has only what swings and what that hangs from, and rests while the actor is far
-    resting="?",
-    bones=RUN,
-    steps=RUN,
-    links=RUN,
-    springs=RUN,
-    colliders=RUN,
-    bodies=RUN,
-    channels=RUN,
-    first_hair="i8",  # its rows in the engine that holds the hair; the floor's is its last
-    last_hair="i8",
-    lift="f8",  # m by which it is raised there, to be clear of other actors'
-    playing="f8",  # how far a motion has its bones, 0 to 1
-    easing="f8",  # s until its own expressions are the wanted ones
-    floor=VECTOR,
-    floor_normal=VECTOR,
-)
-BODY = record(
-    bone="i8",
-    row="i8",  # among its ragdoll's bodies, or its hair's
-    of_hair="?",
-    carried="?",
-    moves_bone="?",  # as well as turning it
-    bound=ROTATION,  # from the pose in which it was made to the rest pose
-)
-CHANNEL = record(weight="f4", wanted="f4", played="f4")  # one of a model's own expressions
+Run = Annotated[Ints, "i8", 2]  # its first row, and the one after its last
+
+
+class SpanRow(Row):
+    slot: int
+    pruned: bool  # it has only what swings and what that hangs from, and rests while the actor is far
+    resting: bool
+    bones: Run
+    steps: Run
+    links: Run
+    springs: Run
+    colliders: Run
+    bodies: Run
+    channels: Run
+    first_hair: int  # its rows in the engine that holds the hair; the floor's is its last
+    last_hair: int
+    lift: float  # m by which it is raised there, to be clear of other actors'
+    playing: float  # how far a motion has its bones, 0 to 1
+    easing: float  # s until its own expressions are the wanted ones
+    floor: Vector64
+    floor_normal: Vector64
+
+
+SPAN = SpanRow.dtype
+
+
+class BodyRow(Row):
+    bone: int
+    row: int  # among its ragdoll's bodies, or its hair's
+    of_hair: bool
+    carried: bool
+    moves_bone: bool  # as well as turning it
+    bound: Rotation64  # from the pose in which it was made to the rest pose
+
+
+BODY = BodyRow.dtype
+
+
+class ChannelRow(Row):
+    """One of a model's own expressions."""
+
+    weight: Float32
+    wanted: Float32
+    played: Float32
+
+
+CHANNEL = ChannelRow.dtype
 DEEPEST_FLOOR = 4.0  # m under the hips, for the reference body
 
 
@@ -75,7 +101,7 @@ class Tables(NamedTuple):
 
 
 @kernel
-def reach_out(actors: Records, tables: Tables, targets: Floats, strengths: Floats) -> None:
+def reach_out(actors: Rows[ActorRow], tables: Tables, targets: Floats, strengths: Floats) -> None:
     """Before the engine's step: IK bends the animated pose, which a physical body then strives for."""
     for span in tables.spans:
         actor, steps = actors[span.slot], tables.steps[span.steps[0] : span.steps[1]]
@@ -106,7 +132,7 @@ def reach_out(actors: Records, tables: Tables, targets: Floats, strengths: Float
 
 
 @kernel
-def _strive(actor: Record, bone: Record) -> None:
+def _strive(actor: ActorRow, bone: BoneRow) -> None:
     control, rotations, busy = actor.control, actor.animation.pose.rotations, 0.0
     put_quat(rotations[bone.posed], quat(bone.own))
     for reflex in (STAGGER, FLINCH, BRACE, GRAB):
@@ -121,14 +147,14 @@ def _strive(actor: Record, bone: Record) -> None:
 
 
 @kernel
-def _bring_in(actor: Record, step: Record) -> None:
+def _bring_in(actor: ActorRow, step: StepRow) -> None:
     frame = actor.outlook.in_world
     asked = vec(step.asked)
     put_vec(step.target, unrotate(quat(frame.rotation), asked) if step.pointing else inwards(frame, asked))
 
 
 @kernel
-def _take_pose(bones: Records, pose: Record, playing: float) -> None:
+def _take_pose(bones: Rows[BoneRow], pose: PoseRow, playing: float) -> None:
     share = smoothstep(playing)
     for index in range(len(bones)):
         bone = bones[index]
@@ -148,8 +174,8 @@ def _take_pose(bones: Records, pose: Record, playing: float) -> None:
 def pose_bones(
     first: int,
     every: int,
-    actors: Records,
-    spots: Records,
+    actors: Rows[ActorRow],
+    spots: Rows[SpotRow],
     terrain: Terrain,
     tables: Tables,
     poses: Floats,
@@ -188,7 +214,7 @@ def pose_bones(
 
 
 @kernel
-def _rest(tables: Tables, span: Record) -> None:
+def _rest(tables: Tables, span: SpanRow) -> None:
     for index in range(span.springs[0], span.springs[1] if not span.resting else 0):
         tables.springs[index].moving = False
         put_quat(tables.bones[span.bones[0] + tables.springs[index].bone].local, IDENTITY)
@@ -196,7 +222,7 @@ def _rest(tables: Tables, span: Record) -> None:
 
 
 @kernel
-def _find_floor(actor: Record, terrain: Terrain, span: Record) -> None:
+def _find_floor(actor: ActorRow, terrain: Terrain, span: SpanRow) -> None:
     hips = vec(actor.pose.hips)
     floor = surface(viewed(terrain, actor.outlook), hips + UP * 0.01)
     put_vec(span.floor, at_height(hips, max(floor.y, hips.y - DEEPEST_FLOOR * max(actor.rig.size, 1.0))))
@@ -225,7 +251,9 @@ def swing_attachments(first: int, every: int, tables: Tables, hair: Floats) -> N
 
 
 @kernel
-def _write_back(bones: Records, bodies: Records, poses: Floats, of_hair: bool, lift: float) -> None:
+def _write_back(
+    bones: Rows[BoneRow], bodies: Rows[BodyRow], poses: Floats, of_hair: bool, lift: float
+) -> None:
     """The bodies are in the order of their bones. A bone that is only turned can never stretch."""
     placed = 0
     for body in bodies:

@@ -8,12 +8,13 @@ import numpy as np
 
 from pratfall.errors import PratfallError, checked_number, unknown_name
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats, Records
 from pratfall.model.credit import Credit
 from pratfall.model.ragdoll import Vector
 from pratfall.model.recording import TICK
 from pratfall.motion.database import MIRRORED, STYLE_COST, ClipEntry, Database, Motions
 from pratfall.motion.state import REASONS
+from pratfall.sim.core.state import ActorRow
 
 GREATEST_BIAS = 400.0  # under the matcher's insistence on the feet's contacts
 
@@ -91,7 +92,7 @@ class ClipLibrary:
         self.motions = self.motions._replace(prices=np.vstack([table[:row], prices, table[row + 1 :]]))
         return row
 
-    def pick(self, actor: Record, anchor: Vector) -> Pick:
+    def pick(self, actor: ActorRow, anchor: Vector) -> Pick:
         animation, frame, yaw = actor["animation"], actor["outlook"]["in_world"], float(actor["ride"]["yaw"])
         clip = self._entries[bisect.bisect(self._firsts, animation["frame"]) - 1]
         pick, intent = animation["pick"], animation["intent"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pratfall.face.morph_mapping import borrowed_units
-from pratfall.face.state import ASKED
+from pratfall.face.state import ASKED, FaceRow
 from pratfall.loading.motions import Motion, gaze_of
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.source import Poses
 from pratfall.motion.named_clips import FADE_TIME
@@ -26,7 +26,7 @@ class FaceTracks:
     units: Floats | None  # for the expressions that the model lacks
     gaze: Floats | None
 
-    def show(self, face: Record, channels: Records, frame: int, weight: float) -> None:
+    def show(self, face: FaceRow, channels: Records, frame: int, weight: float) -> None:
         channels["played"][self.channels] = self.weights[frame] * weight
         if self.units is not None:
             face["shown"]["expression"], face["easing"] = self.units[frame], FADE_TIME

@@ -3,19 +3,22 @@
 import numpy as np
 
 from pratfall.control.reflexes.gestures import ease
-from pratfall.control.state import CLUTCH, FALL, FELL, FLINCH, LIMP, RISE, SAID, SHIVER, STEP
+from pratfall.control.state import CLUTCH, FALL, FELL, FLINCH, LIMP, RISE, SAID, SHIVER, STEP, ControlRow
 from pratfall.face.expression import express
 from pratfall.face.gaze import aim_eyes, aim_head, choose_focus, turned_by
 from pratfall.face.shapes import VISEMES
-from pratfall.face.state import NOBODY, NOISE, PLAYER
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.face.state import NOBODY, NOISE, PLAYER, FaceRow
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import Quat, blend, inverse, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import FORWARD, UP, ZERO, Vec, dot, length, put_vec, smoothstep, unit, vec, yawed
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import HEAD, HEAD_BONE
 from pratfall.sim.core.ragged import RaggedArray
-from pratfall.sim.core.state import FAR
+from pratfall.sim.core.state import FAR, ActorRow
 from pratfall.sim.core.table import ActorTable
 
 CHEST_BONE, NECK_BONE = HEAD_BONE - 2, HEAD_BONE - 1
@@ -41,7 +44,7 @@ class Faces:
         _lose_interest(faces, slot)
 
 
-def _begin_face(face: Record, figure: Figure, dice: int) -> None:
+def _begin_face(face: FaceRow, figure: Figure, dice: int) -> None:
     places, bones = figure.skeleton.rest_positions(), figure.skeleton.humanoid
     face["eye"] = places[bones["leftEye"]] - places[bones["head"]] if "leftEye" in bones else USUAL_EYE
     if (viewpoint := figure.viewpoint) is not None:
@@ -51,7 +54,7 @@ def _begin_face(face: Record, figure: Figure, dice: int) -> None:
 
 
 @kernel
-def head_of(actor: Record) -> tuple[Quat, Quat, Vec]:
+def head_of(actor: ActorRow) -> tuple[Quat, Quat, Vec]:
     """The chest's rotation, the head's, and the head's joint, as they are shown in the world."""
     place, rotation = vec(actor.shown.hips), quat(actor.shown.rotations[0])
     chest = rotation
@@ -63,7 +66,7 @@ def head_of(actor: Record) -> tuple[Quat, Quat, Vec]:
 
 
 @kernel
-def eyes_of(actor: Record) -> tuple[Vec, Vec]:
+def eyes_of(actor: ActorRow) -> tuple[Vec, Vec]:
     """The point between them, and the way that they look."""
     if actor.tier == FAR:  # its pose is not kept up
         return vec(actor.shown.hips) + UP * (FAR_EYES * actor.rig.size), yawed(
@@ -79,7 +82,7 @@ def eyes_of(actor: Record) -> tuple[Vec, Vec]:
 
 @kernel
 def draw_attention(
-    actors: Records, kind: int, at: Vec, source: int, radius: float, priority: float, fading: float
+    actors: Rows[ActorRow], kind: int, at: Vec, source: int, radius: float, priority: float, fading: float
 ) -> None:
     """Of everyone in the radius. Those further off lose interest sooner."""
     for index in range(len(actors)):
@@ -95,7 +98,7 @@ def draw_attention(
 
 
 @kernel
-def steer_neck(actor: Record) -> None:
+def steer_neck(actor: ActorRow) -> None:
     """For a physical body. A reflex that needs the head keeps it."""
     face, control, neck = actor.face, actor.control, actor.control.parts[HEAD]
     if face.attention > 0.0 and control.mode <= STEP:
@@ -111,7 +114,7 @@ def steer_neck(actor: Record) -> None:
 
 
 @kernel
-def tick_face(actors: Records, index: int, lines: Floats, players: Ints) -> None:
+def tick_face(actors: Rows[ActorRow], index: int, lines: Floats, players: Ints) -> None:
     """After the pose has been shown."""
     actor, face, control = actors[index], actors[index].face, actors[index].control
     awake = not (control.injuries.senseless or control.mode == LIMP)
@@ -135,7 +138,7 @@ def tick_face(actors: Records, index: int, lines: Floats, players: Ints) -> None
 
 
 @kernel
-def _turn_head(actor: Record) -> None:
+def _turn_head(actor: ActorRow) -> None:
     rotations, share = actor.pose.rotations, smoothstep(actor.face.attention)
     neck = quat(rotations[NECK_BONE])
     whole = blend(neck * quat(rotations[HEAD_BONE]), quat(actor.face.aim), share)
@@ -146,7 +149,7 @@ def _turn_head(actor: Record) -> None:
 
 
 @kernel
-def _notice_players(actors: Records, index: int, players: Ints) -> None:
+def _notice_players(actors: Rows[ActorRow], index: int, players: Ints) -> None:
     """The nearest in view draws a look, which fades until they have been out of view again."""
     interest, hips = actors[index].face.interests[PLAYER], vec(actors[index].shown.hips)
     ahead, nearest, least = rotate(quat(actors[index].shown.rotations[0]), FORWARD), NOBODY, NOTICING
@@ -165,7 +168,7 @@ def _notice_players(actors: Records, index: int, players: Ints) -> None:
 
 
 @kernel
-def _feelings(control: Record) -> Vec:
+def _feelings(control: ControlRow) -> Vec:
     """Pain, effort and fright."""
     pain = 0.0
     for group in range(len(control.injuries.wounds) * control.injuries.any):

@@ -3,9 +3,11 @@
 import math
 
 from pratfall.control.surroundings import Surroundings
-from pratfall.maths.arrays import Record, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import put_placement
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import IDENTITY, quat
 from pratfall.maths.vectors import UP, ZERO, Vec, at_height, put_vec, vec
 from pratfall.motion.animate import DEEPEST, play, rest, set_down
@@ -13,12 +15,14 @@ from pratfall.motion.feet import stand
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.terrain import viewed
 from pratfall.sim.core.poses import copy_pose, show_animation, show_in_world
-from pratfall.sim.core.state import NEAR
+from pratfall.sim.core.state import NEAR, ActorRow, VehicleRow
 from pratfall.sim.scenery.reference_frames import find_support
 
 
 @kernel
-def place(actor: Record, world: Surroundings, vehicles: Records, at: Vec, heading: float, frame: int) -> None:
+def place(
+    actor: ActorRow, world: Surroundings, vehicles: Rows[VehicleRow], at: Vec, heading: float, frame: int
+) -> None:
     """Stand a new actor with its feet either side of `at`, on the ground that is near or else in the air."""
     animation, rig, terrain = actor.animation, actor.rig, viewed(world.terrain, actor.outlook)
     put_placement(actor.outlook.in_world, ZERO, IDENTITY)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pratfall.loading.motions import Motion
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.clip import Clip
 from pratfall.model.dynamics import Follower
 from pratfall.model.figure import Figure
@@ -27,6 +27,7 @@ from pratfall.motion.frames import describe_clip
 from pratfall.motion.named_clips import FADE_TIME
 from pratfall.motion.reference import reference_skeleton
 from pratfall.motion.transfer import in_parents
+from pratfall.rigging.rig import RigRow
 from pratfall.sim.animation.armatures import Armature, Armatures
 from pratfall.sim.animation.clip_library import ClipLibrary
 from pratfall.sim.animation.face_playback import POSE_TIME, FacePlayback, FaceTracks, face_tracks
@@ -59,7 +60,7 @@ class SampledMotion:
         return len(self.frames) - 2
 
 
-def sample_motion(motion: Motion, armature: Armature, rig: Record, physical: bool) -> SampledMotion:
+def sample_motion(motion: Motion, armature: Armature, rig: RigRow, physical: bool) -> SampledMotion:
     """Frames are played at a rate that suits the body's size, so these are sampled to undo that."""
     figure, seconds = armature.figure, motion.duration or POSE_TIME
     steps = max(round(seconds * TICK_RATE / float(rig["slowness"])), 2)
@@ -99,7 +100,7 @@ def _square_elbows(turns: Floats, posed: list[int]) -> None:
         turns[:, posed[bone + 1]] = quaternions.multiply(upper, quaternions.about((0, -outwards, 0), bend))
 
 
-def _frames(poses: Poses, posed: list[int], rig: Record) -> Records:
+def _frames(poses: Poses, posed: list[int], rig: RigRow) -> Records:
     reference, turns = reference_skeleton(), poses.turns[:, posed]
     own = replace(reference, translations=rig["offsets"] / rig["size"])
     local = quaternions.multiply(quaternions.inverse(turns[:, POSE_PARENTS]), turns)

@@ -6,12 +6,12 @@ from pratfall.character import Character
 from pratfall.errors import PratfallError
 from pratfall.face.state import NOBODY
 from pratfall.loading.overrides import find_bone
-from pratfall.maths.arrays import Record
 from pratfall.maths.vectors import Vec
 from pratfall.model.ragdoll import Vector
 from pratfall.sim.core.checks import Triple, near_anchor
 from pratfall.sim.core.input_log import InputLog
 from pratfall.sim.core.joints import segment_of
+from pratfall.sim.core.state import ActorRow
 from pratfall.sim.core.table import ActorTable
 
 
@@ -48,16 +48,16 @@ class ActorHandle:
         is_root = not figure.walks and name in ("hips", "chest") and name not in figure.skeleton.names
         return 0 if is_root else find_bone(figure.skeleton, name)
 
-    def _row(self) -> Record:
+    def _row(self) -> ActorRow:
         return self._row_in(self._sim)
 
-    def _row_in(self, sim: Host) -> Record:
+    def _row_in(self, sim: Host) -> ActorRow:
         sim.check_open()
         if sim is not self._sim or (row := sim.table.rows[self._slot])["id"] != self._id:
             raise PratfallError(f"{self._name} is not in this world: it was removed, or is in another")
         return row
 
-    def _walker(self) -> Record:
+    def _walker(self) -> ActorRow:
         if not (row := self._row())["live"]:
             raise PratfallError(f"{self!r} is no humanoid, so it can only be pushed, hit and dragged")
         return row

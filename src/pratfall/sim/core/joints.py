@@ -3,7 +3,7 @@
 import numpy as np
 
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import ZERO, Vec, vec
@@ -17,12 +17,14 @@ from pratfall.model.humanoid import (
     UPPER_ARM,
 )
 from pratfall.model.skeleton import Skeleton
+from pratfall.motion.state import PoseRow
 from pratfall.rigging.fingers import posed_bones
+from pratfall.rigging.rig import RigRow
 
 LIMB_BONES = SEGMENT_POSE_BONES[UPPER_ARM::SEGMENTS_A_LIMB]
 
 
-def bone_position(skeleton: Skeleton, pose: Record, bone: int) -> Floats:
+def bone_position(skeleton: Skeleton, pose: PoseRow, bone: int) -> Floats:
     """Relative to the anchor."""
     if bone == 0:
         return np.asarray(pose["hips"], float)
@@ -47,7 +49,7 @@ def joint_frames(poses: Records, offsets: Floats) -> tuple[Floats, Floats]:
     return quaternions.forward_kinematics(POSE_PARENTS, joint_offsets(poses, offsets), poses["rotations"])
 
 
-def centre_of_mass(poses: Records, rig: Record) -> Floats:
+def centre_of_mass(poses: Records, rig: RigRow) -> Floats:
     """For each pose, from the anchor."""
     (places, turns), segments = joint_frames(poses, rig["offsets"]), rig["segments"]
     centres = places[:, SEGMENT_POSE_BONES] + quaternions.rotate(

@@ -11,11 +11,17 @@ import numpy as np
 from pratfall.control.riding import is_too_rough
 from pratfall.control.state import FOLLOW, LIMP, STEP
 from pratfall.control.wounds import is_whole
-from pratfall.maths.arrays import Ints, Record, Records
+from pratfall.maths.arrays import Ints, Records
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import SMALL_VECTOR, record
+from pratfall.maths.records import (
+    Float32,
+    Int8,
+    Int32,
+    Row,
+    Vector32,
+)
 from pratfall.maths.vectors import Vec, clamp, dot, flat, length, mix, put_vec, vec, yawed
-from pratfall.sim.core.state import FAR
+from pratfall.sim.core.state import FAR, ActorRow
 
 CELL, LEAST_SIDE = 2.0, 16  # m; cells, after which the grid wraps round
 BODY_RADIUS, LYING_RADIUS, STOREY = 0.25, 0.75, 1.5  # m
@@ -27,25 +33,28 @@ TRUST = 0.6  # in where someone means to go
 # What an actor is about, by how firmly it holds a ragdoll.
 LYING_STILL, CALM, PLAYING, BUSY = range(4)
 
-SPOT = record(
-    place=SMALL_VECTOR,  # of the hips
-    velocity=SMALL_VECTOR,
-    course=SMALL_VECTOR,  # between that and the one that it is making for
-    carried=SMALL_VECTOR,  # the part of those that is its vehicle's
-    radius="f4",
-    girth="f4",  # the radius that nobody kinematic enters, or 0 for someone who is down
-    next="i4",  # in its cell
-    live="?",
-    tier="i1",
-    pin="i1",
-    activity="i1",
-    riding="?",
-    reached="?",  # its goal
-    news="?",  # for a far one, whose own row is otherwise not looked at for any
-    priority="f4",  # for a ragdoll: see tiers/priority.py
-    wanted="i1",  # the tier that it should have if it gets none
-    threat="f4",  # s for which it counts as about to be struck
-)
+
+class SpotRow(Row):
+    place: Vector32  # of the hips
+    velocity: Vector32
+    course: Vector32  # between that and the one that it is making for
+    carried: Vector32  # the part of those that is its vehicle's
+    radius: Float32
+    girth: Float32  # the radius that nobody kinematic enters, or 0 for someone who is down
+    next: Int32  # in its cell
+    live: bool
+    tier: Int8
+    pin: Int8
+    activity: Int8
+    riding: bool
+    reached: bool  # its goal
+    news: bool  # for a far one, whose own row is otherwise not looked at for any
+    priority: Float32  # for a ragdoll: see tiers/priority.py
+    wanted: Int8  # the tier that it should have if it gets none
+    threat: Float32  # s for which it counts as about to be struck
+
+
+SPOT = SpotRow.dtype
 
 
 class Neighbours(NamedTuple):
@@ -64,7 +73,7 @@ def room_for(spots: Records, count: int) -> Neighbours:
 
 
 @kernel
-def mark(actor: Record, spot: Record) -> None:
+def mark(actor: ActorRow, spot: SpotRow) -> None:
     spot.live, spot.tier, spot.pin = actor.live, actor.tier, actor.pin
     spot.reached = actor.steering.reached
     put_vec(spot.place, vec(actor.shown.hips))
@@ -141,7 +150,7 @@ def find_nearby(neighbours: Neighbours, own: int, centre: Vec, radius: float, fo
 
 
 @kernel
-def will_touch(spot: Record, other: Record, time: float) -> bool:
+def will_touch(spot: SpotRow, other: SpotRow, time: float) -> bool:
     apart, closing = flat(vec(other.place) - vec(spot.place)), flat(vec(spot.velocity) - vec(other.velocity))
     when = clamp(dot(apart, closing) / (dot(closing, closing) + 1e-9), 0.0, time)
     return bool(length(apart - closing * when) < spot.radius + other.radius)
@@ -153,6 +162,6 @@ def _cell(coordinate: float) -> int:
 
 
 @kernel
-def _squared(spot: Record, centre: Vec) -> float:
+def _squared(spot: SpotRow, centre: Vec) -> float:
     x, z = spot.place[0] - centre.x, spot.place[2] - centre.z
     return float(x * x + z * z)

@@ -5,7 +5,7 @@ import numpy as np
 from pratfall.control.sensing import foot_part
 from pratfall.control.state import STEP
 from pratfall.control.wounds import is_whole
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import outwards
 from pratfall.maths.rotations import (
@@ -35,14 +35,17 @@ from pratfall.model.humanoid import (
 )
 from pratfall.model.recording import TICK
 from pratfall.motion.legs import toe_bend
+from pratfall.motion.state import PoseRow
 from pratfall.motion.terrain import Terrain, surface
+from pratfall.rigging.rig import RigRow
+from pratfall.sim.core.state import ActorRow
 
 LOOSE_RATE = 0.25  # share of the way to its goal that a bone with no body goes in a tick
 FADING_TIME = 0.2  # s
 
 
 @kernel
-def copy_pose(source: Record, copy: Record) -> None:
+def copy_pose(source: PoseRow, copy: PoseRow) -> None:
     put_vec(copy.hips, vec(source.hips))
     for bone in range(BONE_COUNT):
         put_quat(copy.rotations[bone], quat(source.rotations[bone]))
@@ -51,7 +54,7 @@ def copy_pose(source: Record, copy: Record) -> None:
 
 
 @kernel
-def show_animation(actor: Record) -> None:
+def show_animation(actor: ActorRow) -> None:
     copy_pose(actor.animation.pose, actor.pose)
     for side in range(2):
         foot = actor.animation.feet[side]
@@ -60,7 +63,7 @@ def show_animation(actor: Record) -> None:
 
 
 @kernel
-def fade_into_animation(actor: Record) -> None:
+def fade_into_animation(actor: ActorRow) -> None:
     """In place of `show_animation` just after a ragdoll has gone, whose feet are not where the clip's are."""
     pose, before, coasting = actor.pose, actor.pose_before, actor.shown  # the last is written afresh later
     put_vec(coasting.hips, vec(pose.hips) * 2.0 - vec(before.hips))
@@ -79,7 +82,7 @@ def fade_into_animation(actor: Record) -> None:
 
 
 @kernel
-def show_body(actor: Record, terrain: Terrain) -> None:
+def show_body(actor: ActorRow, terrain: Terrain) -> None:
     """Only the root's position is taken from the engine, whose joints open under load."""
     control, pose = actor.control, actor.pose
     put_vec(pose.hips, vec(control.parts[0].position))
@@ -98,7 +101,7 @@ def show_body(actor: Record, terrain: Terrain) -> None:
 
 
 @kernel
-def show_in_world(actor: Record) -> None:
+def show_in_world(actor: ActorRow) -> None:
     copy_pose(actor.pose, actor.shown)
     if actor.outlook.moved:
         frame = actor.outlook.in_world
@@ -107,7 +110,7 @@ def show_in_world(actor: Record) -> None:
 
 
 @allocating
-def show_loose_limbs(actor: Record) -> None:
+def show_loose_limbs(actor: ActorRow) -> None:
     """Each stays where the engine has it, whatever has been done to the pose of the body."""
     bodies = np.empty((SEGMENT_COUNT, 7))
     place_bodies(actor.pose, actor.rig, bodies)
@@ -120,7 +123,7 @@ def show_loose_limbs(actor: Record) -> None:
 
 
 @kernel
-def _ease_loose(actor: Record, bone: int) -> None:
+def _ease_loose(actor: ActorRow, bone: int) -> None:
     """A bone with no body is animated while upright. Else it straightens, to keep skin on colliders."""
     animated = actor.control.mode <= STEP and is_whole(actor.control)
     goal = quat(actor.animation.pose.rotations[bone]) if animated else IDENTITY
@@ -128,7 +131,7 @@ def _ease_loose(actor: Record, bone: int) -> None:
 
 
 @kernel
-def place_bodies(pose: Record, rig: Record, poses: Floats) -> None:
+def place_bodies(pose: PoseRow, rig: RigRow, poses: Floats) -> None:
     put_vec(poses[0], vec(pose.hips))
     put_quat(poses[0, 3:], quat(pose.rotations[0]))
     for index in range(1, SEGMENT_COUNT):

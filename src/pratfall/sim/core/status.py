@@ -3,22 +3,38 @@
 from typing import Literal, get_args
 
 from pratfall.control.state import FALL, STEP
-from pratfall.maths.arrays import Ints, Record, Records
+from pratfall.maths.arrays import Ints
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import VECTOR, record
+from pratfall.maths.records import (
+    Row,
+    Rows,
+    UInt8,
+    Vector64,
+)
 from pratfall.maths.vectors import length, put_vec, vec, wrapped
-from pratfall.sim.core.state import FAR, UNPINNED
+from pratfall.sim.core.neighbours import SpotRow
+from pratfall.sim.core.state import FAR, UNPINNED, ActorRow
 
 State = Literal["standing", "moving", "stumbling", "falling", "down", "getting_up", "limp"]
 STATES: tuple[State, ...] = get_args(State)
 STANDING, MOVING, STUMBLING, FALLING = range(4)  # the rest follow the controller's modes
 MOVING_SPEED = 0.15  # m/s
 
-STATUS = record(state="u1", tier="u1", arrived="?", hips=VECTOR, velocity=VECTOR, facing="f8")
+
+class StatusRow(Row):
+    state: UInt8
+    tier: UInt8
+    arrived: bool
+    hips: Vector64
+    velocity: Vector64
+    facing: float
+
+
+STATUS = StatusRow.dtype
 
 
 @kernel
-def state_of(actor: Record) -> int:
+def state_of(actor: ActorRow) -> int:
     control, animation = actor.control, actor.animation
     if not (actor.live or actor.limp_creature):
         return STANDING
@@ -34,12 +50,12 @@ def state_of(actor: Record) -> int:
 
 
 @kernel
-def tier_of(actor: Record) -> int:
+def tier_of(actor: ActorRow) -> int:
     return int(actor.tier if actor.pin == UNPINNED else actor.pin)
 
 
 @kernel
-def read_status(actors: Records, spots: Records, slots: Ints, statuses: Records) -> None:
+def read_status(actors: Rows[ActorRow], spots: Rows[SpotRow], slots: Ints, statuses: Rows[StatusRow]) -> None:
     for index in range(len(slots)):
         actor, status = actors[slots[index]], statuses[index]
         status.state, status.tier, status.arrived = state_of(actor), tier_of(actor), actor.steering.reached

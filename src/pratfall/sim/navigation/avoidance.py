@@ -4,15 +4,18 @@ import math
 
 import numpy as np
 
-from pratfall.maths.arrays import Ints, Record, Records
+from pratfall.maths.arrays import Ints
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec
 from pratfall.motion.pathfinding import HEADROOM, PARKED, clear_run
 from pratfall.motion.terrain import Terrain
-from pratfall.sim.core.neighbours import STOREY, Neighbours, find_nearby
-from pratfall.sim.core.state import FAR
+from pratfall.sim.core.neighbours import STOREY, Neighbours, SpotRow, find_nearby
+from pratfall.sim.core.state import FAR, SteeringRow, VehicleRow
 
 # Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
 SIGHT, AHEAD, HORIZON = 3.0, 1.0, 12.0  # m round a point so many m ahead; s
@@ -44,13 +47,13 @@ def swerved(velocity: Vec, along: float, left: float) -> Vec:
 
 @kernel
 def choose_swerve(
-    steering: Record,
+    steering: SteeringRow,
     neighbours: Neighbours,
     slot: int,
     wanted: Vec,
     to_corner: float,
     terrain: Terrain,
-    vehicles: Records,
+    vehicles: Rows[VehicleRow],
     here: Vec,
 ) -> int:
     """`wanted` and `here`, on the floor, are in the world. Returns how many people are nearby."""
@@ -74,11 +77,11 @@ def choose_swerve(
 
 @kernel
 def _best_choice(
-    steering: Record,
+    steering: SteeringRow,
     neighbours: Neighbours,
-    spot: Record,
+    spot: SpotRow,
     nearby: Ints,
-    vehicles: Records,
+    vehicles: Rows[VehicleRow],
     wanted: Vec,
     barred: int,
 ) -> int:
@@ -105,7 +108,7 @@ def _best_choice(
 
 
 @kernel
-def _alarm(neighbours: Neighbours, spot: Record, velocity: Vec) -> float:
+def _alarm(neighbours: Neighbours, spot: SpotRow, velocity: Vec) -> float:
     """A runner comes from out of sight too fast to be dodged, so is heeded from further off."""
     alarm = 0.0
     for slot in neighbours.runners:
@@ -122,7 +125,7 @@ def _alarm(neighbours: Neighbours, spot: Record, velocity: Vec) -> float:
 
 
 @kernel
-def _traffic(spot: Record, vehicle: Record, velocity: Vec) -> float:
+def _traffic(spot: SpotRow, vehicle: VehicleRow, velocity: Vec) -> float:
     """By how soon a moving vehicle would come too close, and by how far into its path the walker would be."""
     if not vehicle.live or length(vec(vehicle.velocity)) <= PARKED:
         return 0.0
@@ -145,7 +148,7 @@ def _traffic(spot: Record, vehicle: Record, velocity: Vec) -> float:
 
 
 @kernel
-def _danger(spot: Record, other: Record, velocity: Vec) -> float:
+def _danger(spot: SpotRow, other: SpotRow, velocity: Vec) -> float:
     closing = flat(velocity - vec(other.course))
     apart = flat(
         vec(other.place) - vec(spot.place) + (vec(other.velocity) - vec(spot.velocity) + closing) * LAG

@@ -2,7 +2,7 @@
 
 import math
 
-from pratfall.maths.arrays import Ints, Record
+from pratfall.maths.arrays import Ints
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import (
     UP,
@@ -22,6 +22,7 @@ from pratfall.model.recording import TICK
 from pratfall.motion.terrain import Terrain, surface
 from pratfall.motion.walls import Cylinder, cylinder_of, push_from_walls
 from pratfall.sim.core.neighbours import GOLDEN_ANGLE, PARTING_SPEED, Neighbours, find_nearby
+from pratfall.sim.core.state import ActorRow
 
 WIDEST = 0.6  # m: the radius of the largest neighbour who is looked for
 HORIZON, MARGIN = 0.3, 0.03  # s in which someone means to close a gap, at the soonest; m that they leave
@@ -32,7 +33,7 @@ BRAKING_TIME = 0.8  # s before a wall at which someone slows for it
 
 
 @kernel
-def hold_back(actor: Record, neighbours: Neighbours, slot: int, terrain: Terrain) -> None:
+def hold_back(actor: ActorRow, neighbours: Neighbours, slot: int, terrain: Terrain) -> None:
     """Take out of the wanted velocity what cannot be done, so that nobody walks on the spot."""
     intent, yaw = actor.animation.intent, actor.ride.yaw
     wanted = yawed(vec(intent.wanted_velocity), yaw)
@@ -43,7 +44,7 @@ def hold_back(actor: Record, neighbours: Neighbours, slot: int, terrain: Terrain
 
 
 @kernel
-def confine_root(actor: Record, neighbours: Neighbours, slot: int, terrain: Terrain, before: Vec) -> None:
+def confine_root(actor: ActorRow, neighbours: Neighbours, slot: int, terrain: Terrain, before: Vec) -> None:
     """The root has just been moved from `before`, by its clip and its intent."""
     animation, yaw = actor.animation, actor.ride.yaw
     asked = flat(vec(animation.position) - before)
@@ -63,7 +64,7 @@ def confine_root(actor: Record, neighbours: Neighbours, slot: int, terrain: Terr
 
 
 @kernel
-def hold_back_far(actor: Record, neighbours: Neighbours, slot: int) -> None:
+def hold_back_far(actor: ActorRow, neighbours: Neighbours, slot: int) -> None:
     """Holds for the few ticks until its next orders, which are well within the horizon."""
     far_motion, nearby = actor.far_motion, actor.steering.nearby
     velocity, wanted = vec(far_motion.velocity), vec(far_motion.wanted_velocity)
@@ -89,7 +90,7 @@ def stopped(velocity: Vec, push: Vec) -> Vec:
 
 
 @kernel
-def _footing(actor: Record) -> Vec:
+def _footing(actor: ActorRow) -> Vec:
     feet = actor.animation.feet
     return at_height(vec(actor.animation.position), max(feet[0].floor[1], feet[1].floor[1]))
 

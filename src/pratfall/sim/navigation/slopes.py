@@ -3,11 +3,12 @@
 import numpy as np
 
 from pratfall.control.following import FASTEST_WALK
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.vectors import UP, Vec, at_height, capped, mix, smoothstep, unit, vec
 from pratfall.motion.feet import HIGHEST_STEP
 from pratfall.motion.terrain import Terrain, surface
+from pratfall.sim.core.state import ActorRow
 
 SPACING, BEHIND = 0.2, 0.3  # m between probes, and from the actor back to the first
 SPAN, SIGHT = 6, 10  # probes over which a grade is taken, and within which one may start
@@ -19,7 +20,7 @@ READY_DISTANCE, BRAKING = 0.75, 1.0  # m; m/s more for each metre further off
 
 
 @allocating
-def slowed_for_grade(actor: Record, terrain: Terrain, command: Vec) -> Vec:
+def slowed_for_grade(actor: ActorRow, terrain: Terrain, command: Vec) -> Vec:
     climbs = np.zeros(SPAN + SIGHT * actor.physical)
     _survey(actor, terrain, unit(command), climbs)
     if not actor.physical:
@@ -35,7 +36,7 @@ def slowed_for_grade(actor: Record, terrain: Terrain, command: Vec) -> Vec:
 
 
 @kernel
-def _survey(actor: Record, terrain: Terrain, direction: Vec, climbs: Floats) -> None:
+def _survey(actor: ActorRow, terrain: Terrain, direction: Vec, climbs: Floats) -> None:
     """The climb or descent from each probe to the next. A drop ends the survey."""
     feet, step = actor.animation.feet, HIGHEST_STEP * actor.rig.size
     point = (

@@ -6,7 +6,6 @@ from pratfall.control.following import FASTEST_WALK
 from pratfall.control.riding import is_too_rough
 from pratfall.control.state import RUNNING
 from pratfall.control.wounds import is_whole
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import (
     ZERO,
@@ -21,6 +20,7 @@ from pratfall.motion.database import RUN
 from pratfall.motion.limp import sorest
 from pratfall.motion.matching import INSIST
 from pratfall.motion.terrain import Terrain
+from pratfall.sim.core.state import ActorRow
 from pratfall.sim.navigation.slopes import slowed_for_grade
 
 SLOWEST_RUN = 2.1  # m/s on the reference body
@@ -28,7 +28,7 @@ SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed
 
 
 @kernel
-def choose_gait(actor: Record, terrain: Terrain) -> None:
+def choose_gait(actor: ActorRow, terrain: Terrain) -> None:
     """Pass the command on to the animation, as far as this actor can obey it."""
     command, animation = _within_clips(actor), actor.animation
     may_run = not actor.physical or actor.control.gait == RUNNING
@@ -48,7 +48,7 @@ def choose_gait(actor: Record, terrain: Terrain) -> None:
 
 
 @kernel
-def _within_clips(actor: Record) -> Vec:
+def _within_clips(actor: ActorRow) -> Vec:
     """The command, slowed if need be to what the clips can show without skating."""
     own = yawed(vec(actor.command), -actor.animation.intent.wanted_heading) / actor.rig.slowness
     demand = math.hypot(own.z / actor.top_speeds[0 if own.z > 0.0 else 1], own.x / actor.top_speeds[2])
@@ -56,14 +56,14 @@ def _within_clips(actor: Record) -> Vec:
 
 
 @kernel
-def wants_to_run(actor: Record) -> bool:
+def wants_to_run(actor: ActorRow) -> bool:
     control = actor.control
     fit = sorest(actor.animation) < SORE and control.injuries.stun == 0.0 and is_whole(control)
     return bool(fit and length(_within_clips(actor)) > SLOWEST_RUN * actor.rig.slowness)
 
 
 @kernel
-def _slowed_by_wounds(actor: Record, command: Vec) -> Vec:
+def _slowed_by_wounds(actor: ActorRow, command: Vec) -> Vec:
     soreness = sorest(actor.animation)
     if actor.control.injuries.stun > 0.0 or actor.control.injuries.floored:
         return ZERO

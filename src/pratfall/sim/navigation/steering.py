@@ -3,17 +3,20 @@
 import math
 
 from pratfall.control.state import ARRIVED, FOLLOW
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import quat, yaw_of
 from pratfall.maths.vectors import ZERO, Vec, at_height, capped, dot, flat, length, put_vec, vec, yawed
 from pratfall.model.recording import TICK
 from pratfall.motion.pathfinding import SQUEEZE, clear_run
-from pratfall.motion.routes import make_for_corner, pursue
+from pratfall.motion.routes import RouteRow, make_for_corner, pursue
 from pratfall.motion.terrain import Terrain
 from pratfall.sim.core.neighbours import Neighbours
-from pratfall.sim.core.state import EASING_TIME, FAR, NO_VEHICLE
+from pratfall.sim.core.state import EASING_TIME, FAR, NO_VEHICLE, ActorRow, VehicleRow
 from pratfall.sim.navigation.avoidance import choose_swerve, swerved
 
 LOOK_TICKS, FAR_TICKS, CHECK_TICKS = 6, 4, 60  # between looks around; a far actor's orders; checks of its way
@@ -24,12 +27,12 @@ CHECKED, TURNING = 4.0, 2.0  # m of the way to a waypoint; m from one
 
 @kernel
 def keep_to_route(
-    actors: Records,
+    actors: Rows[ActorRow],
     neighbours: Neighbours,
     slot: int,
     tick: int,
     terrain: Terrain,
-    vehicles: Records,
+    vehicles: Rows[VehicleRow],
     waypoints: Floats,
 ) -> None:
     """`tick` differs from one actor to the next, so that they do not all look around at once."""
@@ -66,7 +69,9 @@ def keep_to_route(
 
 
 @kernel
-def _cut_corners(route: Record, waypoints: Floats, terrain: Terrain, vehicles: Records, here: Vec) -> None:
+def _cut_corners(
+    route: RouteRow, waypoints: Floats, terrain: Terrain, vehicles: Rows[VehicleRow], here: Vec
+) -> None:
     """Near a waypoint, it turns to the next as soon as the way there is clear."""
     while (
         route.leg < route.count - 1 and length(vec(waypoints[route.first + route.leg]) - flat(here)) < TURNING
@@ -78,7 +83,7 @@ def _cut_corners(route: Record, waypoints: Floats, terrain: Terrain, vehicles: R
 
 
 @kernel
-def _whereabouts(actor: Record) -> tuple[Vec, Vec]:
+def _whereabouts(actor: ActorRow) -> tuple[Vec, Vec]:
     """Its place on the floor, and where it would come to rest, which allows for how slowly it responds."""
     if actor.tier == FAR:
         here = vec(actor.far_motion.position)
@@ -91,13 +96,13 @@ def _whereabouts(actor: Record) -> tuple[Vec, Vec]:
 
 @kernel
 def _look_around(
-    actors: Records,
+    actors: Rows[ActorRow],
     neighbours: Neighbours,
     slot: int,
     wanted: Vec,
     to_corner: float,
     terrain: Terrain,
-    vehicles: Records,
+    vehicles: Rows[VehicleRow],
     here: Vec,
     time: float,
 ) -> None:

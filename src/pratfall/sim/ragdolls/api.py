@@ -8,13 +8,13 @@ import numpy as np
 from pratfall.control.state import DOWN, LIMP, REFLEXES
 from pratfall.errors import PratfallError, checked_flag, checked_number, checked_vector, unknown_name
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.vectors import Vec
 from pratfall.model.humanoid import HIT_GROUPS
 from pratfall.sim.core.actor_handle import ActorHandle, Host
 from pratfall.sim.core.checks import Triple, near_anchor
 from pratfall.sim.core.input_log import logged
-from pratfall.sim.core.state import TIERS
+from pratfall.sim.core.state import TIERS, ActorRow
 from pratfall.sim.ragdolls.colliders import point_struck
 from pratfall.sim.ragdolls.drags import Drags
 from pratfall.sim.ragdolls.hits import Hits
@@ -38,7 +38,7 @@ class _Host(Host, Protocol):
 
     def make_physical(self, slot: int) -> bool: ...
 
-    def posed(self, slot: int) -> Record: ...
+    def posed(self, slot: int) -> ActorRow: ...
 
 
 class RagdollApi(ActorHandle):

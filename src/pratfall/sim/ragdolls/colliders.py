@@ -4,20 +4,22 @@ import math
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Record
-from pratfall.maths.convex import SOLID, cast_at, gap_to
+from pratfall.maths.arrays import Floats
+from pratfall.maths.convex import SOLID, SolidRow, cast_at, gap_to
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import put_placement
 from pratfall.maths.rotations import arc, quat, rotate, unrotate
 from pratfall.maths.vectors import LEFT, Vec, length, unit, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
+from pratfall.rigging.rig import RigRow
 from pratfall.sim.core.poses import place_bodies
+from pratfall.sim.core.state import ActorRow
 
 BODY_REACH = 1.5  # m from the hips on the reference body, within which all of it lies
 
 
 @allocating
-def point_struck(actor: Record, segment: int, way: Vec) -> Vec:
+def point_struck(actor: ActorRow, segment: int, way: Vec) -> Vec:
     """Where something going this way, at the middle of a body, meets its skin. With no way, its front."""
     bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
     place_bodies(actor.shown, actor.rig, bodies)
@@ -28,7 +30,7 @@ def point_struck(actor: Record, segment: int, way: Vec) -> Vec:
 
 
 @allocating
-def onto_body(actor: Record, segment: int, point: Vec) -> Vec:
+def onto_body(actor: ActorRow, segment: int, point: Vec) -> Vec:
     """The nearest point of a body to `point`, in that body's frame."""
     bodies, solids = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID)
     place_bodies(actor.shown, actor.rig, bodies)
@@ -38,7 +40,7 @@ def onto_body(actor: Record, segment: int, point: Vec) -> Vec:
 
 
 @kernel
-def put_collider(rig: Record, bodies: Floats, index: int, solid: Record) -> None:
+def put_collider(rig: RigRow, bodies: Floats, index: int, solid: SolidRow) -> None:
     segment, rotation = rig.segments[index], quat(bodies[index, 3:])
     middle = vec(bodies[index]) + rotate(rotation, vec(segment.middle))
     put_placement(solid.middle, middle, rotation * arc(LEFT, vec(segment.half_axes[0])))

@@ -9,7 +9,7 @@ from pratfall.control.nudging import forget_nudges
 from pratfall.control.sensing import sense
 from pratfall.control.state import FOLLOW, RUNNING, STEP, STRAIGHT
 from pratfall.control.surroundings import Surroundings
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import quat, rotate, turn_between
 from pratfall.maths.vectors import ZERO, put_vec, vec
@@ -19,11 +19,12 @@ from pratfall.motion.feet import hips_shift
 from pratfall.motion.playback import adopt
 from pratfall.motion.terrain import viewed
 from pratfall.sim.core.poses import FADING_TIME, copy_pose, place_bodies
+from pratfall.sim.core.state import ActorRow
 from pratfall.sim.scenery.reference_frames import bodies_outwards
 
 
 @allocating
-def to_ragdoll(actor: Record, world: Surroundings, poses: Floats, velocities: Floats) -> None:
+def to_ragdoll(actor: ActorRow, world: Surroundings, poses: Floats, velocities: Floats) -> None:
     """Fill in the bodies that carry on the shown pose and its motion, and hand them to the controller."""
     before = np.empty_like(poses)
     place_bodies(actor.pose_before, actor.rig, before)
@@ -44,7 +45,7 @@ def to_ragdoll(actor: Record, world: Surroundings, poses: Floats, velocities: Fl
 
 
 @kernel
-def to_animation(actor: Record, world: Surroundings) -> None:
+def to_animation(actor: ActorRow, world: Surroundings) -> None:
     """Hand a physical actor back to its animation."""
     animation = actor.animation
     animation.hurry, actor.fading = 1.0, FADING_TIME
@@ -57,7 +58,7 @@ def to_animation(actor: Record, world: Surroundings) -> None:
 
 
 @kernel
-def carry_on(actor: Record, world: Surroundings, floor: float) -> None:
+def carry_on(actor: ActorRow, world: Surroundings, floor: float) -> None:
     """Make the animation start from the shown pose, less what it is going to add to its clip's."""
     animation, rig = actor.animation, actor.rig
     copy_pose(actor.pose, animation.pose)

@@ -9,10 +9,14 @@ from pratfall.control.nudging import authority, decide
 from pratfall.control.perceiving import perceive
 from pratfall.errors import checked_path
 from pratfall.formats.policy import read_policy
-from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.kernel import allocating, kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.model.policy import DECISION_TICKS, Policy
-from pratfall.sim.core.state import NEAR
+from pratfall.sim.core.neighbours import SpotRow
+from pratfall.sim.core.state import NEAR, ActorRow
 from pratfall.storage import PathLike
 
 OUR_POLICY = Path(__file__).parents[2] / "control" / "policy.safetensors"
@@ -39,13 +43,21 @@ def chosen_network(policy: PathLike | bool | None) -> Network | None:
 
 
 @allocating
-def run_policy(first: int, step: int, tick: int, actors: Records, spots: Records, network: Network) -> None:
+def run_policy(
+    first: int, step: int, tick: int, actors: Rows[ActorRow], spots: Rows[SpotRow], network: Network
+) -> None:
     _run_policy(first, step, tick, actors, spots, network, np.zeros((2, network.widths.max()), np.float32))
 
 
 @kernel
 def _run_policy(
-    first: int, step: int, tick: int, actors: Records, spots: Records, network: Network, room: Floats
+    first: int,
+    step: int,
+    tick: int,
+    actors: Rows[ActorRow],
+    spots: Rows[SpotRow],
+    network: Network,
+    room: Floats,
 ) -> None:
     for slot in range(first, len(actors), step):
         if (tick + slot) % DECISION_TICKS or not spots[slot].live or spots[slot].tier != NEAR:

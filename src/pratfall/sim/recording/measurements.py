@@ -1,21 +1,51 @@
 """What a take keeps of each tick beside the poses: states, and the forces on those who are physical."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints, Records
-from pratfall.maths.records import SMALL_VECTOR, record
+from pratfall.maths.records import (
+    Int32,
+    Row,
+    UInt8,
+    Vector32,
+)
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.sim.core.state import FAR, NEAR, UNPINNED
 from pratfall.sim.simulation import Simulation
 
 FIXED, VEHICLE = -1, -2  # what is touched, where it is no actor
 
-CONDITION = record(state="u1", tier="u1", detail="u1", physical="?")
-EFFORT = record(torques=("f4", (SEGMENT_COUNT - 1, 3)), helper=("f4", (2, 3)))
-TOUCH = record(actor="i4", segment="i4", other="i4", point=SMALL_VECTOR, force=SMALL_VECTOR)
+
+class ConditionRow(Row):
+    state: UInt8
+    tier: UInt8
+    detail: UInt8
+    physical: bool
+
+
+CONDITION = ConditionRow.dtype
+
+
+class EffortRow(Row):
+    torques: Annotated[Floats, "f4", (SEGMENT_COUNT - 1, 3)]
+    helper: Annotated[Floats, "f4", (2, 3)]
+
+
+EFFORT = EffortRow.dtype
+
+
+class TouchRow(Row):
+    actor: Int32
+    segment: Int32
+    other: Int32
+    point: Vector32
+    force: Vector32
+
+
+TOUCH = TouchRow.dtype
 
 
 class Measures(NamedTuple):

@@ -6,12 +6,16 @@ a slope to the animation and the controller, and a steady train is still ground.
 
 import math
 
+from pratfall.control.gains import Gains
 from pratfall.control.state import STEP
 from pratfall.control.surroundings import Surroundings
 from pratfall.control.wounds import startle
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards, put_placement
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import about_y, arc, inverse, put_quat, quat, rotate, unrotate, yaw_of
 from pratfall.maths.vectors import (
     UP,
@@ -29,14 +33,14 @@ from pratfall.maths.vectors import (
 )
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, is_over_vehicle, viewed
-from pratfall.sim.core.state import FAR, NO_VEHICLE
+from pratfall.sim.core.state import FAR, NO_VEHICLE, ActorRow, RideRow, VehicleRow
 
 NOTICE_RANGE = 3.0  # m
 THREAT_TIME, THREAT_SPEED, THREAT_GAP = 0.55, 2.5, 0.3  # s ahead; m/s; m
 
 
 @kernel
-def carry(actor: Record, vehicles: Records, terrain: Terrain, gains: Record) -> None:
+def carry(actor: ActorRow, vehicles: Rows[VehicleRow], terrain: Terrain, gains: Gains) -> None:
     """Move the frame on by the tick that the vehicles have just made. `terrain` has the actor's outlook."""
     ride, outlook, pivot = actor.ride, actor.outlook, _pivot(actor)
     place, acceleration = outwards(outlook.in_world, pivot), ZERO
@@ -64,7 +68,9 @@ def carry(actor: Record, vehicles: Records, terrain: Terrain, gains: Record) -> 
 
 
 @kernel
-def find_support(actor: Record, vehicles: Records, terrain: Terrain, hips: Vec, pivot: Vec) -> None:
+def find_support(
+    actor: ActorRow, vehicles: Rows[VehicleRow], terrain: Terrain, hips: Vec, pivot: Vec
+) -> None:
     """`hips` is in the actor's frame, and `pivot` in the world."""
     ride, outlook, grip = actor.ride, actor.outlook, actor.control.grip
     before = ride.nearest
@@ -92,7 +98,7 @@ def find_support(actor: Record, vehicles: Records, terrain: Terrain, hips: Vec, 
 
 
 @kernel
-def look_around(actors: Records, world: Surroundings, vehicles: Records) -> None:
+def look_around(actors: Rows[ActorRow], world: Surroundings, vehicles: Rows[VehicleRow]) -> None:
     """After a change of scenery, which renumbers the vehicles' parts."""
     for index in range(len(actors)):
         actor = actors[index]
@@ -103,7 +109,7 @@ def look_around(actors: Records, world: Surroundings, vehicles: Records) -> None
 
 @kernel
 def bodies_inwards(
-    actor: Record, poses: Floats, velocities: Floats, own: Floats, own_velocities: Floats
+    actor: ActorRow, poses: Floats, velocities: Floats, own: Floats, own_velocities: Floats
 ) -> None:
     """From the engine's rows to the actor's frame."""
     frame, rotation = actor.outlook.in_world, quat(actor.outlook.in_world.rotation)
@@ -116,7 +122,7 @@ def bodies_inwards(
 
 
 @kernel
-def bodies_outwards(actor: Record, poses: Floats, velocities: Floats) -> None:
+def bodies_outwards(actor: ActorRow, poses: Floats, velocities: Floats) -> None:
     """The other way, in place."""
     frame, rotation = actor.outlook.in_world, quat(actor.outlook.in_world.rotation)
     for index in range(len(poses)):
@@ -128,12 +134,12 @@ def bodies_outwards(actor: Record, poses: Floats, velocities: Floats) -> None:
 
 
 @kernel
-def _frame_velocity(ride: Record, place: Vec) -> Vec:
+def _frame_velocity(ride: RideRow, place: Vec) -> Vec:
     return vec(ride.velocity) + cross(UP * ride.turn_rate, place - vec(ride.pivot))
 
 
 @kernel
-def _pivot(actor: Record) -> Vec:
+def _pivot(actor: ActorRow) -> Vec:
     if actor.control.mode > STEP:
         return at_height(vec(actor.control.centre), actor.control.floor)
     left, right = actor.animation.feet[0], actor.animation.feet[1]
@@ -142,7 +148,7 @@ def _pivot(actor: Record) -> Vec:
 
 
 @kernel
-def _find_nearest(ride: Record, vehicles: Records, place: Vec) -> None:
+def _find_nearest(ride: RideRow, vehicles: Rows[VehicleRow], place: Vec) -> None:
     """Of two that are as near, the one that it rides on."""
     ride.nearest, ride.gap = NO_VEHICLE, math.inf
     for index in range(len(vehicles)):
@@ -155,14 +161,14 @@ def _find_nearest(ride: Record, vehicles: Records, place: Vec) -> None:
 
 
 @kernel
-def gap_from(vehicle: Record, place: Vec) -> float:
+def gap_from(vehicle: VehicleRow, place: Vec) -> float:
     """Across the ground, from its bounds."""
     own, low, high = inwards(vehicle.now, place), vec(vehicle.bounds[0]), vec(vehicle.bounds[1])
     return math.hypot(max(low.x - own.x, own.x - high.x, 0.0), max(low.z - own.z, own.z - high.z, 0.0))
 
 
 @kernel
-def _watch(actor: Record, vehicle: Record, place: Vec) -> None:
+def _watch(actor: ActorRow, vehicle: VehicleRow, place: Vec) -> None:
     """Take fright at a vehicle that is about to strike."""
     velocity = vec(vehicle.velocity)
     ahead = capped(velocity * THREAT_TIME, actor.ride.gap + 1.0)

@@ -8,8 +8,10 @@ import numpy as np
 from pratfall.control.surroundings import Surroundings
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Records
-from pratfall.maths.convex import SOLID
-from pratfall.maths.records import record
+from pratfall.maths.convex import SolidRow
+from pratfall.maths.records import (
+    Row,
+)
 from pratfall.model.scenery import Fixture, Ground, Prop, Rail, Surface
 from pratfall.motion.terrain_grid import lay_terrain
 from pratfall.physics.engine import Physics
@@ -19,7 +21,13 @@ from pratfall.sim.core.scenery_handle import Scenery
 from pratfall.sim.core.state import NO_VEHICLE
 from pratfall.sim.scenery.vehicles import VehicleTable
 
-OBSTACLE = record(solid=SOLID, vehicle="i8")
+
+class ObstacleRow(Row):
+    solid: SolidRow
+    vehicle: int
+
+
+OBSTACLE = ObstacleRow.dtype
 
 Key = tuple[Scenery, Hashable]  # with which part of it
 Pieces = dict[Key, tuple[Fixture, ...]]

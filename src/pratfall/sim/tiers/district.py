@@ -11,7 +11,7 @@ from pratfall.character import Character
 from pratfall.errors import PratfallError, checked_path
 from pratfall.formats.gltf.writer import write_glb
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record, Records
+from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.rotations import IDENTITY
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, POSE_PARENTS
@@ -25,7 +25,7 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.feet import hips_shift
 from pratfall.motion.loops import LOOP_FRAMES
 from pratfall.motion.playback import spread_arms
-from pratfall.rigging.rig import measure_rig
+from pratfall.rigging.rig import RigRow, measure_rig
 from pratfall.rigging.skin_weights import carried_by
 from pratfall.storage import PathLike, check_writable, checked_suffix
 
@@ -90,12 +90,12 @@ def _simplified(figure: Figure) -> tuple[str, Skeleton, tuple[tuple[Mesh, ...]]]
     )
 
 
-def _turns(rig: Record, loops: Records) -> Floats:
+def _turns(rig: RigRow, loops: Records) -> Floats:
     """(loop, frame, bone, 4)."""
     return quaternions.multiply([spread_arms(rig, bone) for bone in range(BONE_COUNT)], loops["rotations"])
 
 
-def _hips(rig: Record, loops: Records) -> Floats:
+def _hips(rig: RigRow, loops: Records) -> Floats:
     return np.asarray(loops["hips"] * rig["size"] + hips_shift(rig, IDENTITY))
 
 
@@ -107,7 +107,7 @@ def _matrices(skeleton: Skeleton, turns: Floats) -> Floats:
     return np.concatenate([quaternions.to_matrix(rotations), shifts[..., None]], -1)
 
 
-def _tracks(skin: Skin, rig: Record, turns: Floats, loops: Records, index: int) -> list[Track]:
+def _tracks(skin: Skin, rig: RigRow, turns: Floats, loops: Records, index: int) -> list[Track]:
     """The same loop as a plain animation, for viewers that know nothing of the textures."""
     frames, nodes = np.arange(LOOP_FRAMES + 1), skin.joints.tolist()
     times = (frames / LOOP_FRAMES * loops[index]["seconds"] * rig["slowness"]).astype(np.float32)

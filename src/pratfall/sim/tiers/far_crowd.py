@@ -3,9 +3,12 @@
 import math
 
 from pratfall.control.surroundings import Surroundings
-from pratfall.maths.arrays import Record, Records
+from pratfall.maths.arrays import Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import outwards, put_placement
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import IDENTITY, about_y, exp, put_quat, quat, turn_between
 from pratfall.maths.vectors import (
     UP,
@@ -32,7 +35,7 @@ from pratfall.motion.playback import spread_arms
 from pratfall.motion.terrain import Terrain, surface
 from pratfall.motion.walls import cylinder_of
 from pratfall.sim.core.poses import copy_pose
-from pratfall.sim.core.state import EASING_TIME, FAR, MID, NO_VEHICLE
+from pratfall.sim.core.state import EASING_TIME, FAR, MID, NO_VEHICLE, ActorRow, FarMotionRow
 from pratfall.sim.navigation.separation import slide, stopped
 from pratfall.sim.ragdolls.handover import carry_on
 
@@ -42,7 +45,7 @@ AMBLE = 0.2  # m/s, above which it faces the way that it goes
 
 
 @kernel
-def take_orders(actor: Record) -> None:
+def take_orders(actor: ActorRow) -> None:
     far_motion = actor.far_motion
     fastest = actor.top_speeds[0] * math.sqrt(far_motion.size)
     put_vec(far_motion.wanted_velocity, capped(vec(actor.command), fastest))
@@ -50,7 +53,7 @@ def take_orders(actor: Record) -> None:
 
 
 @kernel
-def glide(actor: Record, loops: Records, terrain: Terrain) -> None:
+def glide(actor: ActorRow, loops: Records, terrain: Terrain) -> None:
     """One tick. Of the pose, it writes only where the hips are."""
     far_motion, slowness = actor.far_motion, math.sqrt(actor.far_motion.size)
     velocity = mix(vec(far_motion.velocity), vec(far_motion.wanted_velocity), TICK / EASING_TIME)
@@ -79,7 +82,7 @@ def glide(actor: Record, loops: Records, terrain: Terrain) -> None:
 
 
 @kernel
-def pose_far(actor: Record, loops: Records) -> None:
+def pose_far(actor: ActorRow, loops: Records) -> None:
     """Bring the rest of the pose up to date. Any other actor's already is."""
     if actor.tier != FAR or not actor.live:
         return
@@ -94,13 +97,13 @@ def pose_far(actor: Record, loops: Records) -> None:
 
 
 @kernel
-def pose_all(actors: Records, loops: Records) -> None:
+def pose_all(actors: Rows[ActorRow], loops: Records) -> None:
     for slot in range(len(actors)):
         pose_far(actors[slot], loops)
 
 
 @kernel
-def send_far(actor: Record, loops: Records) -> None:
+def send_far(actor: ActorRow, loops: Records) -> None:
     """From the mid tier, at the phase that is most like its pose. Its frame becomes the world's."""
     animation, far_motion, yaw = actor.animation, actor.far_motion, actor.ride.yaw
     floor = max(animation.feet[0].floor[1], animation.feet[1].floor[1])
@@ -130,7 +133,7 @@ def send_far(actor: Record, loops: Records) -> None:
 
 
 @kernel
-def bring_closer(actor: Record, world: Surroundings, loops: Records) -> None:
+def bring_closer(actor: ActorRow, world: Surroundings, loops: Records) -> None:
     """To the mid tier, on the frame that its loop was cut from."""
     animation, far_motion, rig = actor.animation, actor.far_motion, actor.rig
     pose_far(actor, loops)
@@ -165,13 +168,13 @@ def bring_closer(actor: Record, world: Surroundings, loops: Records) -> None:
 
 
 @kernel
-def _hips(far_motion: Record, loops: Records) -> Vec:
+def _hips(far_motion: FarMotionRow, loops: Records) -> Vec:
     own = looped_hips(loops, far_motion.gait, far_motion.phase) * far_motion.size + vec(far_motion.hips_shift)
     return vec(far_motion.position) + yawed(own, far_motion.heading)
 
 
 @kernel
-def _likest_phase(actor: Record, loops: Records) -> float:
+def _likest_phase(actor: ActorRow, loops: Records) -> float:
     best, least = 0.0, math.inf
     for frame in range(LOOP_FRAMES):
         gap = 0.0

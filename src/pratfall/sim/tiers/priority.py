@@ -3,12 +3,24 @@
 import math
 from typing import NamedTuple
 
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.kernel import kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.vectors import dot, flat, length, vec
 from pratfall.model.recording import TICK
-from pratfall.sim.core.neighbours import BUSY, CALM, LYING_STILL, RUSH, Neighbours, find_nearby, will_touch
-from pratfall.sim.core.state import FAR, MID, NEAR, UNPINNED
+from pratfall.sim.core.neighbours import (
+    BUSY,
+    CALM,
+    LYING_STILL,
+    RUSH,
+    Neighbours,
+    SpotRow,
+    find_nearby,
+    will_touch,
+)
+from pratfall.sim.core.state import FAR, MID, NEAR, UNPINNED, VehicleRow
 from pratfall.sim.scenery.reference_frames import NOTICE_RANGE, gap_from
 
 HYSTERESIS = 1.2  # times the distance at which a tier is entered, it is left
@@ -26,7 +38,12 @@ class Ranges(NamedTuple):
 
 @kernel
 def review(
-    neighbours: Neighbours, viewers: Floats, ranges: Ranges, vehicles: Records, nearby: Ints, changing: Ints
+    neighbours: Neighbours,
+    viewers: Floats,
+    ranges: Ranges,
+    vehicles: Rows[VehicleRow],
+    nearby: Ints,
+    changing: Ints,
 ) -> int:
     """Fills `changing` with the slots that want a ragdoll or another tier, and returns how many."""
     spots, count = neighbours.spots, 0
@@ -44,7 +61,7 @@ def review(
 
 
 @kernel
-def judge(spot: Record, viewers: Floats, ranges: Ranges, vehicles: Records) -> None:
+def judge(spot: SpotRow, viewers: Floats, ranges: Ranges, vehicles: Rows[VehicleRow]) -> None:
     squared = math.inf if len(viewers) else 0.0
     for viewer in range(len(viewers)):
         way = vec(viewers[viewer]) - vec(spot.place)
@@ -93,7 +110,7 @@ def _warn_people(neighbours: Neighbours, slot: int, nearby: Ints) -> None:
 
 
 @kernel
-def _heed_vehicles(spot: Record, vehicles: Records) -> tuple[bool, bool]:
+def _heed_vehicles(spot: SpotRow, vehicles: Rows[VehicleRow]) -> tuple[bool, bool]:
     """Whether one may be boarded, and whether one is about to strike. A near miss is a threat."""
     place, near, struck = vec(spot.place), False, False
     for index in range(len(vehicles)):

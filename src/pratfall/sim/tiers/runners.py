@@ -3,7 +3,6 @@
 from pratfall.control.following import FASTEST_WALK
 from pratfall.control.riding import is_too_rough
 from pratfall.control.state import FOLLOW
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import (
     Vec,
@@ -17,7 +16,7 @@ from pratfall.motion.database import RUN, Motions
 from pratfall.motion.feet import HIGHEST_STEP
 from pratfall.motion.terrain import Terrain, is_unseen, obstacle_height
 from pratfall.sim.core.neighbours import BODY_RADIUS, Neighbours, find_nearby, will_touch
-from pratfall.sim.core.state import NEAR
+from pratfall.sim.core.state import NEAR, ActorRow
 from pratfall.sim.navigation.speed import wants_to_run
 
 TAKE_OFF_SPEED = 0.3  # m/s on the reference body
@@ -26,7 +25,9 @@ CONTACT_TIME, FASTEST_OTHER = 0.1, 6.0  # s before a touch at which a runner tur
 
 
 @kernel
-def needs_body(actor: Record, neighbours: Neighbours, slot: int, motions: Motions, terrain: Terrain) -> bool:
+def needs_body(
+    actor: ActorRow, neighbours: Neighbours, slot: int, motions: Motions, terrain: Terrain
+) -> bool:
     animation, control = actor.animation, actor.control
     velocity = flat(vec(animation.velocity))
     speed = length(velocity) / actor.rig.slowness
@@ -48,7 +49,7 @@ def needs_body(actor: Record, neighbours: Neighbours, slot: int, motions: Motion
 
 
 @kernel
-def _is_alone(actor: Record, neighbours: Neighbours, slot: int, time: float) -> bool:
+def _is_alone(actor: ActorRow, neighbours: Neighbours, slot: int, time: float) -> bool:
     """Whether no vehicle, and nobody who has a body or could have one, will be touched within `time`."""
     if actor.control.startled > 0.0 or is_too_rough(actor.control):
         return False
@@ -67,7 +68,7 @@ def _is_alone(actor: Record, neighbours: Neighbours, slot: int, time: float) -> 
 
 
 @kernel
-def _is_clear(actor: Record, terrain: Terrain, direction: Vec, distance: float) -> bool:
+def _is_clear(actor: ActorRow, terrain: Terrain, direction: Vec, distance: float) -> bool:
     """Whether the way ahead has no wall, no drop and nothing to trip on."""
     step, feet = HIGHEST_STEP * actor.rig.size, actor.animation.feet
     floor, root = max(feet[0].floor[1], feet[1].floor[1]), vec(actor.animation.position)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.sim.core.neighbours import LYING_STILL, link
-from pratfall.sim.core.state import FAR, MID, MOST_NEARBY, NEAR
+from pratfall.sim.core.state import FAR, MID, MOST_NEARBY, NEAR, ActorRow
 from pratfall.sim.core.table import ActorTable
 from pratfall.sim.ragdolls.pool import RagdollPool
 from pratfall.sim.scenery.vehicles import VehicleTable
@@ -70,7 +70,7 @@ class TierScheduler:
     def forget(self, slot: int) -> None:
         self.slots = self.slots[self.slots != slot]
 
-    def posed(self, slot: int) -> Record:
+    def posed(self, slot: int) -> ActorRow:
         """Its row, with the whole pose up to date."""
         if (row := self._table.rows[slot])["tier"] == FAR:
             pose_far(row, self.loops)
