@@ -96,7 +96,7 @@ def measure_rig(figure: Figure) -> RigRow:
     """The figure must be a normalised humanoid. The row is shared, so leave it unchanged."""
     places = figure.skeleton.rest_positions()[[figure.skeleton.humanoid[name] for name in POSE_BONES]]
     hip, knee, ankle, toes = places[THIGH_BONE : THIGH_BONE + 4]
-    rig = np.zeros(1, RIG)[0]
+    rig: RigRow = np.zeros(1, RIG)[0]
     rig["offsets"] = places - np.where(POSE_PARENTS[:, None] < 0, 0, places[POSE_PARENTS])
     rig["thigh"], rig["shin"] = np.linalg.norm(knee - hip), np.linalg.norm(ankle - knee)
     rig["size"] = (rig["thigh"] + rig["shin"]) / REFERENCE_LEG

@@ -1,6 +1,7 @@
 """The handle by which a program builds and drives one vehicle."""
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -121,4 +122,4 @@ class Vehicle(PropApi):
         sim.check_open()
         if sim.vehicles.chassis.get(self._slot) is not self._chassis:
             raise PratfallError(f"{self._name} is not in this world: it was removed, or is in another")
-        return sim.vehicles.rows[self._slot]
+        return cast(VehicleRow, sim.vehicles.rows[self._slot])

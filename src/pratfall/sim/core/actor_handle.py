@@ -1,6 +1,6 @@
 """What each subject's part of `Actor` builds on."""
 
-from typing import Protocol
+from typing import Protocol, cast
 
 from pratfall.character import Character
 from pratfall.errors import PratfallError
@@ -53,9 +53,9 @@ class ActorHandle:
 
     def _row_in(self, sim: Host) -> ActorRow:
         sim.check_open()
-        if sim is not self._sim or (row := sim.table.rows[self._slot])["id"] != self._id:
+        if sim is not self._sim or sim.table.rows[self._slot]["id"] != self._id:
             raise PratfallError(f"{self._name} is not in this world: it was removed, or is in another")
-        return row
+        return cast(ActorRow, sim.table.rows[self._slot])
 
     def _walker(self) -> ActorRow:
         if not (row := self._row())["live"]:

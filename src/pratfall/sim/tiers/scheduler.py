@@ -72,7 +72,8 @@ class TierScheduler:
 
     def posed(self, slot: int) -> ActorRow:
         """Its row, with the whole pose up to date."""
-        if (row := self._table.rows[slot])["tier"] == FAR:
+        row: ActorRow = self._table.rows[slot]
+        if row["tier"] == FAR:
             pose_far(row, self.loops)
         return row
 
