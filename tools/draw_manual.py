@@ -33,7 +33,7 @@ def draw_filmstrip() -> None:
     with tempfile.TemporaryDirectory() as folder:
         take, strip = Path(folder, "street.glb"), Path(folder, "fall.png")
         pf.run_scene(bundled_scene("street")).take.save(take)
-        pf.render_file(take, strip, actor="falls", start=8, end=16, frames=18, overlays=["colliders"])
+        pf.render_file(take, strip, actor="falls", start=8, end=16, frames=18)
         with Image.open(strip) as picture:
             picture.save(DOCS / "filmstrip.webp", quality=80)
 
