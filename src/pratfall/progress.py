@@ -11,6 +11,7 @@ from rich.progress import TimeElapsedColumn as ElapsedColumn
 
 Advance = Callable[[float], None]
 
+COMPILING = "Compiling (first run only)"
 LOG_INTERVAL = 5.0  # s between lines about one task when standard error is not a terminal
 
 _displays: list[Progress] = []
@@ -43,7 +44,7 @@ def showing() -> Iterator[None]:
 @contextmanager
 def task(description: str, total: float | None = None) -> Iterator[Advance]:
     """A piece of work of `total` units, or of unknown size. Yields a function that adds finished units."""
-    if not _displays:
+    if not _displays or (description == COMPILING and total is None):
         yield lambda _: None
     elif _displays[0].console.is_terminal:
         display = _displays[0]

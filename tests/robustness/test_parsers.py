@@ -16,7 +16,7 @@ from corpus import DOLL, USES, refusal, spoilt
 from makers import mmd_bone, pmx, saved
 
 import pratfall as pf
-from pratfall.maths import kernel_cache
+from pratfall.maths.compiler import kernel_cache
 
 SEEDS = range(25)
 ONLY_WARN = ("cap.mhmat", "cap.mtl", "red.png")

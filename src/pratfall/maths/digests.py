@@ -12,7 +12,12 @@ import numpy as np
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (pratfall[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_PLUMBING = {"pratfall", "pratfall.errors", "pratfall.progress", "pratfall.storage"}  # they shape no result
+# A docstring or a comment, or else a string, which may hold what looks like one.
+_PROSE = re.compile(
+    r'''(?:\A|(?<=:\n)) *""".*?"""|#[^\n]*|(?P<string>(?P<quote>"""|"|')(?:\\.|.)*?(?P=quote))''', re.DOTALL
+)
+# These shape no result.
+_PLUMBING = {"pratfall", *(f"pratfall.{name}" for name in ("errors", "progress", "storage", "maths.kernel"))}
 
 
 def digest(*parts: object) -> str:
@@ -21,7 +26,7 @@ def digest(*parts: object) -> str:
 
 @cache
 def source_digest(module: str) -> str:
-    """Of a module of ours and of all that it imports from us."""
+    """Of a module of ours and of all that it imports from us. Comments do not count."""
     seen, waiting = set(), [module]
     while waiting:
         name = waiting.pop()
@@ -86,8 +91,14 @@ def _source(module: str) -> str:
     stem = _SOURCE_ROOT.joinpath(*module.split("."))
     for path in (stem.with_suffix(".py"), stem / "__init__.py"):
         if path.is_file():
-            return path.read_text(encoding="utf-8")
+            return without_prose(path.read_text(encoding="utf-8"))
     return ""
+
+
+def without_prose(source: str) -> str:
+    """`ast` would take half a second of every start."""
+    code = _PROSE.sub(lambda found: found["string"] or "", source)
+    return "\n".join(line.rstrip() for line in code.splitlines() if line.strip())
 
 
 @cache
