@@ -22,6 +22,7 @@ from pratfall.maths.vectors import (
     wrapped,
 )
 from pratfall.motion.armature import CARRIED, CONE, EULER, HINGE, NONE, follow, place_bone, place_bones
+from pratfall.motion.limbs import hinge_bend
 
 FAR = 1e4  # m at which a direction is taken as a point
 
@@ -187,10 +188,11 @@ def _bend_to_reach(bones: Records, line: Records, goal: Vec, whole: bool) -> Non
     axis, frame = vec(link.axis), _frame(bone)
     tip = unrotate(frame * quat(bone.own), vec(bones[line[-1].bone].place) - vec(bone.place))
     back = unrotate(frame, base - vec(bone.place))
-    along, sine = dot(tip, axis) * dot(back, axis), dot(cross(axis, tip), back)
-    wanted = (dot(tip, tip) + dot(back, back) - dot(goal - base, goal - base)) / 2.0 - along
-    folded = math.atan2(sine, dot(tip, back) - along)
-    opening = math.acos(clamp(wanted / (math.hypot(sine, dot(tip, back) - along) + 1e-30), -1.0, 1.0))
+    # All is seen along the hinge's axis.
+    upper, lower, offset = cross(axis, back), cross(axis, tip), dot(tip - back, axis)
+    span = math.sqrt(max(dot(goal - base, goal - base) - offset * offset, 0.0))
+    folded = math.atan2(dot(lower, back), dot(lower, upper))
+    opening = math.pi - hinge_bend(length(upper), length(lower), span)
     middle = (link.low[0] + link.high[0]) / 2.0
     one, other = wrapped(folded + opening - middle), wrapped(folded - opening - middle)
     angle = middle + (one if abs(one) < abs(other) else other)

@@ -4,7 +4,7 @@ import math
 
 from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import Quat, about_x, arc, inverse, put_quat, quat, rotate
+from pratfall.maths.rotations import Quat, about_x, inverse, put_quat, quat, rotate
 from pratfall.maths.springs import decayed, frequency
 from pratfall.maths.vectors import (
     FORWARD,
@@ -12,18 +12,17 @@ from pratfall.maths.vectors import (
     UP,
     Vec,
     clamp,
-    cross,
     dot,
     flat,
     length,
     put_vec,
     smoothstep,
-    unit,
     vec,
     yawed,
 )
 from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
+from pratfall.motion.limbs import solve_limb
 
 LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
 SHORTEST_LEG = 0.3
@@ -35,16 +34,8 @@ HIGHEST_RISE = 0.05  # m on the reference body, from the clip's hips over the fl
 @kernel
 def leg_angles(rig: Record, to_ankle: Vec, knee_axis: Vec) -> tuple[Quat, float]:
     """The thigh's rotation in the world and the knee's bend that put the ankle nearest there."""
-    straight = rig.thigh + rig.shin
-    reach = clamp(length(to_ankle), SHORTEST_LEG * straight, LONGEST_LEG * straight)
-    knee = math.acos((reach * reach - rig.thigh**2 - rig.shin**2) / (2.0 * rig.thigh * rig.shin))
-    lead = math.asin(rig.shin * math.sin(knee) / reach)
-    down = unit(to_ankle)
-    aim = arc(-UP, down)
-    left = rotate(aim, LEFT)
-    half_twist = math.atan2(dot(cross(left, knee_axis), down), dot(left, knee_axis)) / 2.0
-    axis = down * math.sin(half_twist)
-    return Quat(axis.x, axis.y, axis.z, math.cos(half_twist)) * aim * about_x(-lead), knee
+    thigh, shin = UP * -rig.thigh, UP * -rig.shin
+    return solve_limb(thigh, shin, LEFT, to_ankle, knee_axis, SHORTEST_LEG, LONGEST_LEG)
 
 
 @kernel

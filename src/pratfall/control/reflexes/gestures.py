@@ -22,15 +22,14 @@ from pratfall.maths.vectors import (
     UP,
     Vec,
     capped,
-    clamp,
     cross,
-    dot,
     length,
     put_vec,
     unit,
     vec,
 )
 from pratfall.model.humanoid import CHEST, PELVIS, SEGMENTS_A_LIMB, UPPER_ARM
+from pratfall.motion.limbs import solve_limb
 
 LEAST_BEND, MOST_BEND = 0.2, 2.45  # rad at the elbow
 HASTE, FASTEST = 12.0, 10.0  # 1/s and rad/s: a reflex throws an arm, where damping alone would let it drift
@@ -87,13 +86,10 @@ def reach(
     """Put a palm at `point`, or as near as it goes. `elbow` is the way that a left elbow should point."""
     outwards, (upper, lower) = 1.0 - 2 * side, _bones(rig)
     aim = in_chest(control, point - shoulder_of(control, side))
-    cosine = (dot(aim, aim) - upper**2 - lower**2) / (2.0 * upper * lower)
-    angle = clamp(math.acos(clamp(cosine, -1.0, 1.0)), LEAST_BEND, MOST_BEND)
-    aim, palm = unit(aim), Vec(outwards * (upper + lower * math.cos(angle)), 0.0, lower * math.sin(angle))
-    shoulder = arc(palm, aim)
-    hinge, wanted = rotate(shoulder, UP * -outwards), cross(Vec(elbow.x * outwards, elbow.y, elbow.z), aim)
-    swivel = math.atan2(dot(cross(hinge, wanted), aim), dot(hinge, wanted))
-    _set_arm(control, side, exp(aim * swivel) * shoulder, angle, share, firmness)
+    hinge, arm = cross(Vec(elbow.x * outwards, elbow.y, elbow.z), aim), LEFT * outwards
+    shortest, longest = _span(upper, lower, MOST_BEND), _span(upper, lower, LEAST_BEND)
+    shoulder, angle = solve_limb(arm * upper, arm * lower, UP * -outwards, aim, hinge, shortest, longest)
+    _set_arm(control, side, shoulder, angle, share, firmness)
 
 
 @kernel
@@ -107,6 +103,12 @@ def palm_of(control: Record, rig: Record, side: int) -> Vec:
 def _bones(rig: Record) -> tuple[float, float]:
     elbow, wrist = rig.segments[UPPER_ARM + 1], rig.segments[UPPER_ARM + 2]
     return length(vec(elbow.anchor)), length(vec(wrist.anchor)) + length(vec(wrist.centre))
+
+
+@kernel
+def _span(upper: float, lower: float, elbow: float) -> float:
+    """Of the arm's straight length."""
+    return math.hypot(upper + lower * math.cos(elbow), lower * math.sin(elbow)) / (upper + lower)
 
 
 @kernel

@@ -7,6 +7,7 @@ from pratfall.maths.quaternions import about, between, inverse, multiply, rotate
 from pratfall.motion.gait.curves import Ground, X, Y, blurred, on_ground, smooth_below
 from pratfall.motion.gait.feet import Foot
 from pratfall.motion.gait.tuning import LEGS, RATE
+from pratfall.motion.limbs import two_bones
 from pratfall.motion.reference import reference_skeleton
 
 _OFFSETS = dict(zip(reference_skeleton().names, reference_skeleton().translations, strict=True))
@@ -30,15 +31,14 @@ def pelvis_heights(ground: Ground, pelvis: Floats, feet: dict[str, Foot], rise: 
 def solve_leg(side: str, root: Floats, pelvis: Floats, hip_headings: Floats, foot: Foot) -> dict[str, Floats]:
     """Local rotations by bone name. The knee is a hinge that points nearly where the foot does."""
     reach = foot.ankles - root - rotate(pelvis, _OFFSETS[side + "UpperLeg"])
-    knee = np.arccos(np.clip(((reach**2).sum(1) - _THIGH**2 - _SHIN**2) / (2 * _THIGH * _SHIN), -1, 1))
-    ahead = np.arctan2(_SHIN * np.sin(knee), _THIGH + _SHIN * np.cos(knee))
-    aimed = multiply(
-        between(-Y, reach), about(Y, hip_headings + LEGS.knee_follows_foot * (foot.yaws - hip_headings))
-    )
-    thigh, shin = multiply(aimed, about(X, -ahead)), multiply(aimed, about(X, knee - ahead))
+    heading = about(Y, hip_headings + LEGS.knee_follows_foot * (foot.yaws - hip_headings))
+    aim, bones = rotate(inverse(heading), reach), np.outer([_THIGH, _SHIN], -Y)
+    swing, knee = two_bones(bones, X, aim, rotate(between(-Y, aim), X), longest=1, shortest=0)
+    thigh = multiply(heading, swing)
+    shin = multiply(thigh, knee)
     return {
         side + "UpperLeg": multiply(inverse(pelvis), thigh),
-        side + "LowerLeg": about(X, knee),
+        side + "LowerLeg": knee,
         side + "Foot": multiply(inverse(shin), multiply(about(Y, foot.yaws), about(X, foot.pitches))),
         side + "Toes": about(X, -foot.toe_bends),
     }
