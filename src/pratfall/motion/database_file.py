@@ -101,9 +101,9 @@ def _unpacked(packed: Records, header: Header) -> list[Records]:
     data = np.frombuffer(zlib.decompressobj().decompress(packed.data, ends[-1] + 1), np.uint8)
     if len(data) != ends[-1]:
         raise ValueError("its header does not fit its content")
-    table, scales, members, spans = np.split(data, ends[:-1])
+    table, scales, blocks, branches = np.split(data, ends[:-1])
     frames = decode_frames(table, header.exponents)
-    members, spans = members.view(np.int32).reshape(-1, BLOCK_FRAMES), spans.view(np.int32).reshape(-1, 3)
+    members, spans = blocks.view(np.int32).reshape(-1, BLOCK_FRAMES), branches.view(np.int32).reshape(-1, 3)
     firsts, counts = spans[:, 0], spans[:, 1].astype(np.int64)
     if not (
         min(members.min(), spans.min(), counts.min() - 1) >= 0
