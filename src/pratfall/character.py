@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from pratfall import progress
+from pratfall.bake import warming
 from pratfall.bake.figure import bare_figure, checked_items, dressed_figure
 from pratfall.body.shape import face_values
 from pratfall.errors import (
@@ -61,7 +62,7 @@ class Character:
 
     @property
     def height(self) -> float:
-        """In metres."""
+        """Its height in metres."""
         return self._figure.height
 
     @property
@@ -71,7 +72,7 @@ class Character:
 
     @property
     def clothing(self) -> Clothing:
-        """The summed numbers of what it wears."""
+        """The totals of what it wears, such as mass, warmth and armour."""
         return summed([item.entry for item in self._items])
 
     def wearing(self, outfit: Outfit) -> "Character":
@@ -82,12 +83,12 @@ class Character:
 
     @property
     def bones(self) -> tuple[str, ...]:
-        """Their names, with parents first."""
+        """The names of its bones, with parents before their children."""
         return self._figure.skeleton.names
 
     @property
     def expressions(self) -> tuple[str, ...]:
-        """A loaded model's own, which `Actor.express` takes beside the usual ones."""
+        """A loaded model's own expressions, which `Actor.express` takes beside the usual ones."""
         return tuple(self._figure.expressions or ())
 
     @property
@@ -97,7 +98,7 @@ class Character:
 
     @property
     def credits(self) -> tuple[Credit, ...]:
-        """For its body and its items, or for its model. Its exports carry them."""
+        """The sources and licences of its body and items, or of its model. Its exports carry them."""
         return self._figure.credits
 
     @property
@@ -107,7 +108,7 @@ class Character:
 
     @property
     def tables(self) -> Mapping[str, Any]:
-        """An MMD model's, as its file has them."""
+        """An MMD model's vertices, bones and other tables, as its file has them."""
         return self._figure.origin.model.tables if self._figure.origin else {}
 
     def save(
@@ -270,4 +271,5 @@ def from_look(look: Look) -> Character:
 
 def _person(look: Look, name: str, bare: Figure | None = None) -> Character:
     items, bare = checked_items(look), bare or bare_figure(look.body)
+    warming.expect(items)
     return Character(dressed_figure(bare, look, items, name), look, items, bare)

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from pratfall.maths.digests import without_prose
+
 CALLEE = """
 from typing import NamedTuple
 import numpy as np
@@ -45,3 +47,9 @@ def test_a_kernel_is_compiled_again_only_when_what_it_uses_has_changed(tmp_path,
 
     assert run(CALLEE) == "12.0 0"
     assert run(CALLEE.replace(old, new)) == result
+
+
+def test_comments_and_docstrings_do_not_key_the_garments_or_the_motion_but_strings_do():
+    code = "def colour():\n    return \"#fff\", '\\'#'\n"
+    explained = '"""A module."""\n\n# It\'s white.\n' + code.replace(":\n", ':\n    """Its "#"."""\n', 1)
+    assert without_prose(explained) == without_prose(code) == code.strip()

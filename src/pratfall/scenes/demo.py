@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pratfall import progress
 from pratfall.doll.sample import sample_doll
 from pratfall.errors import PratfallError, checked_path
 from pratfall.face.recogniser import lipsync
@@ -17,8 +18,7 @@ from pratfall.scenes.files import open_files
 from pratfall.scenes.reader import bundled_scene, read_scene
 from pratfall.scenes.runner import SceneRun, play_scene, run_scene
 from pratfall.scenes.schema import Say
-from pratfall.scenes.warming import warming
-from pratfall.storage import PathLike, check_writable, replacing
+from pratfall.storage import PathLike, cache_folder, check_writable, replacing
 
 
 def demo(
@@ -35,25 +35,35 @@ def demo(
     """
     scene, stem = bundled_scene(name), checked_path("out", out) / name
     check_writable(stem.with_suffix(".glb"))
-    with warming(scene, seed):
+    with progress.plan(_stages(video)):
         run = run_scene(scene, seed=seed) if audio is None else _dubbed(scene, seed, audio)
-    report: dict[str, Any] = run.report | {"files": []}
+        report: dict[str, Any] = run.report | {"files": []}
 
-    def write(part: str, save: Callable[[Path], None], suffix: str) -> None:
-        began = time.perf_counter()
-        save(stem.with_suffix(suffix))
-        report["timings"][part] = round(time.perf_counter() - began, 3)
-        report["files"].append(name + suffix)
+        def write(part: str, save: Callable[[Path], None], suffix: str) -> None:
+            began = time.perf_counter()
+            save(stem.with_suffix(suffix))
+            report["timings"][part] = round(time.perf_counter() - began, 3)
+            report["files"].append(name + suffix)
 
-    write("take", run.take.save, ".glb")
-    if name == "doll":
-        write("parts", partial(write_glb, sample_doll()), ".parts.glb")
-    if video:
-        write("video", run.save_video, ".webp")
+        write("take", run.take.save, ".glb")
+        if name == "doll":
+            write("parts", partial(write_glb, sample_doll()), ".parts.glb")
+        if video:
+            write("video", run.save_video, ".webp")
     report["files"].append(f"{name}.json")
     with replacing(stem.with_suffix(".json")) as scratch:
         scratch.write_text(json.dumps(report, indent=2) + "\n", "utf-8")
     return report
+
+
+def _stages(video: bool) -> dict[str, progress.Stage]:
+    """As measured for the street."""
+    stages = {"Simulating": progress.Stage(5), "Dressing people": progress.Stage(8)}
+    if video:
+        stages["Drawing the moving picture"] = progress.Stage(40)
+    if not any(cache_folder().glob("kernels/think-*")):
+        stages[progress.COMPILING] = progress.Stage(50, units=330)
+    return stages
 
 
 def _dubbed(file: Path, seed: int, audio: PathLike) -> SceneRun:

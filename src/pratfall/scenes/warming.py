@@ -1,46 +1,79 @@
-"""On a first run, a second process makes the clothes and compiles the renderer while this one simulates.
+"""The process that `bake.warming` starts. It fills the cache, first with what its parent will want soonest.
 
-It only fills the cache, so nothing is lost if it fails.
+Each line of its input is the ids of some items. It stops when that ends, as it does if its parent is killed.
 """
 
-import subprocess
+import os
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
 from pathlib import Path
+from queue import LifoQueue
 
-from pratfall.assets.mpfb import body_data
-from pratfall.cores import usable_cores
-from pratfall.export.picture import render_file
-from pratfall.scenes.files import open_files
-from pratfall.scenes.reader import read_scene
-from pratfall.scenes.setup import characters_of
+from filelock import FileLock
+
 from pratfall.storage import cache_folder
 
-
-@contextmanager
-def warming(file: Path, seed: int) -> Iterator[None]:
-    has_people = any(actor.model is None for actor in read_scene(file).actors)
-    if not has_people or (cache_folder() / "wardrobe").exists() or usable_cores() < 2:
-        yield
-        return
-    body_data()  # here, where its download can show progress
-    command, quiet = [sys.executable, "-m", __name__, str(file), str(seed)], subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as helper:
-        try:
-            yield
-        finally:
-            helper.terminate()
+NICENESS = 10
 
 
-def _warm(file: Path, seed: int) -> None:
-    scene = read_scene(file)
-    with tempfile.TemporaryDirectory() as scratch:
-        for character in characters_of(scene, open_files(scene, file), seed):
-            character.save(model := Path(scratch) / "person.glb", lods=[0], clips=False)
+def _listen(outfits: LifoQueue[list[str]]) -> None:
+    for line in sys.stdin:
+        outfits.put(line.split())
+    os._exit(0)
+
+
+def _fill_cache(outfits: LifoQueue[list[str]], simulating: bool) -> None:
+    # Here, so that a process that does not get the lock costs nothing.
+    from pratfall.bake.warming import finished_mark
+    from pratfall.character import person
+    from pratfall.tailoring.stock import sew_once
+    from pratfall.wardrobe.catalogue import catalogue
+
+    def sew_asked() -> None:
+        while not outfits.empty():  # from the last, as the parent begins with the first
+            for name in outfits.get():
+                sew_once(catalogue()[name])
+
+    person(outfit=(first := outfits.get()))._figure.lods()
+    if simulating:
+        compile_after_thinking(first)
+    sew_asked()
+    if simulating:
+        _compile_renderer()
+    for item in catalogue().values():
+        sew_asked()
+        sew_once(item)
+    finished_mark().touch()
+
+
+def compile_after_thinking(outfit: list[str]) -> None:
+    """The parent compiles `think`, which is half of the tick. This compiles the other half meanwhile."""
+    from unittest.mock import patch
+
+    from pratfall.character import person
+    from pratfall.sim.world import World
+
+    with patch("pratfall.sim.tick.think", lambda *_: None), World() as world:
+        world.spawn(person(outfit=outfit))
+        world.record()
+        world.step()
+
+
+def _compile_renderer() -> None:
+    from pratfall.character import person
+    from pratfall.export.picture import render_file
+
+    with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
+        person(outfit=[]).save(model := Path(scratch) / "person.glb", lods=[0], clips=False)
         render_file(model, model.with_suffix(".png"), frames=1, size=(32, 32))
 
 
 if __name__ == "__main__":
-    _warm(Path(sys.argv[1]), int(sys.argv[2]))
+    asked: LifoQueue[list[str]] = LifoQueue()
+    threading.Thread(target=_listen, args=(asked,), daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    with FileLock(cache_folder() / "warming.lock", timeout=0):
+        _fill_cache(asked, "--tick" in sys.argv)
+    os._exit(0)  # the listener holds standard input, which an orderly exit would wait for

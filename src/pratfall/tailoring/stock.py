@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -22,7 +23,7 @@ from pratfall.tailoring.sewing import sewn
 from pratfall.wardrobe.catalogue import Item
 from pratfall.wardrobe.entry import Entry, slot_rules
 from pratfall.wardrobe.form import body_digest
-from pratfall.wardrobe.garment import Garment, open_item, save_item
+from pratfall.wardrobe.garment import ENTRY, Garment, open_item, save_item
 from pratfall.wardrobe.layer import Cloth
 
 DRAFTS: dict[str, Callable[[Part], SewingPattern]] = {
@@ -58,19 +59,30 @@ def cloth_of(item: Item) -> Cloth:
 def _cloth_of(item: Item) -> Cloth:
     if isinstance(item.source, Garment):
         return Cloth(item.entry, item.source)
-    key = hashlib.sha256(
-        msgspec.json.encode([body_digest(__name__), item.entry, item.source, slot_rules(item.entry.slot)])
-    )
-    folder = cache_folder() / "wardrobe" / f"{item.entry.id.partition('/')[2]}-{key.hexdigest()[:16]}"
+    folder = _folder(item)
     with suppress(PratfallError):  # absent or damaged
         return Cloth(*open_item(folder))
-    with progress.task(f"Making {item.entry.id} (first run only)"):
+    with progress.task(progress.SEWING) as advance:
         garment = finished(item.entry, pieces_of(item.entry, item.source), item.source)
+        advance(1)
     try:
         save_item(item.entry, garment, folder)
     except PratfallError:  # a read-only cache only costs time
         return Cloth(item.entry, garment)
     return Cloth(*open_item(folder))  # so that the first run's people are the same as later ones'
+
+
+def sew_once(item: Item) -> None:
+    """Puts it in the cache, and keeps nothing in memory."""
+    if not (_folder(item) / ENTRY).exists():
+        _cloth_of.__wrapped__(item)
+
+
+def _folder(item: Item) -> Path:
+    key = hashlib.sha256(
+        msgspec.json.encode([body_digest(__name__), item.entry, item.source, slot_rules(item.entry.slot)])
+    )
+    return cache_folder() / "wardrobe" / f"{item.entry.id.partition('/')[2]}-{key.hexdigest()[:16]}"
 
 
 def pieces_of(entry: Entry, design: Mapping[str, Any]) -> list[Piece]:
