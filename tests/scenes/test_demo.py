@@ -3,8 +3,10 @@ import subprocess
 import sys
 
 import pytest
+from check_demos import departures
 
 import pratfall as pf
+from pratfall.scenes.reader import bundled_scene
 
 
 @pytest.fixture(scope="module", params=[0, 1])
@@ -36,18 +38,11 @@ def test_the_take_passes_the_outside_judge(street, shared):
     assert len(judged.stdout.splitlines()) == 12
 
 
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        ("bus", {"holding on": "grabbed", "walking": "arrived", "no hands": "fell"}),
-        ("shot", {"leg": "hit", "head": "stunned"}),
-        ("talk", {"speaker": "said"}),
-        ("doll", {"staggers": "recovered", "falls": "got_up"}),
-        ("car", {"crossing": "got_up"}),
-        ("stairs", {"climbs": "arrived", "descends": "arrived", "pushed": "fell", "trips": "tripped"}),
-    ],
-)
-def test_each_other_demo_tells_its_story(tmp_path, name, expected):
-    events = pf.demo(name, tmp_path, video=False)["events"]
-    assert set(expected.items()) <= {(event["actor"], event["kind"]) for event in events}
+@pytest.mark.parametrize("name", ["bus", "shot", "talk", "doll", "car", "stairs"])
+def test_each_other_demo_tells_its_story(tmp_path, name):
+    assert not departures(pf.demo(name, tmp_path, video=False))
     assert pf.inspect_file(tmp_path / f"{name}.glb")["kind"] == "take"
+
+
+def test_the_crowd_lets_the_runner_through_on_a_seed_that_is_not_the_default():
+    assert not departures(pf.run_scene(bundled_scene("crowd"), seed=3).report)

@@ -92,3 +92,21 @@ def test_walkers_wait_for_traffic_and_then_cross(world, cast, tier, kind, speed)
         kinds |= {event.kind for event in world.events}
     assert min(gaps) > 0.4 and "fell" not in kinds
     assert (places(walkers)[:, 0] > 4.5).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wandering_crowd_keeps_out_of_a_runners_lane(cast, seed):
+    random = np.random.default_rng(seed)
+    grid = np.array([(x, 0, z) for x in np.arange(-5.2, 6, 1.5) for z in np.arange(0, 12, 1.5)])
+    with pf.World(seed) as world:
+        runner, crowd = (
+            world.spawn(cast[0], (0, 0, -9), tier="mid"),
+            world.spawn_crowd(cast, grid, tier="far"),
+        )
+        crowd.walk_to(random.uniform(-30, 30, grid.shape) * (1, 0, 1))
+        runner.move((0, 0, 4.2))
+        gaps = []
+        for _ in range(60):
+            world.run(0.1)
+            gaps.append(np.linalg.norm((crowd.positions - runner.position())[:, ::2], axis=1).min())
+        assert min(gaps) > 0.8 and runner.position()[2] > 9

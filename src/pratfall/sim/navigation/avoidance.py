@@ -22,15 +22,17 @@ SIGHT, AHEAD, HORIZON = 3.0, 1.0, 12.0  # m round a point so many m ahead; s
 ELBOW_ROOM, LAG = 0.08, 0.1  # m that is liked between bodies; s by which a walker trails its orders
 URGENCY, GRAZE, SOONEST, CROWDING, DEPTH_COST = 1.7, 0.22, 0.22, 23.0, 0.8
 FICKLENESS, ASIDE_COST, LEFT_COST = 0.64, 0.11, 0.02  # the last makes everyone pass on one side
+RETREAT_COST = 6.0  # so that only a runner or a vehicle turns anyone back
 BODY_ROOM = 0.06  # m more for one who takes real steps, and so keeps less well to a line
-HEARING, RUNNERS_ROOM, ALARM = 16.0, 1.4, 24.0  # m; m
+HEARING, RUNNERS_ROOM, ALARM = 16.0, 1.4, 150.0  # m; m; a cost that outweighs any impatience
+LANE_TIME, DRIFT_TIME = 1.5, 0.5  # s in which to be out of a runner's lane; s that one's momentum counts for
 WALL_TIME, WALL_GAP, WALL_TRIES = 0.7, 0.3, 8  # s; m
 WALL_BERTH, LEAST_BERTH, YIELDING = 0.24, 0.08, 0.2  # m; m; m/s by which it shrinks while one is held up
 TRAFFIC_COST, TRAFFIC_HORIZON = 400.0, 6.0  # the first outweighs any impatience; s
 TRAFFIC_BERTH, STOPPING_TIME = 0.9, 0.7  # m from a vehicle's bounds; s for which a walker goes on as it was
 # Shares of the wanted velocity, along it and to its left.
 _FAN = [(1.0, angle) for angle in (0, 8, 18, 30, 45, 65)] + [(0.7, angle) for angle in (0, 20, 45)]
-_FAN += [(0.45, angle) for angle in (0, 35, 65, 95)]
+_FAN += [(0.45, angle) for angle in (0, 35, 65, 95)] + [(0.8, angle) for angle in (100, 140, 175)]
 CHOICES = np.array(
     [
         (pace * math.cos(math.radians(angle)), side * pace * math.sin(math.radians(angle)))
@@ -93,6 +95,7 @@ def _best_choice(
         # Whoever has been held up for long grows bolder, which undoes a jam.
         cost = (1.0 - along) * (1.0 + steering.stalled * (1.0 + steering.stalled))
         cost += ASIDE_COST * abs(left) + FICKLENESS * change * change + LEFT_COST * (left > 0.0)
+        cost += RETREAT_COST * (along < -0.1)
         if cost < least and not barred >> choice & 1:
             velocity = swerved(wanted, along, left) if choice < len(CHOICES) else ZERO
             cost += _alarm(neighbours, spot, velocity + vec(spot.carried))
@@ -109,7 +112,10 @@ def _best_choice(
 
 @kernel
 def _alarm(neighbours: Neighbours, spot: SpotRow, velocity: Vec) -> float:
-    """A runner comes from out of sight too fast to be dodged, so is heeded from further off."""
+    """A runner comes from out of sight too fast to be dodged, so is heeded from further off.
+
+    People keep to the side of its lane that they are on, since those who cut across are too slow.
+    """
     alarm = 0.0
     for slot in neighbours.runners:
         if slot < 0:
@@ -117,10 +123,11 @@ def _alarm(neighbours: Neighbours, spot: SpotRow, velocity: Vec) -> float:
         runner = neighbours.spots[slot]
         apart, closing = vec(runner.place) - vec(spot.place), flat(velocity - vec(runner.course))
         if 0.0 < dot(apart, apart) < HEARING**2 and abs(apart.y) < STOREY and dot(apart, closing) > 0.0:
-            time = dot(apart, closing) / dot(closing, closing)
-            alarm += (
-                ALARM * max(1.0 - length(flat(apart) - closing * time) / RUNNERS_ROOM, 0.0) / (time + 0.5)
-            )
+            time, ahead = dot(apart, closing) / dot(closing, closing), unit(flat(vec(runner.course)))
+            across = Vec(ahead.z, 0.0, -ahead.x)
+            offset = dot(flat(vec(spot.velocity)) * min(time, DRIFT_TIME) - apart, across)
+            room = abs(offset) + dot(velocity, across) * math.copysign(min(time, LANE_TIME), offset)
+            alarm += ALARM * max(1.0 - room / RUNNERS_ROOM, 0.0) / (time + 0.5)
     return alarm
 
 
