@@ -30,6 +30,12 @@ def trials(packages, tmp_path_factory):
     return Trials(tmp_path_factory.mktemp("vectors"), tipped)
 
 
+@pytest.fixture(autouse=True)
+def harmless_falls(monkeypatch):
+    """The web package has no wounds, and a stunned body is given other goals."""
+    monkeypatch.setattr("pratfall.sim.ragdolls.hits._damage", lambda *_: 0.0)
+
+
 def record(trials, person, seconds, orders, tier="near", assist=1, boxes=(), policy=False):
     """The vectors, and what Python made of each tick. `orders` are by tick: a method and its arguments."""
     with pf.World(assist=assist, motion=trials.motions, policy=policy) as world:

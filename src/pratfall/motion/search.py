@@ -3,6 +3,7 @@
 Blocks and boxes are stored feature by feature, so that the inner loops run in vector registers.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ def build_index(features: Floats, frames: Ints, kinds: Ints) -> Index:
     return filled_index(features, np.array(members), branches)
 
 
-def filled_index(features: Floats, members: Ints, branches: list[tuple[int, int, int]]) -> Index:
+def filled_index(features: Floats, members: Ints, branches: Sequence[Sequence[int]]) -> Index:
     """From the frames of each block, and each branch's first block, count of blocks and kind."""
     blocks = np.zeros(len(members), BLOCK)
     blocks["frames"] = members
@@ -62,7 +63,7 @@ def _split(features: Floats, frames: Ints, most: int) -> list[Ints]:
     return _split(features, ordered[:half], most) + _split(features, ordered[half:], most)
 
 
-def _boxes(spans: list[tuple[int, int, int]], lows: Floats, highs: Floats) -> Records:
+def _boxes(spans: Sequence[Sequence[int]], lows: Floats, highs: Floats) -> Records:
     nodes = np.zeros(len(spans), BOXES)
     nodes["low"] = nodes["high"] = FAR
     for node, (first, count, kind) in zip(nodes, spans, strict=True):
