@@ -69,12 +69,14 @@ class _Shrinking:
         costs = self._costs(going, staying)
         if strict:
             costs[self._tears_a_seam(goers, move, going)] = np.inf
+        firsts = np.flatnonzero(np.diff(going, prepend=-1))  # of each point's moves
+        target, folds = np.arange(count), np.zeros(count, bool)
         for _ in range(TRIES):
-            order = np.lexsort([costs, going])
-            best = order[np.flatnonzero(np.diff(going[order], prepend=-1))]
-            target, cost = np.arange(count), np.full(count, np.inf)
+            best = _cheapest(costs, firsts)
+            tried, target, cost = target, np.arange(count), np.full(count, np.inf)
             target[going[best]], cost[going[best]] = staying[best], costs[best]
-            folds = self._folds(corners, target) & strict
+            if strict:
+                folds = np.where(new := target != tried, self._folds(corners, target, new), folds)
             costs[best[folds[going[best]]]], cost[folds] = np.inf, np.inf
         chosen = _apart(corners, cost, min(int(A_PASS * len(best)), surplus) + 1, surplus // 2 + 1)
         if not chosen.any():
@@ -108,11 +110,14 @@ class _Shrinking:
 
     def _tears_a_seam(self, goers: Ints, move: Ints, going: Ints) -> Bools:
         """Each of a point's vertices needs its own edge to the other point."""
-        joined = np.bincount(np.unique(move * len(self._point) + goers) // len(self._point))
-        return np.asarray(joined < np.bincount(self._point[np.unique(goers)])[going])
+        pairs = np.sort(move * len(self._point) + goers)
+        joined = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // len(self._point))
+        return np.asarray(joined < np.bincount(self._point[np.flatnonzero(np.bincount(goers))])[going])
 
-    def _folds(self, corners: Ints, target: Ints) -> Bools:
-        own, second, third = (corners[:, np.roll(range(3), -turn)].ravel() for turn in range(3))
+    def _folds(self, corners: Ints, target: Ints, asked: Bools) -> Bools:
+        """Which of the `asked` points would turn a face over, by falling on to its target."""
+        faces, at = np.nonzero(asked[corners])
+        own, second, third = (corners[faces, (at + turn) % 3] for turn in range(3))
         places = self._places[:, :3].astype(np.float32)
         base, side = places[second], places[third] - places[second]
         before, after = (np.cross(side, places[apex] - base) for apex in (own, target[own]))
@@ -127,6 +132,13 @@ class _Shrinking:
         proper = np.flatnonzero((points[:, 0] != points[:, 1]) & (points[:, 1] != points[:, 2]))
         firsts = np.unique(points[proper] @ [1 << 42, 1 << 21, 1], return_index=True)[1]
         return np.asarray(triangles[proper[np.sort(firsts)]])
+
+
+def _cheapest(costs: Floats, firsts: Ints) -> Ints:
+    """The first of the least costs in each run of them, where the runs begin at `firsts`."""
+    least = np.minimum.reduceat(costs, firsts).repeat(np.diff(firsts, append=len(costs)))
+    found = np.flatnonzero(~(costs > least))
+    return np.asarray(found[np.searchsorted(found, firsts)])
 
 
 def _apart(corners: Ints, cost: Floats, considered: int, most: int) -> Bools:

@@ -69,7 +69,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, positional: Types, named: dict[str, Any]) -> tuple[Any, ...]:
         """numba calls this when a kernel calls the kernel. `f(x, 0)` and `f(x, 1)` share a translation."""
         parameters, folded = self.fold_argument_types(positional, named)
-        arguments = tuple(map(types.unliteral, folded))
+        arguments = tuple(map(types.unliteral, folded))  # type: ignore[attr-defined]
         signature = typing.signature(self._translated(arguments).descriptor.restype, *arguments)
         template = typing.make_concrete_template(self.__name__, self.__name__, [signature])
         return template, parameters, arguments, {}
@@ -113,9 +113,9 @@ def _restored(descriptor: Any, modules: Iterable[bytes]) -> _Translation:
 @cache
 def _layout(argument: Any) -> str:
     """numba's name for a record has its fields and offsets, but that for a named tuple lacks its fields."""
-    if not isinstance(argument, types.BaseTuple):
+    if not isinstance(argument, types.BaseTuple):  # type: ignore[attr-defined]
         return digest(argument.name)
-    named = isinstance(argument, types.BaseNamedTuple)
+    named = isinstance(argument, types.BaseNamedTuple)  # type: ignore[attr-defined]
     return digest(named and (argument.instance_class, argument.fields), [_layout(each) for each in argument])
 
 

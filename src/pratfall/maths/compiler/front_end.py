@@ -71,7 +71,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
                     label, ()
                 ):  # in the order of lowering
                     del once[name]
-        self._singly_assigned_vars, self._blk_local_varmap = set(once), {}
+        self._singly_assigned_vars, self._blk_local_varmap = set(once), {}  # type: ignore[var-annotated]
 
     def pre_block(self, block: Any) -> None:
         values = self._blk_local_varmap
@@ -110,7 +110,7 @@ def _resolve_call_once(function: Any, context: Any, positional: Types, named: di
     if (known := _calls.get(key)) is None:
         signature = _resolve_call(function, context, positional, named)
         known = _calls[key] = signature, function.get_impl_key(signature)
-    function._impl_keys[known[0].args] = known[1]
+    function._impl_keys[known[0].args] = known[1]  # type: ignore[union-attr]
     return known[0]
 
 
