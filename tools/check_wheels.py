@@ -19,7 +19,6 @@ PYTHONS = ("3.11", "3.12", "3.13")
 PLATFORMS = {
     "Windows x86-64": "x86_64-pc-windows-msvc",
     "macOS Arm": "aarch64-apple-darwin",
-    "macOS Intel": "x86_64-apple-darwin",
     "Linux Arm": "aarch64-manylinux_2_28",
     "Linux x86-64": "x86_64-manylinux_2_28",
 }

@@ -3,7 +3,7 @@ import { Vector3 } from "three";
 import { authority } from "../src/lib/control/nudging";
 import { footPart } from "../src/lib/control/sensing";
 import type { Actor, Policy } from "../src/lib/index";
-import { type Cast, inYard, towards, Sandbox } from "./sandbox";
+import { type Cast, inYard, Sandbox, towards } from "./sandbox";
 
 // Seconds, speed in m/s and a turn to the left in degrees.
 const COURSE = [

@@ -2,7 +2,7 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { AnimationClip, Quaternion, QuaternionKeyframeTrack, Vector3 } from "three";
 import { type Actor, decodeLook, lookHash, Policy, Timeline } from "../src/lib/index";
-import { type Cast, inYard, towards, Sandbox } from "./sandbox";
+import { type Cast, inYard, Sandbox, towards } from "./sandbox";
 
 const bytes = (hex: string) => Uint8Array.from(Buffer.from(hex, "hex"));
 const placeOf = (actor: Pick<Actor, "figure">, role: string) =>

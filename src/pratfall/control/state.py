@@ -50,9 +50,6 @@ class PartRow(Row):
     firmness: float  # share of the motor's stiffness and damping in use
 
 
-PART = PartRow.dtype
-
-
 class SteppingRow(Row):
     swinging: int  # the side, or -1
     clock: float  # s since the last lift or landing
@@ -68,18 +65,12 @@ class SteppingRow(Row):
     settled: float  # s at rest in a tidy stance
 
 
-STEPPING = SteppingRow.dtype
-
-
 class RisingRow(Row):
     clip: int
     frame: float
     heading: float
     delay: float  # s lost waiting for the body to catch up
     start: Annotated[Floats, "f8", (BONE_COUNT, 4)]  # the pose in which it lay
-
-
-RISING = RisingRow.dtype
 
 
 class ReflexRow(Row):
@@ -92,9 +83,6 @@ class ReflexRow(Row):
     quirks: Annotated[Floats, "f8", 2]  # from -1 to 1, drawn for each bout
 
 
-REFLEX = ReflexRow.dtype
-
-
 class WoundRow(Row):
     armour: float  # taken from the damage of each hit
     damage: float  # 0 to 1; it heals slowly
@@ -103,9 +91,6 @@ class WoundRow(Row):
     ache: float  # s for which it will draw a hand
     segment: int  # where it was last struck
     point: Vector64  # in that segment's frame
-
-
-WOUND = WoundRow.dtype
 
 
 class InjuriesRow(Row):
@@ -117,9 +102,6 @@ class InjuriesRow(Row):
     lost: Annotated[Ints, "u1", LIMB_COUNT]
 
 
-INJURIES = InjuriesRow.dtype
-
-
 class GripRow(Row):
     holding: bool
     side: int
@@ -127,9 +109,6 @@ class GripRow(Row):
     point: Vector64  # in that vehicle's frame, or the world's
     first_rail: int  # that vehicle's rows among the rails
     last_rail: int
-
-
-GRIP = GripRow.dtype
 
 
 class ControlRow(Row):
@@ -181,6 +160,3 @@ class ControlRow(Row):
     assist_force: Vector64
     assist_torque: Vector64
     events: int  # bits, raised this tick
-
-
-CONTROL = ControlRow.dtype

@@ -8,7 +8,7 @@ import numpy as np
 
 from pratfall.control.get_ups import get_up_motion
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Record
+from pratfall.maths.arrays import Floats
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import BONE_COUNT, BONES_A_LIMB, POSE_PARENTS, THIGH_BONE, UPPER_ARM_BONE
 from pratfall.model.makeup import StockClip
@@ -18,7 +18,7 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.feet import REFERENCE_ANKLE, REFERENCE_OFFSETS
 from pratfall.motion.legs import LONGEST_LEG
 from pratfall.motion.limbs import two_bones
-from pratfall.motion.loops import LOOP_FRAMES, loop_towards
+from pratfall.motion.loops import LOOP_FRAMES, LoopRow, far_loops, loop_towards
 from pratfall.rigging.fingers import posed_bones
 from pratfall.rigging.rig import measure_rig
 
@@ -51,10 +51,10 @@ def stock_clips(figure: Figure) -> Iterator[tuple[StockClip, Performance, float]
 
 
 @cache
-def _loops() -> dict[str, tuple[float, Record]]:
+def _loops() -> dict[str, tuple[float, LoopRow]]:
     database = default_database()
     strides = {name: (way[0], loop_towards(database.motions, *way)) for name, way in STRIDES.items()}
-    return {"idle": (0.0, database.loops[0])} | strides
+    return {"idle": (0.0, far_loops(database)[0])} | strides
 
 
 @cache

@@ -24,9 +24,6 @@ class InterestRow(Row):
     fading: float  # 1/s
 
 
-INTEREST = InterestRow.dtype
-
-
 class ShownFaceRow(Row):
     """What a take keeps of each tick. It is turned into the units' weights only when they are wanted."""
 
@@ -37,18 +34,12 @@ class ShownFaceRow(Row):
     eyes: Annotated[Floats, "f4", (2, 2)]  # each one's turn to the left and upwards, rad
 
 
-SHOWN_FACE = ShownFaceRow.dtype
-
-
 class SpeechRow(Row):
     """Its rows among the lines' weights; a count of 0 is silence."""
 
     first: int
     count: int
     tick: int
-
-
-SPEECH = SpeechRow.dtype
 
 
 class FaceRow(Row):
@@ -71,6 +62,3 @@ class FaceRow(Row):
         Floats, "f8", (2, 2)
     ]  # its turn to the left and upwards from the chest, each with its rate
     aim: Rotation64  # the same, as a rotation
-
-
-FACE = FaceRow.dtype

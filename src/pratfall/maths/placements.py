@@ -11,9 +11,6 @@ class PlacementRow(Row):
     rotation: Rotation64
 
 
-PLACEMENT = PlacementRow.dtype
-
-
 @kernel
 def outwards(placement: PlacementRow, point: Vec) -> Vec:
     """From the frame's coordinates to those around it."""

@@ -11,10 +11,6 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats, Record
 
-VECTOR = ("f8", 3)
-ROTATION = ("f8", 4)
-SMALL_VECTOR, SMALL_ROTATION = ("f4", 3), ("f4", 4)
-
 # A plain float or int has 64 bits.
 # An array is `Annotated[Floats, type, shape]`, or `Annotated[Rows[...], count]`.
 Float32 = Annotated[float, "f4"]

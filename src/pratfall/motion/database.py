@@ -78,12 +78,6 @@ class Database:
     def credits(self) -> tuple[Credit, ...]:
         return tuple(sorted({clip.credit for clip in self.clips}))
 
-    @cached_property
-    def loops(self) -> Records:
-        from pratfall.motion.loops import cut_loops  # which reads this module's tags
-
-        return cut_loops(self.motions)
-
     def prices(self, biases: Mapping[str, float]) -> Floats:
         return label_prices(self.clips, biases)
 

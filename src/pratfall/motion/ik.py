@@ -4,8 +4,11 @@ import math
 
 import numpy as np
 
-from pratfall.maths.arrays import Bools, Floats, Record, Records
+from pratfall.maths.arrays import Bools, Floats
 from pratfall.maths.kernel import allocating, kernel
+from pratfall.maths.records import (
+    Rows,
+)
 from pratfall.maths.rotations import IDENTITY, Quat, arc, exp, inverse, log, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import (
     ZERO,
@@ -21,14 +24,26 @@ from pratfall.maths.vectors import (
     vec,
     wrapped,
 )
-from pratfall.motion.armature import CARRIED, CONE, EULER, HINGE, NONE, follow, place_bone, place_bones
+from pratfall.motion.armature import (
+    CARRIED,
+    CONE,
+    EULER,
+    HINGE,
+    NONE,
+    BoneRow,
+    LinkRow,
+    StepRow,
+    follow,
+    place_bone,
+    place_bones,
+)
 from pratfall.motion.limbs import hinge_bend
 
 FAR = 1e4  # m at which a direction is taken as a point
 
 
 @kernel
-def work_out(bones: Records, steps: Records, links: Records, whole: bool) -> None:
+def work_out(bones: Rows[BoneRow], steps: Rows[StepRow], links: Rows[LinkRow], whole: bool) -> None:
     """From each bone's `own` and `shift`. Unless `whole`, IK leaves the bones of the tick's pose alone."""
     place_bones(bones, 0)
     for index in range(len(steps)):
@@ -43,7 +58,12 @@ def work_out(bones: Records, steps: Records, links: Records, whole: bool) -> Non
 
 @kernel
 def perform(
-    bones: Records, steps: Records, links: Records, shifts: Floats, turns: Floats, solving: Bools
+    bones: Rows[BoneRow],
+    steps: Rows[StepRow],
+    links: Rows[LinkRow],
+    shifts: Floats,
+    turns: Floats,
+    solving: Bools,
 ) -> None:
     """Turns each frame's local shifts and turns, in place, into places and rotations in the whole."""
     for frame in range(len(shifts)):
@@ -61,7 +81,7 @@ def perform(
 
 
 @kernel
-def solve(bones: Records, steps: Records, links: Records, index: int, whole: bool) -> None:
+def solve(bones: Rows[BoneRow], steps: Rows[StepRow], links: Rows[LinkRow], index: int, whole: bool) -> None:
     step = steps[index]
     line, other = (
         links[step.first_link : step.last_link],
@@ -82,7 +102,7 @@ def solve(bones: Records, steps: Records, links: Records, index: int, whole: boo
 
 
 @kernel
-def _goal(bones: Records, step: Record, line: Records) -> Vec:
+def _goal(bones: Rows[BoneRow], step: StepRow, line: Rows[LinkRow]) -> Vec:
     """The weight blends from the controller, or from where the effector is."""
     usual, target = vec(bones[step.source if step.source != NONE else step.bone].place), vec(step.target)
     if not step.pointing:
@@ -94,7 +114,7 @@ def _goal(bones: Records, step: Record, line: Records) -> Vec:
 
 
 @kernel
-def _pivot(bones: Records, line: Records) -> Vec:
+def _pivot(bones: Rows[BoneRow], line: Rows[LinkRow]) -> Vec:
     last = 0
     for index in range(len(line)):
         last = last if line[index].kind == CARRIED else index
@@ -102,20 +122,22 @@ def _pivot(bones: Records, line: Records) -> Vec:
 
 
 @kernel
-def _miss(bones: Records, line: Records, goal: Vec, aims: bool) -> float:
+def _miss(bones: Rows[BoneRow], line: Rows[LinkRow], goal: Vec, aims: bool) -> float:
     tip, pivot = vec(bones[line[-1].bone].place), _pivot(bones, line)
     return length(log(arc(tip - pivot, goal - pivot))) if aims else length(goal - tip)
 
 
 @kernel
-def _may_turn(bones: Records, link: Record, whole: bool) -> bool:
+def _may_turn(bones: Rows[BoneRow], link: LinkRow, whole: bool) -> bool:
     return bool(
         link.kind != CARRIED and not bones[link.bone].driven and (whole or bones[link.bone].posed == NONE)
     )
 
 
 @kernel
-def _sweep(bones: Records, line: Records, goal: Vec, aims: bool, most_step: float, whole: bool) -> None:
+def _sweep(
+    bones: Rows[BoneRow], line: Rows[LinkRow], goal: Vec, aims: bool, most_step: float, whole: bool
+) -> None:
     for index in range(len(line) - 2, -1, -1):
         link, bone = line[index], bones[line[index].bone]
         if _may_turn(bones, link, whole):
@@ -130,19 +152,19 @@ def _sweep(bones: Records, line: Records, goal: Vec, aims: bool, most_step: floa
 
 
 @kernel
-def _frame(bone: Record) -> Quat:
+def _frame(bone: BoneRow) -> Quat:
     """Its parent's rotation."""
     return quat(bone.rotation) * inverse(quat(bone.local))
 
 
 @kernel
-def _place_from(bones: Records, line: Records, first: int) -> None:
+def _place_from(bones: Rows[BoneRow], line: Rows[LinkRow], first: int) -> None:
     for index in range(first, len(line)):
         place_bone(bones, line[index].bone)
 
 
 @kernel
-def _turned(link: Record, own: Quat, tip: Vec, wanted: Vec, most_step: float) -> Quat:
+def _turned(link: LinkRow, own: Quat, tip: Vec, wanted: Vec, most_step: float) -> Quat:
     axis = vec(link.axis)
     if link.kind == HINGE:
         turn = math.atan2(
@@ -176,7 +198,7 @@ def _within_box(turn: Quat, low: Floats, high: Floats) -> Quat:
 
 
 @kernel
-def _bend_to_reach(bones: Records, line: Records, goal: Vec, whole: bool) -> None:
+def _bend_to_reach(bones: Rows[BoneRow], line: Rows[LinkRow], goal: Vec, whole: bool) -> None:
     """A knee or an elbow is set by the law of cosines, since descent is slow to bend a straight limb."""
     hinge = count = 0
     for index in range(len(line)):

@@ -2,7 +2,6 @@
 
 import math
 
-from pratfall.maths.arrays import Record
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, about_x, inverse, put_quat, quat, rotate
 from pratfall.maths.springs import decayed, frequency
@@ -23,6 +22,8 @@ from pratfall.maths.vectors import (
 from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.limbs import solve_limb
+from pratfall.motion.state import AnimationRow, FootRow
+from pratfall.rigging.rig import RigRow
 
 LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
 SHORTEST_LEG = 0.3
@@ -32,14 +33,14 @@ HIGHEST_RISE = 0.05  # m on the reference body, from the clip's hips over the fl
 
 
 @kernel
-def leg_angles(rig: Record, to_ankle: Vec, knee_axis: Vec) -> tuple[Quat, float]:
+def leg_angles(rig: RigRow, to_ankle: Vec, knee_axis: Vec) -> tuple[Quat, float]:
     """The thigh's rotation in the world and the knee's bend that put the ankle nearest there."""
     thigh, shin = UP * -rig.thigh, UP * -rig.shin
     return solve_limb(thigh, shin, LEFT, to_ankle, knee_axis, SHORTEST_LEG, LONGEST_LEG)
 
 
 @kernel
-def fit_legs(animation: Record, rig: Record, crouch: float, deepest: float, carriage: float) -> None:
+def fit_legs(animation: AnimationRow, rig: RigRow, crouch: float, deepest: float, carriage: float) -> None:
     """Lower the hips, by up to `deepest`, until both feet are in reach. Then `crouch`, and solve the legs.
 
     The hips ride over the higher foot's floor, or over the height `carriage` if that is lower.
@@ -57,7 +58,7 @@ def fit_legs(animation: Record, rig: Record, crouch: float, deepest: float, carr
 
 
 @kernel
-def rise_on_toes(foot: Record, animation: Record, rig: Record, side: int) -> None:
+def rise_on_toes(foot: FootRow, animation: AnimationRow, rig: RigRow, side: int) -> None:
     """Lifts the heel of a planted foot that has been left far behind, so that the hips need not sink."""
     offset = rotate(quat(animation.pose.rotations[0]), vec(rig.offsets[THIGH_BONE + side * BONES_A_LIMB]))
     hip = vec(animation.pose.hips) + offset + UP * max(animation.feet[0].floor[1], animation.feet[1].floor[1])
@@ -74,13 +75,13 @@ def rise_on_toes(foot: Record, animation: Record, rig: Record, side: int) -> Non
 
 
 @kernel
-def knee_axis(foot: Record) -> Vec:
+def knee_axis(foot: FootRow) -> Vec:
     """The knee turns half as far as the foot."""
     return yawed(vec(foot.knee_axis), 0.5 * foot.twist)
 
 
 @kernel
-def toe_bend(rig: Record, ankle: Vec, rotation: Quat, floor: Vec) -> Quat:
+def toe_bend(rig: RigRow, ankle: Vec, rotation: Quat, floor: Vec) -> Quat:
     """The toes' rotation that keeps them out of the floor as the heel rises."""
     ahead = rotate(rotation, FORWARD)
     ball = ankle + rotate(rotation, Vec(0.0, -rig.sole.depth, rig.sole.ball))
@@ -91,7 +92,7 @@ def toe_bend(rig: Record, ankle: Vec, rotation: Quat, floor: Vec) -> Quat:
 
 @kernel
 def _rise(
-    animation: Record, rig: Record, pelvis: Quat, crouch: float, deepest: float, carriage: float
+    animation: AnimationRow, rig: RigRow, pelvis: Quat, crouch: float, deepest: float, carriage: float
 ) -> float:
     floor = min(max(animation.feet[0].floor[1], animation.feet[1].floor[1]), carriage)
     lowest = min(animation.feet[0].floor[1], animation.feet[1].floor[1], floor) - deepest

@@ -4,18 +4,23 @@ Every cycle starts as the left foot lands, so neighbouring ones can be blended a
 """
 
 import math
+from functools import lru_cache
+from typing import Annotated
 
 import numpy as np
 
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import record
+from pratfall.maths.records import (
+    Row,
+    Rows,
+)
 from pratfall.maths.rotations import Quat, blend, quat
 from pratfall.maths.vectors import Vec, clamp, mix, vec
 from pratfall.model.humanoid import BONE_COUNT
 from pratfall.model.recording import TICK
-from pratfall.motion.database import LAST_FRAMES, ROUGH, Motions
+from pratfall.motion.database import LAST_FRAMES, ROUGH, Database, Motions
 from pratfall.motion.search import LABEL_SHIFT
 
 LOOP_FRAMES = 32
@@ -24,13 +29,21 @@ LEAST_SPACING = 0.25  # m/s between the loops that are kept
 CYCLE_FRAMES, IDLE_FRAMES = (24, 110), 240
 STIRRING = 0.05  # the gait above which the phase keeps the time of walking
 
-LOOP = record(
-    speed="f8",
-    seconds="f8",
-    rotations=("f4", (LOOP_FRAMES, BONE_COUNT, 4)),  # as in a frame of the database
-    hips=("f4", (LOOP_FRAMES, 3)),
-    sources=("i4", LOOP_FRAMES),  # those frames
-)
+
+class LoopRow(Row):
+    speed: float
+    seconds: float
+    rotations: Annotated[Floats, "f4", (LOOP_FRAMES, BONE_COUNT, 4)]  # as in a frame of the database
+    hips: Annotated[Floats, "f4", (LOOP_FRAMES, 3)]
+    sources: Annotated[Ints, "i4", LOOP_FRAMES]  # those frames
+
+
+LOOP = LoopRow.dtype
+
+
+@lru_cache(maxsize=4)
+def far_loops(database: Database) -> Records:
+    return cut_loops(database.motions)
 
 
 def cut_loops(motions: Motions) -> Records:
@@ -46,7 +59,7 @@ def cut_loops(motions: Motions) -> Records:
     return np.array(loops if len(loops) > 1 else [*loops, _closed(frames, rest, rest, 1.0)], LOOP)
 
 
-def loop_towards(motions: Motions, bearing: float, speed: float) -> Record:
+def loop_towards(motions: Motions, bearing: float, speed: float) -> LoopRow:
     """The best stride near that speed, `bearing` rad to the left of its facing. There must be one."""
     firsts, lasts, speeds, flaws = _strides(motions, bearing)
     best = np.argmin(flaws + np.abs(np.log(speeds / speed)))
@@ -79,7 +92,7 @@ def _turns(frames: Records) -> Floats:
     return quaternions.normalised(frames["rotations"])
 
 
-def _closed(frames: Records, first: int, last: int, speed: float) -> Record:
+def _closed(frames: Records, first: int, last: int, speed: float) -> LoopRow:
     """What the end lacks of the start is made up along the way."""
     shares = np.arange(LOOP_FRAMES) / LOOP_FRAMES
     sources, between = np.divmod(first + shares * (last - first), 1)
@@ -97,7 +110,7 @@ def _closed(frames: Records, first: int, last: int, speed: float) -> Record:
 
 
 @kernel
-def gait_at(loops: Records, speed: float) -> tuple[float, float]:
+def gait_at(loops: Rows[LoopRow], speed: float) -> tuple[float, float]:
     """The loop for this speed, with a fraction towards the next, and the cycles a second that suit it."""
     index = 0
     while index < len(loops) - 2 and speed > loops[index + 1].speed:
@@ -112,7 +125,7 @@ def gait_at(loops: Records, speed: float) -> tuple[float, float]:
 
 
 @kernel
-def _corners(loops: Records, gait: float, phase: float) -> tuple[int, float, int, int, float]:
+def _corners(loops: Rows[LoopRow], gait: float, phase: float) -> tuple[int, float, int, int, float]:
     index, place = min(int(gait), len(loops) - 2), phase * LOOP_FRAMES
     return (
         index,
@@ -124,14 +137,14 @@ def _corners(loops: Records, gait: float, phase: float) -> tuple[int, float, int
 
 
 @kernel
-def looped_hips(loops: Records, gait: float, phase: float) -> Vec:
+def looped_hips(loops: Rows[LoopRow], gait: float, phase: float) -> Vec:
     index, share, now, soon, along = _corners(loops, gait, phase)
     low, high = loops[index].hips, loops[index + 1].hips
     return mix(mix(vec(low[now]), vec(low[soon]), along), mix(vec(high[now]), vec(high[soon]), along), share)
 
 
 @kernel
-def looped_rotation(loops: Records, gait: float, phase: float, bone: int) -> Quat:
+def looped_rotation(loops: Rows[LoopRow], gait: float, phase: float, bone: int) -> Quat:
     index, share, now, soon, along = _corners(loops, gait, phase)
     low, high = loops[index].rotations, loops[index + 1].rotations
     slower = blend(quat(low[now, bone]), quat(low[soon, bone]), along)

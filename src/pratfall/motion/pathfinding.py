@@ -16,7 +16,7 @@ from pratfall.maths.records import (
 )
 from pratfall.maths.vectors import Vec, at_height, flat, length, put_vec, vec
 from pratfall.motion.terrain import Terrain, spread_heights
-from pratfall.sim.core.state import VehicleRow
+from pratfall.motion.vehicle_state import VehicleRow
 
 CELL = 0.3  # m between probes
 SQUEEZE, ROOM = 0.27, 0.45  # m from a wall that a walker needs, and that they like

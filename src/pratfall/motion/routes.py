@@ -21,9 +21,6 @@ class RouteRow(Row):
     vehicle: int  # in whose frame the waypoints are, or -1 for the world's
 
 
-ROUTE = RouteRow.dtype
-
-
 @kernel
 def pursue(route: RouteRow, waypoints: Floats, here: Vec) -> Vec:
     """The velocity to ask for, from `here`. At the end of the route, its count becomes 0."""

@@ -4,23 +4,41 @@ Blocks and boxes are stored feature by feature, so that the inner loops run in v
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Ints, Record, Records
+from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import allocating, kernel
-from pratfall.maths.records import record
+from pratfall.maths.records import (
+    Int32,
+    Row,
+    UInt32,
+)
 from pratfall.motion.frames import FEATURE_COUNT
 
 BLOCK_FRAMES, FAN = 64, 32
 FAR = 1e18  # the corner of an empty box: its square still fits a float32
 LABEL_SHIFT = 8  # a kind is this many bits that a query can wish for, under the number of a label
 
-BLOCK = record(features=("f4", (FEATURE_COUNT, BLOCK_FRAMES)), frames=("i4", BLOCK_FRAMES))
-BOXES = record(
-    low=("f4", (FEATURE_COUNT, FAN)), high=("f4", (FEATURE_COUNT, FAN)), first="i4", count="i4", kind="u4"
-)
+
+class BlockRow(Row):
+    features: Annotated[Floats, "f4", (FEATURE_COUNT, BLOCK_FRAMES)]
+    frames: Annotated[Ints, "i4", BLOCK_FRAMES]
+
+
+BLOCK = BlockRow.dtype
+
+
+class BoxesRow(Row):
+    low: Annotated[Floats, "f4", (FEATURE_COUNT, FAN)]
+    high: Annotated[Floats, "f4", (FEATURE_COUNT, FAN)]
+    first: Int32
+    count: Int32
+    kind: UInt32
+
+
+BOXES = BoxesRow.dtype
 
 
 class Index(NamedTuple):
@@ -126,7 +144,7 @@ def nearest(
 
 
 @kernel
-def _bound(node: Record, query: Floats, out: Floats) -> None:
+def _bound(node: BoxesRow, query: Floats, out: Floats) -> None:
     for lane in range(FAN):
         total = np.float32(0)
         for feature in range(FEATURE_COUNT):
@@ -137,7 +155,7 @@ def _bound(node: Record, query: Floats, out: Floats) -> None:
 
 
 @kernel
-def _measure(block: Record, query: Floats, out: Floats) -> None:
+def _measure(block: BlockRow, query: Floats, out: Floats) -> None:
     for lane in range(BLOCK_FRAMES):
         total = np.float32(0)
         for feature in range(FEATURE_COUNT):

@@ -24,9 +24,6 @@ class PoseRow(Row):
     ]  # how far each limb that has come off is from its joint, likewise
 
 
-POSE = PoseRow.dtype
-
-
 class IntentRow(Row):
     wanted_velocity: Vector64
     wanted_heading: float
@@ -38,9 +35,6 @@ class IntentRow(Row):
     acceleration: Vector64
     heading: float
     turn_rate: float
-
-
-INTENT = IntentRow.dtype
 
 
 class FootRow(Row):
@@ -69,8 +63,6 @@ class FootRow(Row):
     velocity: Vector64
 
 
-FOOT = FootRow.dtype
-
 REASONS = ("continued", "better match", "clip ended", "resting", "played")
 CONTINUED, BETTER_MATCH, CLIP_ENDED, RESTING, PLAYED = range(len(REASONS))
 
@@ -81,9 +73,6 @@ class PickRow(Row):
     future_cost: float
     tag_cost: float
     staying_cost: float
-
-
-PICK = PickRow.dtype
 
 
 class ScriptRow(Row):
@@ -97,9 +86,6 @@ class ScriptRow(Row):
     frame: float
     weight: float
     shown: Annotated[Floats, "f4", (THIGH_BONE, 4)]
-
-
-SCRIPT = ScriptRow.dtype
 
 
 class AnimationRow(Row):
@@ -131,6 +117,3 @@ class AnimationRow(Row):
     turn_rate_gap: ScalarSpring
     feet: Annotated[Rows[FootRow], 2]
     pose: PoseRow
-
-
-ANIMATION = AnimationRow.dtype

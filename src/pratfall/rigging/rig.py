@@ -50,9 +50,6 @@ class SoleRow(Row):
     half_width: float
 
 
-SOLE = SoleRow.dtype
-
-
 class SegmentRow(Row):
     mass: float
     centre: Vector32  # of mass, from its joint
@@ -67,9 +64,6 @@ class SegmentRow(Row):
     damping_time: float
     frequency_squared: float
     group: int  # in HIT_GROUPS
-
-
-SEGMENT = SegmentRow.dtype
 
 
 class RigRow(Row):

@@ -24,7 +24,10 @@ from pratfall.wardrobe.outfits import Outfit
 
 
 class Actor(NavigationApi, AnimationApi, FaceApi, RagdollApi):
-    """Made by `World.spawn`. Vectors are in world axes. After `World.remove`, using it raises."""
+    """A character in a world, made by `World.spawn`.
+
+    Vectors are in world axes. After `World.remove`, using it raises an error.
+    """
 
     _sim: Simulation
 
@@ -37,7 +40,7 @@ class Actor(NavigationApi, AnimationApi, FaceApi, RagdollApi):
 
     @property
     def name(self) -> str:
-        """No other actor or vehicle in its world has it."""
+        """Its name, which no other actor or vehicle in its world has."""
         return self._name
 
     @property
@@ -47,22 +50,22 @@ class Actor(NavigationApi, AnimationApi, FaceApi, RagdollApi):
 
     @property
     def character(self) -> Character:
-        """Who it is, in its present outfit."""
+        """Its character, in its present outfit."""
         return self._character
 
     @property
     def tier(self) -> str:
-        """The one that it is pinned to, or else the one that it is in now."""
+        """Its level of simulation: near, mid or far. A pinned actor gives the tier that it is pinned to."""
         return TIERS[tier_of(self._row())]
 
     @property
     def state(self) -> State:
-        """Such as standing, stumbling or down: docs/world.md lists them."""
+        """What it is doing, such as standing, stumbling or down. docs/world.md lists the states."""
         return STATES[state_of(self._row())]
 
     @property
     def vehicle(self) -> Vehicle | None:
-        """What it rides on."""
+        """The vehicle that it rides on, or None."""
         self._sim.update_scenery()
         return self._vehicles.get(int(self._row()["ride"]["vehicle"]))
 
@@ -101,7 +104,7 @@ class Actor(NavigationApi, AnimationApi, FaceApi, RagdollApi):
     def set_surface(
         self, *, wet: float | None = None, dirt: float | None = None, burnt: float | None = None
     ) -> Future[Character]:
-        """Set these, from 0 to 1, on all that it wears. Otherwise it is as `dress`."""
+        """Stain all that it wears, each from 0 to 1. The future is done as for `dress`."""
         given = {
             name: value
             for name, value in (("wet", wet), ("dirt", dirt), ("burnt", burnt))

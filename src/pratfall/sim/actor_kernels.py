@@ -12,7 +12,7 @@ from pratfall.control.sensing import sense
 from pratfall.control.state import FINISHED, FOLLOW, STEP
 from pratfall.control.surroundings import Surroundings, seen_from
 from pratfall.control.wounds import is_whole, mend
-from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.records import (
     Rows,
@@ -22,7 +22,9 @@ from pratfall.maths.vectors import put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import move_root, pose_body
+from pratfall.motion.loops import LoopRow
 from pratfall.motion.terrain import Terrain, viewed
+from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.animation.faces import steer_neck, tick_face
 from pratfall.sim.core.neighbours import Neighbours, SpotRow, mark
 from pratfall.sim.core.poses import (
@@ -33,7 +35,7 @@ from pratfall.sim.core.poses import (
     show_in_world,
     show_loose_limbs,
 )
-from pratfall.sim.core.state import FAR, NEAR, ActorRow, VehicleRow
+from pratfall.sim.core.state import FAR, NEAR, ActorRow
 from pratfall.sim.navigation.separation import confine_root, hold_back, hold_back_far
 from pratfall.sim.navigation.speed import choose_gait
 from pratfall.sim.navigation.steering import FAR_TICKS, keep_to_route
@@ -97,7 +99,7 @@ def observe(
     actors: Rows[ActorRow],
     spots: Rows[SpotRow],
     terrain: Terrain,
-    loops: Records,
+    loops: Rows[LoopRow],
     vehicles: Rows[VehicleRow],
     gains: Gains,
     poses: Floats,
@@ -115,7 +117,7 @@ def _observe(
     actors: Rows[ActorRow],
     spots: Rows[SpotRow],
     shared: Terrain,
-    loops: Records,
+    loops: Rows[LoopRow],
     vehicles: Rows[VehicleRow],
     gains: Gains,
     poses: Floats,

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pratfall.maths.arrays import Records
 from pratfall.maths.convex import SOLID, SolidRow, cast_at, gap_to
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.placements import inwards, outwards
@@ -14,8 +13,10 @@ from pratfall.maths.records import (
 from pratfall.maths.rotations import quat, rotate, unrotate
 from pratfall.maths.vectors import UP, Vec, clamp, dot, length, put_vec, vec
 from pratfall.model.humanoid import LIMB_COUNT, SEGMENT_COUNT
+from pratfall.motion.loops import LoopRow
+from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.core.poses import place_bodies
-from pratfall.sim.core.state import NO_VEHICLE, ActorRow, VehicleRow
+from pratfall.sim.core.state import NO_VEHICLE, ActorRow
 from pratfall.sim.ragdolls.colliders import BODY_REACH, put_collider
 from pratfall.sim.scenery.store import ObstacleRow
 from pratfall.sim.tiers.far_crowd import pose_far
@@ -36,7 +37,7 @@ TOUCH = TouchRow.dtype
 @allocating
 def cast_at_actors(
     actors: Rows[ActorRow],
-    loops: Records,
+    loops: Rows[LoopRow],
     ignored: int,
     start: Vec,
     direction: Vec,
@@ -89,7 +90,7 @@ def cast_at_scenery(
 
 @allocating
 def overlap_actors(
-    actors: Rows[ActorRow], loops: Records, centre: Vec, radius: float, touches: Rows[TouchRow]
+    actors: Rows[ActorRow], loops: Rows[LoopRow], centre: Vec, radius: float, touches: Rows[TouchRow]
 ) -> int:
     """Fills in a row for each body that a ball touches, and returns how many."""
     bodies, solids, count = np.empty((SEGMENT_COUNT, 7)), np.zeros(1, SOLID), 0

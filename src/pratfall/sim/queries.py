@@ -28,7 +28,7 @@ class Handles(NamedTuple):
 
 
 class Hit(NamedTuple):
-    """The first three are None for the ground, a prop or a vehicle."""
+    """What a query met. `actor`, `bone` and `group` are None for the ground, a prop or a vehicle."""
 
     actor: Actor | None
     bone: str | None

@@ -12,6 +12,7 @@ from pratfall.model.figure import Figure
 from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.scenery import Ground
 from pratfall.motion.database import Database
+from pratfall.motion.loops import far_loops
 from pratfall.motion.matching import SEARCH_TICKS
 from pratfall.motion.terrain_grid import lay_terrain
 from pratfall.physics.engine import Physics
@@ -59,7 +60,7 @@ class Simulation:
         self.scenery = SceneryStore(ground, anchor, physics, self.vehicles)
         self.routes = Routes(table, self.vehicles)
         self.ragdolls = RagdollPool(table, physics, self.vehicles)
-        self.tiers = TierScheduler(table, self.ragdolls, self.vehicles, database.loops)
+        self.tiers = TierScheduler(table, self.ragdolls, self.vehicles, far_loops(database))
         self.hits = Hits(table, physics, self.ragdolls, self.vehicles, self.tiers.make_physical, detach_limbs)
         self.drags = Drags(physics, self.ragdolls, self.tiers.make_physical)
         self.clips, self.faces, self.baker = ClipLibrary(database), Faces(table), OutfitBaker()

@@ -10,10 +10,10 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.model.scenery import Fixture
+from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.core.checks import FURTHEST, Triple, near_anchor
 from pratfall.sim.core.input_log import logged
 from pratfall.sim.core.scenery_handle import Scenery
-from pratfall.sim.core.state import VehicleRow
 from pratfall.sim.scenery.driver import Driver
 from pratfall.sim.scenery.prop_api import PropApi
 from pratfall.sim.simulation import Simulation

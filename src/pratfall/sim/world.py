@@ -50,7 +50,10 @@ from pratfall.storage import PathLike
 
 
 class World(TerrainApi, SpawnApi):
-    """Use it in a `with` block, or call `close`. It is not safe to use one world from two threads at once."""
+    """A simulation of actors, scenery and vehicles, which ticks at 60 Hz.
+
+    Use it in a `with` block, or call `close`. It is not safe to use one world from two threads at once.
+    """
 
     def __init__(
         self,
@@ -141,7 +144,7 @@ class World(TerrainApi, SpawnApi):
 
     @property
     def time(self) -> float:
-        """In seconds."""
+        """The simulated time, in seconds."""
         return self._sim.table.ticks / TICK_RATE
 
     @property
@@ -151,12 +154,12 @@ class World(TerrainApi, SpawnApi):
 
     @property
     def actors(self) -> list[Actor]:
-        """In the order in which they were spawned."""
+        """Its actors, in the order in which they were spawned."""
         return list(self._actors.values())
 
     @property
     def vehicles(self) -> list[Vehicle]:
-        """In the order in which they were added."""
+        """Its vehicles, in the order in which they were added."""
         return list(self._vehicles.values())
 
     @property
@@ -175,7 +178,7 @@ class World(TerrainApi, SpawnApi):
         colour: Triple | None = None,
         name: str | None = None,
     ) -> Vehicle:
-        """With no kind it has no parts until you add them. It is already going at `speed` (m/s)."""
+        """Add a vehicle that is already going at `speed` (m/s). With no kind it has no parts yet."""
         self._sim.check_open()
         paint = None if colour is None else checked_colour("colour", colour)
         parts = [] if kind is None else model_parts(kind, paint)
@@ -263,17 +266,17 @@ class World(TerrainApi, SpawnApi):
         self._input_log.save(checked_path("path", path), self.state_hash())
 
     def step(self) -> None:
-        """One tick: 1/60 s."""
+        """Run one tick, of 1/60 s."""
         self._run(1)
 
     def run(self, seconds: float) -> None:
-        """The nearest whole number of ticks. What is left over is carried to the next call."""
+        """Run the nearest whole number of ticks. What is left over is carried to the next call."""
         due = checked_number("seconds", seconds, 0, 1e9) * TICK_RATE + self._owed
         self._owed = due - max(round(due), 0)
         self._run(round(due))
 
     def state_hash(self) -> str:
-        """Equal for equal seeds and inputs on one platform."""
+        """A hash of the whole state, which is equal for equal seeds and inputs on one platform."""
         self._sim.check_open()
         rows, slots = self._sim.tiers.all_posed(), list(self._actors)
         control, animation = rows["control"], rows["animation"]

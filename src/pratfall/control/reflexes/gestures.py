@@ -2,7 +2,7 @@
 
 import math
 
-from pratfall.maths.arrays import Record
+from pratfall.control.state import ControlRow, PartRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import (
     Quat,
@@ -30,6 +30,7 @@ from pratfall.maths.vectors import (
 )
 from pratfall.model.humanoid import CHEST, PELVIS, SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.motion.limbs import solve_limb
+from pratfall.rigging.rig import RigRow
 
 LEAST_BEND, MOST_BEND = 0.2, 2.45  # rad at the elbow
 HASTE, FASTEST = 12.0, 10.0  # 1/s and rad/s: a reflex throws an arm, where damping alone would let it drift
@@ -37,43 +38,45 @@ ELBOW_DOWN = Vec(0.4, -1.0, -0.3)
 
 
 @kernel
-def ease(part: Record, goal: Quat, share: float, firmness: float) -> None:
+def ease(part: PartRow, goal: Quat, share: float, firmness: float) -> None:
     put_quat(part.goal, blend(quat(part.goal), goal, share))
     put_vec(part.goal_spin, vec(part.goal_spin) * (1.0 - share))
     part.firmness += (firmness - part.firmness) * share
 
 
 @kernel
-def bend(part: Record, turn: Vec) -> None:
+def bend(part: PartRow, turn: Vec) -> None:
     """Add to a goal. `turn` is in the parent's frame."""
     put_quat(part.goal, exp(turn) * quat(part.goal))
 
 
 @kernel
-def bend_trunk(control: Record, turn: Vec) -> None:
+def bend_trunk(control: ControlRow, turn: Vec) -> None:
     for index in (PELVIS + 1, CHEST):
         bend(control.parts[index], turn * 0.5)
 
 
 @kernel
-def in_chest(control: Record, direction: Vec) -> Vec:
+def in_chest(control: ControlRow, direction: Vec) -> Vec:
     return unrotate(quat(control.parts[CHEST].rotation), direction)
 
 
 @kernel
-def shoulder_of(control: Record, side: int) -> Vec:
+def shoulder_of(control: ControlRow, side: int) -> Vec:
     return vec(control.parts[UPPER_ARM + side * SEGMENTS_A_LIMB].position)
 
 
 @kernel
-def arm_length(rig: Record) -> float:
+def arm_length(rig: RigRow) -> float:
     """From the shoulder to the middle of the palm."""
     upper, lower = _bones(rig)
     return upper + lower
 
 
 @kernel
-def aim_arm(control: Record, side: int, direction: Vec, elbow: float, share: float, firmness: float) -> None:
+def aim_arm(
+    control: ControlRow, side: int, direction: Vec, elbow: float, share: float, firmness: float
+) -> None:
     """`direction` is the upper arm's, in the chest's frame. The elbow points down and back."""
     outwards = 1.0 - 2 * side
     _set_arm(control, side, _natural(outwards, direction), elbow, share, firmness)
@@ -81,7 +84,7 @@ def aim_arm(control: Record, side: int, direction: Vec, elbow: float, share: flo
 
 @kernel
 def reach(
-    control: Record, rig: Record, side: int, point: Vec, elbow: Vec, share: float, firmness: float
+    control: ControlRow, rig: RigRow, side: int, point: Vec, elbow: Vec, share: float, firmness: float
 ) -> None:
     """Put a palm at `point`, or as near as it goes. `elbow` is the way that a left elbow should point."""
     outwards, (upper, lower) = 1.0 - 2 * side, _bones(rig)
@@ -93,14 +96,14 @@ def reach(
 
 
 @kernel
-def palm_of(control: Record, rig: Record, side: int) -> Vec:
+def palm_of(control: ControlRow, rig: RigRow, side: int) -> Vec:
     index = UPPER_ARM + side * SEGMENTS_A_LIMB + 2
     hand = control.parts[index]
     return vec(hand.position) + rotate(quat(hand.rotation), vec(rig.segments[index].centre))
 
 
 @kernel
-def _bones(rig: Record) -> tuple[float, float]:
+def _bones(rig: RigRow) -> tuple[float, float]:
     elbow, wrist = rig.segments[UPPER_ARM + 1], rig.segments[UPPER_ARM + 2]
     return length(vec(elbow.anchor)), length(vec(wrist.anchor)) + length(vec(wrist.centre))
 
@@ -119,7 +122,9 @@ def _natural(outwards: float, direction: Vec) -> Quat:
 
 
 @kernel
-def _set_arm(control: Record, side: int, shoulder: Quat, elbow: float, share: float, firmness: float) -> None:
+def _set_arm(
+    control: ControlRow, side: int, shoulder: Quat, elbow: float, share: float, firmness: float
+) -> None:
     outwards, first = 1.0 - 2 * side, UPPER_ARM + side * SEGMENTS_A_LIMB
     ease(control.parts[first], shoulder, share, firmness)
     ease(control.parts[first + 1], about_y(-elbow * outwards), share, firmness)

@@ -14,8 +14,9 @@ from pratfall.motion.animate import DEEPEST, play, rest, set_down
 from pratfall.motion.feet import stand
 from pratfall.motion.legs import fit_legs
 from pratfall.motion.terrain import viewed
+from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.core.poses import copy_pose, show_animation, show_in_world
-from pratfall.sim.core.state import NEAR, ActorRow, VehicleRow
+from pratfall.sim.core.state import NEAR, ActorRow
 from pratfall.sim.scenery.reference_frames import find_support
 
 

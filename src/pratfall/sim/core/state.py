@@ -1,11 +1,10 @@
-"""One row of the world's array of actors, and one of its array of vehicles."""
+"""One row of the world's array of actors."""
 
 from typing import Annotated
 
 from pratfall.control.state import ControlRow
 from pratfall.face.state import FaceRow
 from pratfall.maths.arrays import Floats, Ints
-from pratfall.maths.placements import PlacementRow
 from pratfall.maths.records import (
     Int8,
     Row,
@@ -24,24 +23,6 @@ MOST_NEARBY = 12
 EASING_TIME = 0.35  # s in which a far actor's velocity follows its orders
 
 
-class VehicleRow(Row):
-    live: bool
-    now: PlacementRow
-    before: PlacementRow  # a tick ago
-    velocity: Vector64
-    acceleration: Vector64
-    spin: Vector64
-    spin_up: Vector64
-    bounds: Annotated[Floats, "f8", (2, 3)]  # of its parts, in its own frame
-    first_top: int
-    last_top: int
-    first_rail: int
-    last_rail: int
-
-
-VEHICLE = VehicleRow.dtype
-
-
 class RideRow(Row):
     """What carries an actor's frame. Vectors are in the world."""
 
@@ -55,18 +36,12 @@ class RideRow(Row):
     felt: Vector64  # its acceleration, as the actor senses it
 
 
-RIDE = RideRow.dtype
-
-
 class SwitchesRow(Row):
     """What the engine must be told by a call, and so only when it changes."""
 
     limp: bool
     upright: bool
     holding: bool
-
-
-SWITCHES = SwitchesRow.dtype
 
 
 class FarMotionRow(Row):
@@ -85,9 +60,6 @@ class FarMotionRow(Row):
     posed: bool  # in every tick, since other bones hang on its pose
 
 
-FAR_MOTION = FarMotionRow.dtype
-
-
 class SteeringRow(Row):
     """How someone on their way to a goal departs from their route."""
 
@@ -98,9 +70,6 @@ class SteeringRow(Row):
     stalled: float  # s for which it has made little way
     lost: bool  # something is between it and its next waypoint
     nearby: Annotated[Ints, "i4", MOST_NEARBY]  # room for a search among its neighbours
-
-
-STEERING = SteeringRow.dtype
 
 
 class ActorRow(Row):

@@ -14,8 +14,9 @@ from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import ZERO, Vec, dot, flat, length, unit, vec
 from pratfall.motion.pathfinding import HEADROOM, PARKED, clear_run
 from pratfall.motion.terrain import Terrain
+from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.core.neighbours import STOREY, Neighbours, SpotRow, find_nearby
-from pratfall.sim.core.state import FAR, SteeringRow, VehicleRow
+from pratfall.sim.core.state import FAR, SteeringRow
 
 # Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
 SIGHT, AHEAD, HORIZON = 3.0, 1.0, 12.0  # m round a point so many m ahead; s

@@ -15,8 +15,9 @@ from pratfall.model.recording import TICK
 from pratfall.motion.pathfinding import SQUEEZE, clear_run
 from pratfall.motion.routes import RouteRow, make_for_corner, pursue
 from pratfall.motion.terrain import Terrain
+from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.core.neighbours import Neighbours
-from pratfall.sim.core.state import EASING_TIME, FAR, NO_VEHICLE, ActorRow, VehicleRow
+from pratfall.sim.core.state import EASING_TIME, FAR, NO_VEHICLE, ActorRow
 from pratfall.sim.navigation.avoidance import choose_swerve, swerved
 
 LOOK_TICKS, FAR_TICKS, CHECK_TICKS = 6, 4, 60  # between looks around; a far actor's orders; checks of its way

@@ -33,7 +33,8 @@ from pratfall.maths.vectors import (
 )
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, is_over_vehicle, viewed
-from pratfall.sim.core.state import FAR, NO_VEHICLE, ActorRow, RideRow, VehicleRow
+from pratfall.motion.vehicle_state import VehicleRow
+from pratfall.sim.core.state import FAR, NO_VEHICLE, ActorRow, RideRow
 
 NOTICE_RANGE = 3.0  # m
 THREAT_TIME, THREAT_SPEED, THREAT_GAP = 0.55, 2.5, 0.3  # s ahead; m/s; m

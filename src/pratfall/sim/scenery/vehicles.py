@@ -9,9 +9,9 @@ from pratfall.maths.arrays import Floats
 from pratfall.model.ragdoll import Vector
 from pratfall.model.recording import TICK
 from pratfall.model.scenery import Fixture
+from pratfall.motion.vehicle_state import VEHICLE
 from pratfall.physics.engine import TOP_SPEED, Physics
 from pratfall.physics.solids import Solid
-from pratfall.sim.core.state import VEHICLE
 from pratfall.sim.scenery.driver import Driver, Y
 
 

@@ -23,7 +23,7 @@ from pratfall.model.stage_builder import stage_row
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.motion.feet import hips_shift
-from pratfall.motion.loops import LOOP_FRAMES
+from pratfall.motion.loops import LOOP_FRAMES, far_loops
 from pratfall.motion.playback import spread_arms
 from pratfall.rigging.rig import RigRow, measure_rig
 from pratfall.rigging.skin_weights import carried_by
@@ -44,7 +44,7 @@ def save_district(characters: Sequence[Character], path: PathLike, *, motion: Pa
         if not isinstance(character, Character) or not character._figure.walks:
             raise PratfallError(f"a district takes only humanoid characters, not {character!r}")
     database = default_database() if motion is None else open_database(checked_path("motion", motion))
-    figures, loops = [character._figure for character in characters], database.loops
+    figures, loops = [character._figure for character in characters], far_loops(database)
     credits = (*database.credits, *dict.fromkeys(c for each in figures for c in each.credits))
     check_export(path, credits, ((each.name, each.terms) for each in figures))
     check_writable(path)

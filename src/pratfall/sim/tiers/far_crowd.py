@@ -3,7 +3,6 @@
 import math
 
 from pratfall.control.surroundings import Surroundings
-from pratfall.maths.arrays import Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import outwards, put_placement
 from pratfall.maths.records import (
@@ -30,7 +29,7 @@ from pratfall.model.humanoid import BONE_COUNT, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import play, rest, set_down
 from pratfall.motion.feet import hips_shift
-from pratfall.motion.loops import LOOP_FRAMES, gait_at, looped_hips, looped_rotation
+from pratfall.motion.loops import LOOP_FRAMES, LoopRow, gait_at, looped_hips, looped_rotation
 from pratfall.motion.playback import spread_arms
 from pratfall.motion.terrain import Terrain, surface
 from pratfall.motion.walls import cylinder_of
@@ -53,7 +52,7 @@ def take_orders(actor: ActorRow) -> None:
 
 
 @kernel
-def glide(actor: ActorRow, loops: Records, terrain: Terrain) -> None:
+def glide(actor: ActorRow, loops: Rows[LoopRow], terrain: Terrain) -> None:
     """One tick. Of the pose, it writes only where the hips are."""
     far_motion, slowness = actor.far_motion, math.sqrt(actor.far_motion.size)
     velocity = mix(vec(far_motion.velocity), vec(far_motion.wanted_velocity), TICK / EASING_TIME)
@@ -82,7 +81,7 @@ def glide(actor: ActorRow, loops: Records, terrain: Terrain) -> None:
 
 
 @kernel
-def pose_far(actor: ActorRow, loops: Records) -> None:
+def pose_far(actor: ActorRow, loops: Rows[LoopRow]) -> None:
     """Bring the rest of the pose up to date. Any other actor's already is."""
     if actor.tier != FAR or not actor.live:
         return
@@ -97,13 +96,13 @@ def pose_far(actor: ActorRow, loops: Records) -> None:
 
 
 @kernel
-def pose_all(actors: Rows[ActorRow], loops: Records) -> None:
+def pose_all(actors: Rows[ActorRow], loops: Rows[LoopRow]) -> None:
     for slot in range(len(actors)):
         pose_far(actors[slot], loops)
 
 
 @kernel
-def send_far(actor: ActorRow, loops: Records) -> None:
+def send_far(actor: ActorRow, loops: Rows[LoopRow]) -> None:
     """From the mid tier, at the phase that is most like its pose. Its frame becomes the world's."""
     animation, far_motion, yaw = actor.animation, actor.far_motion, actor.ride.yaw
     floor = max(animation.feet[0].floor[1], animation.feet[1].floor[1])
@@ -133,7 +132,7 @@ def send_far(actor: ActorRow, loops: Records) -> None:
 
 
 @kernel
-def bring_closer(actor: ActorRow, world: Surroundings, loops: Records) -> None:
+def bring_closer(actor: ActorRow, world: Surroundings, loops: Rows[LoopRow]) -> None:
     """To the mid tier, on the frame that its loop was cut from."""
     animation, far_motion, rig = actor.animation, actor.far_motion, actor.rig
     pose_far(actor, loops)
@@ -168,13 +167,13 @@ def bring_closer(actor: ActorRow, world: Surroundings, loops: Records) -> None:
 
 
 @kernel
-def _hips(far_motion: FarMotionRow, loops: Records) -> Vec:
+def _hips(far_motion: FarMotionRow, loops: Rows[LoopRow]) -> Vec:
     own = looped_hips(loops, far_motion.gait, far_motion.phase) * far_motion.size + vec(far_motion.hips_shift)
     return vec(far_motion.position) + yawed(own, far_motion.heading)
 
 
 @kernel
-def _likest_phase(actor: ActorRow, loops: Records) -> float:
+def _likest_phase(actor: ActorRow, loops: Rows[LoopRow]) -> float:
     best, least = 0.0, math.inf
     for frame in range(LOOP_FRAMES):
         gap = 0.0

@@ -10,6 +10,7 @@ from pratfall.maths.records import (
 )
 from pratfall.maths.vectors import dot, flat, length, vec
 from pratfall.model.recording import TICK
+from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.core.neighbours import (
     BUSY,
     CALM,
@@ -20,7 +21,7 @@ from pratfall.sim.core.neighbours import (
     find_nearby,
     will_touch,
 )
-from pratfall.sim.core.state import FAR, MID, NEAR, UNPINNED, VehicleRow
+from pratfall.sim.core.state import FAR, MID, NEAR, UNPINNED
 from pratfall.sim.scenery.reference_frames import NOTICE_RANGE, gap_from
 
 HYSTERESIS = 1.2  # times the distance at which a tier is entered, it is left
