@@ -52,7 +52,7 @@ def demo(
             write("video", run.save_video, ".webp")
     report["files"].append(f"{name}.json")
     with replacing(stem.with_suffix(".json")) as scratch:
-        scratch.write_text(json.dumps(report, indent=2) + "\n", "utf-8")
+        scratch.write_text(json.dumps(report, indent=2) + "\n", "utf-8", newline="\n")
     return report
 
 
