@@ -1,4 +1,6 @@
+import compileall
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,10 +14,31 @@ from pratfall.wardrobe.catalogue import catalogue
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-VALIDATOR = Path(__file__).parents[1] / "node_modules" / "gltf-validator"
+ROOT = Path(__file__).parents[1]
+VALIDATOR = ROOT / "node_modules" / "gltf-validator"
+# Khronos's validator, and the last three.js that reads MMD.
+OUTSIDE_READERS = ("gltf-validator@2.0.0-dev.3.10", "three@0.160.0")
 VALIDATE = """require(process.argv[1])
     .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
     .then(report => console.log(JSON.stringify(report.issues)))"""
+
+
+def pytest_configure():
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the workers, which have a use for every core
+
+
+def pytest_sessionstart(session):
+    """Where there is npm, this installs what the web package's tests and the outside readers need."""
+    if hasattr(session.config, "workerinput") or not (ROOT / "web").is_dir():
+        return
+    # The tests start hundreds of processes. Each would else compile the source again where bytecode is off.
+    compileall.compile_dir(ROOT / "src", quiet=1)
+    if npm := shutil.which("npm"):
+        if not VALIDATOR.is_dir():
+            options = "--no-save", "--no-package-lock", "--silent", "--prefix", ROOT
+            subprocess.run([npm, "install", *options, *OUTSIDE_READERS], check=True)
+        if not (ROOT / "web/node_modules/.package-lock.json").exists():
+            subprocess.run([npm, "ci", "--silent"], cwd=ROOT / "web", check=True)
 
 
 def validator_is_installed():
@@ -27,7 +50,7 @@ def pytest_runtest_call(item):
     """With no validator, a test that asks for it makes its other checks, and then counts as skipped."""
     result = yield
     if "validate" in item.fixturenames and not validator_is_installed():
-        pytest.skip("its other checks passed, but Khronos's glTF validator is not installed: see .ci/run")
+        pytest.skip("its other checks passed, but Khronos's glTF validator is not installed: it needs npm")
     return result
 
 

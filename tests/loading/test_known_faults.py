@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from avatars import OPEN
 from makers import (
     biped,
     mmd_body,
@@ -154,7 +155,8 @@ def test_both_vrm_versions_face_forwards_and_put_the_same_hand_forward(tmp_path)
     motion = pf.load_motion(saved(tmp_path / "m.vmd", vmd([("左腕", 0, (0, 0, 0), (0, 1.2, 0))])))
     poses = []
     for version in (0, 1):
-        pf.load(vrm(tmp_path / "m.vrm", version)).save(tmp_path / "take.glb", motion=motion)
+        terms = {"VRMC_vrm": {"meta": OPEN}} if version else {"VRM": {"meta": {"licenseName": "CC0"}}}
+        pf.load(vrm(tmp_path / "m.vrm", version, **terms)).save(tmp_path / "take.glb", motion=motion)
         poses.append(places(tmp_path / "take.glb", 0))
         assert poses[-1]["leftHand"][2] > 0.3 > abs(poses[-1]["rightHand"][2])
         assert poses[-1]["leftToes"][2] > poses[-1]["leftFoot"][2]

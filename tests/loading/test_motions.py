@@ -26,7 +26,7 @@ SQUAT = [("センター", 0, NO_SHIFT, NO_TURN), ("センター", 30, (0, -3, 0)
 @pytest.mark.parametrize("name", ["gene_26_mortifying", "mei_bye", "mei_greeting", "mei_guts", "mei_wait"])
 def test_a_vmd_pose_agrees_with_three_js(shared, tmp_path, name):
     if not (Path(__file__).parents[2] / "node_modules" / "three").is_dir() or not shutil.which("node"):
-        pytest.skip("three.js is not installed: see .ci/run")
+        pytest.skip("three.js is not installed: it needs npm")
     model, motion = (shared / "data/models/mmd" / each for each in ("Gene.pmx", f"vmd/{name}.vmd"))
     script, times = Path(__file__).with_name("mmd_pose.mjs"), ["0.5", "1", "1.5"]
     theirs, gene = (

@@ -3,18 +3,11 @@ import pickle
 from concurrent.futures import ProcessPoolExecutor
 
 from avatars import avatar
-from makers import mmd_bone, pmx, rigged, saved, strand, vertices
+from makers import mmd_bone, pmx, rigged, saved, strand
+from outcomes import outcome
 from piles import pile
 
 import pratfall as pf
-
-
-def outcome(character, file):
-    with pf.World() as world:
-        world.spawn(character, (0, 0.2, 0))
-        world.run(0.2)
-        character.save(file, clips=False)
-        return world.state_hash(), vertices(file).tobytes()
 
 
 def test_every_kind_of_loaded_character_works_in_another_process(tmp_path, man):

@@ -88,7 +88,7 @@ def test_a_wheel_serves_the_page_from_outside_the_checkout(tmp_path):
         shutil.copytree(
             root / name, source / name, ignore=shutil.ignore_patterns("node_modules", "page", "__pycache__")
         )
-    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE", ".gitignore"):
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE", "NOTICE", ".gitignore"):
         shutil.copy(root / name, source)
     subprocess.run(
         [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source], check=True

@@ -9,7 +9,7 @@ import pratfall as pf
 @pytest.fixture(scope="package")
 def packages():
     if not (shutil.which("node") and (WEB / "node_modules/@dimforge").is_dir()):
-        pytest.skip("needs Node, and `npm ci` in web/")
+        pytest.skip("needs Node and npm")
     return WEB
 
 

@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -64,6 +65,7 @@ def _worker() -> subprocess.Popen[bytes] | None:
     except OSError:
         return None
     atexit.register(_stop, worker)
+    threading.Thread(target=worker.wait, daemon=True).start()  # or it would stay as a zombie once done
     return worker
 
 
