@@ -2,7 +2,7 @@
 
 python benchmarks/first_run.py [OTHER_CHECKOUT [ITS_PYTHON]]
 
-Memory is the most that a run and the processes that it starts hold at once. It needs psutil.
+Memory is the most that a run holds, and the most that it and the processes that it starts hold at once.
 """
 
 import os
@@ -45,19 +45,20 @@ print(f"{1000 * statistics.median(ticks):.2f}", end="")
 """
 
 
-def measured(command: list[str], checkout: Path, cache: str) -> tuple[float, float, str]:
-    """Seconds, MB, and what it prints."""
+def measured(command: list[str], checkout: Path, cache: str) -> tuple[float, str, str]:
+    """Seconds, its memory, and what it prints."""
     environment = os.environ | {"PRATFALL_CACHE": cache, "PYTHONPATH": str(checkout.absolute() / "src")}
-    began, peak = time.perf_counter(), 0
+    began, alone, peak = time.perf_counter(), 0, 0
     with subprocess.Popen(command, cwd=cache, env=environment, stdout=subprocess.PIPE, text=True) as run:
         while run.poll() is None:
             with suppress(psutil.Error):
                 own = psutil.Process(run.pid)
-                peak = max(peak, sum(each.memory_info().rss for each in (own, *own.children(recursive=True))))
+                sizes = [each.memory_info().rss / 1e6 for each in (own, *own.children(recursive=True))]
+                alone, peak = max(alone, sizes[0]), max(peak, sum(sizes))
             time.sleep(0.25)
         if run.returncode:
             sys.exit(f"it failed in {checkout}")
-        return time.perf_counter() - began, peak / 1e6, run.communicate()[0]
+        return time.perf_counter() - began, f"{alone:.0f} MB, or {peak:.0f} MB in all", run.communicate()[0]
 
 
 def first_runs(checkout: Path, python: str) -> list[float]:
@@ -69,7 +70,7 @@ def first_runs(checkout: Path, python: str) -> list[float]:
     ):
         with tempfile.TemporaryDirectory() as cache:
             seconds, memory, _ = measured([python, *arguments], checkout, cache)
-            print(f"{checkout}: {title}: {seconds:.0f} s, {memory:.0f} MB", flush=True)
+            print(f"{checkout}: {title}: {seconds:.0f} s, {memory}", flush=True)
             print(f"  then {measured([python, '-c', program], checkout, cache)[2]} {afterwards}", flush=True)
             times.append(seconds)
     return times

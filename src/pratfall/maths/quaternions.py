@@ -37,8 +37,14 @@ def inverse(rotations: ArrayLike) -> Floats:
 
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
     q, v = np.asarray(rotations, float), np.asarray(vectors, float)
-    twice = 2 * np.cross(q[..., :3], v)
-    return np.asarray(v + q[..., 3:] * twice + np.cross(q[..., :3], twice))
+    twice = 2 * _cross(q, v)
+    return np.asarray(v + q[..., 3:] * twice + _cross(q, twice))
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """Of their first three columns. `np.cross` spends five times as long on a few rows."""
+    (ax, ay, az), (bx, by, bz) = ((each[..., 0], each[..., 1], each[..., 2]) for each in (a, b))
+    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], -1)
 
 
 def from_rotation_vector(vectors: ArrayLike) -> Floats:

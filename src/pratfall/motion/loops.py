@@ -96,7 +96,8 @@ def _closed(frames: Records, first: int, last: int, speed: float) -> LoopRow:
     """What the end lacks of the start is made up along the way."""
     shares = np.arange(LOOP_FRAMES) / LOOP_FRAMES
     sources, between = np.divmod(first + shares * (last - first), 1)
-    now, soon, loop = frames[sources.astype(int)], frames[sources.astype(int) + 1], np.zeros(1, LOOP)[0]
+    now, soon = frames[sources.astype(int)], frames[sources.astype(int) + 1]
+    loop: LoopRow = np.zeros(1, LOOP)[0]
     start, end = frames[first], frames[last]
     lack = quaternions.multiply(start["rotations"], quaternions.inverse(end["rotations"]))
     loop["rotations"] = quaternions.multiply(

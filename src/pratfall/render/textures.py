@@ -37,14 +37,15 @@ _LINEAR = linear_colour(np.arange(256) / 255)
 def pack_materials(materials: Sequence[Material]) -> tuple[Records, Ints, Ints]:
     """The materials, a table of levels (first texel, width, height), and texels as RGBA from the low byte."""
     table = np.zeros(len(materials), MATERIAL)
-    images: list[Image.Image] = []
+    sizes, texels = list[tuple[int, int]](), bytearray()
     spans: dict[int, tuple[int, int, int]] = {}  # by the identity of the pixels
     for row, material in enumerate(materials):
         pixels = material.texture
         if pixels is not None and id(pixels) not in spans:
             chain = _levels(pixels)
-            spans[id(pixels)] = len(images), len(images) + len(chain) - 1, chain[0].width * chain[0].height
-            images += chain
+            spans[id(pixels)] = len(sizes), len(sizes) + len(chain) - 1, chain[0].width * chain[0].height
+            sizes += [image.size for image in chain]
+            texels += b"".join(image.tobytes() for image in chain)
         span = spans.get(id(pixels), (-1, -1, 0))
         definition = material.definition or {}
         texture = found_at(definition, f"{base_paths(definition)[1]}/index")
@@ -57,10 +58,9 @@ def pack_materials(materials: Sequence[Material]) -> tuple[Records, Ints, Ints]:
         )
         flags = material.double_sided, is_see_through(material), sampler.get("magFilter") == NEAREST
         table[row] = material.roughness, *span, cutoff, *wraps, *flags
-    starts = np.cumsum([0] + [image.width * image.height for image in images])
-    levels = np.array([(start, *image.size) for start, image in zip(starts, images, strict=False)], np.int64)
-    texels = np.frombuffer(bytearray().join(image.tobytes() for image in images), "<u4")
-    return table, levels.reshape(-1, 3), texels
+    starts = np.cumsum([0] + [width * height for width, height in sizes])
+    levels = np.array([(start, *size) for start, size in zip(starts, sizes, strict=False)], np.int64)
+    return table, levels.reshape(-1, 3), np.frombuffer(texels, "<u4")
 
 
 def is_see_through(material: Material) -> bool:
