@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from avatars import EYES, avatar, extension
-from makers import document_of
+from makers import document_of, edited
 from PIL import Image
 
 import pratfall as pf
@@ -203,6 +203,19 @@ def test_an_extended_collider_needs_no_plain_shape(tmp_path, world, validate, sh
     for each in (model, pf.load(out)):
         assert not each.warnings
         assert clearance(hair_tip(world, each, tmp_path / "take.glb")) == pytest.approx(0.025, abs=0.01)
+
+
+def test_colliders_beyond_those_that_springs_meet_are_named_and_saved(tmp_path):
+    def multiply(document):
+        springs = document["extensions"]["VRMC_springBone"]
+        springs["colliders"] *= 300
+        springs["colliderGroups"][0]["colliders"] = list(range(300))
+
+    file = hairy(tmp_path / "a.vrm", {"shape": {"sphere": {"radius": 0.1}}})
+    model = pf.load(edited(file, file, multiply))
+    model.save(tmp_path / "b.vrm")
+    assert "first 256" in model.warnings[0]
+    assert len(extension(tmp_path / "b.vrm", "VRMC_springBone")["colliders"]) == 300
 
 
 def test_the_gravity_of_version_0_turns_with_the_model(tmp_path):

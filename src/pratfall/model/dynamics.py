@@ -9,6 +9,8 @@ from typing import Literal
 
 from pratfall.model.ragdoll import UNTURNED, RagdollSpec, Rotation, Vector
 
+MOST_COLLIDERS = 256  # that a figure's springs can meet
+
 
 @dataclass(frozen=True)
 class Hinge:

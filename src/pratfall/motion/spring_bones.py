@@ -15,11 +15,9 @@ from pratfall.maths.records import (
 )
 from pratfall.maths.rotations import IDENTITY, arc, put_quat, quat, rotate, unrotate
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, dot, length, put_vec, unit, vec
-from pratfall.model.dynamics import Spring, SpringCollider
+from pratfall.model.dynamics import MOST_COLLIDERS, Spring, SpringCollider
 from pratfall.model.recording import TICK
 from pratfall.motion.armature import NONE, BoneRow, place_bone
-
-MOST_COLLIDERS = 256
 
 
 class SpringRow(Row):

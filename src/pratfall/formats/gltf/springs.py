@@ -11,7 +11,7 @@ from pratfall.formats.gltf import vrm_schema
 from pratfall.formats.gltf.vrm_schema import OldVector, Shape, Solid, SpringJoint
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import normalised
-from pratfall.model.dynamics import Dynamics, Spring, SpringCollider
+from pratfall.model.dynamics import MOST_COLLIDERS, Dynamics, Spring, SpringCollider
 from pratfall.model.model_transforms import carried
 from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.skeleton import Skeleton
@@ -37,6 +37,8 @@ def vrm_springs(
             f"{len(kind)} spring {what} cannot be used, such as {kind[0]}"
             for what, kind in rig.unusable.items()
         ]
+        if len(rig.colliders) > MOST_COLLIDERS:
+            warnings.append(f"its springs meet only its first {MOST_COLLIDERS} colliders. All are saved.")
     return Dynamics(springs=tuple(rig.springs.values()), colliders=tuple(rig.colliders))
 
 
