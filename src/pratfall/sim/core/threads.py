@@ -1,4 +1,4 @@
-"""Shares a kernel's rows out among threads. Kernels to_animation the GIL."""
+"""Shares a kernel's rows out among threads. Kernels release the GIL."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

@@ -19,10 +19,11 @@ from pratfall.sim.core.neighbours import STOREY, Neighbours, SpotRow, find_nearb
 from pratfall.sim.core.state import FAR, SteeringRow
 
 # Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
-SIGHT, AHEAD, HORIZON = 3.0, 1.0, 12.0  # m round a point so many m ahead; s
+SIGHT, AHEAD = 3.0, 1.0  # m: it heeds those within the first of a point that is the second ahead
+HORIZON = 12.0  # s
 ELBOW_ROOM, LAG = 0.08, 0.1  # m that is liked between bodies; s by which a walker trails its orders
 URGENCY, GRAZE, SOONEST, CROWDING, DEPTH_COST = 1.7, 0.22, 0.22, 23.0, 0.8
-FICKLENESS, ASIDE_COST, LEFT_COST = 0.64, 0.11, 0.02  # the last makes everyone pass on one side
+CHANGE_COST, ASIDE_COST, LEFT_COST = 0.64, 0.11, 0.02  # the last makes everyone pass on one side
 RETREAT_COST = 6.0  # so that only a runner or a vehicle turns anyone back
 BODY_ROOM = 0.06  # m more for one who takes real steps, and so keeps less well to a line
 HEARING, RUNNERS_ROOM, ALARM = 16.0, 1.4, 150.0  # m; m; a cost that outweighs any impatience
@@ -88,14 +89,14 @@ def _best_choice(
     wanted: Vec,
     barred: int,
 ) -> int:
-    """Or -1, to stand still. `barred` has a bit for each choice."""
+    """The index in `CHOICES` that costs least, or -1 to stand still. `barred` has a bit for each choice."""
     best, least = -1, math.inf
     for choice in range(len(CHOICES) + 1):
         along, left = (CHOICES[choice, 0], CHOICES[choice, 1]) if choice < len(CHOICES) else (0.0, 0.0)
         change = abs(along - steering.swerve[0]) + abs(left - steering.swerve[1])
         # Whoever has been held up for long grows bolder, which undoes a jam.
         cost = (1.0 - along) * (1.0 + steering.stalled * (1.0 + steering.stalled))
-        cost += ASIDE_COST * abs(left) + FICKLENESS * change * change + LEFT_COST * (left > 0.0)
+        cost += ASIDE_COST * abs(left) + CHANGE_COST * change * change + LEFT_COST * (left > 0.0)
         cost += RETREAT_COST * (along < -0.1)
         if cost < least and not barred >> choice & 1:
             velocity = swerved(wanted, along, left) if choice < len(CHOICES) else ZERO

@@ -26,7 +26,7 @@ from pratfall.sim.scenery.vehicles import VehicleTable
 PUSH_TICKS, HIT_TICKS = 6, 3
 DETACHING = 2.0  # damage in one hit, after armour
 # A collision does no damage below the first speed, and 1 more for each of the second (m/s).
-HARMLESS, HARM, HARMLESS_TO_HEAD, HARM_TO_HEAD = 4.0, 9.0, 3.0, 6.0
+HARMLESS, DAMAGE_SPEED, HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED = 4.0, 9.0, 3.0, 6.0
 HARMLESS_TO_SOLES = 6.0  # m/s: a drop of 1.8 m
 THUD_SPEED, THUD_IMPULSE = 1.5, 5.0  # m/s and N·s with which a fall that does no harm raises a hit
 USUAL_MASS, TALLEST_USUAL = 69.0, 2.0  # kg and m, for which these impulses and speeds are given
@@ -104,7 +104,7 @@ class Hits:
         self._pushes = [push for push in self._pushes if push.ticks]
 
     def collect(self) -> list[SlotEvent]:
-        """After it: deal out its collisions, and return all that has happened since the last call."""
+        """Deal out the last step's collisions, and return all that has happened since the last call."""
         if blows := [each for each in self._physics.collisions if not _is_footstep(each)]:
             actors = {ragdoll.tag: slot for slot, ragdoll in self._pool.humanoids.items()}
             vehicles = {each.solid.tag: slot for slot, each in self._vehicles.chassis.items()}
@@ -168,6 +168,6 @@ def _is_on_sole(collision: Collision) -> bool:
 
 
 def _damage(blow: Collision, impulse: float, slowness: float) -> float:
-    harmless, harm = (HARMLESS_TO_HEAD, HARM_TO_HEAD) if blow.part == HEAD else (HARMLESS, HARM)
+    harmless, harm = (HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED) if blow.part == HEAD else (HARMLESS, DAMAGE_SPEED)
     harmless = HARMLESS_TO_SOLES if _is_on_sole(blow) else harmless
     return max(blow.speed / slowness - harmless, 0) / harm * min(impulse / SOLID_IMPULSE, 1)

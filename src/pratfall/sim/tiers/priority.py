@@ -24,9 +24,9 @@ from pratfall.sim.core.neighbours import (
 from pratfall.sim.core.state import FAR, MID, NEAR, UNPINNED
 from pratfall.sim.scenery.reference_frames import NOTICE_RANGE, gap_from
 
-HYSTERESIS = 1.2  # times the distance at which a tier is entered, it is left
+HYSTERESIS = 1.2  # an actor leaves a tier at this many times the distance at which it enters
 KEPT, THREATENED = -2.0, -1.0  # the first cannot be taken; the priorities of the calm are their distances
-BODIES = 1e6  # added to that of one that lies still, so that it gives way first
+LYING_PRIORITY = 1e6  # added to that of one that lies still, so that it gives way first
 WARNING_TICKS, THREAT_TIME = 6, 1.0  # before a touch; s for which the threat of one counts
 BRUSH = 0.4  # m/s of closing that counts as a touch
 VEHICLE_MARGIN, CREEP = 0.5, 0.1  # m; m/s
@@ -86,7 +86,7 @@ def judge(spot: SpotRow, viewers: Floats, ranges: Ranges, vehicles: Rows[Vehicle
     elif distance >= ranges.near or (spot.activity == LYING_STILL and spot.tier != NEAR):
         spot.priority = math.inf
     else:
-        spot.priority = distance + BODIES * (spot.activity == LYING_STILL)
+        spot.priority = distance + LYING_PRIORITY * (spot.activity == LYING_STILL)
 
 
 @kernel
