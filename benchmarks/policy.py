@@ -16,10 +16,11 @@ import onnxruntime
 
 import pratfall as pf
 from pratfall.control.nudging import authority
-from pratfall.drill.episodes import STEP_TIME
 from pratfall.formats.policy import encode_onnx, read_policy
-from pratfall.model.policy import ACTION_COUNT, DECISION_TICKS, SENSE_COUNT
+from pratfall.model.policy import NUDGE_TICKS, SENSE_COUNT
+from pratfall.model.tracking import ACTION_COUNT
 from pratfall.sim.ragdolls.policy import OUR_POLICY, run_policy
+from pratfall.training.rewards import STEP_TIME
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tools", "tests")]
 from browsing import chromium, serving
@@ -42,7 +43,7 @@ def report_python(file: Path, cast: list[pf.Character]) -> None:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     peer = onnxruntime.InferenceSession(encode_onnx(read_policy(file)), options)
-    senses = {"senses": np.ones((len(cast) // DECISION_TICKS, SENSE_COUNT), np.float32)}
+    senses = {"senses": np.ones((len(cast) // NUDGE_TICKS, SENSE_COUNT), np.float32)}
     with pf.World(policy=file) as world:
         actors, sim = [world.spawn(each, (5 * k, 0, 0)) for k, each in enumerate(cast)], world._sim
         world.run(1)
@@ -52,13 +53,15 @@ def report_python(file: Path, cast: list[pf.Character]) -> None:
         asked = sum(authority(row["control"], row["animation"]) > 0 for row in sim.table.rows[: len(cast)])
 
         def decide_for_all() -> None:
-            for tick in range(DECISION_TICKS):
-                run_policy(0, 1, tick, sim.table.rows, sim.table.neighbours.spots, sim.network)
+            for tick in range(NUDGE_TICKS):
+                run_policy(
+                    0, 1, tick, sim.table.rows, sim.ragdolls.slots, sim.table.surroundings, sim.network
+                )
 
         rounds = [(seconds(decide_for_all), seconds(lambda: peer.run(None, senses))) for _ in range(ROUNDS)]
         ours, theirs = np.median(rounds, 0) / (asked, len(senses["senses"]))
         tick = median(seconds(world.step) for _ in range(20)) / len(cast)
-    print(f"Python: {1e6 * ours:.1f} µs a decision, {ours / DECISION_TICKS / tick:.1%} of an actor's ticks")
+    print(f"Python: {1e6 * ours:.1f} µs a decision, {ours / NUDGE_TICKS / tick:.1%} of an actor's ticks")
     print(f"  ONNX Runtime, the network alone, in batches: {1e6 * theirs:.1f} µs; ratio {ours / theirs:.1f}")
 
 
@@ -72,9 +75,7 @@ def report_chromium(file: Path, person: pf.Character, folder: Path) -> None:
         (page := browser.new_page()).goto(address)
         results = page.evaluate(IN_PAGE, job)
     ours, engine = median(results[::2]), median(each["engine"] for each in results[1::2])
-    print(
-        f"Chromium: {ours:.1f} µs a decision, {ours / DECISION_TICKS / engine:.1%} of Rapier's steps for it"
-    )
+    print(f"Chromium: {ours:.1f} µs a decision, {ours / NUDGE_TICKS / engine:.1%} of Rapier's steps for it")
 
 
 def report_environment(count: int, cast: list[pf.Character], steps: int) -> None:

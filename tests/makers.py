@@ -14,7 +14,7 @@ from pratfall.formats.gltf.writer import write_glb
 from pratfall.formats.policy import encode_policy
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material
-from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT, Policy
+from pratfall.model.policy import NUDGE_COUNT, SENSE_COUNT, Policy
 from pratfall.model.poser import Poser
 from pratfall.model.solids import capsule_mesh
 from pratfall.model.stage import Node, Skin, Stage
@@ -168,7 +168,7 @@ def saved(path, data):
 
 
 def random_policy(hidden=(24, 16), seed=0, strength=1.0):
-    random, widths = np.random.default_rng(seed), [SENSE_COUNT, *hidden, ACTION_COUNT]
+    random, widths = np.random.default_rng(seed), [SENSE_COUNT, *hidden, NUDGE_COUNT]
     weights = [random.normal(0, before**-0.5, (after, before)) for before, after in pairwise(widths)]
     biases = [random.normal(0, 0.1, after) for after in widths[1:]]
     weights[-1], biases[-1] = weights[-1] * strength, biases[-1] * strength

@@ -194,3 +194,17 @@ def test_a_push_interrupts_getting_up_and_they_try_again(world, man):
     assert stories(world, [actor]) == [["fell"]] and actor.position("head")[1] < 0.7
     world.run(9)
     assert stories(world, [actor]) == [["got_up"]]
+
+
+def test_getting_up_ends_with_a_step_and_not_with_a_dragged_foot(world, cast):
+    actors = [world.spawn(person, (8 * place, 0, 0)) for place, person in enumerate(cast[:8])]
+    for place, actor in enumerate(actors):
+        actor.push(np.multiply((np.sin(place), 0, np.cos(place)), 3.5 * actor.character.ragdoll.mass))
+    world.run(1)
+    rows, slid, kinds = world._sim.table.rows[:8], np.zeros(8), []
+    for _ in range(600):
+        world.step()
+        upright = rows["pose"]["hips"][:, 1] > 0.8 * (rows["rig"]["thigh"] + rows["rig"]["shin"])
+        slid += upright * ((rows["control"]["gaps"].min(2) < 0.015) * rows["control"]["slips"]).sum(1) / 60
+        kinds += [event.kind for event in world.events]
+    assert kinds.count("got_up") == 8 and "stumbled" not in kinds and np.median(slid) < 0.55

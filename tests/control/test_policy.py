@@ -4,7 +4,7 @@ from makers import policy_file, random_policy
 
 import pratfall as pf
 from pratfall.control.nudging import RANGES
-from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT
+from pratfall.model.policy import NUDGE_COUNT, SENSE_COUNT
 from pratfall.sim.ragdolls.policy import OUR_POLICY, infer, network_of
 
 SCENE = """seconds = 1
@@ -40,7 +40,7 @@ def test_the_kernel_computes_the_network(hidden):
     for row, wanted in zip(senses, policy.outputs(senses), strict=True):
         room[0, :SENSE_COUNT] = row
         infer(network, room)
-        assert room[(len(hidden) + 1) % 2, :ACTION_COUNT] == pytest.approx(wanted, abs=1e-4)
+        assert room[(len(hidden) + 1) % 2, :NUDGE_COUNT] == pytest.approx(wanted, abs=1e-4)
 
 
 def test_a_policy_of_zeros_changes_nothing_and_another_changes_a_stumble(cast, tmp_path):

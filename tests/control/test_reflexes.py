@@ -130,6 +130,7 @@ def test_a_blow_brings_the_hands_up(world, cast):
 
 def test_a_body_gives_way_by_degrees_and_never_switches_off(world, man):
     actor = world.spawn(man)
+    actor._row()["control"]["injuries"]["wounds"]["armour"] = 1  # someone who is hurt stays tense
     shove([actor], (0, 0, 3))
     seen = watch(world, [actor], 4, lambda _: world._sim.physics.strengths.mean())[:, 0]
     assert 0 < seen.min() < 0.2 and np.diff(seen).min() > -0.07

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,11 +8,13 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from makers import rigged, strand
 
 import pratfall as pf
-from pratfall.control.nudging import HANDED
-from pratfall.drill.episodes import EPISODE_STEPS
-from pratfall.drill.rewards import TERMS
+from pratfall.formats.policy import read_policy
+from pratfall.model.tracking import ACTION_COUNT
+from pratfall.training.episodes import EPISODE_STEPS
+from pratfall.training.rewards import TERMS
 
-NOTHING = np.zeros(15, np.float32)
+NOTHING = np.zeros(ACTION_COUNT, np.float32)
+TRAINED = Path(__file__).parents[2] / "checkpoints/tracking/policy.safetensors"
 
 
 @pytest.fixture
@@ -27,24 +30,25 @@ def test_it_passes_gymnasiums_checker(opened):
     check_env(opened(), skip_render_check=True)
 
 
-def test_an_unpushed_body_tracks_well_with_no_helper_until_its_time_is_up(opened):
-    env, rewards = opened(pushes=(0, 0)), []
-    env.reset(seed=1)
+def test_the_trained_policy_tracks_with_no_helper_until_its_time_is_up(opened):
+    env, policy, rewards = opened(8, pushes=(0, 0)), read_policy(TRAINED), []
+    senses, _ = env.reset(seed=1)
     for step in range(1, EPISODE_STEPS + 1):
-        _, reward, fell, late, info = env.step(NOTHING)
-        assert (fell, late) == (False, step == EPISODE_STEPS)
-        assert reward == pytest.approx(sum(info[name] * share for name, share in TERMS.items()))
+        senses, reward, fell, late, info = env.step(policy.outputs(senses))
+        assert late.sum() == 0 or step == EPISODE_STEPS
+        assert reward == pytest.approx(sum(info[name] * share for name, (share, _) in TERMS.items()) * ~fell)
         assert not any(np.any(part) for part in env.world.actors[0].assist)
         rewards.append(reward)
-    assert 0.7 < np.mean(rewards) < 1
+    assert 0.7 < np.mean(rewards) < 1 and late.sum() >= 6
 
 
 def test_a_fall_ends_the_episode_before_the_body_is_down(opened):
-    env = opened(pushes=(5, 5))
+    env = opened()
     env.reset(seed=1)
+    (actor := env.world.actors[0]).push((6 * actor.character.ragdoll.mass, 0, 0))
     while not (result := env.step(NOTHING))[2]:
         assert not result[3]
-    assert result[1] == 0 and env.world.actors[0].position()[1] > 0.4
+    assert result[1] == 0 and actor.position()[1] > 0.4
 
 
 def test_episodes_start_in_motion_with_varied_bodies(opened):
@@ -61,8 +65,8 @@ def test_episodes_start_in_motion_with_varied_bodies(opened):
 def test_the_vector_form_restarts_on_the_step_after_a_fall(opened):
     env, falls, ended = RecordEpisodeStatistics(opened(8, pushes=(3, 4))), 0, np.zeros(8, bool)
     env.reset(seed=3)
-    for _ in range(40):
-        senses, rewards, fell, late, info = env.step(np.zeros((8, 15)))
+    for _ in range(120):
+        senses, rewards, fell, late, info = env.step(np.zeros((8, ACTION_COUNT)))
         assert senses in env.observation_space and not (rewards[ended].any() or fell[ended].any())
         assert fell.any() == ("episode" in info) and (rewards[~ended & ~fell] > 0).all()
         ended, falls = fell | late, falls + fell.sum()
@@ -73,11 +77,11 @@ def test_a_seed_decides_the_run_and_wild_actions_earn_less(opened):
     def earned(seed, action):
         env = opened(8, pushes=(0.7, 0.9))
         env.reset(seed=seed)
-        return np.sum([env.step(np.tile(action, (8, 1)))[1] for _ in range(45)])
+        return np.sum([env.step(np.tile(action, (8, 1)))[1] for _ in range(30)])
 
     calm = earned(4, NOTHING)
     assert earned(4, NOTHING) == calm != earned(5, NOTHING)
-    assert earned(4, np.where(HANDED, 1, -1)) < 0.9 * calm
+    assert earned(4, np.ones(ACTION_COUNT)) < 0.9 * calm
 
 
 def test_bad_use_is_refused(opened, tmp_path):

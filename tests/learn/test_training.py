@@ -1,22 +1,47 @@
+import json
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import pytest
+from makers import rigged, strand
 from PIL import Image
 
 import pratfall as pf
-from pratfall.drill.rollouts import BODIES, STEPS
-from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT
+from pratfall.batch.worker import perform
+from pratfall.control.actions import CROUCH, HURRY
+from pratfall.learn.checkpoints import read_checkpoint
+from pratfall.model.humanoid import THIGH_BONE
+from pratfall.model.tracking import ACTION_COUNT, OBSERVATION_COUNT
+from pratfall.rigging.rig import measure_rig
+from pratfall.training import rollouts
+from pratfall.training.bodies import reshaped
+from pratfall.training.kernels import SECRET
 
-pytest.importorskip("stable_baselines3", reason="needs the learn extra")
+pytest.importorskip("torch", reason="needs the learn extra")
 
-from pratfall.learn import training
-from pratfall.learn.learner import Learner
+from pratfall.learn import api, training
+from pratfall.learn.learner import DISCOUNT, TRACE, Learner, advantages
 
+BODIES, STEPS = 6, 40
 ROUND = BODIES * STEPS
 SMALL = {"rollouts": 1, "workers": 1, "seed": 5}
+OURS = Path(__file__).parents[2] / "checkpoints/tracking/networks.safetensors"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_rounds_in_this_process(cast):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in (("BODIES", BODIES), ("STEPS", STEPS), ("usual_cast", lambda: tuple(cast))):
+            patch.setattr(rollouts, name, value)
+        patch.setattr(
+            api, "open_pool", lambda *_: nullcontext(lambda jobs: [(job, perform(job)) for job in jobs])
+        )
+        yield
+    rollouts._cast.cache_clear()
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +52,38 @@ def whole(tmp_path_factory):
 
 def test_a_run_leaves_a_policy_that_a_world_takes_and_a_curve(whole):
     folder, report = whole
-    assert (report["steps"], report["resumed_at"]) == (2 * ROUND, 0) and 0.2 < report["survived"] < 1
+    assert (report["steps"], report["resumed_at"]) == (2 * ROUND, 0) and 0.2 < report["reward"] < 1
     assert sorted(report["files"]) == sorted(map(str, folder.iterdir()))
     pf.World(policy=folder / "policy.safetensors").close()
     assert Image.open(folder / "curve.png").width > 600
+
+
+def test_the_command_goes_on_from_our_networks_on_a_users_clips_and_model(tmp_path):
+    ours = pf.learn_policy(tmp_path / "ours", steps=1, start=OURS)
+    pf.save_default_motion(clips := tmp_path / "clips.pfmotion")
+    options = ["--start", OURS, "--clips", clips, "--model", rigged(tmp_path / "hero.glb"), "--rollouts", "1"]
+    command = [sys.executable, "-m", "pratfall", "learn", "--out", tmp_path / "run", "--json", *options]
+    report = json.loads(subprocess.check_output([*command, "--steps", str(ours["steps"] + 1)]))
+    assert report["resumed_at"] == ours["steps"] > 10**6 and report["steps"] > ours["steps"]
+    assert read_checkpoint(tmp_path / "run/networks.safetensors", {})[0].rounds[-1].reward > 0.55
+
+
+def test_a_model_that_cannot_walk_is_refused(tmp_path):
+    with pytest.raises(pf.PratfallError, match=r"snake\.glb: it is no humanoid"):
+        pf.learn_policy(tmp_path, models=[rigged(tmp_path / "snake.glb", strand(5), str)])
+
+
+def test_odd_builds_differ_and_stand_on_their_soles(man):
+    random = np.random.default_rng(0)
+    rigs = np.array([measure_rig(reshaped(man._figure, random)) for _ in range(30)])
+    assert rigs["size"].min() < 0.6 < 1.2 < rigs["size"].max()
+    ankles = rigs["offsets"][:, [0, THIGH_BONE, THIGH_BONE + 1, THIGH_BONE + 2], 1].sum(1)
+    assert ankles == pytest.approx(rigs["sole"]["depth"], abs=0.02)
+
+
+def test_an_advantage_counts_what_follows_it_until_a_fall():
+    found = advantages(np.ones((3, 1)), np.zeros((4, 1)), np.array([[0], [1], [0]]))
+    assert found[:, 0] == pytest.approx([1 + DISCOUNT * TRACE, 1, 1])
 
 
 def test_an_interrupted_run_resumes_to_the_same_policy(whole, tmp_path, monkeypatch):
@@ -56,17 +109,15 @@ def test_another_seed_or_a_damaged_checkpoint_is_refused_and_kept(whole, tmp_pat
 
 
 def test_the_learner_moves_towards_what_is_rewarded():
-    learner, random = Learner(1), np.random.default_rng(0)
-    senses = random.normal(size=(STEPS + 1, BODIES, SENSE_COUNT)).astype(np.float32)
-    for _ in range(6):
-        noise = random.normal(0, learner.noise, (STEPS, BODIES, ACTION_COUNT)).astype(np.float32)
-        actions = learner.policy.outputs(senses[:-1]) + noise
-        arrays = {"senses": senses, "actions": actions, "rewards": 100 * (actions[..., 0] - actions[..., 1])}
-        learner.learn(
-            arrays | {"fell": np.ones((STEPS, BODIES), bool), "authorities": np.ones((STEPS, BODIES))}, 0
-        )
-    means = learner.policy.outputs(senses[0]).mean(0)
-    assert min(means[0], -means[1]) > 2 * np.abs(means[2:]).max()
+    learner, random, shape = Learner(), np.random.default_rng(0), (64, 32)
+    seen = random.normal(size=(65, 32, OBSERVATION_COUNT + SECRET.itemsize // 4)).astype(np.float32)
+    for _ in range(12):
+        noise = random.normal(0, learner.noise, (*shape, ACTION_COUNT)).astype(np.float32)
+        actions = learner.policy().outputs(seen[:-1, :, :OBSERVATION_COUNT]) + noise
+        rewards = 100 * (actions[..., HURRY] - actions[..., CROUCH])
+        learner.learn({"observations": seen, "actions": actions, "rewards": rewards, "fell": np.ones(shape)})
+    means = learner.policy().outputs(seen[0, :, :OBSERVATION_COUNT]).mean(0)
+    assert min(means[HURRY], -means[CROUCH]) > 2 * np.abs(np.delete(means, [HURRY, CROUCH])).max()
 
 
 def test_rollouts_and_running_a_policy_load_no_torch():

@@ -73,10 +73,12 @@ def test_a_scene_a_batch_and_a_policy(folder):
 
 
 def test_a_checkpoint(folder):
-    pytest.importorskip("stable_baselines3", reason="needs the learn extra")
+    pytest.importorskip("torch", reason="needs the learn extra")
     report = pf.learn_policy(folder / "run", steps=4096, seed=5)
     assert (report["resumed_at"], report["survived"]) == (4096, 0.55)
     assert (read_policy(folder / "run/policy.safetensors").weights[0] == 0.25).all()
+    with pytest.raises(pf.PratfallError, match="version 1 policy, which cannot be trained"):
+        pf.learn_policy(folder / "run", steps=4097, seed=5)
 
 
 def test_snapshots_and_a_log_of_inputs(folder):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from pratfall.drill.rollouts import Rollout
+from pratfall.training.rollouts import Rollout
 
 VERSION = 1
 MOST_JOBS = 100_000

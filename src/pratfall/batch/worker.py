@@ -10,7 +10,6 @@ import msgspec
 from pratfall.batch.fingerprints import fingerprint
 from pratfall.batch.schema import VERSION, Job, Outcome
 from pratfall.character import person
-from pratfall.drill.rollouts import roll_out
 from pratfall.errors import PratfallError
 from pratfall.formats.toml import converted
 from pratfall.scenes.files import open_files
@@ -18,13 +17,13 @@ from pratfall.scenes.reader import checked_scene
 from pratfall.scenes.runner import play_scene
 from pratfall.scenes.schema import PersonEntry
 from pratfall.storage import watching_inputs
+from pratfall.training.rollouts import roll_out
 
 
 def perform(job: Job) -> Outcome:
     try:
         if job.rollout:
-            counts, arrays = roll_out(job.rollout, job.seed)
-            return Outcome(counts, {".npz": arrays})
+            return Outcome({}, {".npz": roll_out(job.rollout, job.seed)})
         inputs: dict[str, str] = {}
         with tempfile.TemporaryDirectory() as scratch, watching_inputs(partial(_note, job, inputs)):
             stem = Path(scratch) / "result"

@@ -2,20 +2,23 @@
 
 import math
 
+from pratfall.control.actions import correct_goals
 from pratfall.control.assist import SPEED_GAIN, help_pelvis
 from pratfall.control.falling import give_way
 from pratfall.control.following import follow
 from pratfall.control.gains import Gains
 from pratfall.control.legs import drive_legs
-from pratfall.control.modes import begin_stepping, enter, review_balance, review_fall
+from pratfall.control.modes import begin_stepping, enter, review_balance, review_fall, review_tracking
 from pratfall.control.muscles import take_pose
 from pratfall.control.nudging import PRESS_OUT, bend_spine, ease_nudges, level_nudge
+from pratfall.control.reference import drift_of
 from pratfall.control.reflexes.reacting import react
 from pratfall.control.rising import FAILED, RISEN, rise
 from pratfall.control.state import FALL, FELL, FOLLOW, GOT_UP, LIMP, RISE, STEP, ControlRow
 from pratfall.control.stepping import step
 from pratfall.control.support import bear_weight
 from pratfall.control.surroundings import Surroundings
+from pratfall.control.tracking import track
 from pratfall.control.wounds import can_stand
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, yaw_of
@@ -26,31 +29,68 @@ from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
 KNOCKED_DOWN = 1.5  # m/s, at which a body that is getting up has been thrown
+RISING_STEPS = 1.5  # s after getting up in which a quick step is no stumble
 
 
 @kernel
 def control_body(
     control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
 ) -> None:
-    control.clock += TICK
-    put_vec(control.assist_force, ZERO)
-    put_vec(control.assist_torque, ZERO)
-    if control.mode == LIMP:
-        control.grip.holding = False
+    if not _begin(control):
         return
     if control.mode <= STEP:
         _balance(control, animation, rig, world, gains)
-    elif control.mode == RISE:
-        _get_up(control, animation, rig, world, gains)
     else:
-        take_pose(control, animation.pose, False)
-        give_way(control, rig, gains.fall)
+        _off_feet(control, animation, rig, world, gains)
     react(control, animation, rig, world, gains)
     if control.mode <= STEP:
         bend_spine(control)
         review_balance(control, animation, rig, world.motions, world.terrain, gains)
     elif control.mode != RISE:
         review_fall(control)
+
+
+@kernel
+def track_body(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
+) -> None:
+    """In place of `control_body`, under a tracking policy."""
+    if not _begin(control):
+        return
+    if control.mode <= STEP:
+        track(control, animation, rig, world.motions, world.terrain)
+        if control.touching[0] or control.touching[1]:
+            braking = drift_of(control, animation) * (-SPEED_GAIN / rig.slowness)
+            help_pelvis(control, rig, braking, world.assist)
+    else:
+        _off_feet(control, animation, rig, world, gains)
+    react(control, animation, rig, world, gains)
+    if control.mode <= STEP:
+        correct_goals(control, rig)
+        review_tracking(control, animation, rig)
+    elif control.mode != RISE:
+        review_fall(control)
+
+
+@kernel
+def _begin(control: ControlRow) -> bool:
+    """Returns whether there is anything to control."""
+    control.clock, control.rising_steps = control.clock + TICK, max(control.rising_steps - TICK, 0.0)
+    put_vec(control.assist_force, ZERO)
+    put_vec(control.assist_torque, ZERO)
+    control.grip.holding &= control.mode != LIMP
+    return control.mode != LIMP
+
+
+@kernel
+def _off_feet(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
+) -> None:
+    if control.mode == RISE:
+        _get_up(control, animation, rig, world, gains)
+    else:
+        take_pose(control, animation.pose, False)
+        give_way(control, rig, gains.fall)
 
 
 @kernel
@@ -88,6 +128,6 @@ def _get_up(
     elif outcome == RISEN:
         heading = yaw_of(quat(control.parts[PELVIS].rotation))
         begin_stepping(control, animation, rig, world.motions, world.terrain, heading, gains)
-        control.events |= GOT_UP
+        control.events, control.rising_steps = control.events | GOT_UP, RISING_STEPS * rig.slowness
     elif outcome == FAILED:
         enter(control, FALL)

@@ -2,6 +2,7 @@
 
 import math
 
+from pratfall.control.actions import forget_actions
 from pratfall.control.following import stillness
 from pratfall.control.gains import Gains
 from pratfall.control.nudging import PATIENCE, forget_nudges
@@ -27,7 +28,7 @@ from pratfall.control.support import beyond_feet
 from pratfall.control.wounds import can_stand
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import UP, ZERO, at_height, dot, length, vec, yawed
+from pratfall.maths.vectors import UP, ZERO, at_height, dot, length, put_vec, vec, yawed
 from pratfall.model.humanoid import CHEST, PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import rest, set_down
@@ -39,6 +40,7 @@ from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
 
 STUMBLE_UPSET, CALM_UPSET, CALM_TIME = 0.2, 0.1, 0.5  # m, m, s
+CALM_TRACKING, TRACKING_STUMBLE = 0.12, 0.28  # m of upset at which reflexes begin, and that is a stumble
 ALARM_FADE = 2.0  # 1/s
 SETTLED_TIME = 0.15  # s
 # A body is falling past any of these: the pelvis's share of its standing height, the cosine of the
@@ -57,6 +59,8 @@ def enter(control: ControlRow, mode: int) -> None:
     if mode not in (FOLLOW, STEP):
         control.stumbling, control.upset, control.alarm = False, 0.0, 0.0
         forget_nudges(control)
+        forget_actions(control)
+        put_vec(control.tracking.expected_velocity, ZERO)
     control.gait = STRAIGHT
 
 
@@ -102,7 +106,9 @@ def review_balance(
     )
     control.calm = control.calm + TICK if control.upset < CALM_UPSET else 0.0
     catching = control.mode == STEP and control.stepping.swinging >= 0 and control.stepping.urgency == 1.0
-    if catching or (control.mode == FOLLOW and control.upset > STUMBLE_UPSET):
+    if (catching and control.rising_steps == 0.0) or (
+        control.mode == FOLLOW and control.upset > STUMBLE_UPSET
+    ):
         control.events |= STUMBLED * (not control.stumbling)
         control.stumbling, control.calm = True, 0.0
     if _is_falling(control, animation, rig) or not can_stand(control):
@@ -119,6 +125,21 @@ def review_balance(
         begin_stepping(control, animation, rig, motions, terrain, animation.heading, gains)
     else:
         _recover(control)
+
+
+@kernel
+def review_tracking(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
+    """For a body that a tracking policy has on its feet. It is in STEP while it staggers, or rides braced."""
+    control.alarm = max(min(control.upset - CALM_TRACKING, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK))
+    control.calm = control.calm + TICK if control.upset < STUMBLE_UPSET else 0.0
+    if control.upset > TRACKING_STUMBLE and control.rising_steps == 0.0:
+        control.events |= STUMBLED * (not control.stumbling)
+        control.stumbling = True
+    _recover(control)
+    control.mode = STEP if control.stumbling or is_braced(control, animation) else FOLLOW
+    if _is_down(control, animation, rig) or not can_stand(control):
+        enter(control, FALL)
+        control.events |= FELL
 
 
 @kernel
@@ -163,8 +184,18 @@ def _must_step(control: ControlRow, animation: AnimationRow, rig: RigRow, gains:
 
 @kernel
 def _is_falling(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
-    floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
+    """Whether it is going down, or is past what catch steps can save."""
     own = yawed(vec(control.velocity), -animation.heading) * ((control.gait != RUNNING) / rig.slowness)
+    return bool(
+        _is_down(control, animation, rig)
+        or beyond_feet(control, rig, at_height(vec(control.centre), 0.0)) > FURTHEST_OUT * rig.size
+        or math.hypot(own.x / FASTEST_ASIDE, own.z / (FASTEST_AHEAD if own.z > 0.0 else FASTEST_BACK)) > 1.0
+    )
+
+
+@kernel
+def _is_down(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
+    floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
     height, upright = rig.offsets[0, 1], UP
     if animation.whole.active or animation.upper.weight > 0.0:  # a bow or a squat is no fall
         height = min(height, animation.pose.hips[1] - floor)
@@ -173,7 +204,5 @@ def _is_falling(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bo
     return bool(
         control.parts[PELVIS].position[1] - floor < LOWEST_PELVIS * height
         or dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
-        or beyond_feet(control, rig, at_height(vec(control.centre), 0.0)) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
-        or math.hypot(own.x / FASTEST_ASIDE, own.z / (FASTEST_AHEAD if own.z > 0.0 else FASTEST_BACK)) > 1.0
     )

@@ -40,14 +40,16 @@ def aim_motors(control: ControlRow, rig: RigRow, targets: Floats, strengths: Flo
     """Fold each goal, its spin and its torque into the one target of a damped, torque-limited spring."""
     for index in range(1, SEGMENT_COUNT):
         part, segment = control.parts[index], rig.segments[index]
-        vigour = control.tone * (1.0 - control.injuries.wounds[segment.group].weakness)
+        weakness = control.injuries.wounds[segment.group].weakness
+        vigour = control.tone * (1.0 - weakness)
         strengths[index - 1] = math.ceil(vigour * STRENGTH_STEPS) / STRENGTH_STEPS
         if vigour == 0.0:
             continue
         local, spin = quat(part.local), vec(part.local_spin)
         pull = turn_between(local, quat(part.goal)) + (vec(part.goal_spin) - spin) * segment.damping_time
-        firmness = part.firmness * (1.0 - control.injuries.wounds[segment.group].weakness * SLACKENING)
-        pull = pull * firmness + _deflection(part, segment, rig.segments[SEGMENT_PARENTS[index]])
+        firmness = part.firmness * (1.0 - weakness * SLACKENING)
+        pull = pull * firmness + vec(part.correction) * (1.0 - weakness * SLACKENING)
+        pull = pull + _deflection(part, segment, rig.segments[SEGMENT_PARENTS[index]])
         # The spring damps towards rest, so its target runs ahead by what that would take away.
         ahead = spin * (segment.damping_time + (1.0 - firmness) * TICK / 2.0)
         offset = capped(pull, HEADROOM * segment.strength / segment.stiffness) + ahead

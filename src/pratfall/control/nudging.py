@@ -10,14 +10,14 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import exp, put_quat, quat
 from pratfall.maths.vectors import Vec, clamp, smoothstep, vec, yawed
 from pratfall.model.humanoid import CHEST
-from pratfall.model.policy import ACTION_COUNT, ACTIONS
+from pratfall.model.policy import ACTIONS, NUDGE_COUNT
 from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
 STEP_OUT, STEP_AHEAD, STEP_HEIGHT, HURRY, PRESS_OUT, PRESS_AHEAD, LEAN_OUT, LEAN_AHEAD = range(8)
-TWIST, BEND_OUT, BEND_AHEAD, CROUCH, THRUST, PATIENCE, LEAD = range(8, ACTION_COUNT)
+TWIST, BEND_OUT, BEND_AHEAD, CROUCH, THRUST, PATIENCE, LEAD = range(8, NUDGE_COUNT)
 RANGES = np.array(list(ACTIONS.values()))
-HANDED = np.isin(np.arange(ACTION_COUNT), (STEP_OUT, PRESS_OUT, LEAN_OUT, TWIST, BEND_OUT, LEAD))
+HANDED = np.isin(np.arange(NUDGE_COUNT), (STEP_OUT, PRESS_OUT, LEAN_OUT, TWIST, BEND_OUT, LEAD))
 EASING = 0.35  # share of the way to its decision that a nudge goes in a tick
 LEAST_ALARM, FULL_ALARM = 0.05, 0.12  # m: an undisturbed walk stays under the first
 
@@ -43,23 +43,23 @@ def free_side(control: ControlRow, animation: AnimationRow) -> int:
 
 
 @kernel
-def decide(control: ControlRow, animation: AnimationRow, actions: Floats) -> None:
+def nudge(control: ControlRow, animation: AnimationRow, actions: Floats) -> None:
     share, outwards = authority(control, animation), 1 - 2 * free_side(control, animation)
-    for index in range(ACTION_COUNT):
+    for index in range(NUDGE_COUNT):
         action = clamp(actions[index], -1.0, 1.0) if share and not math.isnan(actions[index]) else 0.0
         control.decided[index] = action * share * RANGES[index] * (outwards if HANDED[index] else 1)
 
 
 @kernel
 def ease_nudges(control: ControlRow, rig: RigRow) -> None:
-    for index in range(ACTION_COUNT):
+    for index in range(NUDGE_COUNT):
         gap = control.decided[index] * rig.likeness - control.nudges[index]
         control.nudges[index] += gap * (EASING if abs(gap) > 1e-6 else 1.0)
 
 
 @kernel
 def forget_nudges(control: ControlRow) -> None:
-    for index in range(ACTION_COUNT):
+    for index in range(NUDGE_COUNT):
         control.decided[index] = control.nudges[index] = 0.0
 
 

@@ -12,7 +12,7 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_y, log, quat
 from pratfall.maths.vectors import ZERO, Vec, at_height, clamp, flat, vec, wrapped, yawed
 from pratfall.model.humanoid import CHEST, PELVIS, SEGMENTS_A_LIMB, THIGH
-from pratfall.model.policy import ACTION_COUNT, LARGEST_SENSE
+from pratfall.model.policy import LARGEST_SENSE, NUDGE_COUNT
 from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.rigging.rig import RigRow
 
@@ -55,7 +55,7 @@ def perceive(control: ControlRow, animation: AnimationRow, rig: RigRow, senses: 
         at = _put(senses, at, _turn(view, vec(control.parts[index].spin)) * (0.5 * rig.slowness))
     for leg in (side, 1 - side):
         at = _put_leg(senses, at, view, control, animation.feet[leg], rig, leg)
-    for index in range(ACTION_COUNT):
+    for index in range(NUDGE_COUNT):
         senses[at + index] = control.nudges[index] / RANGES[index] * (view.outwards if HANDED[index] else 1)
 
 

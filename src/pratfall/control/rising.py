@@ -67,6 +67,7 @@ OVERLAP = 0.2  # s before the end of that at which the clip starts to play
 YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is better than another
 # Playback slows between these two errors: m of height, plus rad of tilt times TILT_LENGTH.
 SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.1, 0.3, 0.3, 0.15
+NEARLY_UP, WIDE_STANCE = 0.75, 0.55  # share of the hips' standing height; m between the ankles
 PATIENCE = 1.2  # s of delay after which the attempt has failed
 
 
@@ -124,12 +125,22 @@ def rise(
     help_pelvis(control, rig, pull + lag * (gains.help_speed / rig.slowness), assist * RISING_FACTOR)
     rate *= 1.0 + (gains.kneeling_rate - 1.0) * now.on_feet
     memory.frame += min(rate / rig.slowness, now.remaining)
+    if _drags_a_foot(control, rig, now):
+        return RISEN
     if now.remaining > 0 or error >= STALLING_ERROR:
         return FAILED if memory.delay > PATIENCE else RISING
     # The more help it has needed, the more nearly it must come to rest before its steps take over.
     memory.delay += TICK / rig.slowness
     settled = length(flat(vec(control.velocity))) * (rig.lever / rig.size - 1.0) < rig.slowness
     return RISEN if settled or memory.delay > PATIENCE else RISING
+
+
+@kernel
+def _drags_a_foot(control: ControlRow, rig: RigRow, frame: GetUpFrameRow) -> bool:
+    """Whether it is nearly up, from so wide a stance that a step must close it."""
+    apart = flat(vec(foot_part(control, 0).position) - vec(foot_part(control, 1).position))
+    high = control.parts[PELVIS].position[1] - control.floor > NEARLY_UP * rig.offsets[0, 1]
+    return bool(frame.on_feet > 0.9 and high and length(apart) > WIDE_STANCE * rig.lever)
 
 
 @kernel

@@ -49,6 +49,7 @@ def sense(control: ControlRow, rig: RigRow, terrain: Terrain, poses: Floats, vel
         moment, momentum = moment + centre * segment.mass, momentum + vec(velocity) * segment.mass
         put_vec(part.position, vec(pose))
         put_vec(part.centre, centre)
+        put_vec(part.velocity, vec(velocity))
         put_vec(part.spin, spin)
         put_quat(part.rotation, rotation)
         parent = control.parts[max(SEGMENT_PARENTS[index], 0)]
@@ -65,9 +66,8 @@ def sense(control: ControlRow, rig: RigRow, terrain: Terrain, poses: Floats, vel
     control.wary -= TICK
     fineness = min(rig.size / SMALL, 1.0)
     for side in range(2):
-        moving = vec(velocities[THIGH + side * SEGMENTS_A_LIMB + 2])
-        gap, slip = _feel_ground(foot_part(control, side), moving, rig, terrain)
-        gap /= fineness
+        slip = control.slips[side] = _feel_ground(foot_part(control, side), rig, terrain, control.gaps[side])
+        gap = min(control.gaps[side, 0], control.gaps[side, 1]) / fineness
         if is_unseen(terrain, vec(foot_part(control, side).position) + Vec(0.0, 0.03, 0.0)):
             control.wary = max(control.wary, WARY_TIME)
         control.touching[side] = gap < TOUCH_HEIGHT
@@ -103,12 +103,14 @@ def _lie_of_ground(control: ControlRow, terrain: Terrain) -> Vec:
 
 
 @kernel
-def _feel_ground(foot: PartRow, velocity: Vec, rig: RigRow, terrain: Terrain) -> tuple[float, float]:
-    """The sole's least height above the ground, and the least speed at which a part of it slides."""
-    gap, slip, rotation = math.inf, math.inf, quat(foot.rotation)
+def _feel_ground(foot: PartRow, rig: RigRow, terrain: Terrain, gaps: Floats) -> float:
+    """The least speed at which a part of the sole slides. `gaps` get the heights of its two halves."""
+    gaps[0], gaps[1], slip = math.inf, math.inf, math.inf
+    rotation, velocity = quat(foot.rotation), vec(foot.velocity)
     across = abs(rotate(rotation, Vec(rig.sole.half_width, 0.0, 0.0)).y)
     for along in (rig.sole.heel, 0.3 * rig.sole.edge, rig.sole.edge):
         point = vec(foot.position) + rotate(rotation, Vec(0.0, -rig.sole.depth, along))
-        gap = min(gap, point.y - across - surface(terrain, point + Vec(0.0, 0.03, 0.0)).y)
+        half = int(along == rig.sole.edge)
+        gaps[half] = min(gaps[half], point.y - across - surface(terrain, point + Vec(0.0, 0.03, 0.0)).y)
         slip = min(slip, length(flat(velocity + cross(vec(foot.spin), point - vec(foot.centre)))))
-    return gap, slip
+    return slip

@@ -12,7 +12,8 @@ from pratfall.maths.records import (
     Vector64,
 )
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
-from pratfall.model.policy import ACTION_COUNT
+from pratfall.model.policy import NUDGE_COUNT
+from pratfall.model.tracking import ACTION_COUNT
 
 FOLLOW, STEP, FALL, DOWN, RISE, LIMP = range(6)
 GAITS = ("straight", "turning", "climbing", "descending", "sidling", "running")  # each has its own gains
@@ -38,6 +39,7 @@ class PartRow(Row):
     position: Vector32  # of its joint
     rotation: Rotation32
     centre: Vector32  # of mass
+    velocity: Vector32  # of that
     spin: Vector32
     # The rest are in its parent's frame; the pelvis's parent is the world.
     local: Rotation32
@@ -46,8 +48,20 @@ class PartRow(Row):
     posed_spin: Vector32
     goal: Rotation32  # as balance has it
     goal_spin: Vector32
+    correction: Vector32  # the turn that a tracking policy adds to the goal
     torque: Vector32  # fed forward
     firmness: float  # share of the motor's stiffness and damping in use
+
+
+class TrackingRow(Row):
+    on: bool  # a tracking policy has the body while it is on its feet
+    decided: Annotated[Floats, "f4", ACTION_COUNT]  # by the policy, within ±1
+    actions: Annotated[Floats, "f4", ACTION_COUNT]  # which ease towards those
+    shifts: Annotated[Floats, "f8", (2, 3)]  # of each foot's next fall, from the clip's
+    rolling: Annotated[Floats, "f8", (2, 2, 3)]  # each foot's velocity and spin, as the clip has them
+    folding: Annotated[Floats, "f8", 2]  # rad/s at which each knee bends beyond the clip's, smoothed
+    rise_rate: float  # m/s at which the posed hips rise from the clip's, smoothed
+    expected_velocity: Vector64  # the animation's, as fast as a body can take it up
 
 
 class SteppingRow(Row):
@@ -120,6 +134,8 @@ class ControlRow(Row):
     floor: float  # height of what it stands or lies on
     slope: Vector64  # its gradient, while getting up
     touching: Annotated[Ints, "u1", 2]  # each foot
+    gaps: Annotated[Floats, "f8", (2, 2)]  # m under each foot's heel and toe
+    slips: Annotated[Floats, "f8", 2]  # m/s at which the stillest part of each sole slides
     footing: Annotated[
         Floats, "f8", 2
     ]  # 1 for a foot that grips the ground, falling to 0 as it slides or lifts
@@ -135,10 +151,12 @@ class ControlRow(Row):
     alarm: float  # the fading peak of that
     stumbling: bool
     calm: float  # s since it was last upset, or since a fallen body last moved
+    rising_steps: float  # s for which its steps are the end of getting up, and no stumble
     waited: float  # s by which a foot is late
     shift: Vector64  # of the next footfall, from the clip's
-    decided: Annotated[Floats, "f8", ACTION_COUNT]  # by a policy, in the actions' units and unmirrored
-    nudges: Annotated[Floats, "f8", ACTION_COUNT]  # which ease towards those
+    decided: Annotated[Floats, "f8", NUDGE_COUNT]  # by a policy, in the actions' units and unmirrored
+    nudges: Annotated[Floats, "f8", NUDGE_COUNT]  # which ease towards those
+    tracking: TrackingRow
     stepping: SteppingRow
     rising: RisingRow
     reflexes: Annotated[Rows[ReflexRow], len(REFLEXES)]

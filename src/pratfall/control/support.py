@@ -82,18 +82,29 @@ def plant(control: ControlRow, foot: FootRow, rig: RigRow, terrain: Terrain, sid
 def bear_weight(
     control: ControlRow, rig: RigRow, animation: AnimationRow, pressure: Vec, gains: Gains
 ) -> None:
-    """Each leg pushes along the line from its foot to the centre of mass (by the Jacobian's transpose)."""
-    feet, centre = animation.feet, vec(control.centre)
-    most = feet[0].support
-    share, left, right = between_feet(
-        control, rig, pressure, gains.sole_margin, min(1.0 - feet[1].support, most), most
-    )
     sinking = animation.velocity[1] + animation.rise[1] * gains.rise_feed - control.velocity[1]
     thrust = animation.acceleration[1] * gains.thrust_feed + sinking * gains.thrust_damping / rig.slowness
     thrust += (animation.pose.hips[1] - control.parts[0].position[1]) * gains.thrust_stiffness / rig.size
-    control.burden[0], control.burden[1] = share, 1.0 - share
     weight_share = gains.weight_feed + clamp(thrust / GRAVITY, -gains.most_thrust, gains.most_thrust)
     weight_share += control.nudges[THRUST]
+    push_ground(control, rig, animation, pressure, weight_share, gains.sole_margin, gains.hip_feed)
+
+
+@kernel
+def push_ground(
+    control: ControlRow,
+    rig: RigRow,
+    animation: AnimationRow,
+    pressure: Vec,
+    weight_share: float,
+    margin: float,
+    hip_feed: float,
+) -> None:
+    """Each leg pushes along the line from its foot to the centre of mass (by the Jacobian's transpose)."""
+    feet, centre = animation.feet, vec(control.centre)
+    most = feet[0].support
+    share, left, right = between_feet(control, rig, pressure, margin, min(1.0 - feet[1].support, most), most)
+    control.burden[0], control.burden[1] = share, 1.0 - share
     for side in range(2):
         foot, hip = feet[side], THIGH + side * SEGMENTS_A_LIMB
         point = at_height(right if side else left, foot.floor[1])
@@ -106,4 +117,4 @@ def bear_weight(
                 weight = Vec(0.0, GRAVITY * rig.segments[below].mass, 0.0)
                 torque = torque + cross(vec(control.parts[below].centre) - at, weight)
             torque = unrotate(quat(control.parts[SEGMENT_PARENTS[joint]].rotation), torque)
-            put_vec(control.parts[joint].torque, torque * (gains.hip_feed if joint == hip else 1.0))
+            put_vec(control.parts[joint].torque, torque * (hip_feed if joint == hip else 1.0))

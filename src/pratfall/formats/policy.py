@@ -5,10 +5,10 @@ from pathlib import Path
 from pratfall.errors import PratfallError
 from pratfall.formats.tensors import decode_tensors, encode_tensors
 from pratfall.formats.toml import blaming
-from pratfall.model.policy import ACTION_COUNT, SENSE_COUNT, Policy
+from pratfall.model.policy import ENDS, Policy
 from pratfall.storage import read_bytes
 
-KIND, VERSION = "policy", 1
+KIND, VERSION = "policy", max(ENDS)
 MOST_LAYERS, WIDEST = 8, 1024
 ONNX_OPSET, ONNX_IR = 13, 7  # old enough for any runtime
 
@@ -16,17 +16,19 @@ ONNX_OPSET, ONNX_IR = 13, 7  # old enough for any runtime
 def encode_policy(policy: Policy) -> bytes:
     arrays = {f"layers.{k}.weight": weight for k, weight in enumerate(policy.weights)}
     arrays |= {f"layers.{k}.bias": bias for k, bias in enumerate(policy.biases)}
-    return encode_tensors(KIND, VERSION, arrays, {})
+    return encode_tensors(KIND, policy.version, arrays, {})
 
 
 def decode_policy(data: bytes) -> Policy:
-    arrays, _ = decode_tensors(KIND, VERSION, data)
+    arrays, about = decode_tensors(KIND, VERSION, data)
     layers = range(len(arrays) // 2)
     if arrays.keys() != {f"layers.{k}.{part}" for k in layers for part in ("weight", "bias")}:
         raise PratfallError("its arrays must be layers.0.weight, layers.0.bias, layers.1.weight and so on")
     policy = Policy(*(tuple(arrays[f"layers.{k}.{part}"] for k in layers) for part in ("weight", "bias")))
-    if not (all(bias.ndim for bias in policy.biases) and policy.fits()):
-        raise PratfallError(f"its layers must lead from {SENSE_COUNT} senses to {ACTION_COUNT} actions")
+    ends = next(ends for version, ends in ENDS.items() if version == about["version"])
+    sound = layers and all(array.ndim for array in arrays.values()) and policy.fits()
+    if not sound or policy.widths[0] != ends[0]:
+        raise PratfallError("its layers must lead from {} senses to {} actions".format(*ends))
     if len(layers) > MOST_LAYERS or max(policy.widths) > WIDEST:
         raise PratfallError(f"a policy has at most {MOST_LAYERS} layers of {WIDEST} units")
     return policy
@@ -58,12 +60,12 @@ def encode_onnx(policy: Policy) -> bytes:
     nodes.append(helper.make_node("Clip", [given, "low", "high"], ["actions"]))
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["bodies", width])]
-        for name, width in (("senses", SENSE_COUNT), ("actions", ACTION_COUNT))
+        for name, width in zip(("senses", "actions"), ENDS[policy.version], strict=True)
     )
     model = helper.make_model(
         helper.make_graph(nodes, KIND, inputs, outputs, arrays),
         producer_name="pratfall",
-        model_version=VERSION,
+        model_version=policy.version,
         ir_version=ONNX_IR,
         opset_imports=[helper.make_opsetid("", ONNX_OPSET)],
     )

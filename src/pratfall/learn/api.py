@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from pratfall.batch.pools import open_pool
-from pratfall.character import Character
-from pratfall.drill.episodes import PUSHES, Drill, usual_cast
+from pratfall.character import Character, load
 from pratfall.errors import PratfallError, checked_integer, checked_number, checked_path
 from pratfall.motion.database_file import open_database
 from pratfall.storage import PathLike, check_writable
+from pratfall.training.bodies import usual_cast
+from pratfall.training.episodes import PUSHES, Episodes
 
 MOST_BODIES, MOST_ROLLOUTS, HARDEST_PUSH = 1024, 256, 20.0
 USUAL_STEPS = 6_000_000
@@ -37,7 +38,7 @@ def balance_env(
         raise PratfallError(f"bodies must be a list of humanoid characters with ragdolls, not {bodies!r}")
     with _needing_extra():
         from pratfall.learn.environments import BalanceEnv, BalanceVectorEnv
-    make = partial(Drill, cast=tuple(bodies or usual_cast()), motion=motion, pushes=(least, most))
+    make = partial(Episodes, cast=tuple(bodies or usual_cast()), motion=motion, pushes=(least, most))
     return BalanceEnv(make) if count is None else BalanceVectorEnv(count, make)
 
 
@@ -47,28 +48,41 @@ def learn_policy(
     steps: int = USUAL_STEPS,
     seed: int = 0,
     motion: PathLike | None = None,
+    clips: PathLike | None = None,
+    models: Sequence[PathLike] = (),
+    start: PathLike | None = None,
     rollouts: int = 2,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> dict[str, Any]:
-    """Train a policy in the folder `out`, or go on with the one there, until it has had `steps` of 1/15 s.
+    """Train a policy in the folder `out`, or go on with the one there, until it has had `steps` of 1/30 s.
 
     Each round has `rollouts` jobs, which run where those of `run_batch` do. See docs/learning.md.
     """
-    folder, file = checked_path("out", out), None if motion is None else checked_path("motion", motion)
+    folder, given = checked_path("out", out), {"motion": motion, "clips": clips, "start": start}
+    matched, played, earlier = (
+        None if each is None else checked_path(name, each) for name, each in given.items()
+    )
     steps, seed = checked_integer("steps", steps, 1), checked_integer("seed", seed)
     rollouts, pool = checked_integer("rollouts", rollouts, 1, MOST_ROLLOUTS), open_pool(workers, scheduler)
-    for credit in open_database(file).credits if file else ():
-        if credit.non_commercial:
-            raise PratfallError(
-                f"{file}: it holds {credit.source}, so a policy learned on it could not be shipped"
-            )
+    for file in filter(None, (matched, played)):
+        for credit in open_database(file).credits:
+            if credit.non_commercial:
+                raise PratfallError(
+                    f"{file}: it holds {credit.source}, so a policy learned on it could not be shipped"
+                )
+    if not isinstance(models, list | tuple):
+        raise PratfallError(f"models must be a list of files, not {models!r}")
+    bodies = [checked_path("models", each) for each in models]
+    for file in bodies:
+        if not _balances(load(file)):
+            raise PratfallError(f"{file}: it is no humanoid with a ragdoll, so it cannot learn to walk")
     with _needing_extra():
         import onnx  # noqa: F401 - so that its lack shows before the work, and not after
 
-        from pratfall.learn.training import CHECKPOINT, train
+        from pratfall.learn.training import CHECKPOINT, Plan, train
     check_writable(folder / CHECKPOINT)
-    return train(folder, steps, seed, file, rollouts, pool)
+    return train(folder, Plan(steps, seed, matched, played, bodies, earlier, rollouts), pool)
 
 
 def _balances(body: object) -> bool:

@@ -11,20 +11,24 @@ from pratfall.formats.toml import blaming
 from pratfall.model.policy import Singles
 from pratfall.storage import read_bytes, replacing
 
-KIND, VERSION = "checkpoint", 1
+KIND, VERSION = "checkpoint", 2
 
 
-class Round(msgspec.Struct):
+class Round(msgspec.Struct, omit_defaults=True):
     steps: int  # so far
     seconds: float  # likewise
     reward: float  # for each step
-    survived: float  # share of the pushes
+    falls: float | None = None  # in a minute of one body
+    survived: float | None = None  # share of the pushes, which version 1 had instead
 
 
 class Run(msgspec.Struct):
     seed: int
-    motion: str | None  # the database's name
+    motion: str | None  # the databases' names
+    clips: str | None = None
+    models: list[str] = []
     rounds: list[Round] = []
+    version: int = VERSION
 
     @property
     def steps(self) -> int:
@@ -40,13 +44,13 @@ def save_checkpoint(path: Path, run: Run, state: Mapping[str, Singles]) -> None:
         scratch.write_bytes(encode_tensors(KIND, VERSION, state, msgspec.to_builtins(run)))
 
 
-def read_checkpoint(path: Path, like: Mapping[str, Singles]) -> tuple[Run, dict[str, Singles]]:
+def read_checkpoint(path: Path, needed: Mapping[str, Singles]) -> tuple[Run, dict[str, Singles]]:
+    """One of the present version must have arrays of the names and shapes of those `needed`."""
     data = read_bytes(path)
     with blaming(str(path)):
         state, about = decode_tensors(KIND, VERSION, data)
-        if {name: each.shape for name, each in state.items()} != {
-            name: each.shape for name, each in like.items()
-        }:
+        unlike = any(name not in state or state[name].shape != each.shape for name, each in needed.items())
+        if unlike and about["version"] == VERSION:
             raise PratfallError("its arrays are not those of this learner")
         try:
             return msgspec.convert(about, Run), state

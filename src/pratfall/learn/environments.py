@@ -1,4 +1,4 @@
-"""The drill as Gymnasium's single and vector environments."""
+"""The training episodes as Gymnasium's single and vector environments."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,14 +10,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from pratfall.drill.episodes import Drill
-from pratfall.drill.rewards import TERMS
 from pratfall.errors import PratfallError
 from pratfall.learn.spaces import spaces
-from pratfall.model.policy import ACTION_COUNT, Singles
+from pratfall.model.policy import Singles
+from pratfall.model.tracking import ACTION_COUNT
 from pratfall.sim.world import World
+from pratfall.training.episodes import Episodes
+from pratfall.training.rewards import TERMS
 
-DrillMaker = Callable[[int, np.random.Generator], Drill]
+Maker = Callable[[int, np.random.Generator], Episodes]
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
 
@@ -29,15 +30,15 @@ def _checked(actions: Singles, shape: tuple[int, ...]) -> Singles:
     raise PratfallError(f"an action must be an array of finite numbers, of the shape {shape}")
 
 
-class _Drilling:
+class _Running:
     np_random: np.random.Generator
-    _make: DrillMaker
-    _running: Drill | None = None
+    _make: Maker
+    _running: Episodes | None = None
 
     @property
     def world(self) -> World:
         """To record or to read. A reset with a seed makes a new one."""
-        return self._drill.world
+        return self._episodes.world
 
     def close(self, **_: Any) -> None:
         if self._running:
@@ -45,7 +46,7 @@ class _Drilling:
         self._running = None
 
     @property
-    def _drill(self) -> Drill:
+    def _episodes(self) -> Episodes:
         if self._running is None:
             raise PratfallError("reset the environment first")
         return self._running
@@ -54,31 +55,32 @@ class _Drilling:
         if self._running and not afresh:
             self._running.restart(range(count))
         else:
-            _Drilling.close(self)
+            _Running.close(self)
             self._running = self._make(count, self.np_random)
 
 
-class BalanceEnv(_Drilling, gymnasium.Env[Singles, Singles]):
-    def __init__(self, make: DrillMaker) -> None:
+class BalanceEnv(_Running, gymnasium.Env[Singles, Singles]):
+    def __init__(self, make: Maker) -> None:
         self._make, (self.observation_space, self.action_space) = make, spaces()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Singles, Info]:
         super().reset(seed=seed)
         self._begin(1, seed is not None)
-        senses, authorities = self._drill.senses()
-        return senses[0], {"authority": float(authorities[0])}
+        return self._episodes.observations()[0][0], {}
 
     def step(self, action: Singles) -> tuple[Singles, float, bool, bool, Info]:
-        result = self._drill.step(_checked(action, (ACTION_COUNT,))[None])
-        senses, authorities = self._drill.senses()
-        info = {"authority": float(authorities[0]), **dict(zip(TERMS, result.terms[0].tolist(), strict=True))}
+        result = self._episodes.step(_checked(action, (ACTION_COUNT,))[None])
+        senses, info = (
+            self._episodes.observations()[0],
+            dict(zip(TERMS, result.terms[0].tolist(), strict=True)),
+        )
         return senses[0], float(result.rewards[0]), bool(result.fell[0]), bool(result.timed_out[0]), info
 
 
-class BalanceVectorEnv(_Drilling, VectorEnv[Singles, Singles, NDArray[Any]]):
+class BalanceVectorEnv(_Running, VectorEnv[Singles, Singles, NDArray[Any]]):
     """All its bodies share one world. The step after the end of an episode begins the next."""
 
-    def __init__(self, num_envs: int, make: DrillMaker) -> None:
+    def __init__(self, num_envs: int, make: Maker) -> None:
         self._make, self.num_envs, self._ended = make, num_envs, np.zeros(num_envs, bool)
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self.single_observation_space, self.single_action_space = spaces()
@@ -88,15 +90,14 @@ class BalanceVectorEnv(_Drilling, VectorEnv[Singles, Singles, NDArray[Any]]):
         super().reset(seed=seed)
         self._begin(self.num_envs, seed is not None)
         self._ended = np.zeros(self.num_envs, bool)
-        senses, authorities = self._drill.senses()
-        return senses, {"authority": authorities, "_authority": ~self._ended}
+        return self._episodes.observations()[0], {}
 
     def step(self, actions: Singles) -> tuple[Singles, NDArray[Any], Flags, Flags, Info]:
-        result = self._drill.step(_checked(actions, (self.num_envs, ACTION_COUNT)))
-        self._drill.restart(np.flatnonzero(self._ended).tolist())
-        going, (senses, authorities) = ~self._ended, self._drill.senses()
+        result = self._episodes.step(_checked(actions, (self.num_envs, ACTION_COUNT)))
+        self._episodes.restart(np.flatnonzero(self._ended).tolist())
+        going, senses = ~self._ended, self._episodes.observations()[0]
         self._ended = (result.fell | result.timed_out) & going
-        info: Info = {"authority": authorities, "_authority": np.ones_like(going)}
+        info: Info = {}
         for name, values in zip(TERMS, result.terms.T, strict=True):
             info |= {name: values * going, f"_{name}": going}
         return senses, result.rewards * going, result.fell & going, result.timed_out & going, info

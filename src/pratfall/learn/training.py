@@ -4,72 +4,91 @@ import io
 import time
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from stable_baselines3.common.utils import set_random_seed
+from msgspec.structs import replace
 
 from pratfall import progress
 from pratfall.batch.processes import Runner
 from pratfall.batch.schema import Job
-from pratfall.drill.rollouts import Rollout
 from pratfall.errors import PratfallError
 from pratfall.formats.policy import encode_onnx, encode_policy
 from pratfall.learn.checkpoints import Round, Run, read_checkpoint, save_checkpoint
 from pratfall.learn.curve import save_curve
 from pratfall.learn.learner import Learner
+from pratfall.learn.old_runs import old_policy
 from pratfall.maths.arrays import Floats
+from pratfall.model.policy import Policy
+from pratfall.motion.database import Database
+from pratfall.motion.database_file import open_database
 from pratfall.storage import replacing
+from pratfall.training.episodes import PUSHES
+from pratfall.training.rewards import STEP_TIME
+from pratfall.training.rollouts import Rollout, some_clips
 
-FILES = CHECKPOINT, POLICY, ONNX, CURVE = (
-    "checkpoint.safetensors",
-    "policy.safetensors",
-    "policy.onnx",
-    "curve.png",
+FILES = CHECKPOINT, NETWORKS, POLICY, ONNX, CURVE = (
+    *("checkpoint.safetensors", "networks.safetensors"),
+    *("policy.safetensors", "policy.onnx", "curve.png"),
 )
-PUBLISHING_ROUNDS, RECENT_ROUNDS = 20, 20
+PUBLISHING_ROUNDS, RECENT_ROUNDS, KEPT_ROUNDS = 20, 20, 400
+GENTLE_STEPS = 12e6  # over which the pushes grow to their full strength
 
 
-def train(
-    folder: Path,
-    steps: int,
-    seed: int,
-    motion: Path | None,
-    rollouts: int,
-    workers: AbstractContextManager[Runner],
-) -> dict[str, Any]:
+class Plan(NamedTuple):
+    steps: int
+    seed: int
+    motion: Path | None
+    clips: Path | None
+    models: list[Path]
+    start: Path | None
+    rollouts: int
+
+
+def train(folder: Path, plan: Plan, workers: AbstractContextManager[Runner]) -> dict[str, Any]:
     torch.set_num_threads(1)  # the last bits of a sum depend on how many threads share it
-    set_random_seed(_seed(seed, 0))
-    learner = Learner(rollouts)
-    run = _resumed(folder / CHECKPOINT, learner, Run(seed, motion.name if motion else None))
-    first, database = run.steps, str(motion.absolute()) if motion else None
-    with workers as runner, progress.task("Learning", max(steps - first, 1)) as advance:
-        while run.steps < steps:
+    torch.manual_seed(_seed(plan.seed, 0))
+    learner, clips = Learner(), open_database(plan.clips) if plan.clips else None
+    matched, played = (each.name if each else None for each in (plan.motion, plan.clips))
+    run = Run(plan.seed, matched, played, [each.name for each in plan.models])
+    if (path := folder / CHECKPOINT).exists():
+        stored, state = read_checkpoint(path, learner.state())
+        if stored.version == 1:
+            _save_policy(folder, old_policy(path, stored, state, plan.steps), stored)
+            return _report(folder, stored, stored.steps)
+        run = _resumed(path, stored, run)
+        learner.restore(state)
+    elif plan.start:
+        earlier, networks = read_checkpoint(plan.start, learner.networks())
+        if earlier.version == 1:
+            raise PratfallError(f"{plan.start}: a tracking policy cannot start from a version 1 policy's run")
+        run.rounds = earlier.rounds
+        learner.start_from(networks)
+    first = run.steps
+    with workers as runner, progress.task("Learning", max(plan.steps - first, 1)) as advance:
+        while run.steps < plan.steps:
             began, before = time.monotonic(), run.steps
-            rollout = Rollout(encode_policy(learner.policy), learner.noise, database)
-            jobs = [
-                Job(f"rollout {k}", _seed(seed, before, k + 1), {}, {}, rollout=rollout)
-                for k in range(rollouts)
-            ]
-            arrays, pushes = _gathered(runner, jobs)
-            set_random_seed(_seed(seed, before))
-            learner.learn(arrays, before / steps)
-            scores = float(arrays["rewards"].mean()), 1 - int(arrays["fell"].sum()) / pushes
-            seconds = run.seconds + time.monotonic() - began
-            run.rounds.append(
-                Round(before + arrays["fell"].size, *(round(each, 4) for each in (seconds, *scores)))
-            )
-            save_checkpoint(folder / CHECKPOINT, run, learner.state())
+            arrays = _gathered(runner, _jobs(plan, before, learner, clips))
+            torch.manual_seed(_seed(plan.seed, before))
+            learner.learn(arrays)
+            scores = float(arrays["rewards"].mean()), float(arrays["fell"].mean()) * 60 / STEP_TIME
+            figures = (round(each, 3) for each in (run.seconds + time.monotonic() - began, *scores))
+            run.rounds.append(Round(before + arrays["fell"].size, *figures))
+            save_checkpoint(path, run, learner.state())
             if len(run.rounds) % PUBLISHING_ROUNDS == 1:
                 _publish(folder, learner, run)
             advance(run.steps - before)
     _publish(folder, learner, run)
-    reward, survived = (
-        np.mean([(each.reward, each.survived) for each in run.rounds[-RECENT_ROUNDS:]], 0).round(3).tolist()
-    )
-    figures = {"steps": run.steps, "resumed_at": first, "seconds": round(run.seconds), "reward": reward}
-    return figures | {"survived": survived, "files": [str(folder / name) for name in FILES]}
+    return _report(folder, run, first)
+
+
+def _report(folder: Path, run: Run, first: int) -> dict[str, Any]:
+    report: dict[str, Any] = {"steps": run.steps, "resumed_at": first, "seconds": round(run.seconds)}
+    for name in ("reward", "survived" if run.version == 1 else "falls"):
+        report[name] = round(fmean(getattr(each, name) for each in run.rounds[-RECENT_ROUNDS:]), 3)
+    return report | {"files": [str(folder / name) for name in FILES if (folder / name).exists()]}
 
 
 def _seed(*parts: int) -> int:
@@ -77,31 +96,47 @@ def _seed(*parts: int) -> int:
     return int(np.random.SeedSequence(parts).generate_state(1)[0])
 
 
-def _resumed(path: Path, learner: Learner, asked: Run) -> Run:
-    if not path.exists():
-        return asked
-    run, state = read_checkpoint(path, learner.state())
-    if (run.seed, run.motion) != (asked.seed, asked.motion):
+def _resumed(path: Path, stored: Run, asked: Run) -> Run:
+    if replace(stored, rounds=[]) != asked:
         raise PratfallError(
-            f"{path}: this run has the seed {run.seed} and {run.motion or 'the default motion'}."
+            f"{path}: this run has the seed {stored.seed}, {stored.motion or 'the default motion'},"
+            f" {stored.clips or 'no clips'} and {', '.join(stored.models) or 'no models'}."
             " Give those to resume it, or another folder."
         )
-    learner.restore(state)
-    return run
+    return stored
 
 
-def _gathered(runner: Runner, jobs: list[Job]) -> tuple[dict[str, Floats], int]:
-    """Their arrays side by side, and the number of pushes."""
+def _jobs(plan: Plan, steps: int, learner: Learner, clips: Database | None) -> list[Job]:
+    policy, motion = encode_policy(learner.policy()), str(plan.motion.absolute()) if plan.motion else None
+    pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * min(steps / GENTLE_STEPS, 1)
+    jobs = []
+    for index in range(plan.rollouts):
+        seed = _seed(plan.seed, steps, index + 1)
+        played = some_clips(clips, np.random.default_rng(seed)) if clips else []
+        rollout = Rollout(
+            policy, learner.noise, motion, pushes, played, [str(each.absolute()) for each in plan.models]
+        )
+        jobs.append(Job(f"rollout {index}", seed, {}, {}, rollout=rollout))
+    return jobs
+
+
+def _gathered(runner: Runner, jobs: list[Job]) -> dict[str, Floats]:
+    """Their arrays side by side."""
     outcomes = {job.stem: outcome for job, outcome in runner(jobs)}
     if error := next((each.error for each in outcomes.values() if each.error), None):
         raise PratfallError(f"a rollout failed: {error}")
     files = [np.load(io.BytesIO(outcomes[job.stem].files[".npz"]), allow_pickle=False) for job in jobs]
-    arrays = {name: np.concatenate([file[name] for file in files], axis=1) for name in files[0]}
-    return arrays, sum(each.report["pushes"] for each in outcomes.values())
+    return {name: np.concatenate([file[name] for file in files], axis=1) for name in files[0]}
 
 
 def _publish(folder: Path, learner: Learner, run: Run) -> None:
+    thinned = run.rounds[:: -(len(run.rounds) // KEPT_ROUNDS + 1)][::-1]
+    save_checkpoint(folder / NETWORKS, replace(run, rounds=thinned), learner.networks())
+    _save_policy(folder, learner.policy(averaged=True), run)
+
+
+def _save_policy(folder: Path, policy: Policy, run: Run) -> None:
     for name, encode in ((POLICY, encode_policy), (ONNX, encode_onnx)):
         with replacing(folder / name) as scratch:
-            scratch.write_bytes(encode(learner.policy))
+            scratch.write_bytes(encode(policy))
     save_curve(folder / CURVE, run.rounds)

@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from pratfall.model.tracking import ACTION_COUNT, OBSERVATION_COUNT
+
 Singles = NDArray[np.float32]
 
 # What each does at ±1, on the reference body. "Out" is towards the side of the leg that is free to step.
@@ -26,9 +28,11 @@ ACTIONS = {
     "patience": 0.2,  # m added to the upset at which catch steps take over from the clip
     "lead": 0.4,  # m taken off the cost of catching the body with the free leg
 }
-ACTION_COUNT, SENSE_COUNT = len(ACTIONS), 93
+NUDGE_COUNT, SENSE_COUNT = len(ACTIONS), 93
 LARGEST_SENSE = 5.0
-DECISION_TICKS = 4
+NUDGE_TICKS = 4
+# How many inputs and outputs each version of a policy has. The second is a tracking policy.
+ENDS = {1: (SENSE_COUNT, NUDGE_COUNT), 2: (OBSERVATION_COUNT, ACTION_COUNT)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,11 @@ class Policy:
 
     @property
     def widths(self) -> list[int]:
-        return [SENSE_COUNT, *map(len, self.biases)]
+        return [self.weights[0].shape[-1], *map(len, self.biases)]
+
+    @property
+    def version(self) -> int:
+        return next(version for version, ends in ENDS.items() if ends[0] == self.widths[0])
 
     def outputs(self, senses: Singles) -> Singles:
         """For rows of senses, before the clipping."""
@@ -52,4 +60,4 @@ class Policy:
     def fits(self) -> bool:
         shapes = [((after, before), (after,)) for before, after in pairwise(self.widths)]
         given = [(weight.shape, bias.shape) for weight, bias in zip(self.weights, self.biases, strict=True)]
-        return given == shapes and self.widths[-1] == ACTION_COUNT
+        return given == shapes and (self.widths[0], self.widths[-1]) in ENDS.values()

@@ -8,7 +8,8 @@ import numpy as np
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import quat, yaw_of
-from pratfall.maths.vectors import Vec, capped, clamp, flat, length, vec, wrapped, yawed
+from pratfall.maths.springs import swept
+from pratfall.maths.vectors import ZERO, Vec, capped, clamp, flat, length, vec, wrapped, yawed
 from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, ROUGH, Motions
@@ -63,6 +64,8 @@ def match(animation: AnimationRow, rig: RigRow, motions: Motions, caution: Cauti
         return
     animation.search_in -= 1
     animation.pick.reason = RESTING if animation.pick.reason == RESTING else CONTINUED
+    if animation.pick.reason == RESTING and _is_disturbed(animation):
+        animation.search_in = 0
     ending = motions.frames[int(animation.frame)].remaining <= ENDING_FRAMES
     if animation.search_in <= 0 or ending:
         animation.search_in = SEARCH_TICKS
@@ -80,6 +83,7 @@ def _search(animation: AnimationRow, rig: RigRow, motions: Motions, ending: bool
     index, pick, wishes = int(animation.frame), animation.pick, animation.wishes
     frame, prices = motions.frames[index], motions.prices[animation.taste]
     resting = _means_to_rest(animation) and frame.contacts[0] > 0 and frame.contacts[1] > 0
+    resting &= not _is_disturbed(animation)
     if resting and frame.tags >> IDLE & 1 and prices[frame.tags >> LABEL_SHIFT] == 0.0:
         animation.pace, pick.reason = 1.0, RESTING
         return
@@ -97,6 +101,8 @@ def _search(animation: AnimationRow, rig: RigRow, motions: Motions, ending: bool
     _ask(animation, rig, motions.scales, frame, query)
     for axis in range(3):
         query[FIRST_VELOCITY + axis] += caution.drift[axis] * motions.scales[FIRST_VELOCITY]
+        for side in range(2):
+            query[3 * side + axis] += animation.feet[side].misplaced[axis] * motions.scales[0]
     _note_costs(pick, query, frame, price(frame.tags, wishes, prices))
     pick.reason, pick.staying_cost = CONTINUED, pick.future_cost + pick.tag_cost
     barred = index - (BARRED_BEHIND_IDLE if resting else BARRED_BEHIND), index + BARRED_AHEAD
@@ -160,6 +166,12 @@ def _means_to_rest(animation: AnimationRow) -> bool:
 
 
 @kernel
+def _is_disturbed(animation: AnimationRow) -> bool:
+    left, right = vec(animation.feet[0].misplaced), vec(animation.feet[1].misplaced)
+    return length(vec(animation.shove)) + length(left) + length(right) > 0.0
+
+
+@kernel
 def _ask(animation: AnimationRow, rig: RigRow, scales: Floats, frame: FrameRow, query: Floats) -> None:
     """The present pose, and the future that the intent asks for as the reference body would have it."""
     for feature in range(FIRST_PLACE):
@@ -171,6 +183,7 @@ def _ask(animation: AnimationRow, rig: RigRow, scales: Floats, frame: FrameRow, 
         time = FUTURE_FRAMES[step] * TICK * rig.slowness
         # The lead is made up over the whole horizon.
         place: Vec = travel(intent, time) + lead * ((step + 1) / 3.0)
+        place = place + swept(vec(animation.shove), ZERO, intent.eagerness, time)
         place = yawed(place, -animation.heading) * (scales[FIRST_PLACE] / rig.size)
         turn = heading_after(intent, time) - animation.heading
         query[FIRST_PLACE + 2 * step], query[FIRST_PLACE + 2 * step + 1] = place.x, place.z

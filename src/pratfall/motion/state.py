@@ -61,6 +61,7 @@ class FootRow(Row):
     ankle: Vector64
     rotation: Rotation64
     velocity: Vector64
+    misplaced: Vector64  # of a real foot from the clip's, as the matcher is told of it
 
 
 REASONS = ("continued", "better match", "clip ended", "resting", "played")
@@ -97,6 +98,8 @@ class AnimationRow(Row):
     upper: ScriptRow
     finished: bool  # one of those two has just ended
     frame: float
+    shove: Vector64  # from the intent's velocity to a real body's, as the matcher is told of it
+    grade: float  # of the ground that it is crossing, up or down
     search_in: int  # ticks
     pace: float  # playback rate that matches the wanted speed
     hurry: float  # playback rate that the balance controller asks for

@@ -121,6 +121,14 @@ class Bodies:
         for body in self.bodies:
             shift_body(body, by)
 
+    def move(self, poses: Floats, velocities: Floats) -> None:
+        finite("a ragdoll's pose", poses)
+        finite("a ragdoll's velocity", velocities)
+        for body, pose, velocity in zip(self.bodies, poses.tolist(), velocities.tolist(), strict=True):
+            lib.b3Body_SetTransform(body, pose[:3], native_rotation(pose[3:]))
+            lib.b3Body_SetLinearVelocity(body, velocity[:3])
+            lib.b3Body_SetAngularVelocity(body, velocity[3:])
+
     def destroy(self) -> None:
         """Its joints go with its bodies. The ids are dropped, since a stale one crashes the process."""
         for body in self.bodies:

@@ -5,7 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +50,12 @@ TILE_MARGIN = TOP_SPEED * TILE_TICKS * TICK + 10
 WAKING_MARGIN = 3.0  # m
 
 
+class Solver(NamedTuple):
+    substeps: int = SUBSTEPS  # these two are for a tick that is not split
+    contact_hertz: float = CONTACT_HERTZ
+    splitting: bool = True
+
+
 class Physics:
     """Write `targets`, `strengths` and `loads`, call `step`, then read `poses` and `velocities`.
 
@@ -64,6 +70,7 @@ class Physics:
     loads: Floats  # (body, 6): force at the centre of mass, torque; cleared by each step
     goals: Floats  # (body, 7): where each body that is carried is to be after the step
     collisions: Collisions  # of the last step
+    solver = Solver()  # training varies it
     measuring = False  # whether `contacts` will be read, which costs time in a tick that is split
 
     def __init__(self, ground: Ground | None, threads: int = 1) -> None:
@@ -166,6 +173,14 @@ class Physics:
     def add_passive(self, spec: RagdollSpec, poses: Floats, velocities: Floats, grouped: bool) -> Passive:
         return self._joined(Passive(self._open(), spec, poses, velocities, next(self._tags), grouped), poses)
 
+    def move(self, ragdoll: Bodies, poses: Floats, velocities: Floats) -> None:
+        """At once, to these poses and velocities."""
+        ragdoll.move(poses, velocities)
+        rows = slice(ragdoll.first_body, ragdoll.first_body + len(poses))
+        self.poses[rows], self.velocities[rows] = poses, velocities
+        if self._tiles:
+            self._tiles.lay(poses[:1, :3], TILE_MARGIN)
+
     def cut(self, ragdoll: Ragdoll, joint: int) -> None:
         """Take a joint out, so that what hung from it goes free."""
         ragdoll.cut(joint)
@@ -213,7 +228,8 @@ class Physics:
     def step(self) -> None:
         """One tick."""
         self.drive()
-        self._splits = self._splitter.splits(self.poses, self.velocities, self.loads, self._vehicles)
+        motion = self.poses, self.velocities, self.loads
+        self._splits = self._splitter.splits(*motion, self._vehicles) if self.solver.splitting else 1
         loaded, self._contacts = np.unique(np.flatnonzero(self.loads) // 3).tolist(), {}
         self.collisions.begin_tick()
         for _ in range(self._splits):
@@ -256,9 +272,9 @@ class Physics:
 
     def advance(self, splits: int = 1) -> None:
         """The bare engine step, for this share of a tick."""
-        hertz = CONTACT_HERTZ if splits == 1 else IMPACT_HERTZ
+        hertz = self.solver.contact_hertz if splits == 1 else IMPACT_HERTZ
         lib.b3World_SetContactTuning(self._open(), hertz, CONTACT_DAMPING, CONTACT_SPEED)
-        lib.b3World_Step(self._world, TICK / splits, _substeps(splits))
+        lib.b3World_Step(self._world, TICK / splits, self._substeps(splits))
 
     def read(self) -> None:
         self._open()
@@ -269,7 +285,10 @@ class Physics:
             )
 
     def _step_contacts(self, ragdoll: Bodies) -> Iterator[Contact]:
-        return contacts(ragdoll.bodies, ragdoll.tag, _substeps(self._splits))
+        return contacts(ragdoll.bodies, ragdoll.tag, self._substeps(self._splits))
+
+    def _substeps(self, splits: int) -> int:
+        return self.solver.substeps if splits == 1 else max(IMPACT_SUBSTEPS // splits, 1)
 
     def _open(self) -> Handle:
         if not self._release.alive:
@@ -292,10 +311,6 @@ class Physics:
             self._tiles.lay(places, TILE_MARGIN)
             if self._steps % (100 * TILE_TICKS) == 0:
                 self._tiles.lift_all_but(self.poses[:, :3])
-
-
-def _substeps(splits: int) -> int:
-    return SUBSTEPS if splits == 1 else max(IMPACT_SUBSTEPS // splits, 1)
 
 
 def _destroy(world: Handle, meshes: set[Handle]) -> None:

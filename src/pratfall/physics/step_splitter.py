@@ -19,7 +19,8 @@ from pratfall.maths.records import (
     Rows,
 )
 from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import ZERO, Vec, cross, length, put_vec, vec
+from pratfall.maths.vectors import UP, ZERO, Vec, cross, flat, length, put_vec, vec
+from pratfall.model.humanoid import SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
 from pratfall.physics.binding import SCENERY_SHAPE, Handle
 from pratfall.physics.bodies import BOUNDS, Bodies, BoundsRow
@@ -29,6 +30,7 @@ from pratfall.physics.solids import MOVER, MoverRow, Solid
 TRAVEL, MOST_SPLITS = 0.04, 64  # m by which two shapes may close in one step
 SAFE_SPEED = TRAVEL / TICK
 FLESH = 2.5  # times that speed at which two ragdolls may meet, since both give way
+LOWER_LEGS = tuple(THIGH + side * SEGMENTS_A_LIMB + part for side in range(2) for part in (1, 2))
 MOST_SWEPT = 32  # bodies of one ragdoll: a query takes 64 points
 
 
@@ -101,7 +103,9 @@ def _measure(
             velocity = vec(velocities[span.first if span.upright else row]) + pushed
             turning = 0.0 if span.upright else length(vec(velocities[row, 3:])) * body.lever
             radius = body.radius + turning * TICK
-            speed = length(velocity) + turning
+            # And a runner's lower legs only skim it.
+            skimming = span.upright and row - span.first in LOWER_LEGS
+            speed = length(UP * velocity.y + flat(pushed) if skimming else velocity) + turning
             if speed > SAFE_SPEED and span.swept < MOST_SWEPT:
                 put_vec(span.points[2 * span.swept], centre)
                 put_vec(span.points[2 * span.swept + 1], centre + velocity * TICK)

@@ -70,6 +70,7 @@ class RigRow(Row):
     size: float  # leg length over the reference's: lengths scale by this
     slowness: float  # √size: times and speeds scale by this, as a pendulum's do
     mass: float
+    centre_height: float  # of mass, over the hips at rest
     lever: float  # at which its weight resists getting up, over the reference's; for a person, the size
     rising_pace: float  # at most 1: a body whose weight is high for its legs turns over more slowly
     likeness: float  # from 0 to 1: how near its build is to those that a policy is trained on
@@ -100,7 +101,8 @@ def measure_rig(figure: Figure) -> RigRow:
     _measure_segments(rig["segments"], figure.ragdoll)
     rig["foot_roll"] = roll = foot_roll(high[2] / rig["size"])
     centre = sum(body.mass * body.centre[1] for body in figure.ragdoll.bodies) / rig["mass"]
-    excess = max((centre - places[0, 1]) / rig["size"] - HIGHEST_CENTRE, 0)
+    rig["centre_height"] = centre - places[0, 1]
+    excess = max(rig["centre_height"] / rig["size"] - HIGHEST_CENTRE, 0)
     seat = np.abs(rig["segments"]["half_axes"][PELVIS, :, 0]).sum() / rig["size"]
     rig["lever"] = rig["size"] * (
         1 + TOPPLING * (excess + max(seat - WIDEST_SEAT, 0)) + SNAGGING * (1 - roll)

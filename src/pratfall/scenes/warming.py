@@ -48,13 +48,13 @@ def _fill_cache(outfits: LifoQueue[list[str]], simulating: bool) -> None:
 
 
 def compile_after_thinking(outfit: list[str]) -> None:
-    """The parent compiles `think`, which is half of the tick. This compiles the other half meanwhile."""
-    from unittest.mock import patch
+    """The parent compiles `think` and `balance`, which are half of the tick. This does the rest meanwhile."""
+    from unittest.mock import DEFAULT, patch
 
     from pratfall.character import person
     from pratfall.sim.world import World
 
-    with patch("pratfall.sim.tick.think", lambda *_: None), World() as world:
+    with patch.multiple("pratfall.sim.tick", think=DEFAULT, balance=DEFAULT), World() as world:
         world.spawn(person(outfit=outfit))
         world.record()
         world.step()

@@ -1,15 +1,17 @@
 """The kernels that run over every actor: before the engine's step, and after it.
 
-In `think` and `observe` an actor writes nothing that another reads, so threads may share them.
+In all but `relate`, an actor writes nothing that another reads, so threads may share them.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.control.controller import control_body
+from pratfall.control.controller import control_body, track_body
 from pratfall.control.gains import Gains
 from pratfall.control.muscles import aim_motors
 from pratfall.control.sensing import sense
-from pratfall.control.state import FINISHED, FOLLOW, STEP
+from pratfall.control.state import FINISHED, STEP
 from pratfall.control.surroundings import Surroundings, seen_from
 from pratfall.control.wounds import is_whole, mend
 from pratfall.maths.arrays import Floats, Ints
@@ -39,9 +41,18 @@ from pratfall.sim.core.state import FAR, NEAR, ActorRow
 from pratfall.sim.navigation.separation import confine_root, hold_back, hold_back_far
 from pratfall.sim.navigation.speed import choose_gait
 from pratfall.sim.navigation.steering import FAR_TICKS, keep_to_route
+from pratfall.sim.ragdolls.policy import is_unwary
 from pratfall.sim.scenery.reference_frames import bodies_inwards, carry
 from pratfall.sim.tiers.far_crowd import glide, take_orders
 from pratfall.sim.tiers.runners import needs_body
+
+
+class Drives(NamedTuple):
+    """The engine's inputs."""
+
+    targets: Floats
+    strengths: Floats
+    loads: Floats
 
 
 @kernel
@@ -53,12 +64,9 @@ def think(
     neighbours: Neighbours,
     shared: Surroundings,
     vehicles: Rows[VehicleRow],
-    gains: Gains,
     waypoints: Floats,
-    targets: Floats,
-    strengths: Floats,
-    loads: Floats,
 ) -> None:
+    """Navigation, and the animation of those who have no ragdoll."""
     for slot in range(first, len(actors), step):
         actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
         if not spot.live or (spot.tier == FAR and (tick + slot) % FAR_TICKS):
@@ -73,23 +81,63 @@ def think(
         world = seen_from(shared, actor.outlook)
         if control.injuries.any:
             mend(control, actor.animation)
-        actor.outlook.unwary = actor.physical and control.mode == FOLLOW and control.wary <= 0.0
+        actor.outlook.unwary = is_unwary(actor)
         choose_gait(actor, world.terrain)
-        if actor.physical:
-            control_body(control, actor.animation, actor.rig, world, gains)
-            steer_neck(actor)
-            aim_motors(control, actor.rig, targets[actor.first_joint :], strengths[actor.first_joint :])
-            rotation = quat(actor.outlook.in_world.rotation)
-            put_vec(loads[actor.first_body], rotate(rotation, vec(control.assist_force)))
-            put_vec(loads[actor.first_body, 3:], rotate(rotation, vec(control.assist_torque)))
-        elif control.mode <= STEP:
+        actor.outlook.unwary = False
+        if not actor.physical and control.mode <= STEP:
             if spot.tier != NEAR:  # a near runner goes on, and meets what is in the way with its body
                 hold_back(actor, neighbours, slot, world.terrain)
             before = vec(actor.animation.position)
             move_root(actor.animation, actor.rig, world.motions)
             confine_root(actor, neighbours, slot, world.terrain, before)
             pose_body(actor.animation, actor.rig, world.motions, world.terrain)
-        actor.outlook.unwary = False
+
+
+@kernel
+def balance(
+    first: int,
+    step: int,
+    actors: Rows[ActorRow],
+    slots: Ints,
+    shared: Surroundings,
+    gains: Gains,
+    drives: Drives,
+) -> None:
+    """The animation, reflexes and motors of those who have a ragdoll."""
+    for slot in slots[first::step]:
+        actor = actors[slot]
+        actor.outlook.unwary = is_unwary(actor)
+        control_body(actor.control, actor.animation, actor.rig, seen_from(shared, actor.outlook), gains)
+        _drive(actor, drives)
+
+
+@kernel
+def track(
+    first: int,
+    step: int,
+    actors: Rows[ActorRow],
+    slots: Ints,
+    shared: Surroundings,
+    gains: Gains,
+    drives: Drives,
+) -> None:
+    """In place of `balance`, under a tracking policy."""
+    for slot in slots[first::step]:
+        actor = actors[slot]
+        actor.outlook.unwary = is_unwary(actor)
+        track_body(actor.control, actor.animation, actor.rig, seen_from(shared, actor.outlook), gains)
+        actor.animation.whole.active &= not (actor.control.stumbling and actor.shaken > 0.0)
+        _drive(actor, drives)
+
+
+@kernel
+def _drive(actor: ActorRow, drives: Drives) -> None:
+    control, joint, rotation = actor.control, actor.first_joint, quat(actor.outlook.in_world.rotation)
+    steer_neck(actor)
+    aim_motors(control, actor.rig, drives.targets[joint:], drives.strengths[joint:])
+    put_vec(drives.loads[actor.first_body], rotate(rotation, vec(control.assist_force)))
+    put_vec(drives.loads[actor.first_body, 3:], rotate(rotation, vec(control.assist_torque)))
+    actor.outlook.unwary = False
 
 
 @allocating
@@ -171,8 +219,8 @@ def relate(
             if actor.animation.finished:
                 control.events, actor.animation.finished = control.events | FINISHED, False
             terrain = viewed(world.terrain, actor.outlook)
-            actor.needs_body = spot.tier == NEAR and needs_body(
-                actor, neighbours, slot, world.motions, terrain
+            actor.needs_body = spot.tier == NEAR and (
+                control.tracking.on or needs_body(actor, neighbours, slot, world.motions, terrain)
             )
             spot.news |= control.events != 0 or actor.needs_body != actor.physical
             spot.news |= actor.physical and _has_news(actor)

@@ -11,6 +11,7 @@ from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
 from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.scenery import Ground
+from pratfall.model.tracking import OBSERVATION_COUNT
 from pratfall.motion.database import Database
 from pratfall.motion.loops import far_loops
 from pratfall.motion.matching import SEARCH_TICKS
@@ -54,6 +55,7 @@ class Simulation:
         self.table = table = ActorTable(Surroundings(database.motions, get_up_clips(), *bare, assist))
         self.physics = physics = Physics(ground, threads)
         self.threads, self.network, self.closed = Threads(threads), network, False
+        self.tracking = bool(network and network.widths[0] == OBSERVATION_COUNT)
         self.input_log: InputLog | None = None
 
         self.vehicles = VehicleTable(physics)
@@ -89,6 +91,7 @@ class Simulation:
         slot = self.table.add(figure)
         row = self.table.rows[slot]
         row["pin"], row["kinematic"], row["animation"]["search_in"] = pin, pin > NEAR, 1 + slot % SEARCH_TICKS
+        row["control"]["tracking"]["on"] = self.tracking
         draw_temperament(row["control"], random)
         self.faces.admit(slot)
         try:
@@ -147,7 +150,7 @@ class Simulation:
         return self.tiers.make_physical(slot)
 
     def leave_far_tier(self, slot: int) -> None:
-        self.tiers.set_kinematic(slot, MID)
+        self.tiers.set_mid_or_far(slot, MID)
 
     def posed(self, slot: int) -> ActorRow:
         return self.tiers.posed(slot)

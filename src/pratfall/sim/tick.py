@@ -5,11 +5,11 @@ A new phase is a line in `tick`. If it runs for every actor, it is a line in one
 
 from pratfall.control.state import EVENT_KINDS
 from pratfall.maths.arrays import Ints
-from pratfall.sim.actor_kernels import observe, relate, think
+from pratfall.sim.actor_kernels import Drives, balance, observe, relate, think, track
 from pratfall.sim.anchor import follow_action
 from pratfall.sim.core.state import NEAR
 from pratfall.sim.ragdolls.hits import SlotEvent
-from pratfall.sim.ragdolls.policy import run_policy
+from pratfall.sim.ragdolls.policy import run_policy, run_tracking_policy
 from pratfall.sim.simulation import Simulation
 
 
@@ -24,9 +24,10 @@ def tick(sim: Simulation) -> list[SlotEvent]:
     sim.ragdolls.overlaps.step()
     # What each body means to do.
     _run_policy(sim)
-    _think(sim)  # navigation, animation, balance, reflexes and motors
+    _think(sim)  # navigation, and the animation of those with no ragdoll
+    _control(sim)  # the animation, reflexes and motors of those with one
     sim.armatures.reach()  # IK
-    # Physics.
+    # Physics. A force is added to `physics.loads` here, since the phases above overwrite them.
     sim.hits.apply()
     sim.vehicles.steer()
     sim.physics.step()
@@ -43,15 +44,23 @@ def tick(sim: Simulation) -> list[SlotEvent]:
 
 def _run_policy(sim: Simulation) -> None:
     if sim.network:
-        table, count = sim.table, len(sim.ragdolls.humanoids)
-        sim.threads.share(run_policy, count, table.ticks, table.rows, table.neighbours.spots, sim.network)
+        table, slots = sim.table, sim.ragdolls.slots
+        run = run_tracking_policy if sim.tracking else run_policy
+        sim.threads.share(run, len(slots), table.ticks, table.rows, slots, table.surroundings, sim.network)
 
 
 def _think(sim: Simulation) -> None:
-    table, physics = sim.table, sim.physics
-    world = table.rows, table.neighbours, table.surroundings, sim.vehicles.rows, table.gains
-    orders = sim.routes.waypoints, physics.targets, physics.strengths, physics.loads
-    sim.threads.share(think, len(table.figures), table.ticks, *world, *orders)
+    table = sim.table
+    world = table.rows, table.neighbours, table.surroundings, sim.vehicles.rows, sim.routes.waypoints
+    sim.threads.share(think, len(table.figures), table.ticks, *world)
+
+
+def _control(sim: Simulation) -> None:
+    table, physics, slots = sim.table, sim.physics, sim.ragdolls.slots
+    if len(slots):
+        drives = Drives(physics.targets, physics.strengths, physics.loads)
+        control = track if sim.tracking else balance
+        sim.threads.share(control, len(slots), table.rows, slots, table.surroundings, table.gains, drives)
 
 
 def _observe(sim: Simulation) -> None:

@@ -21,9 +21,9 @@ from pratfall.motion.limp import sorest
 from pratfall.motion.matching import INSIST
 from pratfall.motion.terrain import Terrain
 from pratfall.sim.core.state import ActorRow
-from pratfall.sim.navigation.slopes import slowed_for_grade
+from pratfall.sim.navigation.slopes import paced_for_grade, slowed_for_grade
 
-SLOWEST_RUN = 2.1  # m/s on the reference body
+SLOWEST_RUN, FASTEST_LIMP = 2.1, 1.5  # m/s on the reference body; a limper who tries for more stumbles
 SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed lost to the worst
 
 
@@ -31,7 +31,8 @@ SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed
 def choose_gait(actor: ActorRow, terrain: Terrain) -> None:
     """Pass the command on to the animation, as far as this actor can obey it."""
     command, animation = _within_clips(actor), actor.animation
-    may_run = not actor.physical or actor.control.gait == RUNNING
+    able = not actor.physical or actor.control.tracking.on
+    may_run = able or actor.control.gait == RUNNING
     running = may_run and wants_to_run(actor)
     if actor.physical:
         command = command + yawed(vec(actor.parting), -actor.ride.yaw)
@@ -40,8 +41,10 @@ def choose_gait(actor: ActorRow, terrain: Terrain) -> None:
     if actor.physical and is_too_rough(actor.control):
         command = ZERO
     if not running:
-        command = capped(command, (FASTEST_WALK if actor.physical else SLOWEST_RUN) * actor.rig.slowness)
-    if len(terrain.tops) and length(command) > 0.0:
+        command = capped(command, (SLOWEST_RUN if able else FASTEST_WALK) * actor.rig.slowness)
+    if actor.physical and able and (len(terrain.tops) or animation.grade > 1e-3):
+        command = paced_for_grade(actor, terrain, command)
+    elif len(terrain.tops) and length(command) > 0.0:
         command = slowed_for_grade(actor, terrain, command)
     put_vec(animation.intent.wanted_velocity, command)
     animation.wishes[RUN] = 0.0 if may_run else -INSIST
@@ -68,5 +71,5 @@ def _slowed_by_wounds(actor: ActorRow, command: Vec) -> Vec:
     if actor.control.injuries.stun > 0.0 or actor.control.injuries.floored:
         return ZERO
     if soreness >= SORE:
-        command = capped(command, FASTEST_WALK * actor.rig.slowness)
+        command = capped(command, FASTEST_LIMP * actor.rig.slowness)
     return command * float(1.0 - LAME_SLOWING * soreness)

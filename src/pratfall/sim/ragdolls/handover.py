@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pratfall.control.actions import forget_actions
 from pratfall.control.gaits import is_running
 from pratfall.control.modes import enter
 from pratfall.control.muscles import take_pose
@@ -12,7 +13,7 @@ from pratfall.control.surroundings import Surroundings
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import quat, rotate, turn_between
-from pratfall.maths.vectors import ZERO, put_vec, vec
+from pratfall.maths.vectors import ZERO, flat, put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
 from pratfall.motion.feet import hips_shift
@@ -41,6 +42,8 @@ def to_ragdoll(actor: ActorRow, world: Surroundings, poses: Floats, velocities: 
     control.gait = RUNNING if is_running(actor.animation, world.motions) else STRAIGHT
     control.upset, control.alarm, control.waited, control.trim = 0.0, 0.0, 0.0, 1.0
     forget_nudges(control)
+    forget_actions(control)
+    put_vec(control.tracking.expected_velocity, flat(vec(control.velocity)))
     bodies_outwards(actor, poses, velocities)
 
 
@@ -51,6 +54,8 @@ def to_animation(actor: ActorRow, world: Surroundings) -> None:
     animation.hurry, actor.fading = 1.0, FADING_TIME
     for index in range(len(actor.control.reflexes)):
         actor.control.reflexes[index].weight = 0.0
+    for told in (animation.shove, animation.feet[0].misplaced, animation.feet[1].misplaced):
+        put_vec(told, ZERO)
     put_vec(animation.intent.position, vec(animation.position))
     put_vec(actor.control.assist_force, ZERO)
     put_vec(actor.control.assist_torque, ZERO)

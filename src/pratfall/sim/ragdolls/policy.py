@@ -1,12 +1,16 @@
-"""Runs a policy for every actor who is off balance. They take turns, every few ticks."""
+"""Runs a policy for every actor who has a ragdoll. They take turns, every few ticks."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.control.nudging import authority, decide
+from pratfall.control.actions import decide
+from pratfall.control.nudging import authority, nudge
+from pratfall.control.observations import observe_body
 from pratfall.control.perceiving import perceive
+from pratfall.control.state import FOLLOW, STEP
+from pratfall.control.surroundings import Surroundings
 from pratfall.errors import checked_path
 from pratfall.formats.policy import read_policy
 from pratfall.maths.arrays import Floats, Ints
@@ -14,9 +18,17 @@ from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.records import (
     Rows,
 )
-from pratfall.model.policy import DECISION_TICKS, Policy
-from pratfall.sim.core.neighbours import SpotRow
-from pratfall.sim.core.state import NEAR, ActorRow
+from pratfall.maths.vectors import clamp
+from pratfall.model.policy import NUDGE_TICKS, Policy
+from pratfall.model.tracking import (
+    DECISION_TICKS,
+    LARGEST_OBSERVATION,
+    OBSERVATION,
+    OBSERVATION_COUNT,
+    ObservationRow,
+)
+from pratfall.motion.terrain import viewed
+from pratfall.sim.core.state import ActorRow
 from pratfall.storage import PathLike
 
 OUR_POLICY = Path(__file__).parents[2] / "control" / "policy.safetensors"
@@ -44,30 +56,54 @@ def chosen_network(policy: PathLike | bool | None) -> Network | None:
 
 @allocating
 def run_policy(
-    first: int, step: int, tick: int, actors: Rows[ActorRow], spots: Rows[SpotRow], network: Network
+    first: int, step: int, tick: int, actors: Rows[ActorRow], slots: Ints, _: Surroundings, network: Network
 ) -> None:
-    _run_policy(first, step, tick, actors, spots, network, np.zeros((2, network.widths.max()), np.float32))
+    room = np.zeros((2, network.widths.max()), np.float32)
+    for slot in slots[first::step]:
+        actor = actors[slot]
+        if (tick + slot) % NUDGE_TICKS == 0:
+            if authority(actor.control, actor.animation) > 0.0:
+                perceive(actor.control, actor.animation, actor.rig, room[0])
+                infer(network, room)
+            nudge(actor.control, actor.animation, room[(len(network.widths) - 1) % 2])
 
 
-@kernel
-def _run_policy(
+@allocating
+def run_tracking_policy(
     first: int,
     step: int,
     tick: int,
     actors: Rows[ActorRow],
-    spots: Rows[SpotRow],
+    slots: Ints,
+    world: Surroundings,
     network: Network,
-    room: Floats,
 ) -> None:
-    for slot in range(first, len(actors), step):
-        if (tick + slot) % DECISION_TICKS or not spots[slot].live or spots[slot].tier != NEAR:
-            continue
+    room = np.zeros((2, network.widths.max()), np.float32)
+    seen = room[0, :OBSERVATION_COUNT].view(OBSERVATION)
+    for slot in slots[first::step]:
         actor = actors[slot]
-        if actor.physical:
-            if authority(actor.control, actor.animation) > 0.0:
-                perceive(actor.control, actor.animation, actor.rig, room[0])
-                infer(network, room)
-            decide(actor.control, actor.animation, room[(len(network.widths) - 1) % 2])
+        if (tick + slot) % DECISION_TICKS == 0 and actor.control.mode <= STEP:
+            observe_actor(actor, world, seen[0], room[0])
+            infer(network, room)
+            decide(actor.control, room[(len(network.widths) - 1) % 2])
+
+
+@kernel
+def observe_actor(actor: ActorRow, world: Surroundings, seen: ObservationRow, values: Floats) -> None:
+    """`values` are the same memory as `seen`."""
+    actor.outlook.unwary = is_unwary(actor)
+    observe_body(
+        actor.control, actor.animation, actor.rig, world.motions, viewed(world.terrain, actor.outlook), seen
+    )
+    actor.outlook.unwary = False
+    for index in range(OBSERVATION_COUNT):
+        values[index] = clamp(values[index], -LARGEST_OBSERVATION, LARGEST_OBSERVATION)
+
+
+@kernel
+def is_unwary(actor: ActorRow) -> bool:
+    """Whether it overlooks the props that are not `seen`."""
+    return bool(actor.physical and actor.control.mode == FOLLOW and actor.control.wary <= 0.0)
 
 
 @kernel

@@ -5,7 +5,7 @@ import numpy as np
 from pratfall.control.modes import enter
 from pratfall.control.state import LIMP, STEP
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Floats
+from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.vectors import Vec
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.physics.bodies import Bodies
@@ -28,6 +28,7 @@ class RagdollPool:
     def __init__(self, table: ActorTable, physics: Physics, vehicles: VehicleTable) -> None:
         self._table, self._physics, self._vehicles = table, physics, vehicles
         self.humanoids: dict[int, Ragdoll] = {}  # by slot
+        self.slots: Ints = np.zeros(0, np.int64)  # of those, as of the last `lay_out`
         self.creatures: dict[int, Passive] = {}
         self.overlaps = Overlaps(table, physics)
 
@@ -86,7 +87,7 @@ class RagdollPool:
         if limp != ragdoll.limp:
             ragdoll.set_limp(limp)
         ragdoll.upright = bool(upright)
-        ragdoll.let_pass(PASSING if upright else ())
+        ragdoll.let_pass((PASSING[:1] if control["tracking"]["on"] else PASSING) if upright else ())
         if not grip["holding"]:
             ragdoll.let_go()
         elif ragdoll.held is None:
@@ -98,6 +99,7 @@ class RagdollPool:
     def lay_out(self) -> None:
         if not self._physics.laid_out:
             self._physics.lay_out()
+            self.slots = np.fromiter(self.humanoids, np.int64)
             for slot, ragdoll in (self.humanoids | self.creatures).items():
                 row = self._table.rows[slot]
                 row["first_body"], row["first_joint"] = ragdoll.first_body, ragdoll.first_joint
@@ -105,12 +107,17 @@ class RagdollPool:
     def attach(self, slot: int) -> None:
         """Give it its ragdoll, if it has none."""
         if slot not in self.humanoids:
-            row, poses, velocities = (
-                self._table.rows[slot],
-                *(np.zeros((SEGMENT_COUNT, n), np.float32) for n in (7, 6)),
-            )
-            to_ragdoll(row, self._table.surroundings, poses, velocities)
-            self._make_ragdoll(slot, poses, velocities)
+            self._make_ragdoll(slot, *self._handed_over(slot))
+
+    def reset(self, slot: int) -> None:
+        """Put the ragdoll that it has where its animation is, which is quicker than making another."""
+        self._physics.move(self.humanoids[slot], *self._handed_over(slot))
+        self.tell_engine(slot)
+
+    def _handed_over(self, slot: int) -> tuple[Floats, Floats]:
+        poses, velocities = (np.zeros((SEGMENT_COUNT, width), np.float32) for width in (7, 6))
+        to_ragdoll(self._table.rows[slot], self._table.surroundings, poses, velocities)
+        return poses, velocities
 
     def release(self, slot: int) -> None:
         """One that is on its feet goes back to its animation, and any other lies as it is."""

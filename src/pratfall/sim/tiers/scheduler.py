@@ -15,7 +15,7 @@ from pratfall.sim.tiers.priority import KEPT, THREATENED, Ranges, judge, review
 
 NEAR_RANGE, MID_RANGE, MOST_RAGDOLLS = 12.0, 40.0, 40  # m; m
 # Changes in a tick that are only for distance. More would make some ticks much longer than others.
-UNHURRIED, UNHURRIED_FAR = 1, 32
+NEAR_CHANGES_A_TICK, FAR_CHANGES_A_TICK = 1, 32
 SHAKEN_TIME = 1.0  # s for which a pushed runner stays physical
 
 
@@ -43,16 +43,16 @@ class TierScheduler:
         chosen = ((np.arange(len(slots)) < self.cap) | (priorities == KEPT)) & (priorities < math.inf)
         rising, falling = slots[chosen & (tiers != NEAR)], slots[~chosen & (tiers == NEAR)][::-1]
         urgent = int((spots["priority"][rising] <= THREATENED).sum())
-        rising = rising[: None if at_once else max(urgent, UNHURRIED)]
+        rising = rising[: None if at_once else max(urgent, NEAR_CHANGES_A_TICK)]
         excess = int((tiers == NEAR).sum()) + len(rising) - self.cap
-        for slot in falling[: None if at_once else max(excess, UNHURRIED)].tolist():
+        for slot in falling[: None if at_once else max(excess, NEAR_CHANGES_A_TICK)].tolist():
             self._demote(slot)
             table.rows[slot]["fading"] *= not at_once  # or it could not go on to the far tier
             table.mark(slot)
         for slot in slots[(tiers != NEAR) & (tiers != spots["wanted"][slots])].tolist()[
-            : None if at_once else UNHURRIED_FAR
+            : None if at_once else FAR_CHANGES_A_TICK
         ]:
-            self.set_kinematic(slot, spots["wanted"][slot])
+            self.set_mid_or_far(slot, spots["wanted"][slot])
         for slot in rising.tolist():
             self._promote(slot, spots["priority"][slot] <= THREATENED and len(viewers) > 0)
 
@@ -65,7 +65,7 @@ class TierScheduler:
         if spot["priority"] == KEPT or (spot["priority"] < math.inf and len(self._near()) < self.cap):
             self._promote(slot, True)
         else:
-            self.set_kinematic(slot, spot["wanted"])
+            self.set_mid_or_far(slot, spot["wanted"])
 
     def forget(self, slot: int) -> None:
         self.slots = self.slots[self.slots != slot]
@@ -87,7 +87,7 @@ class TierScheduler:
             if not self._demand(slot):
                 return False
             self._pool.attach(slot)
-        self._table.rows[slot]["shaken"] = SHAKEN_TIME
+        self._table.rows[slot]["shaken"], self._table.rows[slot]["control"]["rising_steps"] = SHAKEN_TIME, 0
         self._table.mark(slot)
         return True
 
@@ -104,7 +104,7 @@ class TierScheduler:
         spots["priority"][slot] = KEPT
         return not row["kinematic"]
 
-    def set_kinematic(self, slot: int, tier: int) -> None:
+    def set_mid_or_far(self, slot: int, tier: int) -> None:
         table, row = self._table, self._table.rows[slot]
         if tier == FAR and row["tier"] == MID:
             send_far(row, self.loops)
@@ -119,7 +119,7 @@ class TierScheduler:
     def _promote(self, slot: int, urgent: bool) -> None:
         """With no urgency it takes its ragdoll when its gait allows, as a runner does."""
         table, row = self._table, self._table.rows[slot]
-        self.set_kinematic(slot, MID)
+        self.set_mid_or_far(slot, MID)
         row["tier"] = NEAR
         if urgent or table.neighbours.spots["activity"][slot] == LYING_STILL:
             self._pool.attach(slot)

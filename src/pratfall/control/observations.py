@@ -1,0 +1,240 @@
+"""Fills in what a tracking policy observes. `model/tracking.py` says what each field is."""
+
+import math
+
+from pratfall.control.sensing import foot_part
+from pratfall.control.state import ControlRow, PartRow
+from pratfall.maths.arrays import Floats
+from pratfall.maths.kernel import kernel
+from pratfall.maths.records import Rows
+from pratfall.maths.rotations import Quat, about_y, log, quat, rotate, turn_between
+from pratfall.maths.vectors import (
+    FORWARD,
+    UP,
+    Vec,
+    at_height,
+    clamp,
+    dot,
+    flat,
+    put_vec,
+    unit,
+    vec,
+    wrapped,
+)
+from pratfall.model.humanoid import (
+    CHEST,
+    HEAD,
+    LEG_GROUP,
+    PELVIS,
+    SEGMENTS_A_LIMB,
+    THIGH,
+    THIGH_BONE,
+    UPPER_ARM,
+)
+from pratfall.model.recording import GRAVITY
+from pratfall.model.tracking import (
+    ACTION_COUNT,
+    FOOT_PROBES,
+    HORIZONS,
+    PATH_PROBES,
+    BuildRow,
+    JointRow,
+    ObservationRow,
+    SideRow,
+)
+from pratfall.motion.database import Motions
+from pratfall.motion.frames import FrameRow
+from pratfall.motion.playback import rate_of
+from pratfall.motion.state import AnimationRow
+from pratfall.motion.terrain import Terrain, obstacle_height, surface
+from pratfall.rigging.ragdoll_fit import REFERENCE_MASS
+from pratfall.rigging.rig import RigRow
+
+HIGHEST_PROBE, LARGEST_GAP, LONGEST_WAIT = 0.6, 0.15, 0.6  # m up or down; m; s. More is all the same.
+
+
+@kernel
+def observe_body(
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    motions: Motions,
+    terrain: Terrain,
+    seen: ObservationRow,
+) -> None:
+    back = about_y(-animation.heading)
+    _trunk(control, animation, rig, back, seen)
+    _travel(control, animation, rig, motions.frames, back, seen)
+    _ground(control, animation, rig, terrain, back, seen)
+    _build(control, rig, seen.build)
+    for side in range(2):
+        _limbs(control, rig, back, side, seen.sides[side])
+        _foot(control, animation, rig, motions, terrain, back, side, seen.sides[side])
+    seen.load, seen.alarm, seen.playing = control.load, control.alarm, animation.whole.active
+    for index in range(ACTION_COUNT):
+        seen.actions[index] = control.tracking.actions[index]
+
+
+@kernel
+def _trunk(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, back: Quat, seen: ObservationRow
+) -> None:
+    pelvis, centre = control.parts[PELVIS], vec(control.centre)
+    rotation = quat(pelvis.rotation)
+    put_vec(seen.pelvis_up, rotate(back * rotation, UP))
+    put_vec(seen.pelvis_forward, rotate(back * rotation, FORWARD))
+    put_vec(seen.pelvis_error, rotate(back, turn_between(rotation, quat(pelvis.posed))))
+    put_vec(seen.pelvis_spin, rotate(back, vec(pelvis.spin)) * rig.slowness)
+    put_vec(seen.pelvis_goal_spin, rotate(back, vec(pelvis.posed_spin)) * rig.slowness)
+    put_vec(seen.pelvis, rotate(back, vec(pelvis.position) - centre) / rig.size)
+    put_vec(seen.head, rotate(back, vec(control.parts[HEAD].centre) - centre) / rig.size)
+    seen.height = (pelvis.position[1] - _floor(animation)) / rig.size
+    seen.height_error = (animation.pose.hips[1] - pelvis.position[1]) / rig.size
+    _joint(control.parts[PELVIS + 1], rig, 0, seen.spine)
+    _joint(control.parts[CHEST], rig, 0, seen.chest)
+
+
+@kernel
+def _travel(
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    frames: Rows[FrameRow],
+    back: Quat,
+    seen: ObservationRow,
+) -> None:
+    velocity, intent, quickness = vec(control.velocity), animation.intent, 1.0 / rig.slowness
+    put_vec(seen.velocity, rotate(back, velocity) * quickness)
+    error = vec(animation.velocity) + UP * control.tracking.rise_rate - velocity
+    put_vec(seen.velocity_error, rotate(back, error) * quickness)
+    put_vec(seen.acceleration, rotate(back, vec(animation.acceleration)) / GRAVITY)
+    put_vec(seen.intent_error, rotate(back, flat(vec(intent.velocity) - velocity)) * quickness)
+    put_vec(seen.wanted_velocity, rotate(back, vec(intent.wanted_velocity)) * quickness)
+    put_vec(seen.lead, rotate(back, flat(vec(intent.position) - vec(animation.position))) / rig.size)
+    seen.heading_errors[0] = clamp(wrapped(intent.heading - animation.heading), -1.5, 1.5)
+    seen.heading_errors[1] = math.sin(0.5 * wrapped(intent.wanted_heading - animation.heading))
+    seen.turn_rate[0] = _frame_after(animation, frames, 0).turn_rate
+    seen.rate = rate_of(animation, rig) * rig.slowness
+    for index in range(len(HORIZONS)):
+        frame, future = _frame_after(animation, frames, HORIZONS[index]), seen.future[index]
+        put_vec(future.pelvis, log(quat(frame.rotations[0])))
+        put_vec(future.velocity, vec(frame.velocity))
+        future.height, future.turn_rate[0] = frame.hips[1], frame.turn_rate
+
+
+@kernel
+def _ground(
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    terrain: Terrain,
+    back: Quat,
+    seen: ObservationRow,
+) -> None:
+    point = at_height(vec(control.centre), _floor(animation))
+    put_vec(seen.slope, rotate(back, flat(surface(terrain, vec(control.centre)))))
+    way = unit(flat(vec(control.velocity)) + rotate(about_y(animation.heading), FORWARD) * 0.2)
+    for index in range(len(PATH_PROBES)):
+        probe = point + way * (PATH_PROBES[index] * rig.size)
+        seen.ground[index] = _height_at(terrain, probe, rig)
+
+
+@kernel
+def _build(control: ControlRow, rig: RigRow, seen: BuildRow) -> None:
+    seen.size, seen.heft = math.log(rig.size), math.log(rig.mass / (REFERENCE_MASS * rig.size**3))
+    seen.centre_height = rig.centre_height / rig.size
+    seen.foot_length, seen.foot_width = rig.sole.edge / rig.size, rig.sole.half_width / rig.size
+    seen.hip_width = rig.offsets[THIGH_BONE, 0] / rig.size
+    seen.leg_strength = rig.segments[THIGH + 1].strength / (rig.mass * GRAVITY * rig.size)
+
+
+@kernel
+def _limbs(control: ControlRow, rig: RigRow, back: Quat, side: int, seen: SideRow) -> None:
+    arm, leg = UPPER_ARM + side * SEGMENTS_A_LIMB, THIGH + side * SEGMENTS_A_LIMB
+    shoulder, elbow, knee = control.parts[arm], control.parts[arm + 1], control.parts[leg + 1]
+    _put_turn(seen.shoulder_error, turn_between(quat(shoulder.local), quat(shoulder.goal)), side)
+    lag = vec(shoulder.goal_spin) - vec(shoulder.local_spin)
+    _put_turn(seen.shoulder_spin_error, lag * rig.slowness, side)
+    seen.elbow_error = dot(
+        turn_between(quat(elbow.local), quat(elbow.goal)), vec(rig.segments[arm + 1].hinge)
+    )
+    hand = vec(control.parts[arm + 2].position) - vec(control.centre)
+    _put_vector(seen.hand, rotate(back, hand) / rig.size, side)
+    _joint(control.parts[leg], rig, side, seen.hip)
+    _joint(control.parts[leg + 2], rig, side, seen.ankle)
+    seen.knee.turn, seen.knee.error = (
+        log(quat(knee.local)).x,
+        turn_between(quat(knee.local), quat(knee.goal)).x,
+    )
+    seen.knee.spin, seen.knee.goal_spin = knee.local_spin[0] * rig.slowness, knee.goal_spin[0] * rig.slowness
+    seen.weakness = control.injuries.wounds[LEG_GROUP + side].weakness
+
+
+@kernel
+def _foot(
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    motions: Motions,
+    terrain: Terrain,
+    back: Quat,
+    side: int,
+    seen: SideRow,
+) -> None:
+    foot, real, smallness = animation.feet[side], foot_part(control, side), 1.0 / rig.size
+    ankle, centre = vec(real.position), vec(control.centre)
+    _put_vector(seen.foot, rotate(back, ankle - centre) * smallness, side)
+    _put_vector(seen.foot_velocity, rotate(back, vec(real.velocity)) / rig.slowness, side)
+    _put_vector(seen.foot_error, rotate(back, vec(foot.ankle) - ankle) * smallness, side)
+    offset = ankle - vec(foot.animated_ankle) - UP * foot.floor[1]
+    _put_vector(seen.foot_offset, rotate(back, offset) * smallness, side)
+    _put_vector(seen.foot_up, rotate(back * quat(real.rotation), UP), side)
+    for end in range(2):
+        seen.gaps[end] = clamp(control.gaps[side, end] * smallness, -0.02, LARGEST_GAP)
+    seen.slip = min(control.slips[side] / rig.slowness, 1.0) * control.touching[side]
+    seen.planted, seen.until, seen.support = foot.planted, min(foot.until, LONGEST_WAIT), foot.support
+    seen.progress = foot.progress * (not foot.planted)
+    landing = at_height(vec(foot.landing) + vec(foot.foothold), foot.landing_floor)
+    _put_vector(seen.landing, rotate(back, landing - centre) * smallness, side)
+    for index in range(len(HORIZONS)):
+        features = _frame_after(animation, motions.frames, HORIZONS[index]).features
+        _put_vector(seen.soon[index], vec(features[3 * side :]) / float(motions.scales[0]), side)
+    ahead = unit(flat(rotate(quat(real.rotation), FORWARD)) + rotate(about_y(animation.heading), FORWARD))
+    for index in range(len(FOOT_PROBES)):
+        probe = ankle - UP * rig.sole.depth + ahead * (FOOT_PROBES[index] * rig.size)
+        seen.ground[index] = _height_at(terrain, probe, rig)
+
+
+@kernel
+def _joint(part: PartRow, rig: RigRow, side: int, seen: JointRow) -> None:
+    _put_turn(seen.turn, log(quat(part.local)), side)
+    _put_turn(seen.error, turn_between(quat(part.local), quat(part.goal)), side)
+    _put_turn(seen.spin, vec(part.local_spin) * rig.slowness, side)
+    _put_turn(seen.goal_spin, vec(part.goal_spin) * rig.slowness, side)
+
+
+@kernel
+def _floor(animation: AnimationRow) -> float:
+    return float(min(animation.feet[0].floor[1], animation.feet[1].floor[1]))
+
+
+@kernel
+def _height_at(terrain: Terrain, point: Vec, rig: RigRow) -> float:
+    height = obstacle_height(terrain, point + UP * (HIGHEST_PROBE * rig.size))
+    return clamp((height - point.y) / rig.size, -HIGHEST_PROBE, HIGHEST_PROBE)
+
+
+@kernel
+def _frame_after(animation: AnimationRow, frames: Rows[FrameRow], count: int) -> FrameRow:
+    index = int(animation.frame)
+    return frames[index + min(count, frames[index].remaining)]
+
+
+@kernel
+def _put_vector(row: Floats, vector: Vec, side: int) -> None:
+    put_vec(row, Vec(vector.x * (1 - 2 * side), vector.y, vector.z))
+
+
+@kernel
+def _put_turn(row: Floats, turn: Vec, side: int) -> None:
+    put_vec(row, Vec(turn.x, turn.y * (1 - 2 * side), turn.z * (1 - 2 * side)))

@@ -1,0 +1,198 @@
+"""The pose that a physical body tracks: the animation, carried along with the body.
+
+Its root stays under the real centre of mass, and a foot that is down stays where the real one is. The
+matcher is told how the body really stands and moves, so after a shove it picks steps that go along with it.
+"""
+
+import math
+
+from pratfall.control.actions import CROUCH, HURRY, action, step_action
+from pratfall.control.muscles import FASTEST_SPIN
+from pratfall.control.sensing import fall_time, foot_part
+from pratfall.control.state import ControlRow
+from pratfall.control.support import plant
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import inverse, quat, turn_between, yaw_of
+from pratfall.maths.vectors import (
+    ZERO,
+    Vec,
+    at_height,
+    capped,
+    clamp,
+    dot,
+    flat,
+    length,
+    mix,
+    put_vec,
+    smoothstep,
+    unit,
+    vec,
+    wrapped,
+    yawed,
+)
+from pratfall.model.humanoid import PELVIS
+from pratfall.model.recording import TICK
+from pratfall.motion.animate import CLEARANCE, DEEPEST, LEASH, follow_command, play
+from pratfall.motion.database import Motions
+from pratfall.motion.feet import share_support, swing, time_foot
+from pratfall.motion.legs import HIGHEST_RISE, fit_legs
+from pratfall.motion.matching import Caution, match
+from pratfall.motion.state import AnimationRow, IntentRow
+from pratfall.motion.terrain import Terrain
+from pratfall.rigging.rig import RigRow
+
+# Lengths, speeds and times are the reference body's.
+UNHEEDED_DRIFT, UNHEEDED_OFFSET = 0.3, 0.12  # m/s, and m of a foot, that the matcher is not told of
+JUMP_COST, MOST_TURN, MOST_UPSET = 0.17, 1.3, 0.1  # see Caution
+MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
+LOAD_TIME, UNLOAD_TIME = 0.04, 0.12  # s
+# A footfall is moved by so many seconds of the drift and by this share of the stray, up to so far.
+CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.45
+PASSING_ROOM, CROSSING_ROOM = 0.04, 0.2  # m between the feet as they pass, and before they may cross
+FASTEST_ROLL = 3.0  # m/s of an ankle whose foot is down
+EASING = 0.4  # share of a change that is taken up in a tick
+GREATEST_ACCELERATION = 3.5  # m/s²: a clip may ask for more, but a body that lags is not off balance
+GREATEST_CHANGE = 2.6  # m/s that is asked for at a time, which is all of a walker's about-turn
+SLOWEST_JOG, RUNNING_TURN = 1.4, 0.7  # m/s; rad from its travel that a runner will face
+STAIR_RISE, USUAL_STEP = 0.175, 0.6  # m that a step may climb; m of a step at 1 m/s, which goes by √speed
+
+
+@kernel
+def follow_body(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions, terrain: Terrain
+) -> None:
+    """One tick of the animation."""
+    tracking, before = control.tracking, vec(animation.position)
+    hurry = 0.0 if animation.whole.active else action(control, HURRY)
+    animation.hurry = math.exp(hurry) / _stride(animation, rig)
+    deferred = _temper(animation.intent, rig)
+    animation.intent.wanted_heading -= deferred
+    follow_command(animation, LEASH * rig.size)
+    _match(control, animation, rig, motions)
+    animation.intent.wanted_heading += deferred
+    put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
+    pelvis = control.parts[PELVIS]
+    lag = yaw_of(quat(pelvis.rotation) * inverse(quat(pelvis.posed)))
+    animation.heading += 0.2 * (lag - clamp(lag, -MOST_YAW_LAG, MOST_YAW_LAG))
+    ankles = vec(animation.feet[0].animated_ankle), vec(animation.feet[1].animated_ankle)
+    rotations = quat(animation.feet[0].animated_rotation), quat(animation.feet[1].animated_rotation)
+    play(animation, rig, motions)
+    _shorten_steps(animation, rig)
+    drifted = vec(animation.position) - before - flat(vec(animation.velocity)) * TICK
+    for side in range(2):
+        moved = vec(animation.feet[side].animated_ankle) - ankles[side] - drifted
+        turned = turn_between(rotations[side], quat(animation.feet[side].animated_rotation))
+        put_vec(tracking.rolling[side, 0], capped(moved / TICK, FASTEST_ROLL * rig.slowness))
+        put_vec(tracking.rolling[side, 1], capped(turned / TICK, FASTEST_SPIN))
+        _place_foot(control, animation, rig, terrain, side)
+    share_support(animation, LOAD_TIME, UNLOAD_TIME)
+    hips, rise = animation.pose.hips, animation.rise[0]
+    put_vec(hips, at_height(vec(pelvis.position) + vec(pelvis.velocity) * TICK, hips[1]))
+    fit_legs(animation, rig, action(control, CROUCH), DEEPEST, _carriage(animation, rig))
+    # The rise's own rate is that of a spring, which runs on while the legs' reach holds the hips down.
+    tracking.rise_rate += (clamp((animation.rise[0] - rise) / TICK, -1.5, 1.5) - tracking.rise_rate) * EASING
+    _judge_balance(control, animation, rig)
+
+
+@kernel
+def drift_of(control: ControlRow, animation: AnimationRow) -> Vec:
+    """From the animation's velocity to the body's."""
+    return flat(vec(control.velocity) - vec(animation.velocity))
+
+
+@kernel
+def _temper(intent: IntentRow, rig: RigRow) -> float:
+    """No runner can stop or turn as sharply as a stick asks. Returns how much of the turn must wait."""
+    velocity, wanted = vec(intent.velocity), vec(intent.wanted_velocity)
+    put_vec(intent.wanted_velocity, velocity + capped(wanted - velocity, GREATEST_CHANGE * rig.slowness))
+    turn = wrapped(intent.wanted_heading - math.atan2(velocity.x, velocity.z))
+    running = smoothstep(length(velocity) / rig.slowness - SLOWEST_JOG)
+    return (turn - clamp(turn, -RUNNING_TURN, RUNNING_TURN)) * running
+
+
+@kernel
+def _match(control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions) -> None:
+    drift = yawed(drift_of(control, animation), -animation.heading) / rig.slowness
+    shove = flat(vec(control.velocity) - vec(animation.intent.velocity))
+    put_vec(animation.shove, shove - capped(shove, UNHEEDED_DRIFT * rig.slowness))
+    for side in range(2):
+        foot = animation.feet[side]
+        offset = yawed(flat(vec(foot.offset) - vec(foot.foothold)), -animation.heading) / rig.size
+        put_vec(foot.misplaced, offset - capped(offset, UNHEEDED_OFFSET) if foot.planted else ZERO)
+    upset, heeded = yawed(vec(control.toppling), -animation.heading), drift - capped(drift, UNHEEDED_DRIFT)
+    match(animation, rig, motions, Caution(JUMP_COST, MOST_TURN, MOST_UPSET, math.inf, upset, heeded))
+
+
+@kernel
+def _carriage(animation: AnimationRow, rig: RigRow) -> float:
+    """See `fit_legs`. With no foot down, nothing could lift the hips above the clip's flight."""
+    if animation.feet[0].planted or animation.feet[1].planted:
+        return math.inf
+    return float(animation.rise[0] - HIGHEST_RISE * rig.size)
+
+
+@kernel
+def _stride(animation: AnimationRow, rig: RigRow) -> float:
+    """The share of the clip's step that climbs or descends no more than one stair."""
+    step = USUAL_STEP * math.sqrt(length(flat(vec(animation.velocity))) / rig.slowness) * rig.size
+    return min(STAIR_RISE * max(rig.size, 1.0) / (animation.grade * step + 1e-9), 1.0)
+
+
+@kernel
+def _shorten_steps(animation: AnimationRow, rig: RigRow) -> None:
+    """Stride warping. The clip is played as much faster, so the feet do not slide."""
+    way, root = unit(flat(vec(animation.velocity))), vec(animation.position)
+    cut = 1.0 - _stride(animation, rig)
+    for side in range(2):
+        for place in (animation.feet[side].animated_ankle, animation.feet[side].landing):
+            put_vec(place, vec(place) - way * (dot(vec(place) - root, way) * cut))
+
+
+@kernel
+def _place_foot(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Terrain, side: int
+) -> None:
+    foot, shift = animation.feet[side], control.tracking.shifts[side]
+    step = yawed(step_action(control, side), animation.heading) * rig.size
+    catch = drift_of(control, animation) * (CATCH_TIME * rig.slowness) + vec(control.stray) * CATCH_SHARE
+    catch = capped(catch, LONGEST_CATCH * rig.size)
+    put_vec(shift, mix(vec(shift), catch + step, EASING))
+    time_foot(foot, animation, rig, foot.contact)
+    if foot.planted:
+        plant(control, foot, rig, terrain, side)
+    else:
+        lift = shift[1] * math.sin(math.pi * foot.progress)
+        before = vec(foot.ankle)
+        swing(foot, rig, terrain, flat(vec(shift)), lift, CLEARANCE * rig.size)
+        put_vec(foot.ankle, vec(foot.ankle) + _round_other_leg(control, animation, rig, side))
+        put_vec(foot.velocity, (vec(foot.ankle) - before) / TICK)
+
+
+@kernel
+def _round_other_leg(control: ControlRow, animation: AnimationRow, rig: RigRow, side: int) -> Vec:
+    """What keeps a swinging foot on its own side of the other, unless it is well ahead or behind."""
+    foot, outwards = animation.feet[side], 1 - 2 * side
+    apart = yawed(vec(foot.ankle) - vec(foot_part(control, 1 - side).position), -animation.heading)
+    clear = smoothstep((abs(apart.z) - (rig.sole.edge - rig.sole.heel)) / (CROSSING_ROOM * rig.size))
+    least = 2.0 * (rig.sole.half_width - rig.sole.middle) + PASSING_ROOM * rig.size
+    aside = max(least - outwards * apart.x, 0.0) * (1.0 - clear) * smoothstep(foot.progress / 0.2)
+    return yawed(Vec(outwards * aside, 0.0, 0.0), animation.heading)
+
+
+@kernel
+def _judge_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
+    """How far the capture point is from where the animation has it, for the reflexes and the events."""
+    expected, stray = vec(control.tracking.expected_velocity), ZERO
+    expected = expected + capped(flat(vec(animation.velocity)) - expected, GREATEST_ACCELERATION * TICK)
+    put_vec(control.tracking.expected_velocity, expected)
+    left, right = animation.feet[0], animation.feet[1]
+    for side in range(2):
+        foot = animation.feet[side]
+        offset = vec(foot_part(control, side).position) - vec(foot.animated_ankle) - vec(foot.foothold)
+        stray = stray - flat(offset) * (foot.support / max(left.support + right.support, 1.0))
+    # A runner is always falling forwards, and a played clip may not be stepped as it asks.
+    trusted = (1.0 - smoothstep(length(expected) / rig.slowness - 1.5)) * (not animation.whole.active)
+    toppling = (stray * trusted + (flat(vec(control.velocity)) - expected) * fall_time(rig)) / rig.size
+    put_vec(control.stray, stray)
+    put_vec(control.toppling, toppling)
+    control.upset = length(toppling)

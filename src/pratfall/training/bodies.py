@@ -1,0 +1,110 @@
+"""The bodies that a policy is trained on: our people, and builds as far from them as users' models are."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from pratfall.character import Character, people
+from pratfall.maths.arrays import Floats
+from pratfall.model.dynamics import Dynamics
+from pratfall.model.figure import Figure
+from pratfall.model.humanoid import HEAD, SEGMENT_BONES, SEGMENT_COUNT, THIGH, UPPER_ARM
+from pratfall.model.ragdoll import Box, Capsule, as_vector
+from pratfall.rigging.masses import weighted_ragdoll
+from pratfall.rigging.ragdoll_fit import DENSITY, segment_of_each_bone
+from pratfall.rigging.rig import REFERENCE_LEG
+from pratfall.rigging.volumes import Solids
+
+PEOPLE, ODD_BUILDS, SEED = 120, 40, 1300  # the reports use other seeds
+# Factors, each drawn evenly in its logarithm. An odd build goes a random share of the way to its draw.
+SCALES = (0.4, 1.9)
+PROPORTIONS = {
+    "leg_length": (0.5, 1.25),
+    "leg_girth": (0.55, 1.25),
+    "foot_length": (0.55, 1.45),
+    "foot_width": (0.55, 1.7),
+    "trunk_length": (0.7, 1.15),
+    "trunk_girth": (0.65, 1.4),
+    "head": (0.9, 2.2),
+    "arm_length": (0.7, 1.25),
+    "arm_girth": (0.6, 1.6),
+}
+FRICTIONS, STRENGTHS, STIFFNESSES, DAMPINGS = (0.45, 1.2), (0.85, 1.15), (0.8, 1.15), (0.7, 1.15)
+
+
+@cache
+def usual_cast() -> tuple[Character, ...]:
+    cast, random = people(PEOPLE, SEED), np.random.default_rng(SEED)
+    return (*cast, *(Character(reshaped(each._bare or each._figure, random)) for each in cast[:ODD_BUILDS]))
+
+
+def varied(character: Character, random: np.random.Generator) -> Character:
+    """With other soles and motors, as another engine would make it feel."""
+    figure, friction = character._figure, _draw(random, FRICTIONS)
+    strength, stiffness, damping = (_draw(random, each) for each in (STRENGTHS, STIFFNESSES, DAMPINGS))
+    joints = (
+        replace(
+            each,
+            strength=each.strength * strength,
+            stiffness=each.stiffness * stiffness,
+            damping=each.damping * stiffness * damping,
+        )
+        for each in figure.ragdoll.joints
+    )
+    bodies = (replace(each, friction=friction) for each in figure.ragdoll.bodies)
+    ragdoll = replace(figure.ragdoll, bodies=tuple(bodies), joints=tuple(joints))
+    return replace(character, _figure=replace(figure, ragdoll=ragdoll))
+
+
+def reshaped(figure: Figure, random: np.random.Generator) -> Figure:
+    """At another size and in other proportions, with the ragdoll that a loaded model would get. No meshes."""
+    skeleton, bodies, scales = figure.skeleton, figure.ragdoll.bodies, _scales(random)
+    bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
+    offsets = skeleton.translations * scales[segment_of_each_bone(skeleton, bones)][skeleton.parents]
+    origins = replace(skeleton, translations=offsets).rest_positions()[bones]
+    lift = bodies[THIGH + 2].origin[1] * scales[THIGH + 2, 1] - origins[THIGH + 2, 1]
+    offsets[skeleton.parents < 0, 1] += lift
+    origins[:, 1] += lift
+
+    shifts = origins - scales * [body.origin for body in bodies]
+    masses, inertias = np.array([body.mass for body in bodies]), np.array([body.inertia for body in bodies])
+    spreads = (inertias.sum(1, keepdims=True) / 2 - inertias).clip(0) / masses[:, None]
+    centres = shifts + scales * [body.centre for body in bodies]
+    solids = Solids(masses / DENSITY * scales.prod(1), centres, spreads * scales**2)
+    shapes = [_stretched(body.shape, *each) for body, *each in zip(bodies, scales, shifts, strict=True)]
+    skeleton, size = replace(skeleton, translations=offsets), origins[THIGH, 1] - origins[THIGH + 2, 1]
+    ragdoll = weighted_ragdoll(skeleton, shapes, solids, float(size) / REFERENCE_LEG)
+    height = float(shifts[HEAD, 1] + scales[HEAD, 1] * figure.height)
+    return replace(
+        figure, skeleton=skeleton, ragdoll=ragdoll, height=height, dynamics=Dynamics(), lods=_no_meshes
+    )
+
+
+def _scales(random: np.random.Generator) -> Floats:
+    """(segment, axis)."""
+    share, scales = random.uniform(0.3, 1), np.empty((SEGMENT_COUNT, 3))
+    own = {name: _draw(random, bounds) ** share for name, bounds in PROPORTIONS.items()}
+    scales[:HEAD] = own["trunk_girth"], own["trunk_length"], own["trunk_girth"]
+    scales[HEAD] = own["head"]
+    scales[UPPER_ARM:THIGH] = own["arm_length"], own["arm_girth"], own["arm_girth"]
+    girth = min(own["leg_girth"], own["trunk_girth"])  # or the legs would be inside each other
+    scales[THIGH:] = girth, own["leg_length"], girth
+    scales[THIGH + 2 :: 3] = min(own["foot_width"], 1.2 * own["trunk_girth"]), 1, own["foot_length"]
+    return scales * float(_draw(random, SCALES) ** random.uniform(0, 1))
+
+
+def _stretched(shape: Capsule | Box, scale: Floats, shift: Floats) -> Capsule | Box:
+    if isinstance(shape, Box):
+        return Box(as_vector(shift + scale * shape.centre), as_vector(scale * shape.half_size))
+    return Capsule(
+        as_vector(shift + scale * shape.start), as_vector(shift + scale * shape.end), shape.radius * scale[2]
+    )
+
+
+def _draw(random: np.random.Generator, bounds: tuple[float, float]) -> float:
+    return float(np.exp(random.uniform(*np.log(bounds))))
+
+
+def _no_meshes() -> tuple[tuple[()]]:
+    return ((),)

@@ -1,0 +1,45 @@
+"""The plot of ground on which one body trains: level, or with stairs, slopes or kerbs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pratfall.sim.world import World
+
+KINDS = {"level": 0.62, "stairs": 0.2, "slopes": 0.1, "kerbs": 0.08}  # with each one's share of the plots
+RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (4, 10)  # m, m, and how many
+SLOPES, SLOPE_LENGTH = (4.0, 20.0), 7.0  # degrees; m
+KERBS, KERB_HEIGHTS, UNSEEN_HEIGHTS = 7, (0.04, 0.2), (0.04, 0.13)
+
+
+class Plot(NamedTuple):
+    kind: str
+    x: float
+    z: float
+    reach: float  # m from its middle, within which there is something to walk on
+
+
+def lay_plot(world: World, x: float, z: float, kind: str, size: float, random: np.random.Generator) -> Plot:
+    """`size` scales it for a body smaller than a person."""
+    reach = 0.0
+    if kind == "stairs":  # a stepped ridge, wide enough to be crossed at a slant
+        rise, tread, top = random.uniform(*RISES) * size, random.uniform(*TREADS) * size, random.uniform(1, 2)
+        count = int(random.integers(*STAIRS, endpoint=True))
+        for step in range(count):
+            world.add_box((x, step * rise, z), (14.0, rise, top + 2 * tread * (count - 1 - step)))
+        reach = top / 2 + tread * (count - 1)
+    elif kind == "slopes":
+        height, reach = SLOPE_LENGTH * math.tan(math.radians(random.uniform(*SLOPES))), SLOPE_LENGTH
+        for way in (-1, 1):
+            world.add_ramp((x, 0, z - way * reach / 2), (24.0, height, reach), facing=math.pi * (way < 0))
+    elif kind == "kerbs":
+        for kerb in range(KERBS):
+            seen = bool(random.random() < 0.6)
+            height = random.uniform(*KERB_HEIGHTS if seen else UNSEEN_HEIGHTS) * size
+            at = x, 0, z + 3.5 * (kerb - KERBS // 2)
+            world.add_box(
+                at, (20.0, height, random.uniform(0.3, 2)), facing=random.normal(0, 0.05), seen=seen
+            )
+        reach = 5.0
+    return Plot(kind, x, z, reach)

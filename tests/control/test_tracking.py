@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import pratfall as pf
+from pratfall.formats.policy import read_policy
+from pratfall.model.humanoid import THIGH
+from pratfall.model.tracking import OBSERVATION, OBSERVATION_COUNT, ActionRow, ObservationRow, mirror_of
+from pratfall.sim.ragdolls.policy import observe_actor
+
+POLICY = Path(__file__).parents[2] / "checkpoints/tracking/policy.safetensors"
+
+
+@pytest.fixture
+def tracked():
+    with pf.World(assist=0, policy=POLICY) as world:
+        yield world
+
+
+def kinds(world):
+    return [event.kind for event in world.events if event.kind != "hit"]
+
+
+def observed(world, slot):
+    values, table = np.zeros(OBSERVATION_COUNT, np.float32), world._sim.table
+    observe_actor(table.rows[slot], table.surroundings, values.view(OBSERVATION)[0], values)
+    return values
+
+
+@pytest.mark.parametrize("speed", [0, 1.3, 3])
+def test_people_stand_walk_and_run_under_physics_with_no_helper(tracked, cast, speed):
+    actors = [tracked.spawn(person, (5 * place, 0, 0)) for place, person in enumerate(cast[:6])]
+    for actor in actors:
+        actor.move((0, 0, speed))
+    tracked.run(4)
+    assert "fell" not in kinds(tracked)
+    before, take = [actor.position()[2] for actor in actors], tracked.record()
+    tracked.run(2)
+    arrays = take.arrays()
+    speeds = [(actor.position()[2] - start) / 2 for actor, start in zip(actors, before, strict=True)]
+    assert speeds == pytest.approx([speed] * 6, rel=0.12, abs=0.02) and not kinds(tracked)
+    weights = arrays["ground_reaction"][1:, :, 1].mean(0) / arrays["mass"][0] / 9.81
+    assert weights == pytest.approx(np.ones(6), abs=0.08) and not arrays["helper_force"][1:].any()
+
+
+def test_the_legs_collide_with_each_other_but_for_the_thighs(tracked, man):
+    tracked.spawn(man)
+    assert list(tracked._sim.ragdolls.humanoids[0]._passing) == [(THIGH, THIGH + 3)]
+
+
+def test_someone_who_is_thrown_falls_and_walks_on_once_up(man):
+    with pf.World(policy=POLICY) as world:
+        (actor := world.spawn(man)).push((0, 0, -5 * man.ragdoll.mass))
+        world.run(12)
+        assert [kind for kind in kinds(world) if kind != "stunned"][:3] == ["stumbled", "fell", "got_up"]
+        start = actor.position()
+        actor.move((1.2, 0, 0))
+        world.run(4)
+        assert actor.position()[0] - start[0] > 3 and "fell" not in kinds(world)
+
+
+def test_what_it_observes_does_not_depend_on_place_or_heading(man):
+    seen = []
+    for at, facing in (((0, 0, 0), 0.0), ((7, 0, -3), 2.0)):
+        with pf.World(assist=0, policy=POLICY) as world:
+            world.spawn(man, at, facing=facing).move((np.sin(facing), 0, np.cos(facing)))
+            world.run(0.25)
+            seen.append(observed(world, 0))
+    assert seen[0] == pytest.approx(seen[1], abs=0.05) and np.abs(seen[0]).max() > 0.9
+
+
+def test_a_mirrored_clip_gives_mirrored_observations(man):
+    seen, (order, signs) = [], mirror_of(ObservationRow)
+    for name in ("side_steps", "side_steps (mirrored)"):
+        with pf.World(assist=0, policy=POLICY) as world:
+            (actor := world.spawn(man, tier=None)).play(name)
+            world.set_viewers([(500, 0, 0)], mid=1000)
+            world.run(3)
+            world.set_viewers([actor])
+            world.run(2 / 60)
+            seen.append(observed(world, 0))
+    assert np.abs(seen[0] - seen[1]).max() > 0.9
+    assert np.percentile(np.abs(seen[0][order] * signs - seen[1]) / (0.2 + np.abs(seen[1])), 95) < 0.1
+
+
+def test_the_trained_policy_treats_left_and_right_alike():
+    policy, rows = read_policy(POLICY), np.random.default_rng(0).normal(0, 0.2, (9, OBSERVATION_COUNT))
+    (order, signs), (twins, flips) = mirror_of(ObservationRow), mirror_of(ActionRow)
+    assert policy.outputs(rows[:, order] * signs) == pytest.approx(
+        policy.outputs(rows)[:, twins] * flips, abs=1e-3
+    )
+    assert policy.version == 2 and np.abs(policy.outputs(rows)).mean() > 0.02
+
+
+def test_threads_change_nothing(cast):
+    hashes = set()
+    for threads in (1, 2):
+        with pf.World(policy=POLICY, threads=threads) as world:
+            for place in range(16):
+                world.spawn(cast[place % 4], (4 * place, 0, 0)).move((0, 0, place / 4))
+            world.run(1)
+            hashes.add(world.state_hash())
+    assert len(hashes) == 1
