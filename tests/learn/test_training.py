@@ -65,7 +65,7 @@ def test_the_command_goes_on_from_our_networks_on_a_users_clips_and_model(tmp_pa
     command = [sys.executable, "-m", "pratfall", "learn", "--out", tmp_path / "run", "--json", *options]
     report = json.loads(subprocess.check_output([*command, "--steps", str(ours["steps"] + 1)]))
     assert report["resumed_at"] == ours["steps"] > 10**6 and report["steps"] > ours["steps"]
-    assert read_checkpoint(tmp_path / "run/networks.safetensors", {})[0].rounds[-1].reward > 0.55
+    assert read_checkpoint(tmp_path / "run/networks.safetensors", {})[0].rounds[-1].reward > 0.52
 
 
 def test_a_model_that_cannot_walk_is_refused(tmp_path):

@@ -32,7 +32,7 @@ from pratfall.maths.vectors import (
 )
 from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
-from pratfall.motion.animate import CLEARANCE, DEEPEST, LEASH, follow_command, play
+from pratfall.motion.animate import CLEARANCE, LEASH, follow_command, play
 from pratfall.motion.database import Motions
 from pratfall.motion.feet import share_support, swing, time_foot
 from pratfall.motion.legs import HIGHEST_RISE, fit_legs
@@ -47,7 +47,15 @@ JUMP_COST, MOST_TURN, MOST_UPSET = 0.17, 1.3, 0.1  # see Caution
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
 LOAD_TIME, UNLOAD_TIME = 0.04, 0.12  # s
 # A footfall is moved by so many seconds of the drift and by this share of the stray, up to so far.
-CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.45
+CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.5
+# Off balance, by the excess of the upset over the first. All is at its fullest at an excess of the second.
+CALM_UPSET, FULL_EXCESS = 0.16, 0.3  # m
+LIFTING_HASTE, SWINGING_HASTE = 1.3, 0.6  # added to the playback rate, with both feet down and with one
+EXCESS_AHEAD, EXCESS_ASIDE, EXCESS_LIFT = 0.33, 0.15, 0.5  # shares of it that move and lift the next step
+HEED, GOING_ALONG = 1.8, 2.7  # how much the matcher makes of the drift, and of a stumbler's shove
+MOST_HURRY = 2.6
+NEAR_STEP = 0.28  # s until a foot lifts, within which a step counts as found
+DEEPEST = 0.08  # m by which the hips drop to reach a foot
 PASSING_ROOM, CROSSING_ROOM = 0.04, 0.2  # m between the feet as they pass, and before they may cross
 FASTEST_ROLL = 3.0  # m/s of an ankle whose foot is down
 EASING = 0.4  # share of a change that is taken up in a tick
@@ -63,8 +71,7 @@ def follow_body(
 ) -> None:
     """One tick of the animation."""
     tracking, before = control.tracking, vec(animation.position)
-    hurry = 0.0 if animation.whole.active else action(control, HURRY)
-    animation.hurry = math.exp(hurry) / _stride(animation, rig)
+    animation.hurry = min(_hurry(control, animation) / _stride(animation, rig), MOST_HURRY)
     deferred = _temper(animation.intent, rig)
     animation.intent.wanted_heading -= deferred
     follow_command(animation, LEASH * rig.size)
@@ -101,6 +108,23 @@ def drift_of(control: ControlRow, animation: AnimationRow) -> Vec:
 
 
 @kernel
+def _hurry(control: ControlRow, animation: AnimationRow) -> float:
+    """Someone who is off balance takes the next step at once, and quickly."""
+    if animation.whole.active:
+        return 1.0
+    urgency = smoothstep(_excess(control) / FULL_EXCESS)
+    standing = animation.feet[0].planted and animation.feet[1].planted
+    haste = urgency * (LIFTING_HASTE if standing else SWINGING_HASTE)
+    return math.exp(action(control, HURRY)) * (1.0 + haste)
+
+
+@kernel
+def _excess(control: ControlRow) -> float:
+    """How much of the upset is more than the ankles can take."""
+    return float(max(control.upset - CALM_UPSET, 0.0))
+
+
+@kernel
 def _temper(intent: IntentRow, rig: RigRow) -> float:
     """No runner can stop or turn as sharply as a stick asks. Returns how much of the turn must wait."""
     velocity, wanted = vec(intent.velocity), vec(intent.wanted_velocity)
@@ -113,14 +137,31 @@ def _temper(intent: IntentRow, rig: RigRow) -> float:
 @kernel
 def _match(control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions) -> None:
     drift = yawed(drift_of(control, animation), -animation.heading) / rig.slowness
-    shove = flat(vec(control.velocity) - vec(animation.intent.velocity))
-    put_vec(animation.shove, shove - capped(shove, UNHEEDED_DRIFT * rig.slowness))
+    # An animation that has yet to catch up with the intent has not been shoved back.
+    meant = vec(animation.intent.velocity)
+    lag = max(dot(meant - vec(control.tracking.expected_velocity), unit(meant)), 0.0)
+    shove = flat(vec(control.velocity) - meant) + unit(meant) * lag
+    shove = shove - capped(shove, UNHEEDED_DRIFT * rig.slowness)
+    put_vec(animation.shove, shove * (GOING_ALONG if control.stumbling else 1.0))
     for side in range(2):
         foot = animation.feet[side]
         offset = yawed(flat(vec(foot.offset) - vec(foot.foothold)), -animation.heading) / rig.size
         put_vec(foot.misplaced, offset - capped(offset, UNHEEDED_OFFSET) if foot.planted else ZERO)
+    if _excess(control) > 0.0:  # it seeks a step at once, and keeps to it until the foot is down
+        animation.search_in = 2 if _is_stepping(animation, rig) else 0
     upset, heeded = yawed(vec(control.toppling), -animation.heading), drift - capped(drift, UNHEEDED_DRIFT)
-    match(animation, rig, motions, Caution(JUMP_COST, MOST_TURN, MOST_UPSET, math.inf, upset, heeded))
+    match(animation, rig, motions, Caution(JUMP_COST, MOST_TURN, MOST_UPSET, math.inf, upset, heeded * HEED))
+
+
+@kernel
+def _is_stepping(animation: AnimationRow, rig: RigRow) -> bool:
+    stepping = False
+    for side in range(2):
+        foot = animation.feet[side]
+        if foot.planted and foot.clock * rig.slowness < 1.5 * TICK:
+            return False
+        stepping |= not foot.planted or foot.until < NEAR_STEP
+    return stepping
 
 
 @kernel
@@ -155,7 +196,10 @@ def _place_foot(
     foot, shift = animation.feet[side], control.tracking.shifts[side]
     step = yawed(step_action(control, side), animation.heading) * rig.size
     catch = drift_of(control, animation) * (CATCH_TIME * rig.slowness) + vec(control.stray) * CATCH_SHARE
-    catch = capped(catch, LONGEST_CATCH * rig.size)
+    excess = yawed(unit(vec(control.toppling)), -animation.heading) * (_excess(control) * rig.size)
+    catch = catch + yawed(Vec(excess.x * EXCESS_ASIDE, 0.0, excess.z * EXCESS_AHEAD), animation.heading)
+    height = min(_excess(control), FULL_EXCESS) * EXCESS_LIFT * rig.size
+    catch = at_height(capped(catch, LONGEST_CATCH * rig.size), height)
     put_vec(shift, mix(vec(shift), catch + step, EASING))
     time_foot(foot, animation, rig, foot.contact)
     if foot.planted:

@@ -44,7 +44,9 @@ def paced_for_grade(actor: ActorRow, terrain: Terrain, command: Vec) -> Vec:
     fastest = np.inf
     for first in range(SIGHT):
         steepness = _steepness(climbs[first : first + SPAN])
-        fastest = min(fastest, (BRISK_SPEED + BRAKING * max(first - 1, 0) * SPACING) / (steepness + 1e-9))
+        fastest = min(
+            fastest, (BRISK_SPEED + BRAKING * max(first - NEAR_SPAN, 0) * SPACING) / (steepness + 1e-9)
+        )
     # The lesser of a short span's and a long one's, so that a lone kerb does not count as stairs.
     grade = min(climbs[:NEAR_SPAN].sum() / NEAR_SPAN, climbs[: SPAN + 1].sum() / SPAN) / SPACING
     animation.grade += (grade - animation.grade) * GRADE_EASING
