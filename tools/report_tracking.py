@@ -91,7 +91,8 @@ def running(setting: Setting, seconds: int = 60) -> str:
     group.move((0, 0, 3.5))
     group.run(seconds - 2)
     hips = group.hips(2)
-    return f"{group.standing.mean():.0%}, at {np.median(hips[-1, :, 2] - hips[0, :, 2]) / 2:.2f} m/s"
+    speeds = (hips[-1, :, 2] - hips[0, :, 2])[group.standing] / 2
+    return f"{group.standing.mean():.0%}, at {np.median(speeds) if len(speeds) else 0:.2f} m/s"
 
 
 def pushed(speed: float, strength: float) -> Callable[[Setting], str]:
