@@ -28,7 +28,7 @@ def observed(world, slot):
     return values
 
 
-@pytest.mark.parametrize(("speed", "least"), [(0, 12), (1.3, 10), (3, 6)])
+@pytest.mark.parametrize(("speed", "least"), [(0, 12), (1.3, 11), (3, 10)])
 def test_people_stand_walk_and_run_under_physics_with_no_helper(tracked, cast, speed, least):
     crowd = [tracked.spawn(person, (5 * place, 0, 0)) for place, person in enumerate(cast)]
     for actor in crowd:

@@ -108,6 +108,22 @@ def test_another_seed_or_a_damaged_checkpoint_is_refused_and_kept(whole, tmp_pat
     assert checkpoint.read_bytes() == cut
 
 
+def test_our_muon_steps_as_pytorchs_does():
+    import torch
+
+    from pratfall.learn.muon import Muon
+
+    ours, theirs = (torch.nn.Parameter(torch.zeros(12, 20)) for _ in range(2))
+    options = {"momentum": 0.9, "weight_decay": 0.01, "adjust_lr_fn": "match_rms_adamw"}
+    optimisers = Muon([ours], torch.float32), torch.optim.Muon([theirs], **options)
+    for gradient in torch.randn(3, 12, 20, generator=torch.Generator().manual_seed(0)):
+        ours.grad, theirs.grad = gradient, gradient.clone()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = 1
+            optimiser.step()
+    assert (ours - theirs).norm() < 0.05 * theirs.norm()
+
+
 def test_the_learner_moves_towards_what_is_rewarded():
     learner, random, shape = Learner(), np.random.default_rng(0), (64, 32)
     seen = random.normal(size=(65, 32, OBSERVATION_COUNT + SECRET.itemsize // 4)).astype(np.float32)

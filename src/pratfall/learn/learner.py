@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 import torch
 
+from pratfall.learn.muon import Muon
 from pratfall.learn.networks import Normaliser, Symmetric
 from pratfall.maths.arrays import Floats
 from pratfall.model.policy import Policy, Singles
@@ -38,7 +39,10 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
         self.to("cuda" if torch.cuda.is_available() else "cpu")
         quick = torch.cuda.is_bf16_supported() if self.rate.is_cuda else torch.cpu._is_avx512_bf16_supported()
         self._precision = torch.bfloat16 if quick else torch.float32
-        self._optimisers = [_optimisers(self.actor, self.log_noise), _optimisers(self.critic)]
+        self._optimisers = [
+            _optimisers(self.actor, self._precision, self.log_noise),
+            _optimisers(self.critic, self._precision),
+        ]
 
     @property
     def noise(self) -> list[float]:
@@ -148,13 +152,12 @@ def advantages(rewards: Floats, values: Floats, fell: Floats) -> Floats:
     return found
 
 
-def _optimisers(network: Symmetric, *more: torch.Tensor) -> list[torch.optim.Optimizer]:
+def _optimisers(
+    network: Symmetric, precision: torch.dtype, *more: torch.Tensor
+) -> list[torch.optim.Optimizer]:
     matrices = [layer.weight for layer in network.layers]
     rest = [*(layer.bias for layer in network.layers), *network.last.parameters(), *more]
-    return [
-        torch.optim.Muon(matrices, weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam(rest, fused=True),
-    ]
+    return [Muon(matrices, precision), torch.optim.Adam(rest, fused=True)]
 
 
 def _likelihoods(actions: torch.Tensor, means: torch.Tensor, noise: torch.Tensor) -> torch.Tensor:
