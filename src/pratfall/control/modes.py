@@ -100,10 +100,7 @@ def review_balance(
     gains: Gains,
 ) -> None:
     """For a body that is on its feet."""
-    control.alarm = max(
-        min(control.upset - gains.follow[control.gait].calm_error, 0.4),
-        control.alarm * (1.0 - ALARM_FADE * TICK),
-    )
+    _review_alarm(control, gains.follow[control.gait].calm_error)
     control.calm = control.calm + TICK if control.upset < CALM_UPSET else 0.0
     catching = control.mode == STEP and control.stepping.swinging >= 0 and control.stepping.urgency == 1.0
     if (catching and control.rising_steps == 0.0) or (
@@ -130,7 +127,7 @@ def review_balance(
 @kernel
 def review_tracking(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
     """For a body that a tracking policy has on its feet. It is in STEP while it staggers, or rides braced."""
-    control.alarm = max(min(control.upset - CALM_TRACKING, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK))
+    _review_alarm(control, CALM_TRACKING)
     control.calm = control.calm + TICK if control.upset < STUMBLE_UPSET else 0.0
     if control.upset > TRACKING_STUMBLE and control.rising_steps == 0.0:
         control.events |= STUMBLED * (not control.stumbling)
@@ -140,6 +137,11 @@ def review_tracking(control: ControlRow, animation: AnimationRow, rig: RigRow) -
     if _is_down(control, animation, rig) or not can_stand(control):
         enter(control, FALL)
         control.events |= FELL
+
+
+@kernel
+def _review_alarm(control: ControlRow, calm_upset: float) -> None:
+    control.alarm = max(min(control.upset - calm_upset, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK))
 
 
 @kernel

@@ -67,7 +67,7 @@ class Episodes:
     ) -> None:
         self.world = World(int(random.integers(2**63)), assist=0, motion=motion, policy=False)
         self._sim, self._random, self._pushes = self.world._sim, random, pushes
-        self._sim.tracking, self.rows, self.plots = True, np.zeros(count, EPISODE), list[Plot]()
+        self._sim.tracking, self.rows, self._plots = True, np.zeros(count, EPISODE), list[Plot]()
         solver = Solver(int(random.integers(*SUBSTEPS)), math.exp(random.uniform(*np.log(CONTACT_HERTZES))))
         solver = solver if random.random() < VARIED else Solver()
         # An episode ends before a body lands, and one fast body would split the tick for all.
@@ -86,7 +86,7 @@ class Episodes:
         # Evenly spread, so that every rollout has its share of each kind.
         kinds = np.searchsorted(np.cumsum(list(KINDS.values())), (np.arange(count) + random.random()) / count)
         for (x, z), kind, size in zip(places.tolist(), kinds, self._fresh["rig"]["size"], strict=True):
-            self.plots.append(lay_plot(self.world, x, z, list(KINDS)[kind], min(1.15 * size, 1.0), random))
+            self._plots.append(lay_plot(self.world, x, z, list(KINDS)[kind], min(1.15 * size, 1.0), random))
         self.rows["friction"] = [each.ragdoll.bodies[0].friction for each in chosen]
         standing = self._sim.clips.motions.frames[self._sim.clips.motions.rest_frame][None]
         self._gestures = [self._added(gesture(standing, 4 * TICK_RATE, random)) for _ in range(GESTURES)]
@@ -130,7 +130,7 @@ class Episodes:
         return entry
 
     def _begin(self, body: int) -> None:
-        sim, random, plot, episode = self._sim, self._random, self.plots[body], self.rows[body]
+        sim, random, plot, episode = self._sim, self._random, self._plots[body], self.rows[body]
         sim.hits.forget(body)
         sim.table.rows[body] = self._fresh[body]
         row, way = sim.table.rows[body], random.choice((-1, 1))
@@ -171,7 +171,7 @@ class Episodes:
             seconds = clip.count / TICK_RATE * row["rig"]["slowness"] + random.uniform(1, 2.5)
             episode["next_command"] = episode["steps"] + seconds / STEP_TIME
             return
-        level, facing = self.plots[body].kind == "level", float(row["animation"]["intent"]["wanted_heading"])
+        level, facing = self._plots[body].kind == "level", float(row["animation"]["intent"]["wanted_heading"])
         speed, bearing = _stick(random, level)
         if turning and random.random() < (0.7 if level else 0.25):
             turn = random.uniform(-1, 1)
@@ -183,7 +183,7 @@ class Episodes:
 
     def _plan_push(self, body: int, wait: tuple[float, float]) -> None:
         random, episode = self._random, self.rows[body]
-        strength = random.uniform(*self._pushes) * (1 if self.plots[body].kind == "level" else 0.6)
+        strength = random.uniform(*self._pushes) * (1 if self._plots[body].kind == "level" else 0.6)
         episode["push"] = _along(random.uniform(0, math.tau), strength * self._fresh["rig"]["slowness"][body])
         episode["next_push"] = episode["steps"] + 1 + random.uniform(*wait) / STEP_TIME
 

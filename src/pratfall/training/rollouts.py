@@ -15,7 +15,6 @@ from pratfall.motion.database import Database
 from pratfall.motion.frames import FRAME
 from pratfall.training.bodies import usual_cast
 from pratfall.training.episodes import Episodes
-from pratfall.training.grounds import KINDS
 
 BODIES, STEPS = 48, 250  # shorter than an episode, so none times out
 CLIPS, LONGEST_CLIP = 16, 5 * TICK_RATE  # that a job has to play; frames
@@ -65,11 +64,10 @@ def roll_out(rollout: Rollout, seed: int) -> bytes:
             seen.append(np.hstack([observations, secrets]))
             actions = policy.outputs(observations) + noise
             result = episodes.step(actions)
-            rows.append((actions, result.rewards, result.terms, result.fell, episodes.rows["clip"].copy()))
+            rows.append((actions, result.rewards, result.fell))
             episodes.restart(np.flatnonzero(result.fell).tolist())
         seen.append(np.hstack(episodes.observations()))
-    names, columns = ("actions", "rewards", "terms", "fell", "clips"), zip(*rows, strict=True)
+    names, columns = ("actions", "rewards", "fell"), zip(*rows, strict=True)
     arrays = dict(zip(names, map(np.array, columns), strict=True))
-    kinds = np.array([[list(KINDS).index(plot.kind) for plot in episodes.plots]])
-    np.savez(file := io.BytesIO(), allow_pickle=False, observations=np.array(seen), grounds=kinds, **arrays)
+    np.savez(file := io.BytesIO(), allow_pickle=False, observations=np.array(seen), **arrays)
     return file.getvalue()
