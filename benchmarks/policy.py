@@ -3,7 +3,6 @@
 It needs the test extra, Chromium, and `npm ci` in web/. docs/learning.md has the method.
 """
 
-import functools
 import shutil
 import sys
 import tempfile
@@ -15,10 +14,8 @@ import numpy as np
 import onnxruntime
 
 import pratfall as pf
-from pratfall.control.nudging import authority
 from pratfall.formats.policy import encode_onnx, read_policy
-from pratfall.model.policy import NUDGE_TICKS, SENSE_COUNT
-from pratfall.model.tracking import ACTION_COUNT
+from pratfall.model.tracking import ACTION_COUNT, DECISION_TICKS, OBSERVATION_COUNT
 from pratfall.sim.ragdolls.policy import OUR_POLICY, run_policy
 from pratfall.training.rewards import STEP_TIME
 
@@ -43,25 +40,23 @@ def report_python(file: Path, cast: list[pf.Character]) -> None:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     peer = onnxruntime.InferenceSession(encode_onnx(read_policy(file)), options)
-    senses = {"senses": np.ones((len(cast) // NUDGE_TICKS, SENSE_COUNT), np.float32)}
+    senses = {"senses": np.ones((len(cast) // DECISION_TICKS, OBSERVATION_COUNT), np.float32)}
     with pf.World(policy=file) as world:
-        actors, sim = [world.spawn(each, (5 * k, 0, 0)) for k, each in enumerate(cast)], world._sim
-        world.run(1)
-        for actor in actors:
-            actor.push((0, 0, 1.2 * actor.character.ragdoll.mass))
-        world.run(0.2)
-        asked = sum(authority(row["control"], row["animation"]) > 0 for row in sim.table.rows[: len(cast)])
+        sim = world._sim
+        for place, person in enumerate(cast):
+            world.spawn(person, (5 * place, 0, 0)).move((0, 0, 1.3))
+        world.run(2)
 
         def decide_for_all() -> None:
-            for tick in range(NUDGE_TICKS):
+            for tick in range(DECISION_TICKS):
                 run_policy(
                     0, 1, tick, sim.table.rows, sim.ragdolls.slots, sim.table.surroundings, sim.network
                 )
 
         rounds = [(seconds(decide_for_all), seconds(lambda: peer.run(None, senses))) for _ in range(ROUNDS)]
-        ours, theirs = np.median(rounds, 0) / (asked, len(senses["senses"]))
+        ours, theirs = np.median(rounds, 0) / (len(cast), len(senses["senses"]))
         tick = median(seconds(world.step) for _ in range(20)) / len(cast)
-    print(f"Python: {1e6 * ours:.1f} µs a decision, {ours / NUDGE_TICKS / tick:.1%} of an actor's ticks")
+    print(f"Python: {1e6 * ours:.1f} µs a decision, {ours / DECISION_TICKS / tick:.1%} of an actor's ticks")
     print(f"  ONNX Runtime, the network alone, in batches: {1e6 * theirs:.1f} µs; ratio {ours / theirs:.1f}")
 
 
@@ -75,22 +70,22 @@ def report_chromium(file: Path, person: pf.Character, folder: Path) -> None:
         (page := browser.new_page()).goto(address)
         results = page.evaluate(IN_PAGE, job)
     ours, engine = median(results[::2]), median(each["engine"] for each in results[1::2])
-    print(f"Chromium: {ours:.1f} µs a decision, {ours / NUDGE_TICKS / engine:.1%} of Rapier's steps for it")
+    print(
+        f"Chromium: {ours:.1f} µs a decision, {ours / DECISION_TICKS / engine:.1%} of Rapier's steps for it"
+    )
 
 
-def report_environment(count: int, cast: list[pf.Character], steps: int) -> None:
+def report_environment(cast: list[pf.Character], count: int = 96, steps: int = 200) -> None:
     env, actions = pf.balance_env(count, bodies=cast), np.zeros((count, ACTION_COUNT))
     env.reset(seed=0)
     env.step(actions)
-    physics, engine = env.world._sim.physics, []
-    physics.advance = functools.partial(lambda advance: engine.append(seconds(advance)), physics.advance)
-    whole = seconds(lambda: [env.step(actions) for _ in range(steps)])
-    env.close()
-    rate = count * steps / whole
-    print(
-        f"Environment of {count}: {rate:.0f} steps a second, {rate * STEP_TIME:.0f} times real time;"
-        f" {whole / sum(engine):.2f} times Box3D's own time"
-    )
+    ours = seconds(lambda: [env.step(actions) for _ in range(steps)]) / steps
+    with pf.World() as world:
+        for place, person in enumerate(cast[:count]):
+            world.spawn(person, (5 * place, 0, 0)).move((0, 0, 1.3))
+        world.run(2)
+        theirs = median(seconds(lambda: world.run(STEP_TIME)) for _ in range(20))
+    print(f"Environment: {count / ours:.0f} steps a second, {theirs / ours:.1f} times as many as a world")
 
 
 if __name__ == "__main__":
@@ -99,5 +94,4 @@ if __name__ == "__main__":
     report_python(policy, people)
     with tempfile.TemporaryDirectory() as scratch:
         report_chromium(policy, people[0], Path(scratch))
-    report_environment(1, people, 3000)
-    report_environment(32, people, 300)
+    report_environment(people)

@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 import pratfall as pf
-from pratfall.sim.ragdolls.policy import OUR_POLICY
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
 from web_trials import Trials
@@ -37,12 +36,10 @@ def report_balance(trials: Trials, files: list[Path]) -> None:
     stood = each("stand")
     stayed, creep = sum("fell" not in r["events"] for r in stood), max(r["drift"] for r in stood)
     print(f"stand 30 s: {stayed}; feet creep up to {creep:.3f} m")
-    pushing = {"impulse": 45}, {"impulse": 70}, {"impulse": 45, "speed": 1.2, "assist": 1}
-    for options in (*pushing, *(each | {"policy": OUR_POLICY} for each in pushing)):
+    for options in ({"impulse": 45}, {"impulse": 70}, {"impulse": 70, "speed": 1.2}):
         survived = [sum(push["up"] for push in pushes) for pushes in each("pushes", **options)]
-        shown = options | {"policy": "policy" in options}
-        print(f"pushed, {shown}: {sum(survived)} of {12 * len(files)}, and at least {min(survived)} of 12")
-    for assist in (1, 0):
+        print(f"pushed, {options}: {sum(survived)} of {12 * len(files)}, and at least {min(survived)} of 12")
+    for assist in (0, 1):
         walked = each("course", assist=assist)
         stayed, stumbles = sum(not r["fell"] for r in walked), sum(r["stumbles"] for r in walked)
         print(f"course, assist {assist}: {stayed}, with {stumbles} stumbles")

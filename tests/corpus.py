@@ -13,7 +13,20 @@ from pathlib import Path
 import numpy as np
 from appearances import morphing_pmx, old_avatar, rich_figure
 from damaging import damaged
-from makers import biped, document_of, edited, mmd_body, mmd_bone, mmd_joint, pmx, saved, strand, vmd, vrm
+from makers import (
+    biped,
+    document_of,
+    edited,
+    mmd_body,
+    mmd_bone,
+    mmd_joint,
+    pmx,
+    policy_file,
+    saved,
+    strand,
+    vmd,
+    vrm,
+)
 from PIL import Image
 
 import pratfall as pf
@@ -81,6 +94,7 @@ def write_corpus(folder):
         folder / "pieds.bvh",
         (folder / "walk.bvh").read_text().replace("leftFoot", "Pied_G").replace("rightFoot", "Pied_D"),
     )
+    policy_file(folder / "tracking.safetensors", hidden=(4,))
     _write_mmd(folder)
     _write_gltf(folder)
     return folder
@@ -350,7 +364,8 @@ USES = {
     "item/item.glb": lambda file: pf.load_item(file.parent),
     "mods/approvals.sqlite": _approvals,
     "mods/mods.lock": lambda file: pf.Mods(file.parent).items,
-    "policy.safetensors": lambda file: _acted(pf.load(file.with_name("dummy.glb")), policy=file),
+    "policy.safetensors": pf.inspect_file,
+    "tracking.safetensors": lambda file: _acted(pf.load(file.with_name("dummy.glb")), policy=file),
     "red.png": _beside("model.pmx", _model),
     "scene.toml": _scene,
     "take.vrma": _motion,

@@ -14,7 +14,7 @@ from pratfall.formats.gltf.writer import write_glb
 from pratfall.formats.policy import encode_policy
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material
-from pratfall.model.policy import NUDGE_COUNT, SENSE_COUNT, Policy
+from pratfall.model.policy import ENDS, Policy
 from pratfall.model.poser import Poser
 from pratfall.model.solids import capsule_mesh
 from pratfall.model.stage import Node, Skin, Stage
@@ -167,12 +167,20 @@ def saved(path, data):
     return path
 
 
-def random_policy(hidden=(24, 16), seed=0, strength=1.0):
-    random, widths = np.random.default_rng(seed), [SENSE_COUNT, *hidden, NUDGE_COUNT]
+def random_policy(hidden=(24, 16), seed=0, strength=1.0, version=2):
+    random, widths = np.random.default_rng(seed), [ENDS[version][0], *hidden, ENDS[version][1]]
     weights = [random.normal(0, before**-0.5, (after, before)) for before, after in pairwise(widths)]
     biases = [random.normal(0, 0.1, after) for after in widths[1:]]
     weights[-1], biases[-1] = weights[-1] * strength, biases[-1] * strength
     return Policy(*(tuple(each.astype(np.float32) for each in part) for part in (weights, biases)))
+
+
+def outputs(policy, senses):
+    """Before the clipping."""
+    values = senses @ policy.weights[0].T + policy.biases[0]
+    for weight, bias in zip(policy.weights[1:], policy.biases[1:], strict=True):
+        values = np.maximum(values, 0) @ weight.T + bias
+    return np.asarray(values, np.float32)
 
 
 def policy_file(path, **options):

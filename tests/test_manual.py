@@ -32,7 +32,7 @@ PRINTED = {
     "faces.md": "asked 0.45",
     "glb.md": "15",
     "hits.md": "leftLeg {'leftLeg': 0.4",
-    "learning.md": "(8, 286) (8,)",
+    "learning.md": "(8, 302) (8,)",
     "limits.md": "height",
     "looks.md": "True",
     "models.md": "moving ()",

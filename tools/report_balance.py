@@ -1,7 +1,7 @@
 """Print the tables of docs/balance.md, and draw its plot.
 
 python tools/report_balance.py [--plot docs/balance.png] [--people 24] [--seed 0] [--workers 2] [--only WORD]
-                               [--policy FILE | --no-policy]
+                               [--policy FILE]
 """
 
 import argparse
@@ -11,16 +11,16 @@ from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 
-from balance_tuning.cases import CASES, GROUND_CASES, Result
-from balance_tuning.polar import save_polar_plots
-from balance_tuning.worlds import POLICY
+from balance_trials.cases import CASES, GROUND_CASES, Result
+from balance_trials.polar import save_polar_plots
+from balance_trials.worlds import POLICY
 
 import pratfall as pf
 
 ROWS = (*CASES, *GROUND_CASES)
 HEADERS = {
     CASES[0]: "| Case | Target | Measured |\n|---|---|---|",
-    GROUND_CASES[0]: "\n| Stay up (and stumble) | `assist=0` / default |\n|---|---|",
+    GROUND_CASES[0]: "\n| Case | Stay up | Stumble |\n|---|---|---|",
 }
 
 
@@ -55,7 +55,6 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--only", default="", help="a regular expression for the cases' names")
     parser.add_argument("--policy", type=Path, default=True, help="in place of ours")
-    parser.add_argument("--no-policy", dest="policy", action="store_false")
     report(**vars(parser.parse_args()))
 
 

@@ -1,6 +1,6 @@
-"""Measure how a tracking policy moves, with no helper, for the table in docs/learning.md.
+"""Measure how physical actors move, with no helper, for the table in docs/balance.md.
 
-python tools/report_tracking.py POLICY [--people 24] [--seed 0] [--only WORD]
+python tools/report_tracking.py [--policy FILE] [--people 24] [--seed 0] [--only WORD]
                                 [--clips FILE ...] [--models FILE ...]
 """
 
@@ -22,7 +22,7 @@ RISE, TREAD, STAIRS = 0.17, 0.3, 10  # m
 
 @dataclass
 class Setting:
-    policy: Path
+    policy: Path | bool
     people: list[pf.Character]
     random: np.random.Generator
     clips: list[Path]
@@ -41,8 +41,7 @@ class Group:
 
     def run(self, seconds: float) -> None:
         self.world.run(seconds)
-        for actor in {event.actor for event in self.world.events if event.kind == "fell"} - self.fallen:
-            self.fallen.add(actor)
+        self.fallen |= {event.actor for event in self.world.events if event.kind == "fell"}
 
     def hips(self, seconds: float) -> np.ndarray:
         """(tick, actor, axis), over so long."""
@@ -209,7 +208,7 @@ MEASURES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("policy", type=Path)
+    parser.add_argument("--policy", type=Path, default=True, help="in place of ours")
     parser.add_argument("--people", type=int, default=24)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="a regular expression for the rows' names")

@@ -13,7 +13,14 @@ WEB = Path(__file__).resolve().parents[1] / "web"
 
 
 def bundle(entry: Path, out: Path, *flags: str) -> Path:
-    options = ["--bundle", "--format=esm", "--log-level=warning", f"--outfile={out}", *flags]
+    options = [
+        "--bundle",
+        "--format=esm",
+        "--target=es2023",
+        "--log-level=warning",
+        f"--outfile={out}",
+        *flags,
+    ]
     subprocess.run([WEB / "node_modules/.bin/esbuild", entry, *options], check=True, cwd=WEB)
     return out
 

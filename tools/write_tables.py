@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 
 from pratfall.assets.tables import table
+from pratfall.control.actions import EASINGS
 from pratfall.face.shapes import UNITS
 from pratfall.formats.gltf.makeup_schema import Character
 from pratfall.model import wire
-from pratfall.model.policy import ACTIONS
+from pratfall.model.tracking import ACTION_RANGES, OBSERVATION_COUNT
 from pratfall.motion.feet import REFERENCE_OFFSETS
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -20,8 +21,9 @@ def derived() -> dict[Path, Any]:
     gains = table("control", "gains")
     return {
         ROOT / "web/src/lib/tables.json": {
-            "gains": {name: gains[name] for name in ("follow", "step", "stagger", "fall")},
-            "actions": ACTIONS,
+            "gains": {name: gains[name] for name in ("stagger", "fall")},
+            "observations": OBSERVATION_COUNT,
+            "actions": {"ranges": _plain(ACTION_RANGES), "easings": _plain(EASINGS)},
             "delays": table("control.reflexes", "delays")["seconds"],
             "referenceOffsets": REFERENCE_OFFSETS.round(9).tolist(),
             "wire": {kind: wire.names(kind) for kind in ("items", "colours", "patterns", "eyes", "decals")},
@@ -33,6 +35,10 @@ def derived() -> dict[Path, Any]:
             **msgspec.json.schema(Character),
         },
     }
+
+
+def _plain(values: Any) -> list[float]:
+    return list(values.astype(float).round(6).tolist())
 
 
 def text_of(value: Any, depth: int, indent: str = "") -> str:

@@ -95,6 +95,17 @@ def test_the_helper_stays_within_its_caps(man, assist):
     assert (peaks[True] > caps).all() and (peaks[True] <= 2.002 * caps).all()
 
 
+def test_by_default_the_helper_acts_only_in_getting_up(world, man):
+    actor, helped = world.spawn(man), set()
+    actor.move((0, 0, 1))
+    actor.push((0, 0, -5 * man.ragdoll.mass))
+    for _ in range(720):
+        before = actor.state
+        world.step()
+        helped |= {before} if np.any(actor.assist) else set()
+    assert helped == {"getting_up"} and actor.state == "moving"
+
+
 def test_a_runner_who_is_pushed_falls_with_the_speed_of_the_run(world, man):
     actor = world.spawn(man)
     actor.move((0, 0, 3.5))

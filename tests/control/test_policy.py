@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from makers import policy_file, random_policy
+from makers import policy_file
 
 import pratfall as pf
-from pratfall.control.nudging import RANGES
-from pratfall.model.policy import NUDGE_COUNT, SENSE_COUNT
-from pratfall.sim.ragdolls.policy import OUR_POLICY, infer, network_of
+from pratfall.sim.ragdolls.policy import OUR_POLICY
 
 SCENE = """seconds = 1
 actors = [{ name = "ada" }]
@@ -32,27 +30,9 @@ def shoved(cast, strength, speed=0.0, seconds=2, **options):
         return np.array([actor.position() for actor in actors]), len(fell), world.state_hash()
 
 
-@pytest.mark.parametrize("hidden", [(), (200,), (24, 16), (5, 130, 9)])
-def test_the_kernel_computes_the_network(hidden):
-    policy = random_policy(hidden)
-    network, senses = network_of(policy), np.random.default_rng(1).normal(size=(5, SENSE_COUNT))
-    room = np.zeros((2, max(policy.widths)), np.float32)
-    for row, wanted in zip(senses, policy.outputs(senses), strict=True):
-        room[0, :SENSE_COUNT] = row
-        infer(network, room)
-        assert room[(len(hidden) + 1) % 2, :NUDGE_COUNT] == pytest.approx(wanted, abs=1e-4)
-
-
-def test_a_policy_of_zeros_changes_nothing_and_another_changes_a_stumble(cast, tmp_path):
-    plain = shoved(cast[:4], 1.0, policy=False)[0]
-    assert np.array_equal(shoved(cast[:4], 1.0, policy=policy_file(tmp_path / "z", strength=0))[0], plain)
-    moved = shoved(cast[:4], 1.0, policy=policy_file(tmp_path / "r"))[0] - plain
-    assert np.linalg.norm(moved, axis=1).min() > 0.005
-
-
-def test_a_body_in_balance_is_left_alone(cast, tmp_path):
-    wild = policy_file(tmp_path / "wild", strength=100)
-    assert np.array_equal(shoved(cast[:4], 0, policy=wild)[0], shoved(cast[:4], 0, policy=False)[0])
+def test_a_world_runs_the_file_that_it_is_given_or_else_ours(cast, tmp_path):
+    ours, *same = (shoved(cast[:2], 1.0, policy=policy)[2] for policy in (OUR_POLICY, True, False))
+    assert same == [ours] * 2 and ours != shoved(cast[:2], 1.0, policy=policy_file(tmp_path / "mine"))[2]
 
 
 def test_the_wildest_policy_stays_within_its_ranges(cast, tmp_path):
@@ -61,7 +41,7 @@ def test_the_wildest_policy_stays_within_its_ranges(cast, tmp_path):
         actor.push((60, 0, 40))
         for _ in range(240):
             world.step()
-            most = np.maximum(most, np.abs(world._sim.table.rows[0]["control"]["nudges"]) / RANGES)
+            most = np.maximum(most, np.abs(world._sim.table.rows[0]["control"]["tracking"]["actions"]))
         assert 0.9 < most.max() <= 1 and np.isfinite(actor.position()).all()
 
 
@@ -69,9 +49,8 @@ def test_threads_change_nothing(cast):
     assert shoved(cast, 1.2, policy=True)[2] == shoved(cast, 1.2, policy=True, threads=2)[2]
 
 
-def test_our_policy_is_small_and_keeps_more_walkers_up(cast):
-    without, helped = (shoved(cast * 4, 1.3, 1.2, 4, policy=policy)[1] for policy in (False, True))
-    assert helped < 0.7 * without and OUR_POLICY.stat().st_size < 500_000
+def test_our_policy_is_small_and_keeps_pushed_walkers_up(cast):
+    assert shoved(cast * 4, 1.2, 1.2, 4)[1] <= 0.15 * 4 * len(cast) and OUR_POLICY.stat().st_size < 1_000_000
 
 
 def test_a_replay_and_a_scene_keep_their_policy(cast, tmp_path):
@@ -83,14 +62,23 @@ def test_a_replay_and_a_scene_keep_their_policy(cast, tmp_path):
         with pf.replay(tmp_path / "log.json", supplied={file.name: file}) as again:
             assert again.state_hash() == world.state_hash()
     takes = set()
-    for line in ("", "policy = false\n", 'policy = "mine.safetensors"\n'):
+    for line in ("", 'policy = "mine.safetensors"\n'):
         (tmp_path / "scene.toml").write_text(line + SCENE)
         pf.run_scene(tmp_path / "scene.toml").take.save(tmp_path / "take.npz")
         takes.add((tmp_path / "take.npz").read_bytes())
-    assert len(takes) == 3
+    assert len(takes) == 2
 
 
 @pytest.mark.parametrize("policy", [3, 0, "", "absent.safetensors"])
 def test_what_is_no_policy_is_refused(policy):
     with pytest.raises(pf.PratfallError, match=r"policy|absent"):
         pf.World(policy=policy)
+
+
+def test_a_version_1_policy_is_refused_with_the_upgrade_step_but_is_still_read(tmp_path):
+    file = policy_file(tmp_path / "old.safetensors", version=1)
+    with pytest.raises(
+        pf.PratfallError, match=r"old\.safetensors: .* Leave out `policy` .* `pratfall learn`"
+    ):
+        pf.World(policy=file)
+    assert pf.inspect_file(file)["widths"] == [93, 24, 16, 15]

@@ -1,21 +1,12 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
+from makers import outputs
 
 import pratfall as pf
 from pratfall.formats.policy import read_policy
 from pratfall.model.humanoid import THIGH
 from pratfall.model.tracking import OBSERVATION, OBSERVATION_COUNT, ActionRow, ObservationRow, mirror_of
-from pratfall.sim.ragdolls.policy import observe_actor
-
-POLICY = Path(__file__).parents[2] / "checkpoints/tracking/policy.safetensors"
-
-
-@pytest.fixture
-def tracked():
-    with pf.World(assist=0, policy=POLICY) as world:
-        yield world
+from pratfall.sim.ragdolls.policy import OUR_POLICY, observe_actor
 
 
 def kinds(world):
@@ -28,28 +19,28 @@ def observed(world, slot):
     return values
 
 
-@pytest.mark.parametrize(("speed", "least"), [(0, 12), (1.3, 11), (3, 10)])
-def test_people_stand_walk_and_run_under_physics_with_no_helper(tracked, cast, speed, least):
-    crowd = [tracked.spawn(person, (5 * place, 0, 0)) for place, person in enumerate(cast)]
+@pytest.mark.parametrize("speed", [0, 1.3, 3.5])
+def test_people_stand_walk_and_run_under_physics_with_no_helper(world, cast, speed):
+    crowd = [world.spawn(person, (5 * place, 0, 0)) for place, person in enumerate(cast)]
     for actor in crowd:
         actor.move((0, 0, speed))
-    tracked.run(4)
-    take = tracked.record()
-    tracked.run(2)
+    world.run(4)
+    take = world.record()
+    world.run(2)
     arrays, up = take.arrays(), np.array([actor.state in ("standing", "moving") for actor in crowd])
     speeds = (arrays["centre_of_mass"][-1] - arrays["centre_of_mass"][0])[up, 2] / 2
-    assert up.sum() >= least and np.median(speeds) == pytest.approx(speed, rel=0.12, abs=0.02)
+    assert up.all() and np.median(speeds) == pytest.approx(speed, rel=0.12, abs=0.02)
     weights = arrays["ground_reaction"][1:, up, 1].mean(0) / arrays["mass"][0, up] / 9.81
     assert np.median(weights) == pytest.approx(1, abs=0.05) and not arrays["helper_force"][1:].any()
 
 
-def test_the_legs_collide_with_each_other_but_for_the_thighs(tracked, man):
-    tracked.spawn(man)
-    assert list(tracked._sim.ragdolls.humanoids[0]._passing) == [(THIGH, THIGH + 3)]
+def test_the_legs_collide_with_each_other_but_for_the_thighs(world, man):
+    world.spawn(man)
+    assert list(world._sim.ragdolls.humanoids[0]._passing) == [(THIGH, THIGH + 3)]
 
 
 def test_someone_who_is_thrown_falls_and_gets_up(man):
-    with pf.World(policy=POLICY) as world:
+    with pf.World() as world:
         (actor := world.spawn(man)).push((0, 0, -5 * man.ragdoll.mass))
         actor._row()["control"]["injuries"]["wounds"]["armour"] = 1  # or a stun may keep them down
         world.run(14)
@@ -59,7 +50,7 @@ def test_someone_who_is_thrown_falls_and_gets_up(man):
 def test_what_it_observes_does_not_depend_on_place_or_heading(man):
     seen = []
     for at, facing in (((0, 0, 0), 0.0), ((7, 0, -3), 2.0)):
-        with pf.World(assist=0, policy=POLICY) as world:
+        with pf.World() as world:
             world.spawn(man, at, facing=facing).move((np.sin(facing), 0, np.cos(facing)))
             world.run(0.25)
             seen.append(observed(world, 0))
@@ -69,7 +60,7 @@ def test_what_it_observes_does_not_depend_on_place_or_heading(man):
 def test_a_mirrored_clip_gives_mirrored_observations(man):
     seen, (order, signs) = [], mirror_of(ObservationRow)
     for name in ("side_steps", "side_steps (mirrored)"):
-        with pf.World(assist=0, policy=POLICY) as world:
+        with pf.World() as world:
             (actor := world.spawn(man, tier=None)).play(name)
             world.set_viewers([(500, 0, 0)], mid=1000)
             world.run(3)
@@ -81,20 +72,9 @@ def test_a_mirrored_clip_gives_mirrored_observations(man):
 
 
 def test_the_trained_policy_treats_left_and_right_alike():
-    policy, rows = read_policy(POLICY), np.random.default_rng(0).normal(0, 0.2, (9, OBSERVATION_COUNT))
+    policy, rows = read_policy(OUR_POLICY), np.random.default_rng(0).normal(0, 0.2, (9, OBSERVATION_COUNT))
     (order, signs), (twins, flips) = mirror_of(ObservationRow), mirror_of(ActionRow)
-    assert policy.outputs(rows[:, order] * signs) == pytest.approx(
-        policy.outputs(rows)[:, twins] * flips, abs=1e-3
+    assert outputs(policy, rows[:, order] * signs) == pytest.approx(
+        outputs(policy, rows)[:, twins] * flips, abs=1e-3
     )
-    assert policy.version == 2 and np.abs(policy.outputs(rows)).mean() > 0.02
-
-
-def test_threads_change_nothing(cast):
-    hashes = set()
-    for threads in (1, 2):
-        with pf.World(policy=POLICY, threads=threads) as world:
-            for place in range(16):
-                world.spawn(cast[place % 4], (4 * place, 0, 0)).move((0, 0, place / 4))
-            world.run(1)
-            hashes.add(world.state_hash())
-    assert len(hashes) == 1
+    assert policy.version == 2 and np.abs(outputs(policy, rows)).mean() > 0.02

@@ -7,14 +7,13 @@ import pytest
 import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
-from makers import policy_file, random_policy, saved
+from makers import outputs, policy_file, random_policy, saved
 
 import pratfall as pf
 from pratfall.formats.policy import decode_policy, encode_policy
-from pratfall.model.policy import SENSE_COUNT
+from pratfall.model.policy import ENDS
 
-SENSES = np.random.default_rng(0).normal(0, 2, (50, SENSE_COUNT)).astype(np.float32)
-WHOLE = encode_policy(random_policy((4,)))
+WHOLE = encode_policy(random_policy((4,), version=1))
 
 
 def rewritten(about=None, **changes):
@@ -24,16 +23,19 @@ def rewritten(about=None, **changes):
     return safetensors.numpy.save(arrays, {"pratfall": json.dumps(about or {"kind": "policy", "version": 1})})
 
 
+@pytest.mark.parametrize("version", ENDS)
 @pytest.mark.parametrize("hidden", [(), (7,), (128, 128, 3)])
-def test_a_policy_reads_back_and_its_onnx_gives_the_same_actions(tmp_path, hidden):
-    policy, file = random_policy(hidden), policy_file(tmp_path / "p.safetensors", hidden=hidden)
-    assert np.array_equal(decode_policy(file.read_bytes()).outputs(SENSES), policy.outputs(SENSES))
-    assert pf.inspect_file(file) == {"kind": "policy", "widths": [93, *hidden, 15]}
+def test_a_policy_reads_back_and_its_onnx_gives_the_same_actions(tmp_path, hidden, version):
+    policy, (inputs, actions) = random_policy(hidden, version=version), ENDS[version]
+    file = policy_file(tmp_path / "p.safetensors", hidden=hidden, version=version)
+    senses = np.random.default_rng(0).normal(0, 2, (50, inputs)).astype(np.float32)
+    assert np.array_equal(outputs(decode_policy(file.read_bytes()), senses), outputs(policy, senses))
+    assert pf.inspect_file(file) == {"kind": "policy", "widths": [inputs, *hidden, actions]}
     (exported,) = pf.convert_file(file, tmp_path / "p.onnx")["files"]
     onnx.checker.check_model(exported, full_check=True)
-    (actions,) = onnxruntime.InferenceSession(exported).run(["actions"], {"senses": SENSES})
-    assert actions == pytest.approx(policy.outputs(SENSES).clip(-1, 1), abs=1e-5)
-    assert np.abs(policy.outputs(SENSES)).max() > 1
+    (actions,) = onnxruntime.InferenceSession(exported).run(["actions"], {"senses": senses})
+    assert actions == pytest.approx(outputs(policy, senses).clip(-1, 1), abs=1e-5)
+    assert np.abs(outputs(policy, senses)).max() > 1
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,7 @@ def test_a_policy_reads_back_and_its_onnx_gives_the_same_actions(tmp_path, hidde
         (safetensors.numpy.save({"w": np.ones(1, np.float32)}), "does not say"),
         (rewritten({"kind": "checkpoint", "version": 1}), "does not say"),
         (rewritten({"kind": "policy", "version": 3}), "version 3 policy; this release reads up to 2"),
-        (rewritten({"kind": "policy", "version": 2}), "286 senses to 36 actions"),
+        (rewritten({"kind": "policy", "version": 2}), "302 senses to 38 actions"),
         (rewritten(**{"layers.1.bias": None}), "layers.0.weight"),
         (rewritten(**{"layers.1.bias": np.ones(14, np.float32)}), "93 senses to 15 actions"),
         (rewritten(**{"layers.1.bias": np.ones((), np.float32)}), "93 senses to 15 actions"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from makers import rigged, strand
+from makers import outputs, rigged, strand
 from PIL import Image
 
 import pratfall as pf
@@ -19,14 +19,14 @@ from pratfall.model.tracking import ACTION_COUNT, OBSERVATION_COUNT
 from pratfall.rigging.rig import measure_rig
 from pratfall.training import rollouts
 from pratfall.training.bodies import reshaped
-from pratfall.training.kernels import SECRET
+from pratfall.training.state import SECRET
 
 pytest.importorskip("torch", reason="needs the learn extra")
 
 from pratfall.learn import api, training
-from pratfall.learn.learner import DISCOUNT, TRACE, Learner, advantages
+from pratfall.learn.learner import DISCOUNT, NOISES, TRACE, Learner, advantages
 
-BODIES, STEPS = 6, 40
+BODIES, STEPS = 16, 20
 ROUND = BODIES * STEPS
 SMALL = {"rollouts": 1, "workers": 1, "seed": 5}
 OURS = Path(__file__).parents[2] / "checkpoints/tracking/networks.safetensors"
@@ -81,9 +81,10 @@ def test_odd_builds_differ_and_stand_on_their_soles(man):
     assert ankles == pytest.approx(rigs["sole"]["depth"], abs=0.02)
 
 
-def test_an_advantage_counts_what_follows_it_until_a_fall():
-    found = advantages(np.ones((3, 1)), np.zeros((4, 1)), np.array([[0], [1], [0]]))
-    assert found[:, 0] == pytest.approx([1 + DISCOUNT * TRACE, 1, 1])
+def test_an_advantage_counts_what_follows_it_until_a_fall_or_a_cut():
+    fell, cut = np.eye(5)[[1, 3], :, None]
+    found = advantages(np.ones((5, 1)), np.zeros((6, 1)), fell, cut)
+    assert found[:, 0] == pytest.approx([1 + DISCOUNT * TRACE, 1, 1, 0, 1])
 
 
 def test_an_interrupted_run_resumes_to_the_same_policy(whole, tmp_path, monkeypatch):
@@ -128,11 +129,12 @@ def test_the_learner_moves_towards_what_is_rewarded():
     learner, random, shape = Learner(), np.random.default_rng(0), (64, 32)
     seen = random.normal(size=(65, 32, OBSERVATION_COUNT + SECRET.itemsize // 4)).astype(np.float32)
     for _ in range(12):
-        noise = random.normal(0, learner.noise, (*shape, ACTION_COUNT)).astype(np.float32)
-        actions = learner.policy().outputs(seen[:-1, :, :OBSERVATION_COUNT]) + noise
-        rewards = 100 * (actions[..., HURRY] - actions[..., CROUCH])
-        learner.learn({"observations": seen, "actions": actions, "rewards": rewards, "fell": np.ones(shape)})
-    means = learner.policy().outputs(seen[0, :, :OBSERVATION_COUNT]).mean(0)
+        noise = random.standard_normal((*shape, ACTION_COUNT), np.float32)
+        actions = outputs(learner.policy(), seen[:-1, :, :OBSERVATION_COUNT]) + noise * NOISES
+        arrays = {"observations": seen, "actions": actions, "likelihoods": -np.square(noise).sum(2) / 2}
+        arrays |= {"rewards": 100 * (noise[..., HURRY] - noise[..., CROUCH]), "fell": np.ones(shape)}
+        learner.learn(arrays | {"cut": np.zeros(shape)}, 1, 0.04)
+    means = outputs(learner.policy(), seen[0, :, :OBSERVATION_COUNT]).mean(0) / NOISES
     assert min(means[HURRY], -means[CROUCH]) > 2 * np.abs(np.delete(means, [HURRY, CROUCH])).max()
 
 

@@ -19,13 +19,13 @@ def world():
         yield opened
 
 
-def board(world, cast, speed=0.0, poles=False, tier=None):
+def board(world, cast, speed=0.0, poles=False, tier=None, ways=None):
     """Riders in a row across a wide deck, each facing another way."""
     deck = world.add_vehicle(speed=speed)
     deck.add_box((0, 0.5, 0), (80, 0.5, 60))
     riders = []
     for place, person in enumerate(cast):
-        facing, at = math.tau * place / len(cast), np.array([4.0 * place - 10, 1, 0])
+        facing, at = math.tau * place / (ways or len(cast)), np.array([4.0 * place - 10, 1, 0])
         if poles:
             foot = at + quaternions.rotate(quaternions.about((0, 1, 0), facing), (0.3, 0, 0.35))
             deck.add_rail(foot, foot + np.array([0, 2, 0]))
@@ -48,15 +48,19 @@ def test_riders_stand_wide_and_lean_without_stepping(world, cast):
     before = on_deck(deck, riders, "head", *FEET)
     assert (np.linalg.norm(before[:, 1] - before[:, 2], axis=1) > 0.27).all()
     deck.drive(10, 0.7)
-    world.run(4)
-    moved = on_deck(deck, riders, "head", *FEET) - before
-    assert not world.events and np.abs(moved[:, 1:]).max() < 0.05
-    # The body stands along the gravity that it feels.
-    assert moved[:, 0, 2] == pytest.approx((before[:, 0, 1] - 1) * 0.7 / 9.81, abs=0.05)
+    world.run(1.5)
+    events, moved = list(world.events), []
+    for _ in range(7):
+        world.run(0.5)
+        events, moved = events + world.events, [*moved, on_deck(deck, riders, "head", *FEET) - before]
+    assert not events and np.abs(moved)[:, :, 1:].max() < 0.05
+    # The body sways as it does at rest, about the gravity that it feels.
+    assert np.mean(moved, axis=0)[:, 0, 2] == pytest.approx((before[:, 0, 1] - 1) * 0.7 / 9.81, abs=0.05)
 
 
 def test_a_hard_pull_takes_steps(world, cast):
-    deck, riders = board(world, cast[:6])
+    """They face along it, since a wide stance can take it from the side."""
+    deck, riders = board(world, cast[:6], ways=2)
     before = on_deck(deck, riders, *FEET)
     deck.drive(12, 2.5)
     world.run(4)

@@ -92,7 +92,7 @@ def test_bad_numbers_are_refused_and_change_nothing(world, man, bad):
         lambda: world.add_box((0, 0, 3), (1, bad, 1)),
         lambda: world.add_ramp((bad, 0, 3), (1, 1, 1)),
         lambda: world.run(bad),
-        lambda: pf.World(assist=bad),
+        lambda: pf.World(assist=[] if bad is None else bad),
         lambda: pf.World(anchor=(bad, 0, 0)),
     ]
     for use in uses:

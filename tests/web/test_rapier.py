@@ -5,11 +5,12 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from makers import random_policy, rigged, strand
+from makers import outputs, random_policy, rigged, strand
 
 import pratfall as pf
 from pratfall.formats.policy import encode_policy
 from pratfall.model.look import Worn
+from pratfall.model.tracking import OBSERVATION_COUNT
 
 
 def for_each(trials, saved, name, *options):
@@ -36,11 +37,15 @@ def test_they_survive_45_newton_seconds_from_11_of_12_directions_by_stepping(tri
         assert sum(each["stumbled"] and each["recovered"] for each in pushes) >= 4
 
 
-def test_they_walk_a_course_with_turns_for_60_s_within_the_helpers_cap(trials, saved):
+def test_they_walk_a_course_with_turns_for_60_s_with_no_helper(trials, saved):
     for result in for_each(trials, saved, "course"):
         assert (result["fell"], result["time"]) == (False, 60)
         assert result["progress"] > 0.65 and result["worstHeading"] < 0.3
-        assert 0 < result["mostForce"] <= 0.1 + 1e-9
+        assert result["mostForce"] == 0
+
+
+def test_the_helper_keeps_within_its_cap(trials, saved):
+    assert 0 < trials.run("course", saved[0][1], assist=1, seconds=10)["mostForce"] <= 0.1 + 1e-9
 
 
 def test_limp_they_settle_with_knees_and_elbows_unbroken_and_get_up_when_asked(trials, saved):
@@ -113,17 +118,21 @@ def test_bad_input_is_named_and_harms_nobody(trials, saved):
 
 
 def test_a_policy_gives_pythons_outputs_and_a_bad_file_is_refused(trials, saved):
-    policies, senses = [random_policy(hidden) for hidden in ((), (5, 130, 9))], np.linspace(-3, 3, 93)
+    policies, senses = (
+        [random_policy(hidden) for hidden in ((), (5, 130, 9))],
+        np.linspace(-3, 3, OBSERVATION_COUNT),
+    )
     whole = encode_policy(policies[1])
     broken = {
         "not a Pratfall policy": whole[:50],
         "of float32": whole[:-4],
-        "version 2": whole.replace(rb"\"version\": 1", rb"\"version\": 2"),
+        "version 3": whole.replace(rb"\"version\": 2", rb"\"version\": 3"),
+        "Leave out `policy`": encode_policy(random_policy(version=1)),
         "not finite": whole[:-4] + np.float32("nan").tobytes(),
     }
     files = [list(data) for data in (*map(encode_policy, policies), *broken.values())]
     results = trials.run("policies", saved[0][1], files=files, senses=senses.tolist())
-    assert results[:2] == [pytest.approx(each.outputs(senses), abs=1e-5) for each in policies]
+    assert results[:2] == [pytest.approx(outputs(each, senses), abs=1e-5) for each in policies]
     assert all(cause in each["error"] for cause, each in zip(broken, results[2:], strict=True))
 
 

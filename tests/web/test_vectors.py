@@ -5,19 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from makers import policy_file
 from web_trials import Trials
 from write_tables import derived
 
 import pratfall as pf
 from pratfall.assets.tables import table
-from pratfall.control.state import FALL, FOLLOW, REFLEXES, STAGGER, STEP
+from pratfall.control.state import REFLEXES, STAGGER
 from pratfall.maths.quaternions import about, multiply
-from pratfall.model.humanoid import HEAD, THIGH, UPPER_ARM
+from pratfall.model.humanoid import HEAD, UPPER_ARM
 from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import ANKLES
+from pratfall.sim.ragdolls.policy import OUR_POLICY
 
 KERB = [0, 0.06, 4, 3, 0.06, 1.5]  # its middle and its half sizes
+STAIRS = [[0, 0.08 + 0.16 * step, 3.5, 3, 0.08, 2 - 0.3 * step] for step in range(5)]
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +37,9 @@ def harmless_falls(monkeypatch):
     monkeypatch.setattr("pratfall.sim.ragdolls.hits._damage", lambda *_: 0.0)
 
 
-def record(trials, person, seconds, orders, tier="near", assist=1, boxes=(), policy=False):
+def record(trials, person, seconds, orders, tier="near", assist=0, boxes=()):
     """The vectors, and what Python made of each tick. `orders` are by tick: a method and its arguments."""
-    with pf.World(assist=assist, motion=trials.motions, policy=policy) as world:
+    with pf.World(assist=assist, motion=trials.motions) as world:
         for x, y, z, *half in boxes:
             world.add_box((x, y - half[1], z), np.multiply(half, 2))
         actor, sim = world.spawn(person, (0, 0, 0), tier=tier), world._sim
@@ -58,10 +59,11 @@ def record(trials, person, seconds, orders, tier="near", assist=1, boxes=(), pol
             }
             ticks.append(told | {"bodies": bodies.tolist()})
             world.step()
+            control["reflexes"]["quirks"] = 0  # which the web package does not draw
             made.append(
                 (sim.table.rows[:1].copy()[0], [each.kind for each in world.events if each.kind != "hit"])
             )
-    return vectors | {"ticks": ticks, "policy": policy}, made
+    return vectors | {"ticks": ticks, "policy": OUR_POLICY}, made
 
 
 def assert_same_turns(ours, theirs, within):
@@ -80,58 +82,47 @@ def assert_same(results, made, physical=True):
                 np.take(result["rotations"], without_toes, 0), pose["rotations"][without_toes], 0.01
             )
             continue
-        assert result["nudges"] == pytest.approx(control["nudges"], abs=2e-3), tick
-        # Python's head also looks about, and its stagger draws quirks for the arms.
-        arms = [] if control["reflexes"]["weight"][STAGGER] else range(UPPER_ARM, THIGH)
-        shared = [*range(1, HEAD), *arms, *range(THIGH, 16)]
+        assert result["actions"] == pytest.approx(control["tracking"]["actions"], abs=2e-3), tick
+        shared = [*range(1, HEAD), *range(UPPER_ARM, 16)]  # Python's head also looks about
         parts, theirs = np.array(result["parts"])[shared], control["parts"][shared]
         assert_same_turns(parts[:, :4], theirs["goal"], 0.01)
         assert parts[:, 4:7] == pytest.approx(theirs["goal_spin"], abs=0.05), tick
         assert parts[:, 7:10] == pytest.approx(theirs["torque"], abs=0.5), tick
         assert parts[:, 10] == pytest.approx(theirs["firmness"], abs=0.01), tick
+        assert parts[:, 11:] == pytest.approx(theirs["correction"], abs=2e-3), tick
         assert result["assist"] == pytest.approx(
             [*control["assist_force"], *control["assist_torque"]], abs=0.5
         ), tick
 
 
 @pytest.mark.parametrize(
-    ("seconds", "orders", "options", "modes"),
+    ("seconds", "orders", "options", "events"),
     [
-        pytest.param(3, {}, {"assist": 0}, {FOLLOW}, id="standing"),
-        pytest.param(5, {30: ("push", (0, 0, 60))}, {"assist": 0}, {FOLLOW, STEP}, id="steps forwards"),
-        pytest.param(5, {30: ("push", (50, 0, -25))}, {}, {FOLLOW, STEP}, id="steps across"),
-        pytest.param(2, {30: ("push", (0, 0, -300))}, {}, {FOLLOW, STEP, FALL}, id="falling"),
+        pytest.param(3, {}, {}, set(), id="standing"),
+        pytest.param(5, {30: ("push", (0, 0, 70))}, {}, {"stumbled", "recovered"}, id="steps forwards"),
+        pytest.param(5, {30: ("push", (65, 0, -25))}, {"assist": 1}, {"stumbled"}, id="steps across"),
+        pytest.param(2, {30: ("push", (0, 0, -400))}, {}, {"fell"}, id="falling"),
         pytest.param(
             9,
             {0: ("move", (0, 0, 1.3)), 180: ("move", (1.2, 0, 0)), 360: ("move", (0, 0, 0))},
             {},
-            {FOLLOW},
+            set(),
             id="turning",
         ),
-        pytest.param(5, {0: ("move", (0.6, 0, -0.4), {"facing": 0})}, {}, {FOLLOW}, id="sidling"),
+        pytest.param(5, {0: ("move", (0, 0, 3.5)), 180: ("move", (2, 0, -1))}, {}, set(), id="running"),
+        pytest.param(5, {0: ("move", (0.6, 0, -0.4), {"facing": 0})}, {}, set(), id="sidling"),
         pytest.param(
-            6, {0: ("move", (0, 0, 1.2)), 170: ("push", (25, 0, 0))}, {}, {FOLLOW}, id="shoved walking"
+            4, {0: ("move", (0, 0, 1.2)), 130: ("push", (-60, 0, 30))}, {}, set(), id="shoved walking"
         ),
-        pytest.param(8, {0: ("move", (0, 0, 1.2))}, {"boxes": [KERB]}, {FOLLOW}, id="a kerb"),
+        pytest.param(8, {0: ("move", (0, 0, 1.2))}, {"boxes": [KERB]}, set(), id="a kerb"),
+        pytest.param(6, {0: ("move", (0, 0, 1.2))}, {"boxes": STAIRS}, set(), id="stairs"),
     ],
 )
-def test_a_physical_body_is_given_the_same_goals_and_torques(trials, saved, seconds, orders, options, modes):
+def test_a_physical_body_is_given_the_same_goals_and_torques(trials, saved, seconds, orders, options, events):
     person, file = saved[seconds % len(saved)]
     vectors, made = record(trials, person, seconds, orders, **options)
-    assert modes <= {row["control"]["mode"] for row, _ in made}
+    assert events <= {kind for _, kinds in made for kind in kinds}
     assert_same(trials.run("replay", file, **vectors), made)
-
-
-@pytest.mark.parametrize(
-    "orders",
-    [{30: ("push", (50, 0, -25))}, {0: ("move", (0, 0, 1.2)), 130: ("push", (-60, 0, 30))}],
-    ids=["standing", "walking"],
-)
-def test_a_policy_senses_and_nudges_the_same(trials, saved, tmp_path, orders):
-    policy = policy_file(tmp_path / "random.safetensors", strength=0.3)
-    vectors, made = record(trials, saved[0][0], 3, orders, assist=0, policy=policy)
-    assert np.abs([row["control"]["nudges"] for row, _ in made]).max(0).min() > 0
-    assert_same(trials.run("replay", saved[0][1], **vectors), made)
 
 
 @pytest.mark.parametrize("boxes", [[], [KERB]])

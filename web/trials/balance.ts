@@ -1,8 +1,7 @@
 // The measurements that docs/three.md gives.
 import { Vector3 } from "three";
-import { authority } from "../src/lib/control/nudging";
 import { footPart } from "../src/lib/control/sensing";
-import type { Actor, Policy } from "../src/lib/index";
+import type { Actor } from "../src/lib/index";
 import { type Cast, inYard, Sandbox, towards } from "./sandbox";
 
 // Seconds, speed in m/s and a turn to the left in degrees.
@@ -51,7 +50,7 @@ export function pushes(cast: Cast, { impulse = 45, speed = 0, assist = 0, direct
   );
 }
 
-export function course(cast: Cast, { assist = 1, mirror = 1, seconds = 60 }) {
+export function course(cast: Cast, { assist = 0, mirror = 1, seconds = 60 }) {
   return inYard(cast, { assist }, (sandbox, actor) => {
     let [bearing, time, asked, gone, mostForce, worstHeading] = [0, 0, 0, 0, 0, 0];
     for (const [length, speed, turn] of COURSE) {
@@ -139,11 +138,10 @@ export function cost(
 /** In µs: one decision, with the sensing for it, over the states of a stumble. */
 export function inference(cast: Cast) {
   return inYard(cast, {}, (sandbox, actor) => {
-    const [policy, repeats] = [cast.policy as Policy, 500];
+    const [policy, repeats] = [sandbox.simulation.policy, 20];
     const advise = policy.advise.bind(policy);
     const times: number[] = [];
     policy.advise = (body) => {
-      if (authority(body.control) === 0) return advise(body);
       const began = performance.now();
       for (let repeat = 0; repeat < repeats; repeat++) advise(body);
       times.push((1e3 * (performance.now() - began)) / repeats);

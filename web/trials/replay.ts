@@ -1,13 +1,12 @@
 // Gives the controllers what Python's were given in each tick, and says what they make of it.
 import { balance } from "../src/lib/control/controller";
 import { giveWay } from "../src/lib/control/falling";
-import { defaultGains } from "../src/lib/control/gains";
 import { reviewFall } from "../src/lib/control/modes";
 import { takePose } from "../src/lib/control/muscles";
 import { command } from "../src/lib/control/pacing";
 import { sense } from "../src/lib/control/sensing";
 import { stagger } from "../src/lib/control/stagger";
-import { Control, STEP } from "../src/lib/control/state";
+import { Control, UPRIGHT } from "../src/lib/control/state";
 import { TICK } from "../src/lib/humanoid";
 import { Quat, Vec, ZERO } from "../src/lib/maths";
 import { animate, place } from "../src/lib/motion/animate";
@@ -42,7 +41,6 @@ export function replay(
     motions,
     rig: character.rig as Rig,
     ground: sandbox.simulation.ground,
-    gains: defaultGains(),
   };
   place(body, ZERO, 0, frame);
   takePose(control, animation.pose, false);
@@ -54,13 +52,13 @@ export function replay(
       velocity: Vec.from(row, 7),
       spin: Vec.from(row, 10),
     }));
+    animation.intent.wantedHeading = heading;
     if (physical) sense(body, states);
-    if (physical && tick % DECISION_TICKS === 0) policy?.advise(body);
+    if (physical && control.mode === UPRIGHT && tick % DECISION_TICKS === 0) policy?.advise(body);
     Object.assign(control, { clock: control.clock + TICK, assistForce: ZERO, assistTorque: ZERO });
-    animation.mayRun = !physical;
     command(body, Vec.from(velocity), heading, physical);
     if (!physical) animate(body);
-    else if (control.mode <= STEP) balance(body, assist);
+    else if (control.mode === UPRIGHT) balance(body, assist);
     else {
       takePose(control, animation.pose, false);
       giveWay(body);
@@ -69,13 +67,17 @@ export function replay(
     }
     return {
       mode: control.mode,
-      nudges: [...control.nudges],
+      actions: [...control.tracking.actions],
       frame: animation.frame,
       events: control.events.splice(0),
       hips: numbers(animation.pose.hips),
       rotations: animation.pose.rotations.map((each) => numbers(each)),
       assist: numbers(control.assistForce, control.assistTorque),
-      parts: control.parts.map((part) => [...numbers(part.goal, part.goalSpin, part.torque), part.firmness]),
+      parts: control.parts.map((part) => [
+        ...numbers(part.goal, part.goalSpin, part.torque),
+        part.firmness,
+        ...numbers(part.correction),
+      ]),
     };
   });
 }

@@ -23,7 +23,7 @@ from pratfall.training.rollouts import roll_out
 def perform(job: Job) -> Outcome:
     try:
         if job.rollout:
-            return Outcome({}, {".npz": roll_out(job.rollout, job.seed)})
+            return Outcome({}, {".safetensors": roll_out(job.rollout, job.seed)})
         inputs: dict[str, str] = {}
         with tempfile.TemporaryDirectory() as scratch, watching_inputs(partial(_note, job, inputs)):
             stem = Path(scratch) / "result"

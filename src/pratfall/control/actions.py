@@ -1,22 +1,26 @@
-"""A tracking policy's actions: how they are taken in and smoothed, and what they add to the joints' goals."""
+"""The policy's actions: how they are taken in and smoothed, and what they add to the joints' goals."""
 
 import math
+
+import numpy as np
 
 from pratfall.control.state import ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import ZERO, Vec, clamp, put_vec, vec
+from pratfall.maths.vectors import LEFT, ZERO, Vec, clamp, flat, put_vec, vec
 from pratfall.model.humanoid import CHEST, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.tracking import ACTION_COUNT, ACTION_RANGES, ActionRow, LimbActionRow
-from pratfall.rigging.rig import RigRow
 
 # Where each field begins among the flat actions, and within a side's.
 SPINE, _, HURRY, CROUCH, SIDES = (field[1] // 4 for field in (ActionRow.dtype.fields or {}).values())
-SHOULDER, ELBOW, HIP, KNEE, ANKLE, STEP = (
+SHOULDER, HIP, KNEE, ANKLE, STEP, LIFT, FIRMNESS = (
     field[1] // 4 for field in (LimbActionRow.dtype.fields or {}).values()
 )
 ACTIONS_A_SIDE = LimbActionRow.dtype.itemsize // 4
-EASING = 0.5  # share of the way to its decision that an action goes in a tick
+# The share of the way to its decision that each action goes in a tick.
+_LIMB_EASINGS = (0.4, 0.5, 0.5, 0.5, 0.25, 1.0, 0.4)
+EASINGS = np.array([(0.4, 0.4, 0.4, 0.25, [_LIMB_EASINGS] * 2)], ActionRow.dtype).view("f4")
+FIRMEST = 1.25  # the motors' springs cannot be made much stiffer than they are
 
 
 @kernel
@@ -28,16 +32,25 @@ def decide(control: ControlRow, actions: Floats) -> None:
 
 
 @kernel
-def ease_actions(control: ControlRow) -> None:
+def ease_actions(control: ControlRow, share: float) -> None:
     tracking = control.tracking
     for index in range(ACTION_COUNT):
-        tracking.actions[index] += (tracking.decided[index] - tracking.actions[index]) * EASING
+        tracking.actions[index] += (tracking.decided[index] * share - tracking.actions[index]) * EASINGS[
+            index
+        ]
 
 
 @kernel
-def forget_actions(control: ControlRow) -> None:
+def forget_tracking(control: ControlRow) -> None:
+    """For a body that has just left its feet, or come to them."""
+    tracking = control.tracking
+    tracking.rise_rate = tracking.early = tracking.bracing = 0.0
+    put_vec(tracking.expected_velocity, flat(vec(control.velocity)))
+    for side in range(2):
+        tracking.urges[side] = tracking.own_steps[side] = tracking.bends[side] = tracking.folding[side] = 0.0
+        put_vec(tracking.shifts[side], ZERO)
     for index in range(ACTION_COUNT):
-        control.tracking.decided[index] = control.tracking.actions[index] = 0.0
+        tracking.decided[index] = tracking.actions[index] = 0.0
     for index in range(SEGMENT_COUNT):
         put_vec(control.parts[index].correction, ZERO)
 
@@ -49,13 +62,18 @@ def action(control: ControlRow, index: int) -> float:
 
 
 @kernel
+def limb_action(control: ControlRow, side: int, index: int) -> float:
+    return action(control, SIDES + side * ACTIONS_A_SIDE + index)
+
+
+@kernel
 def step_action(control: ControlRow, side: int) -> Vec:
     step = _three(control, SIDES + side * ACTIONS_A_SIDE + STEP)
     return Vec(step.x * (1 - 2 * side), step.y, step.z)
 
 
 @kernel
-def correct_goals(control: ControlRow, rig: RigRow) -> None:
+def correct_goals(control: ControlRow) -> None:
     for index in range(1, CHEST + 1):
         put_vec(control.parts[index].correction, _three(control, SPINE + 3 * (index - 1)))
     for side in range(2):
@@ -64,10 +82,10 @@ def correct_goals(control: ControlRow, rig: RigRow) -> None:
         for part, at in ((arm, SHOULDER), (leg, HIP), (leg + 2, ANKLE)):
             turn = _three(control, first + at)
             put_vec(control.parts[part].correction, Vec(turn.x, turn.y * outwards, turn.z * outwards))
-        for part, at in ((arm + 1, ELBOW), (leg + 1, KNEE)):
-            put_vec(
-                control.parts[part].correction, vec(rig.segments[part].hinge) * action(control, first + at)
-            )
+        put_vec(control.parts[leg + 1].correction, LEFT * action(control, first + KNEE))
+        factor = math.exp(action(control, first + FIRMNESS))
+        for part in (leg, leg + 1):
+            control.parts[part].firmness = min(control.parts[part].firmness * factor, FIRMEST)
 
 
 @kernel

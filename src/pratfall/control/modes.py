@@ -1,52 +1,33 @@
 """Which controller has the body, and when it passes to another."""
 
-import math
-
-from pratfall.control.actions import forget_actions
-from pratfall.control.following import stillness
-from pratfall.control.gains import Gains
-from pratfall.control.nudging import PATIENCE, forget_nudges
-from pratfall.control.riding import is_braced
+from pratfall.control.actions import forget_tracking
+from pratfall.control.reflexes.flail import is_far_from_ground
 from pratfall.control.rising import begin_rising
-from pratfall.control.sensing import capture_point, foot_part
-from pratfall.control.state import (
-    DOWN,
-    FALL,
-    FELL,
-    FOLLOW,
-    LIMP,
-    RECOVERED,
-    RISE,
-    RUNNING,
-    STEP,
-    STRAIGHT,
-    STUMBLED,
-    ControlRow,
-)
-from pratfall.control.stepping import is_tidy, lift
+from pratfall.control.sensing import foot_part
+from pratfall.control.state import DOWN, FALL, FELL, LIMP, RECOVERED, RISE, STUMBLED, UPRIGHT, ControlRow
 from pratfall.control.support import beyond_feet
 from pratfall.control.wounds import can_stand
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import UP, ZERO, at_height, dot, length, put_vec, vec, yawed
+from pratfall.maths.rotations import quat, rotate, yaw_of
+from pratfall.maths.vectors import UP, at_height, dot, flat, length, vec
 from pratfall.model.humanoid import CHEST, PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import rest, set_down
 from pratfall.motion.database import Motions
-from pratfall.motion.intent import halt
 from pratfall.motion.playback import adopt
 from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
 
-STUMBLE_UPSET, CALM_UPSET, CALM_TIME = 0.2, 0.1, 0.5  # m, m, s
-CALM_TRACKING, TRACKING_STUMBLE = 0.12, 0.28  # m of upset at which reflexes begin, and that is a stumble
-ALARM_FADE = 2.0  # 1/s
-SETTLED_TIME = 0.15  # s
-# A body is falling past any of these: the pelvis's share of its standing height, the cosine of the
+# m of upset at which reflexes begin, under which a stumble is ending, and at which one begins.
+ALARMING_UPSET, CALM_UPSET, STUMBLE_UPSET = 0.12, 0.2, 0.28
+PLAYED_STUMBLE = 0.45  # m, in a played clip, which may have its weight where this body would not
+CALM_TIME, ALARM_FADE, STILL_SPEED = 0.5, 2.0, 0.12  # s; 1/s; m/s
+# A body is going down past any of these: the pelvis's share of its standing height, the cosine of the
 # chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
-LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.58, 0.5, 0.62, 3.4
-FASTEST_AHEAD, FASTEST_BACK, FASTEST_ASIDE = 3.4, 2.2, 2.3  # m/s beyond which no steps can catch it
+LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.55, 0.15, 0.62, 3.4
+THROWN = 1.0  # m of air under the feet
+HOPELESS = 2.3  # m/s of a shove that no steps will catch. To wait would leave no time to protect the head.
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
 RESTING_TIME, SHIFTED_SPEED = 0.6, 1.0  # s before it tries to get up; m/s at which it is falling again
 
@@ -56,99 +37,40 @@ def enter(control: ControlRow, mode: int) -> None:
     control.mode, control.clock, control.calm = mode, 0.0, 0.0
     if mode not in (FALL, DOWN):
         control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
-    if mode not in (FOLLOW, STEP):
-        control.stumbling, control.upset, control.alarm = False, 0.0, 0.0
-        forget_nudges(control)
-        forget_actions(control)
-        put_vec(control.tracking.expected_velocity, ZERO)
-    control.gait = STRAIGHT
+    if mode != UPRIGHT:
+        control.stumbling, control.braced, control.upset, control.alarm = False, False, 0.0, 0.0
+    forget_tracking(control)
 
 
 @kernel
-def begin_stepping(
-    control: ControlRow,
-    animation: AnimationRow,
-    rig: RigRow,
-    motions: Motions,
-    terrain: Terrain,
-    heading: float,
-    gains: Gains,
+def stand_up(
+    control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions, terrain: Terrain
 ) -> None:
-    """Leave the clip for the idle pose, easing out of `animation.pose`."""
-    swinging, share = -1, 1.0
+    """At the end of getting up. The animation eases from that pose into the idle one."""
     for side in range(2):
-        foot, real = animation.feet[side], foot_part(control, side)
-        if control.mode == FOLLOW and not foot.planted and not control.touching[side]:
-            swinging, share = side, 1.0 - gains.step.head_start * foot.progress
-        set_down(foot, rig, terrain, vec(real.position), quat(real.rotation))
-    floor = animation.rise[0] if control.mode == FOLLOW else control.floor
-    rest(animation, motions, at_height(vec(control.centre), floor), heading)
-    adopt(animation, rig, motions.frames, animation.pose, floor)
-    enter(control, STEP)
-    control.stepping.swinging, control.stepping.clock, control.stepping.settled = -1, 1.0, 0.0
-    if swinging >= 0:
-        lift(control, swinging, 1.0, share)
+        real = foot_part(control, side)
+        set_down(animation.feet[side], rig, terrain, vec(real.position), quat(real.rotation))
+    heading = yaw_of(quat(control.parts[PELVIS].rotation))
+    rest(animation, motions, at_height(vec(control.centre), control.floor), heading)
+    adopt(animation, rig, motions.frames, animation.pose, control.floor)
+    enter(control, UPRIGHT)
 
 
 @kernel
-def review_balance(
-    control: ControlRow,
-    animation: AnimationRow,
-    rig: RigRow,
-    motions: Motions,
-    terrain: Terrain,
-    gains: Gains,
-) -> None:
+def review_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
     """For a body that is on its feet."""
-    _review_alarm(control, gains.follow[control.gait].calm_error)
-    control.calm = control.calm + TICK if control.upset < CALM_UPSET else 0.0
-    catching = control.mode == STEP and control.stepping.swinging >= 0 and control.stepping.urgency == 1.0
-    if (catching and control.rising_steps == 0.0) or (
-        control.mode == FOLLOW and control.upset > STUMBLE_UPSET
-    ):
-        control.events |= STUMBLED * (not control.stumbling)
-        control.stumbling, control.calm = True, 0.0
-    if _is_falling(control, animation, rig) or not can_stand(control):
-        enter(control, FALL)
-        control.events |= FELL
-    elif control.mode == STEP:
-        if is_braced(control, animation):
-            _recover(control)
-        elif control.stepping.settled > SETTLED_TIME:
-            halt(animation.intent, vec(animation.position), animation.heading)
-            enter(control, FOLLOW)
-            control.calm = CALM_TIME
-    elif _must_step(control, animation, rig, gains):
-        begin_stepping(control, animation, rig, motions, terrain, animation.heading, gains)
-    else:
-        _recover(control)
-
-
-@kernel
-def review_tracking(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
-    """For a body that a tracking policy has on its feet. It is in STEP while it staggers, or rides braced."""
-    _review_alarm(control, CALM_TRACKING)
-    control.calm = control.calm + TICK if control.upset < STUMBLE_UPSET else 0.0
-    if control.upset > TRACKING_STUMBLE and control.rising_steps == 0.0:
+    control.alarm = max(min(control.upset - ALARMING_UPSET, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK))
+    still = length(vec(control.velocity)) < STILL_SPEED * rig.slowness  # an odd build may rest off its mark
+    control.calm = control.calm + TICK if control.upset < CALM_UPSET or (still and control.stumbling) else 0.0
+    stumble = PLAYED_STUMBLE if animation.whole.active else STUMBLE_UPSET
+    if control.upset > stumble and not still and control.rising_steps == 0.0:
         control.events |= STUMBLED * (not control.stumbling)
         control.stumbling = True
-    _recover(control)
-    control.mode = STEP if control.stumbling or is_braced(control, animation) else FOLLOW
-    if _is_down(control, animation, rig) or not can_stand(control):
+    elif control.stumbling and control.calm > CALM_TIME:
+        control.events, control.stumbling = control.events | RECOVERED, False
+    if _is_going_down(control, animation, rig) or not can_stand(control):
         enter(control, FALL)
         control.events |= FELL
-
-
-@kernel
-def _review_alarm(control: ControlRow, calm_upset: float) -> None:
-    control.alarm = max(min(control.upset - calm_upset, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK))
-
-
-@kernel
-def _recover(control: ControlRow) -> None:
-    if control.stumbling and control.calm > CALM_TIME:
-        control.stumbling = False
-        control.events |= RECOVERED
 
 
 @kernel
@@ -167,36 +89,13 @@ def review_fall(control: ControlRow) -> None:
 
 
 @kernel
-def _must_step(control: ControlRow, animation: AnimationRow, rig: RigRow, gains: Gains) -> bool:
-    if control.upset > gains.follow[control.gait].give_up + control.nudges[PATIENCE]:
-        return True
-    if stillness(animation) < 0.5:
-        return False
-    if is_braced(control, animation):
-        return True
-    if (
-        control.upset > 0.04
-        and beyond_feet(control, rig, capture_point(control, rig)) > gains.step.step_margin * rig.size
-    ):
-        return True
-    waiting = length(vec(animation.intent.wanted_velocity)) == 0.0 and length(vec(control.velocity)) < 0.1
-    waiting &= not animation.whole.active
-    return bool(waiting and control.clock > 1.0 and not is_tidy(control, animation, rig, ZERO))
+def is_steady(control: ControlRow) -> bool:
+    """Whether it is on its feet, and is neither catching itself nor braced."""
+    return bool(control.mode == UPRIGHT and not (control.stumbling or control.braced))
 
 
 @kernel
-def _is_falling(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
-    """Whether it is going down, or is past what catch steps can save."""
-    own = yawed(vec(control.velocity), -animation.heading) * ((control.gait != RUNNING) / rig.slowness)
-    return bool(
-        _is_down(control, animation, rig)
-        or beyond_feet(control, rig, at_height(vec(control.centre), 0.0)) > FURTHEST_OUT * rig.size
-        or math.hypot(own.x / FASTEST_ASIDE, own.z / (FASTEST_AHEAD if own.z > 0.0 else FASTEST_BACK)) > 1.0
-    )
-
-
-@kernel
-def _is_down(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
+def _is_going_down(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
     floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
     height, upright = rig.offsets[0, 1], UP
     if animation.whole.active or animation.upper.weight > 0.0:  # a bow or a squat is no fall
@@ -206,5 +105,12 @@ def _is_down(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
     return bool(
         control.parts[PELVIS].position[1] - floor < LOWEST_PELVIS * height
         or dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
+        or beyond_feet(control, rig, flat(vec(control.centre))) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
+        or length(flat(vec(control.velocity)) - vec(control.tracking.expected_velocity))
+        > HOPELESS * rig.slowness
+        or (
+            is_far_from_ground(control, rig)
+            and min(control.gaps[0, 0], control.gaps[1, 0]) > THROWN * rig.size
+        )
     )

@@ -1,4 +1,4 @@
-"""Fills in what a tracking policy observes. `model/tracking.py` says what each field is."""
+"""Fills in what the policy observes. `model/tracking.py` says what each field is."""
 
 import math
 
@@ -11,6 +11,7 @@ from pratfall.maths.rotations import Quat, about_y, log, quat, rotate, turn_betw
 from pratfall.maths.vectors import (
     FORWARD,
     UP,
+    ZERO,
     Vec,
     at_height,
     clamp,
@@ -50,6 +51,7 @@ from pratfall.motion.terrain import Terrain, obstacle_height, surface
 from pratfall.rigging.ragdoll_fit import REFERENCE_MASS
 from pratfall.rigging.rig import RigRow
 
+HANGING_HAND = Vec(0.24, -0.08, 0.03)  # m from the centre of mass
 HIGHEST_PROBE, LARGEST_GAP, LONGEST_WAIT = 0.6, 0.15, 0.6  # m up or down; m; s. More is all the same.
 
 
@@ -70,6 +72,8 @@ def observe_body(
     for side in range(2):
         _limbs(control, rig, back, side, seen.sides[side])
         _foot(control, animation, rig, motions, terrain, back, side, seen.sides[side])
+    put_vec(seen.felt, rotate(back, vec(control.felt)) / GRAVITY)
+    seen.braced = control.braced
     seen.load, seen.alarm, seen.playing = control.load, control.alarm, animation.whole.active
     for index in range(ACTION_COUNT):
         seen.actions[index] = control.tracking.actions[index]
@@ -160,6 +164,11 @@ def _limbs(control: ControlRow, rig: RigRow, back: Quat, side: int, seen: SideRo
     )
     hand = vec(control.parts[arm + 2].position) - vec(control.centre)
     _put_vector(seen.hand, rotate(back, hand) / rig.size, side)
+    if control.injuries.lost[side]:  # wherever it lies, it reads as an arm that hangs at ease
+        put_vec(seen.shoulder_error, ZERO)
+        put_vec(seen.shoulder_spin_error, ZERO)
+        put_vec(seen.hand, HANGING_HAND)
+        seen.elbow_error = 0.0
     _joint(control.parts[leg], rig, side, seen.hip)
     _joint(control.parts[leg + 2], rig, side, seen.ankle)
     seen.knee.turn, seen.knee.error = (
@@ -193,6 +202,8 @@ def _foot(
         seen.gaps[end] = clamp(control.gaps[side, end] * smallness, -0.02, LARGEST_GAP)
     seen.slip = min(control.slips[side] / rig.slowness, 1.0) * control.touching[side]
     seen.planted, seen.until, seen.support = foot.planted, min(foot.until, LONGEST_WAIT), foot.support
+    seen.clock, seen.urge = min(foot.clock, LONGEST_WAIT), control.tracking.urges[side]
+    _put_vector(seen.shift, rotate(back, vec(control.tracking.shifts[side])) * smallness, side)
     seen.progress = foot.progress * (not foot.planted)
     landing = at_height(vec(foot.landing) + vec(foot.foothold), foot.landing_floor)
     _put_vector(seen.landing, rotate(back, landing - centre) * smallness, side)

@@ -7,8 +7,18 @@ matcher is told how the body really stands and moves, so after a shove it picks 
 import math
 
 from pratfall.control.actions import CROUCH, HURRY, action, step_action
+from pratfall.control.footwork import (
+    OWN_STEP_TIME,
+    foot_to_lift,
+    room_to_cross,
+    round_other_leg,
+    snatch,
+    take_own_steps,
+)
 from pratfall.control.muscles import FASTEST_SPIN
+from pratfall.control.riding import widen_stance
 from pratfall.control.sensing import fall_time, foot_part
+from pratfall.control.stairs import clear_edges, on_stairs, one_stair, stride_share
 from pratfall.control.state import ControlRow
 from pratfall.control.support import plant
 from pratfall.maths.kernel import kernel
@@ -33,10 +43,11 @@ from pratfall.maths.vectors import (
 from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import CLEARANCE, LEASH, follow_command, play
-from pratfall.motion.database import Motions
+from pratfall.motion.database import RUN, Motions
 from pratfall.motion.feet import share_support, swing, time_foot
 from pratfall.motion.legs import HIGHEST_RISE, fit_legs
-from pratfall.motion.matching import Caution, match
+from pratfall.motion.limp import sorest
+from pratfall.motion.matching import Caution, match, step_with
 from pratfall.motion.state import AnimationRow, IntentRow
 from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
@@ -47,22 +58,24 @@ JUMP_COST, MOST_TURN, MOST_UPSET = 0.17, 1.3, 0.1  # see Caution
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
 LOAD_TIME, UNLOAD_TIME = 0.04, 0.12  # s
 # A footfall is moved by so many seconds of the drift and by this share of the stray, up to so far.
-CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.5
+CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.65
 # Off balance, by the excess of the upset over the first. All is at its fullest at an excess of the second.
 CALM_UPSET, FULL_EXCESS = 0.16, 0.3  # m
-LIFTING_HASTE, SWINGING_HASTE = 1.3, 0.6  # added to the playback rate, with both feet down and with one
-EXCESS_AHEAD, EXCESS_ASIDE, EXCESS_LIFT = 0.33, 0.15, 0.5  # shares of it that move and lift the next step
-HEED, GOING_ALONG = 1.8, 2.7  # how much the matcher makes of the drift, and of a stumbler's shove
-MOST_HURRY = 2.6
-NEAR_STEP = 0.28  # s until a foot lifts, within which a step counts as found
+LIFTING_HASTE, SWINGING_HASTE = 1.3, 0.9  # added to the playback rate, with both feet down and with one
+EXCESS_AHEAD, EXCESS_ASIDE, EXCESS_LIFT = 0.38, 0.25, 0.7  # shares of it that move and lift the next step
+HEED, GOING_ALONG = 1.8, 2.0  # how much the matcher makes of the drift, and of a stumbler's shove
+MOST_HURRY, LONGEST_SWING = 2.6, 0.6  # the second in s
+PUNCTUALITY = 4.0  # 1/s at which a played clip regains its time
+DESCENT = 0.35  # share of a swing over which the foot comes down from its clearance, so as to land softly
 DEEPEST = 0.08  # m by which the hips drop to reach a foot
-PASSING_ROOM, CROSSING_ROOM = 0.04, 0.2  # m between the feet as they pass, and before they may cross
 FASTEST_ROLL = 3.0  # m/s of an ankle whose foot is down
 EASING = 0.4  # share of a change that is taken up in a tick
 GREATEST_ACCELERATION = 3.5  # m/s²: a clip may ask for more, but a body that lags is not off balance
+MOST_LAG = 1.0  # m/s between the intent and the body, so that the clip never runs away from it
+STROLL = 0.45  # m/s of a played clip, above which the body may lag it
 GREATEST_CHANGE = 2.6  # m/s that is asked for at a time, which is all of a walker's about-turn
 SLOWEST_JOG, RUNNING_TURN = 1.4, 0.7  # m/s; rad from its travel that a runner will face
-STAIR_RISE, USUAL_STEP = 0.175, 0.6  # m that a step may climb; m of a step at 1 m/s, which goes by √speed
+STAIR_RUN_COST = 20.0  # to the matcher, of a running clip on stairs
 
 
 @kernel
@@ -71,10 +84,13 @@ def follow_body(
 ) -> None:
     """One tick of the animation."""
     tracking, before = control.tracking, vec(animation.position)
-    animation.hurry = min(_hurry(control, animation) / _stride(animation, rig), MOST_HURRY)
+    animation.hurry = min(_hurry(control, animation) / stride_share(animation, rig), MOST_HURRY)
     deferred = _temper(animation.intent, rig)
     animation.intent.wanted_heading -= deferred
-    follow_command(animation, LEASH * rig.size)
+    follow_command(animation, LEASH * rig.size * (1.0 - on_stairs(control, animation)))
+    if not animation.whole.active:
+        own, meant = flat(vec(control.velocity)), animation.intent.velocity
+        put_vec(meant, own + capped(vec(meant) - own, MOST_LAG * rig.slowness))
     _match(control, animation, rig, motions)
     animation.intent.wanted_heading += deferred
     put_vec(animation.position, flat(vec(control.centre) + vec(control.velocity) * TICK))
@@ -84,7 +100,9 @@ def follow_body(
     ankles = vec(animation.feet[0].animated_ankle), vec(animation.feet[1].animated_ankle)
     rotations = quat(animation.feet[0].animated_rotation), quat(animation.feet[1].animated_rotation)
     play(animation, rig, motions)
-    _shorten_steps(animation, rig)
+    take_own_steps(control, animation, rig)
+    _warp_steps(control, animation, rig)
+    widen_stance(control, animation, rig)
     drifted = vec(animation.position) - before - flat(vec(animation.velocity)) * TICK
     for side in range(2):
         moved = vec(animation.feet[side].animated_ankle) - ankles[side] - drifted
@@ -109,13 +127,14 @@ def drift_of(control: ControlRow, animation: AnimationRow) -> Vec:
 
 @kernel
 def _hurry(control: ControlRow, animation: AnimationRow) -> float:
-    """Someone who is off balance takes the next step at once, and quickly."""
-    if animation.whole.active:
-        return 1.0
+    """Someone who is off balance takes the next step at once, and quickly. A limp keeps its own rhythm."""
     urgency = smoothstep(_excess(control) / FULL_EXCESS)
     standing = animation.feet[0].planted and animation.feet[1].planted
     haste = urgency * (LIFTING_HASTE if standing else SWINGING_HASTE)
-    return math.exp(action(control, HURRY)) * (1.0 + haste)
+    tracking, asked = control.tracking, action(control, HURRY) * (1.0 - sorest(animation))
+    hurry = math.exp(asked - tracking.early * PUNCTUALITY) * (1.0 + haste)
+    tracking.early = (tracking.early + (hurry - 1.0) * TICK) * animation.whole.active
+    return float(hurry)
 
 
 @kernel
@@ -142,26 +161,23 @@ def _match(control: ControlRow, animation: AnimationRow, rig: RigRow, motions: M
     lag = max(dot(meant - vec(control.tracking.expected_velocity), unit(meant)), 0.0)
     shove = flat(vec(control.velocity) - meant) + unit(meant) * lag
     shove = shove - capped(shove, UNHEEDED_DRIFT * rig.slowness)
-    put_vec(animation.shove, shove * (GOING_ALONG if control.stumbling else 1.0))
+    heed = 1.0 - on_stairs(control, animation)
+    animation.wishes[RUN] = (heed - 1.0) * STAIR_RUN_COST
+    put_vec(animation.shove, shove * (GOING_ALONG if control.stumbling else heed))
     for side in range(2):
         foot = animation.feet[side]
         offset = yawed(flat(vec(foot.offset) - vec(foot.foothold)), -animation.heading) / rig.size
-        put_vec(foot.misplaced, offset - capped(offset, UNHEEDED_OFFSET) if foot.planted else ZERO)
-    if _excess(control) > 0.0:  # it seeks a step at once, and keeps to it until the foot is down
-        animation.search_in = 2 if _is_stepping(animation, rig) else 0
+        put_vec(foot.misplaced, (offset - capped(offset, UNHEEDED_OFFSET)) * (heed * foot.planted))
+    if _excess(control) > 0.0 and not (animation.feet[0].planted and animation.feet[1].planted):
+        animation.search_in = 2  # it keeps to a catch step until the foot is down
     upset, heeded = yawed(vec(control.toppling), -animation.heading), drift - capped(drift, UNHEEDED_DRIFT)
-    match(animation, rig, motions, Caution(JUMP_COST, MOST_TURN, MOST_UPSET, math.inf, upset, heeded * HEED))
-
-
-@kernel
-def _is_stepping(animation: AnimationRow, rig: RigRow) -> bool:
-    stepping = False
-    for side in range(2):
-        foot = animation.feet[side]
-        if foot.planted and foot.clock * rig.slowness < 1.5 * TICK:
-            return False
-        stepping |= not foot.planted or foot.until < NEAR_STEP
-    return stepping
+    caution = Caution(JUMP_COST, MOST_TURN, MOST_UPSET, upset, heeded * (HEED * heed))
+    side = foot_to_lift(control, animation, rig)
+    if side >= 0 and animation.whole.active:
+        control.tracking.own_steps[side] = OWN_STEP_TIME
+    elif side >= 0:
+        step_with(animation, rig, motions, side, caution)
+    match(animation, rig, motions, caution)
 
 
 @kernel
@@ -173,20 +189,18 @@ def _carriage(animation: AnimationRow, rig: RigRow) -> float:
 
 
 @kernel
-def _stride(animation: AnimationRow, rig: RigRow) -> float:
-    """The share of the clip's step that climbs or descends no more than one stair."""
-    step = USUAL_STEP * math.sqrt(length(flat(vec(animation.velocity))) / rig.slowness) * rig.size
-    return min(STAIR_RISE * max(rig.size, 1.0) / (animation.grade * step + 1e-9), 1.0)
-
-
-@kernel
-def _shorten_steps(animation: AnimationRow, rig: RigRow) -> None:
+def _warp_steps(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
     """Stride warping. The clip is played as much faster, so the feet do not slide."""
     way, root = unit(flat(vec(animation.velocity))), vec(animation.position)
-    cut = 1.0 - _stride(animation, rig)
+    cut = 1.0 - stride_share(animation, rig)
     for side in range(2):
         for place in (animation.feet[side].animated_ankle, animation.feet[side].landing):
             put_vec(place, vec(place) - way * (dot(vec(place) - root, way) * cut))
+        # The foot will land beside the real body, which may have gone further than the clip's by then.
+        foot = animation.feet[side]
+        gaining = flat(vec(control.velocity) / animation.hurry - vec(animation.velocity) * (1.0 - cut))
+        time = min(foot.until, LONGEST_SWING) * (not foot.contact) * rig.slowness / animation.pace
+        put_vec(foot.landing, vec(foot.landing) + gaining * time)
 
 
 @kernel
@@ -200,34 +214,37 @@ def _place_foot(
     catch = catch + yawed(Vec(excess.x * EXCESS_ASIDE, 0.0, excess.z * EXCESS_AHEAD), animation.heading)
     height = min(_excess(control), FULL_EXCESS) * EXCESS_LIFT * rig.size
     catch = at_height(capped(catch, LONGEST_CATCH * rig.size), height)
-    put_vec(shift, mix(vec(shift), catch + step, EASING))
+    catch = catch + step
+    catch = catch + one_stair(animation, rig, terrain, side, catch)
+    put_vec(shift, mix(vec(shift), catch + room_to_cross(control, animation, rig, side, catch), EASING))
     time_foot(foot, animation, rig, foot.contact)
     if foot.planted:
         plant(control, foot, rig, terrain, side)
+        if foot.clock < LOAD_TIME and not control.touching[side]:
+            foot.clock = 0.0  # the other leg bears the body until this one can
     else:
         lift = shift[1] * math.sin(math.pi * foot.progress)
-        before = vec(foot.ankle)
-        swing(foot, rig, terrain, flat(vec(shift)), lift, CLEARANCE * rig.size)
-        put_vec(foot.ankle, vec(foot.ankle) + _round_other_leg(control, animation, rig, side))
+        before, clearance = (
+            vec(foot.ankle),
+            CLEARANCE * rig.size * smoothstep((1.0 - foot.progress) / DESCENT),
+        )
+        swing(foot, rig, terrain, flat(vec(shift)), lift, clearance)
+        put_vec(foot.ankle, vec(foot.ankle) + round_other_leg(control, animation, rig, side))
+        snatch(control, foot, rig, side)
+        if len(terrain.tops):
+            clear_edges(control, foot, rig, terrain, side)
         put_vec(foot.velocity, (vec(foot.ankle) - before) / TICK)
-
-
-@kernel
-def _round_other_leg(control: ControlRow, animation: AnimationRow, rig: RigRow, side: int) -> Vec:
-    """What keeps a swinging foot on its own side of the other, unless it is well ahead or behind."""
-    foot, outwards = animation.feet[side], 1 - 2 * side
-    apart = yawed(vec(foot.ankle) - vec(foot_part(control, 1 - side).position), -animation.heading)
-    clear = smoothstep((abs(apart.z) - (rig.sole.edge - rig.sole.heel)) / (CROSSING_ROOM * rig.size))
-    least = 2.0 * (rig.sole.half_width - rig.sole.middle) + PASSING_ROOM * rig.size
-    aside = max(least - outwards * apart.x, 0.0) * (1.0 - clear) * smoothstep(foot.progress / 0.2)
-    return yawed(Vec(outwards * aside, 0.0, 0.0), animation.heading)
 
 
 @kernel
 def _judge_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
     """How far the capture point is from where the animation has it, for the reflexes and the events."""
     expected, stray = vec(control.tracking.expected_velocity), ZERO
-    expected = expected + capped(flat(vec(animation.velocity)) - expected, GREATEST_ACCELERATION * TICK)
+    # A clip may begin at a run. Lagging behind it is no stumble, but a sudden change of speed is.
+    meant = flat(vec(animation.velocity))
+    lenient = smoothstep(length(meant) / (STROLL * rig.slowness) - 1.0) * animation.whole.active
+    meant = mix(meant, flat(vec(control.velocity)), lenient)
+    expected = expected + capped(meant - expected, GREATEST_ACCELERATION * TICK)
     put_vec(control.tracking.expected_velocity, expected)
     left, right = animation.feet[0], animation.feet[1]
     for side in range(2):
@@ -235,7 +252,7 @@ def _judge_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
         offset = vec(foot_part(control, side).position) - vec(foot.animated_ankle) - vec(foot.foothold)
         stray = stray - flat(offset) * (foot.support / max(left.support + right.support, 1.0))
     # A runner is always falling forwards, and a played clip may not be stepped as it asks.
-    trusted = (1.0 - smoothstep(length(expected) / rig.slowness - 1.5)) * (not animation.whole.active)
+    trusted = (1.0 - smoothstep(length(expected) / rig.slowness - 1.5)) * (1.0 - lenient)
     toppling = (stray * trusted + (flat(vec(control.velocity)) - expected) * fall_time(rig)) / rig.size
     put_vec(control.stray, stray)
     put_vec(control.toppling, toppling)

@@ -5,19 +5,15 @@ from typing import Annotated
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.records import (
     Rotation32,
-    Rotation64,
     Row,
     Rows,
     Vector32,
     Vector64,
 )
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
-from pratfall.model.policy import NUDGE_COUNT
 from pratfall.model.tracking import ACTION_COUNT
 
-FOLLOW, STEP, FALL, DOWN, RISE, LIMP = range(6)
-GAITS = ("straight", "turning", "climbing", "descending", "sidling", "running")  # each has its own gains
-STRAIGHT, TURNING, CLIMBING, DESCENDING, SIDLING, RUNNING = range(len(GAITS))
+UPRIGHT, FALL, DOWN, RISE, LIMP = range(5)
 # In rising priority: a later reflex overrides an earlier one.
 REFLEXES = (
     *("shiver", "stagger", "trip", "windmill", "flinch", "clutch"),
@@ -48,35 +44,24 @@ class PartRow(Row):
     posed_spin: Vector32
     goal: Rotation32  # as balance has it
     goal_spin: Vector32
-    correction: Vector32  # the turn that a tracking policy adds to the goal
+    correction: Vector32  # the turn that the policy adds to the goal
     torque: Vector32  # fed forward
     firmness: float  # share of the motor's stiffness and damping in use
 
 
 class TrackingRow(Row):
-    on: bool  # a tracking policy has the body while it is on its feet
     decided: Annotated[Floats, "f4", ACTION_COUNT]  # by the policy, within ±1
     actions: Annotated[Floats, "f4", ACTION_COUNT]  # which ease towards those
+    urges: Annotated[Floats, "f8", 2]  # to step with each foot
     shifts: Annotated[Floats, "f8", (2, 3)]  # of each foot's next fall, from the clip's
     rolling: Annotated[Floats, "f8", (2, 2, 3)]  # each foot's velocity and spin, as the clip has them
+    bends: Annotated[Floats, "f8", 2]  # the goal of each free knee, or 0 while its leg bears weight
     folding: Annotated[Floats, "f8", 2]  # rad/s at which each knee bends beyond the clip's, smoothed
+    own_steps: Annotated[Floats, "f8", 2]  # s left of each foot's step that a played clip does not have
+    early: float  # s by which a played clip has been hurried
+    bracing: float  # how far a rider means to stand with the feet apart, 0 to 1
     rise_rate: float  # m/s at which the posed hips rise from the clip's, smoothed
     expected_velocity: Vector64  # the animation's, as fast as a body can take it up
-
-
-class SteppingRow(Row):
-    swinging: int  # the side, or -1
-    clock: float  # s since the last lift or landing
-    lift_off: Vector64
-    lift_rotation: Rotation64
-    urgency: float  # 0 for a step that tidies the stance, 1 for one that catches a fall
-    share: float  # of a whole step: less for one that the clip began
-    load: float  # on the foot as it lifted, 0 to 1
-    way: float  # 1 if a crossing foot passes in front of the other, -1 if behind
-    stance_kind: int  # see stance_of
-    stance: Vector64
-    tidyings: int  # steps taken to tidy this stance
-    settled: float  # s at rest in a tidy stance
 
 
 class RisingRow(Row):
@@ -143,21 +128,11 @@ class ControlRow(Row):
     upset: float  # m on the reference body: how far the capture point is from where it should be
     stray: Vector64  # of the body from where it should be, over the feet
     toppling: Vector64  # the direction of the upset, and as long
-    gait: int
-    turning: float  # s for which it still counts as turning
-    sidling: float  # likewise, for any step that is not forwards
-    burden: Annotated[Floats, "f8", 2]  # share of the weight that each leg should bear
-    trim: float  # multiplies the wanted speed
-    alarm: float  # the fading peak of that
+    alarm: float  # the fading peak of the upset
     stumbling: bool
     calm: float  # s since it was last upset, or since a fallen body last moved
     rising_steps: float  # s for which its steps are the end of getting up, and no stumble
-    waited: float  # s by which a foot is late
-    shift: Vector64  # of the next footfall, from the clip's
-    decided: Annotated[Floats, "f8", NUDGE_COUNT]  # by a policy, in the actions' units and unmirrored
-    nudges: Annotated[Floats, "f8", NUDGE_COUNT]  # which ease towards those
     tracking: TrackingRow
-    stepping: SteppingRow
     rising: RisingRow
     reflexes: Annotated[Rows[ReflexRow], len(REFLEXES)]
     wits: float  # 1, falling to 0 for someone stunned
@@ -173,6 +148,7 @@ class ControlRow(Row):
     injuries: InjuriesRow
     grip: GripRow
     riding: bool
+    braced: bool  # as a rider is who has nowhere to go
     felt: Vector64  # the acceleration of what it rides on
     tone: float  # share of each joint's strength
     assist_force: Vector64

@@ -18,10 +18,16 @@ class Surroundings(NamedTuple):
     terrain: Terrain
     rails: Floats  # (rail, 2, 3): the fixed ones, then each vehicle's in its own frame
     fixed_rails: int
-    assist: float
+    assist: float  # these scale the helper: on the feet, and while getting up
+    rising_assist: float
 
 
 @inlined
 def seen_from(world: Surroundings, outlook: OutlookRow) -> Surroundings:
-    terrain = viewed(world.terrain, outlook)
-    return Surroundings(world.motions, world.get_ups, terrain, world.rails, world.fixed_rails, world.assist)
+    return with_terrain(world, viewed(world.terrain, outlook))
+
+
+@inlined
+def with_terrain(world: Surroundings, terrain: Terrain) -> Surroundings:
+    motions, get_ups, _, rails, fixed_rails, assist, rising_assist = world
+    return Surroundings(motions, get_ups, terrain, rails, fixed_rails, assist, rising_assist)

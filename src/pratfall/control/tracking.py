@@ -38,8 +38,9 @@ WEIGHT_SHARE, MOST_WEIGHTS = 1.2, 3.0  # body weights that are fed forward: at r
 LEANING_SHARE = 0.8  # of the clip's own centre of pressure
 CAPTURE_GAIN = 3.5  # m by which that is moved, for each metre that the capture point is out
 RISE_STIFFNESS, RISE_DAMPING = 15.0, 7.0  # 1/s² and 1/s
-RIGHTING, FREE_RIGHTING = 1.5, 0.25  # share of the pelvis's tilt that a standing leg undoes, and a free one
+RIGHTING, FREE_RIGHTING = 1.4, 0.45  # share of the pelvis's tilt that a standing leg undoes, and a free one
 ANKLE_GIVE, KNEE_GIVE = 0.67, 0.25  # share of its stiffness that a standing leg's joint gives up
+DROP = 0.1  # m
 FOLD_EASING = 0.3  # share of a change that is taken up in a tick
 
 
@@ -47,12 +48,20 @@ FOLD_EASING = 0.3  # share of a change that is taken up in a tick
 def track(
     control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions, terrain: Terrain
 ) -> None:
-    ease_actions(control)
+    ease_actions(control, 0.0 if _is_dropping(control, animation, rig) else 1.0)
     follow_body(control, animation, rig, motions, terrain)
     take_pose(control, animation.pose, True)
     _carry_weight(control, animation, rig)
     for side in range(2):
         _aim_leg(control, animation, rig, motions.frames, side)
+
+
+@kernel
+def _is_dropping(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
+    """Whether both feet should be down, and are well in the air. The policy has learned nothing of that."""
+    gaps = control.gaps
+    aloft = min(gaps[0, 0], gaps[0, 1], gaps[1, 0], gaps[1, 1]) > DROP * rig.size
+    return bool(aloft and animation.feet[0].planted and animation.feet[1].planted)
 
 
 @kernel
@@ -67,7 +76,7 @@ def _carry_weight(control: ControlRow, animation: AnimationRow, rig: RigRow) -> 
         animation.acceleration[1] + sinking * RISE_DAMPING / rig.slowness + low * RISE_STIFFNESS / rig.size
     )
     weights = clamp(WEIGHT_SHARE + thrust / GRAVITY, 0.0, MOST_WEIGHTS)
-    push_ground(control, rig, animation, own + error * CAPTURE_GAIN, weights, 1.0, 1.0)
+    push_ground(control, rig, animation, own + error * CAPTURE_GAIN, weights)
 
 
 @kernel
@@ -91,12 +100,22 @@ def _aim_leg(
     put_quat(hip.goal, inverse(above) * thigh)
     put_quat(knee.goal, about_x(bend))
     put_quat(ankle.goal, inverse(shin) * quat(foot.rotation))
-    _spin_leg(control, animation, rig, frames, side, leg)
+    bends, folding = control.tracking.bends, float(knee.posed_spin[0])
+    if bearing == 0.0 and bends[side] > 0.0:
+        folding = clamp((bend - bends[side]) / TICK, -FASTEST_SPIN, FASTEST_SPIN)
+    bends[side] = bend * (bearing == 0.0)
+    _spin_leg(control, animation, rig, frames, side, leg, folding)
 
 
 @kernel
 def _spin_leg(
-    control: ControlRow, animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow], side: int, leg: Vec
+    control: ControlRow,
+    animation: AnimationRow,
+    rig: RigRow,
+    frames: Rows[FrameRow],
+    side: int,
+    leg: Vec,
+    folding: float,
 ) -> None:
     """The goals jump when a foot lands off its mark, so their spins come from velocities, not differences."""
     foot, pelvis, first = animation.feet[side], control.parts[PELVIS], THIGH + side * SEGMENTS_A_LIMB
@@ -104,7 +123,7 @@ def _spin_leg(
     tracking, index, bone = control.tracking, int(animation.frame), THIGH_BONE + side * BONES_A_LIMB + 1
     bending = turn_between(quat(frames[index].rotations[bone]), quat(frames[index + 1].rotations[bone])).x
     bending *= rate_of(animation, rig) / TICK
-    tracking.folding[side] += (knee.posed_spin[0] - bending - tracking.folding[side]) * FOLD_EASING
+    tracking.folding[side] += (folding - bending - tracking.folding[side]) * FOLD_EASING
     put_vec(knee.goal_spin, LEFT * (bending + tracking.folding[side]))
     velocity = vec(tracking.rolling[side, 0]) if foot.planted else vec(foot.velocity)
     velocity = velocity - at_height(vec(control.velocity), animation.velocity[1] + tracking.rise_rate)

@@ -9,6 +9,7 @@ from pratfall.batch.pools import open_pool
 from pratfall.character import Character, load
 from pratfall.errors import PratfallError, checked_integer, checked_number, checked_path
 from pratfall.motion.database_file import open_database
+from pratfall.motion.default_database import default_database
 from pratfall.storage import PathLike, check_writable
 from pratfall.training.bodies import usual_cast
 from pratfall.training.episodes import PUSHES, Episodes
@@ -38,7 +39,8 @@ def balance_env(
         raise PratfallError(f"bodies must be a list of humanoid characters with ragdolls, not {bodies!r}")
     with _needing_extra():
         from pratfall.learn.environments import BalanceEnv, BalanceVectorEnv
-    make = partial(Episodes, cast=tuple(bodies or usual_cast()), motion=motion, pushes=(least, most))
+    database = default_database() if motion is None else open_database(checked_path("motion", motion))
+    make = partial(Episodes, cast=tuple(bodies or usual_cast()), database=database, pushes=(least, most))
     return BalanceEnv(make) if count is None else BalanceVectorEnv(count, make)
 
 

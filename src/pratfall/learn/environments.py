@@ -14,7 +14,6 @@ from pratfall.errors import PratfallError
 from pratfall.learn.spaces import spaces
 from pratfall.model.policy import Singles
 from pratfall.model.tracking import ACTION_COUNT
-from pratfall.sim.world import World
 from pratfall.training.episodes import Episodes
 from pratfall.training.rewards import TERMS
 
@@ -35,14 +34,7 @@ class _Running:
     _make: Maker
     _running: Episodes | None = None
 
-    @property
-    def world(self) -> World:
-        """To record or to read. A reset with a seed makes a new one."""
-        return self._episodes.world
-
     def close(self, **_: Any) -> None:
-        if self._running:
-            self._running.world.close()
         self._running = None
 
     @property
@@ -55,7 +47,6 @@ class _Running:
         if self._running and not afresh:
             self._running.restart(range(count))
         else:
-            _Running.close(self)
             self._running = self._make(count, self.np_random)
 
 
@@ -78,7 +69,7 @@ class BalanceEnv(_Running, gymnasium.Env[Singles, Singles]):
 
 
 class BalanceVectorEnv(_Running, VectorEnv[Singles, Singles, NDArray[Any]]):
-    """All its bodies share one world. The step after the end of an episode begins the next."""
+    """The step after the end of an episode begins the next."""
 
     def __init__(self, num_envs: int, make: Maker) -> None:
         self._make, self.num_envs, self._ended = make, num_envs, np.zeros(num_envs, bool)

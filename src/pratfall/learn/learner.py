@@ -1,7 +1,6 @@
 """Proximal policy optimisation (Schulman et al., 2017), fed with rollouts that were made elsewhere."""
 
 import copy
-import math
 from collections.abc import Mapping
 from itertools import chain
 
@@ -9,17 +8,24 @@ import numpy as np
 import torch
 
 from pratfall.learn.muon import Muon
-from pratfall.learn.networks import Normaliser, Symmetric
+from pratfall.learn.networks import ONES, Normaliser, Symmetric, padded
 from pratfall.maths.arrays import Floats
 from pratfall.model.policy import Policy, Singles
-from pratfall.model.tracking import ACTION_COUNT, OBSERVATION_COUNT, ActionRow, ObservationRow, mirror_of
-from pratfall.training.kernels import SecretRow
+from pratfall.model.tracking import ACTION_RANGES, OBSERVATION_COUNT, ActionRow, ObservationRow, mirror_of
+from pratfall.training.state import SecretRow
 
-WIDTHS, CRITIC_WIDTHS = (384, 256), (512, 256)
-DISCOUNT, TRACE = 0.98, 0.92  # for each step: a stumble is decided within a second or two
-FIRST_NOISE, LEAST_NOISE = 0.1, 0.07  # the reward for calm would else end the exploring too soon
-EPOCHS, CRITIC_EPOCHS, MINIBATCH, CLIPPING = 4, 2, 2000, 0.2
-DIVERGENCE = 0.04  # that a round aims for between the old policy and the new, by its learning rate
+WIDTHS, CRITIC_WIDTHS = (320, 256, 192), (384, 256, 128)
+DISCOUNT, TRACE = 0.98, 0.9  # for each step: a stumble is decided within a second or two
+FALL_COST = 20.0  # in steps' rewards
+# Weights of losses that draw actions to 0, and to the last step's, against tremor (Mysore et al., 2021).
+IDLENESS, STEADINESS = 5e-5, 3e-4
+# The spread of the noise with which each action is explored at first, in rad or m. It is not learned,
+# since the reward for calm would end the exploring too soon.
+_LIMB_NOISES = (0.14, 0.06, 0.07, 0.08, (0.09, 0.04, 0.11), 0.3, 0.25)
+NOISES = np.array([(0.05, 0.06, 0.22, 0.035, [_LIMB_NOISES] * 2)], ActionRow.dtype).view("f4") / ACTION_RANGES
+EPOCHS, CRITIC_EPOCHS, MINIBATCH, CLIPPING = 2, 1, 3456, 0.25
+MOST_WEIGHT = 2.0  # of a step that the earlier policy took
+NO_MIRROR = np.zeros(1, int), np.ones(1)
 FIRST_RATE, RATES, CRITIC_RATE = 3e-4, (2e-5, 3e-3), 5e-4
 AVERAGING = 0.06  # share of the way to the latest policy that the published one goes in a round
 
@@ -27,84 +33,91 @@ AVERAGING = 0.06  # share of the way to the latest policy that the published one
 class Learner(torch.nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        (order, signs), (more_order, more_signs) = seen, _ = mirror_of(ObservationRow), mirror_of(SecretRow)
+        (order, signs), (more_order, more_signs) = mirror_of(ObservationRow), mirror_of(SecretRow)
         everything = np.append(order, more_order + len(order)), np.append(signs, more_signs)
-        self._twins = mirror_of(ActionRow)[0]
         self.normaliser = Normaliser(everything)
-        self.actor = Symmetric(seen, WIDTHS, mirror_of(ActionRow), 0.15)
-        self.critic = Symmetric(everything, CRITIC_WIDTHS, (np.zeros(1, int), np.ones(1)), 0.2)
+        inputs = padded(everything)
+        own = ~np.isin(np.arange(len(inputs[0])), more_order + len(order))
+        self.actor = Symmetric(inputs, own * 1.0, WIDTHS, mirror_of(ActionRow), NOISES * 2)
+        self.critic = Symmetric(inputs, np.ones(len(own)), CRITIC_WIDTHS, NO_MIRROR, np.full(1, 0.2))
         self.average = copy.deepcopy(self.actor).requires_grad_(False)
-        self.log_noise = torch.nn.Parameter(torch.full((ACTION_COUNT,), math.log(FIRST_NOISE)))
+        self.earlier = torch.nn.ModuleList(copy.deepcopy([self.average, self.normaliser]))
         self.register_buffer("rate", torch.tensor([FIRST_RATE]))
         self.to("cuda" if torch.cuda.is_available() else "cpu")
         quick = torch.cuda.is_bf16_supported() if self.rate.is_cuda else torch.cpu._is_avx512_bf16_supported()
         self._precision = torch.bfloat16 if quick else torch.float32
-        self._optimisers = [
-            _optimisers(self.actor, self._precision, self.log_noise),
-            _optimisers(self.critic, self._precision),
-        ]
-
-    @property
-    def noise(self) -> list[float]:
-        return list(self._noise().tolist())
+        self._optimisers = [_optimisers(each, self._precision) for each in (self.actor, self.critic)]
 
     def policy(self, averaged: bool = False) -> Policy:
-        """The normaliser is folded into its first layer."""
-        with torch.no_grad():
-            (weight, bias), *rest = (self.average if averaged else self.actor).whole()
-            weight = weight * self.normaliser.scale[:OBSERVATION_COUNT]
-            layers = [(weight, bias - weight @ self.normaliser.mean[:OBSERVATION_COUNT]), *rest]
-        return Policy(tuple(_array(each) for each, _ in layers), tuple(_array(each) for _, each in layers))
+        return _folded(self.average if averaged else self.actor, self.normaliser)
 
-    def learn(self, arrays: Mapping[str, Floats]) -> None:
-        """From rollouts of its present policy, side by side."""
-        raw, actions = (
-            torch.from_numpy(arrays[name]).to(self.rate.device) for name in ("observations", "actions")
+    def earlier_policy(self) -> Policy:
+        """As it was before the last round. That is the one whose rollouts the next round learns from."""
+        return _folded(*self.earlier)
+
+    def learn(self, arrays: Mapping[str, Floats], spread: float, divergence: float) -> None:
+        """From rollouts of its earlier policy, side by side, with `spread` times the first noise.
+
+        The learning rate is set so that a round moves the policy by that Kullback-Leibler `divergence`.
+        """
+        self._remember()
+        raw, actions, chances = (
+            torch.from_numpy(arrays[name]).to(self.rate.device).flatten(0, 1)
+            for name in ("observations", "actions", "likelihoods")
         )
-        actions = actions.flatten(0, 1)
         with torch.no_grad():
             if not self.normaliser.count:
-                self.normaliser.update(raw.flatten(0, 1))
-            seen = self.normaliser(raw).to(self._precision)
-            values = _array(self._values(seen))
-            seen = seen[:-1].flatten(0, 1)
-            own = seen[:, :OBSERVATION_COUNT].contiguous()
-            before, noise = self.actor(own), self._noise()
+                self.normaliser.update(raw)
+            seen, noise = self.normaliser(raw, self._precision), actions.new_tensor(NOISES * spread)
+            values, seen = _array(self._values(seen)), seen[: len(actions)]
+            before = self.actor(seen)
             likelihoods = _likelihoods(actions, before, noise)
-        gains = advantages(arrays["rewards"] * (1 - DISCOUNT), values, arrays["fell"])
+        values = values.reshape(arrays["observations"].shape[:2])
+        rewards = (arrays["rewards"] - FALL_COST * arrays["fell"]) * (1 - DISCOUNT)
+        gains = advantages(rewards, values, arrays["fell"], arrays["cut"])
         returns = actions.new_tensor((gains + values[:-1]).ravel())
         gains = actions.new_tensor(((gains - gains.mean()) / (gains.std() + 1e-8)).ravel())
+        gains *= (likelihoods - chances).exp().clamp(max=MOST_WEIGHT)  # after Hilton et al. (2022)
+        bodies, going = (
+            arrays["fell"].shape[1],
+            actions.new_tensor(1.0 - arrays["fell"] - arrays["cut"]).flatten(),
+        )
         for optimisers, rate in zip(self._optimisers, (self.rate.item(), CRITIC_RATE), strict=True):
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate
         for epoch in range(EPOCHS):
-            for batch in torch.randperm(len(actions)).chunk(max(len(actions) // MINIBATCH, 1)):
-                means = self.actor(own[batch])
-                ratios = (_likelihoods(actions[batch], means, self._noise()) - likelihoods[batch]).exp()
+            for batch in _in_pairs(len(gains) // bodies, bodies, epoch):
+                rows = seen.index_select(0, batch)
+                means = self.actor(rows)
+                ratios = (_likelihoods(actions[batch], means, noise) - likelihoods[batch]).exp()
                 gain = torch.min(
                     ratios * gains[batch], ratios.clamp(1 - CLIPPING, 1 + CLIPPING) * gains[batch]
                 )
-                # An action beyond ±1 does no more, so nothing else would draw it back.
-                self._descend(0, (means.abs() - 1).relu().square().sum(1).mean() - gain.mean())
+                now, then = (scaled := means * (spread / noise)).chunk(2)
+                changes = (then - now).square().sum(1) * going[batch[: len(now)]]
+                calm = IDLENESS * scaled.square().sum(1).mean() + STEADINESS * changes.mean()
+                self._descend(0, calm - gain.mean())
                 if epoch < CRITIC_EPOCHS:
-                    self._descend(1, 100 * (self._values(seen[batch]) - returns[batch]).square().mean())
+                    self._descend(1, 100 * (self._values(rows) - returns[batch]).square().mean())
         with torch.no_grad():
-            divergence = ((self.actor(own[::8]) - before[::8]) / noise).square().sum(1).mean() / 2
-            self.rate.mul_((DIVERGENCE / divergence).pow(0.2).clamp(0.7, 1.2)).clamp_(*RATES)
-            self.log_noise.clamp_(min=math.log(LEAST_NOISE))
+            moved = ((self.actor(seen[::23].contiguous()) - before[::23]) / noise).square().sum(1).mean() / 2
+            self.rate.mul_((divergence / moved).pow(0.2).clamp(0.7, 1.2)).clamp_(*RATES)
             for average, latest in zip(self.average.parameters(), self.actor.parameters(), strict=True):
                 average.lerp_(latest, AVERAGING)
-            self.normaliser.update(raw.flatten(0, 1))
+            self.normaliser.update(raw[::11])
 
     def networks(self) -> dict[str, Singles]:
         """All that another run needs, to go on from this one."""
         return {
-            name: _array(each) for name, each in self.state_dict().items() if not name.startswith("average")
+            name: _array(each)
+            for name, each in self.state_dict().items()
+            if not name.startswith(("average", "earlier"))
         }
 
     def start_from(self, networks: Mapping[str, Singles]) -> None:
         self.load_state_dict({name: torch.tensor(each) for name, each in networks.items()}, strict=False)
         self.average.load_state_dict(self.actor.state_dict())
+        self._remember()
 
     def state(self) -> dict[str, Singles]:
         """With the optimisers' too, so that a resumed run is the same run."""
@@ -123,11 +136,12 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
                 own["state"].setdefault(int(index), {})[key] = torch.tensor(state[full])
             optimiser.load_state_dict(own)
 
+    def _remember(self) -> None:
+        self.earlier[0].load_state_dict(self.actor.state_dict())
+        self.earlier[1].load_state_dict(self.normaliser.state_dict())
+
     def _named_optimisers(self) -> dict[str, torch.optim.Optimizer]:
         return {f"optimiser{k}": each for k, each in enumerate(chain(*self._optimisers))}
-
-    def _noise(self) -> torch.Tensor:
-        return ((self.log_noise + self.log_noise[self._twins]) / 2).exp()
 
     def _values(self, seen: torch.Tensor) -> torch.Tensor:
         return self.critic(seen)[..., 0] + 0.3
@@ -143,26 +157,42 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
             optimiser.zero_grad()
 
 
-def advantages(rewards: Floats, values: Floats, fell: Floats) -> Floats:
-    """Generalised advantage estimation, by step and body. `values` has a further row, for the end."""
+def advantages(rewards: Floats, values: Floats, fell: Floats, cut: Floats) -> Floats:
+    """Generalised advantage estimation, by step and body. `values` has a further row, for the end.
+
+    What came of a step that was `cut` is not known, so it is taken to be as expected.
+    """
     found, going, carried = np.empty(rewards.shape), 1.0 - fell, 0.0
     for step in reversed(range(len(rewards))):
         surprise = rewards[step] + DISCOUNT * going[step] * values[step + 1] - values[step]
-        found[step] = carried = surprise + DISCOUNT * TRACE * going[step] * carried
+        found[step] = carried = (surprise + DISCOUNT * TRACE * going[step] * carried) * (1.0 - cut[step])
     return found
 
 
-def _optimisers(
-    network: Symmetric, precision: torch.dtype, *more: torch.Tensor
-) -> list[torch.optim.Optimizer]:
-    matrices = [layer.weight for layer in network.layers]
-    rest = [*(layer.bias for layer in network.layers), *network.last.parameters(), *more]
-    return [Muon(matrices, precision), torch.optim.Adam(rest, fused=True)]
+def _in_pairs(steps: int, bodies: int, epoch: int) -> list[torch.Tensor]:
+    """Minibatches of rows. The second half of each is the steps that follow those of its first half."""
+    firsts = torch.arange(steps * bodies).reshape(steps, bodies)[epoch % 2 : -1 : 2].flatten()
+    halves = firsts[torch.randperm(len(firsts))].chunk(max(steps * bodies // MINIBATCH, 1))
+    return [torch.cat([half, half + bodies]) for half in halves]
+
+
+def _folded(actor: Symmetric, normaliser: Normaliser) -> Policy:
+    """The normaliser becomes a part of the first layer."""
+    with torch.no_grad():
+        first, *rest = actor.whole()
+        weight = first[:, :OBSERVATION_COUNT] * normaliser.scale[:OBSERVATION_COUNT]
+        bias = first[:, len(normaliser.mean) :].sum(1) * ONES - weight @ normaliser.mean[:OBSERVATION_COUNT]
+    biases = _array(bias), *(np.zeros(len(each), np.float32) for each in rest)
+    return Policy(tuple(map(_array, (weight, *rest))), biases)
+
+
+def _optimisers(network: Symmetric, precision: torch.dtype) -> list[torch.optim.Optimizer]:
+    return [Muon(list(network.layers), precision), torch.optim.Adam([network.last], fused=True)]
 
 
 def _likelihoods(actions: torch.Tensor, means: torch.Tensor, noise: torch.Tensor) -> torch.Tensor:
     """Their logarithms, less a constant."""
-    return -((actions - means) / noise).square().sum(1) / 2 - noise.log().sum()
+    return -((actions - means) / noise).square().sum(1) / 2
 
 
 def _array(tensor: torch.Tensor) -> Singles:

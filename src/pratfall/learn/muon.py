@@ -35,5 +35,5 @@ def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
     (linear, cubic, quintic), matrix = COEFFICIENTS, matrix / (matrix.norm() + 1e-7)
     for _ in range(ITERATIONS):
         gram = matrix @ matrix.T
-        matrix = linear * matrix + (cubic * gram + quintic * gram @ gram) @ matrix
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
     return matrix

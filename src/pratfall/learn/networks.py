@@ -13,13 +13,21 @@ from pratfall.maths.arrays import Floats, Ints
 
 Mirror = tuple[Ints, Floats]  # see mirror_of
 LEAST_SPREAD = 0.03  # of an observation, so that one which is nearly constant is not blown up
-MEMORY = 4e6  # steps over which the normaliser averages
+MEMORY = 1e6  # rows over which the normaliser averages
+CHUNK = 1024  # rows that stay in the processor's cache
+ONES, ALIGNMENT = 2.0, 32  # what pads a row, in place of biases; to a multiple of this
+
+
+def padded(mirror: Mirror) -> Mirror:
+    order, signs = mirror
+    width = len(order) // ALIGNMENT * ALIGNMENT + ALIGNMENT
+    return np.append(order, np.arange(len(order), width)), np.append(signs, np.ones(width - len(order)))
 
 
 class Normaliser(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
-        self._order, self._signs = mirror
+        self._order, self._signs, self._width = *mirror, len(padded(mirror)[0])
         self.register_buffer("mean", torch.zeros(len(self._order)))
         self.register_buffer("square", torch.ones(len(self._order)))
         self.register_buffer("count", torch.zeros(1))
@@ -34,38 +42,55 @@ class Normaliser(torch.nn.Module):  # type: ignore[misc]
         self.mean.lerp_((mean + mean[self._order] * mean.new_tensor(self._signs)) / 2, share)
         self.square.lerp_((square + square[self._order]) / 2, share)
 
-    def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        return (rows - self.mean) * self.scale
+    def forward(self, rows: torch.Tensor, precision: torch.dtype) -> torch.Tensor:
+        found, scale = rows.new_empty((len(rows), self._width), dtype=precision), self.scale
+        found[:, len(scale) :], offset = ONES, -self.mean * scale
+        for given, part in zip(rows.split(CHUNK), found.split(CHUNK), strict=True):
+            part[:, : len(scale)] = torch.addcmul(offset, given, scale)
+        return found
 
 
 class Symmetric(torch.nn.Module):  # type: ignore[misc]
-    """Layers with ReLUs between them. Each hidden layer's second half mirrors its first."""
+    """Layers with ReLUs between them. Each hidden layer's second half mirrors its first.
 
-    def __init__(self, inputs: Mirror, hidden: Sequence[int], outputs: Mirror, gain: float) -> None:
+    It reads only the inputs that are `heeded`, and its outputs are multiplied by `gains`.
+    """
+
+    def __init__(
+        self, inputs: Mirror, heeded: Floats, hidden: Sequence[int], outputs: Mirror, gains: Floats
+    ) -> None:
         super().__init__()
-        halves = [(np.roll(np.arange(width), width // 2), np.ones(width)) for width in hidden]
-        self._mirrors, self._gain = [inputs, *halves, outputs], gain
-        widths = [len(order) for order, _ in self._mirrors]
-        self.layers = torch.nn.ModuleList(torch.nn.Linear(a, b // 2) for a, b in pairwise(widths[:-1]))
-        self.last = torch.nn.Linear(*widths[-2:])
-        for layer in (*self.layers, self.last):
-            torch.nn.init.orthogonal_(layer.weight, 0.01 if layer is self.last else 1.2)
-            torch.nn.init.zeros_(layer.bias)
+        sizes = [(after // 2, before) for before, after in pairwise([len(heeded), *hidden])]
+        self.layers = torch.nn.ParameterList(torch.nn.init.orthogonal_(torch.empty(s), 1.2) for s in sizes)
+        self.last = torch.nn.Parameter(torch.nn.init.orthogonal_(torch.empty(len(gains), hidden[-1]), 0.01))
+        constants = {"heeded": heeded, "gains": gains[:, None]}
+        constants |= {"inward": _as_matrix(inputs), "outward": _as_matrix(outputs)}
+        for name, values in constants.items():
+            self.register_buffer(name, torch.tensor(values, dtype=torch.float32), persistent=False)
 
-    def whole(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
-        """Each layer's weights and biases, with both halves."""
-        found = []
-        for layer, (order, signs) in zip(self.layers, self._mirrors, strict=False):
-            twin = layer.weight[:, order] * layer.weight.new_tensor(signs)
-            found.append((torch.cat([layer.weight, twin]), layer.bias.repeat(2)))
-        (before, _), (order, signs), weight, bias = *self._mirrors[-2:], self.last.weight, self.last.bias
-        flips = weight.new_tensor(signs)
-        weight, bias = weight + weight[order][:, before] * flips[:, None], bias + bias[order] * flips
-        return [*found, (weight * self._gain, bias * self._gain)]
+    def whole(self, precision: torch.dtype = torch.float32) -> list[torch.Tensor]:
+        """Each layer's weights, with both halves."""
+        first, *rest = self.layers
+        first = (first * self.heeded).to(precision)
+        found = [torch.cat([first, first @ self.inward.to(precision)])]
+        found += [torch.cat([half, _swapped(half)]) for half in (each.to(precision) for each in rest)]
+        return [*found, ((self.last + self.outward @ _swapped(self.last)) * self.gains).to(precision)]
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        """The hidden layers are as precise as `rows`. The last is in float32, which likelihoods need."""
-        *hidden, last = self.whole()
-        for weight, bias in hidden:
-            rows = torch.nn.functional.linear(rows, weight.to(rows.dtype), bias.to(rows.dtype)).relu_()
-        return torch.nn.functional.linear(rows.float(), *last)
+        """It works as precisely as `rows` are given."""
+        *hidden, last = self.whole(rows.dtype)
+        found = []
+        for part in [rows] if torch.is_grad_enabled() else rows.split(CHUNK):
+            for weight in hidden:
+                part = torch.nn.functional.linear(part, weight).relu_()
+            found.append(torch.nn.functional.linear(part, last))
+        return torch.cat(found).float()
+
+
+def _swapped(weight: torch.Tensor) -> torch.Tensor:
+    return weight.roll(weight.shape[1] // 2, 1)
+
+
+def _as_matrix(mirror: Mirror) -> Floats:
+    order, signs = mirror
+    return np.asarray(np.eye(len(order))[order] * signs)

@@ -1,7 +1,7 @@
 """A training run: rounds of rollouts by the batch runner's workers, each followed by an update."""
 
-import io
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from pathlib import Path
 from statistics import fmean
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from msgspec.structs import replace
+from safetensors.numpy import load
 
 from pratfall import progress
 from pratfall.batch.processes import Runner
@@ -18,7 +19,7 @@ from pratfall.errors import PratfallError
 from pratfall.formats.policy import encode_onnx, encode_policy
 from pratfall.learn.checkpoints import Round, Run, read_checkpoint, save_checkpoint
 from pratfall.learn.curve import save_curve
-from pratfall.learn.learner import Learner
+from pratfall.learn.learner import NOISES, Learner
 from pratfall.learn.old_runs import old_policy
 from pratfall.maths.arrays import Floats
 from pratfall.model.policy import Policy
@@ -34,7 +35,10 @@ FILES = CHECKPOINT, NETWORKS, POLICY, ONNX, CURVE = (
     *("policy.safetensors", "policy.onnx", "curve.png"),
 )
 PUBLISHING_ROUNDS, RECENT_ROUNDS, KEPT_ROUNDS = 20, 20, 400
-GENTLE_STEPS = 12e6  # over which the pushes grow to their full strength
+# Each goes in straight lines through these steps and values, and then stays.
+HARDNESS = {0: 0.2, 20e6: 1.0}  # of the pushes
+SPREADS = {27e6: 1.0, 53e6: 0.75, 72e6: 0.42}  # of the noise
+DIVERGENCES = {55e6: 0.04, 80e6: 0.015}  # see Learner.learn
 
 
 class Plan(NamedTuple):
@@ -67,15 +71,20 @@ def train(folder: Path, plan: Plan, workers: AbstractContextManager[Runner]) -> 
         run.rounds = earlier.rounds
         learner.start_from(networks)
     first = run.steps
-    with workers as runner, progress.task("Learning", max(plan.steps - first, 1)) as advance:
+    task = progress.task("Learning", max(plan.steps - first, 1))
+    with ThreadPoolExecutor(1) as waiter, workers as runner, task as advance:
+        # The workers make the next round's rollouts while this process learns from the last.
+        coming, policy = None, learner.earlier_policy()
         while run.steps < plan.steps:
             began, before = time.monotonic(), run.steps
-            arrays = _gathered(runner, _jobs(plan, before, learner, clips))
+            arrays = coming.result() if coming else _gathered(runner, _jobs(plan, before, policy, clips))
+            if (after := before + arrays["fell"].size) < plan.steps:
+                coming = waiter.submit(_gathered, runner, _jobs(plan, after, learner.policy(), clips))
             torch.manual_seed(_seed(plan.seed, before))
-            learner.learn(arrays)
+            learner.learn(arrays, _scheduled(SPREADS, before), _scheduled(DIVERGENCES, before))
             scores = float(arrays["rewards"].mean()), float(arrays["fell"].mean()) * 60 / STEP_TIME
             figures = (round(each, 3) for each in (run.seconds + time.monotonic() - began, *scores))
-            run.rounds.append(Round(before + arrays["fell"].size, *figures))
+            run.rounds.append(Round(after, *figures))
             save_checkpoint(path, run, learner.state())
             if len(run.rounds) % PUBLISHING_ROUNDS == 1:
                 _publish(folder, learner, run)
@@ -89,6 +98,10 @@ def _report(folder: Path, run: Run, first: int) -> dict[str, Any]:
     for name in ("reward", "survived" if run.version == 1 else "falls"):
         report[name] = round(fmean(getattr(each, name) for each in run.rounds[-RECENT_ROUNDS:]), 3)
     return report | {"files": [str(folder / name) for name in FILES if (folder / name).exists()]}
+
+
+def _scheduled(schedule: dict[float, float], steps: int) -> float:
+    return float(np.interp(steps, list(schedule), list(schedule.values())))
 
 
 def _seed(*parts: int) -> int:
@@ -106,15 +119,15 @@ def _resumed(path: Path, stored: Run, asked: Run) -> Run:
     return stored
 
 
-def _jobs(plan: Plan, steps: int, learner: Learner, clips: Database | None) -> list[Job]:
-    policy, motion = encode_policy(learner.policy()), str(plan.motion.absolute()) if plan.motion else None
-    pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * min(steps / GENTLE_STEPS, 1)
-    jobs = []
+def _jobs(plan: Plan, steps: int, acting: Policy, clips: Database | None) -> list[Job]:
+    policy, motion = encode_policy(acting), str(plan.motion.absolute()) if plan.motion else None
+    pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * _scheduled(HARDNESS, steps)
+    noise, jobs = (NOISES * _scheduled(SPREADS, steps)).tolist(), []
     for index in range(plan.rollouts):
         seed = _seed(plan.seed, steps, index + 1)
         played = some_clips(clips, np.random.default_rng(seed)) if clips else []
         rollout = Rollout(
-            policy, learner.noise, motion, pushes, played, [str(each.absolute()) for each in plan.models]
+            policy, noise, motion, pushes, played, [str(each.absolute()) for each in plan.models]
         )
         jobs.append(Job(f"rollout {index}", seed, {}, {}, rollout=rollout))
     return jobs
@@ -125,7 +138,7 @@ def _gathered(runner: Runner, jobs: list[Job]) -> dict[str, Floats]:
     outcomes = {job.stem: outcome for job, outcome in runner(jobs)}
     if error := next((each.error for each in outcomes.values() if each.error), None):
         raise PratfallError(f"a rollout failed: {error}")
-    files = [np.load(io.BytesIO(outcomes[job.stem].files[".npz"]), allow_pickle=False) for job in jobs]
+    files = [load(outcomes[job.stem].files[".safetensors"]) for job in jobs]
     return {name: np.concatenate([file[name] for file in files], axis=1) for name in files[0]}
 
 

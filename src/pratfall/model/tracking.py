@@ -32,11 +32,12 @@ class LimbActionRow(Row):
     """Turns are added to the joints' goals."""
 
     shoulder: Turn
-    elbow: Float32
     hip: Turn
     knee: Float32
     ankle: Turn
     step: Vector  # added to the next footfall; y lifts the swing
+    lift: Float32  # added to the urge to step with this foot, which it does at 1
+    firmness: Float32  # the logarithm of a factor for the hip's and the knee's stiffness
 
 
 class ActionRow(Row):
@@ -48,10 +49,8 @@ class ActionRow(Row):
 
 
 # What each action does at ±1, in rad or m.
-_LIMB_RANGES = ((0.7,) * 3, 0.7, (0.5,) * 3, 0.5, (0.5,) * 3, (0.4, 0.12, 0.4))
-ACTION_RANGES = np.array([((0.4,) * 3, (0.4,) * 3, 0.8, 0.12, [_LIMB_RANGES] * 2)], ActionRow.dtype).view(
-    "f4"
-)
+_LIMB_RANGES = ((1.0,) * 3, (0.8,) * 3, 0.8, (0.7,) * 3, (0.6, 0.25, 0.6), 3.0, 1.2)
+ACTION_RANGES = np.array([((0.5,) * 3, (0.5,) * 3, 1.2, 0.2, [_LIMB_RANGES] * 2)], ActionRow.dtype).view("f4")
 ACTION_COUNT = len(ACTION_RANGES)
 
 
@@ -92,6 +91,9 @@ class SideRow(Row):
     until: Float32  # the clip lifts it or lands it
     progress: Float32
     support: Float32
+    clock: Float32  # since it was lifted or put down
+    urge: Float32  # to step with it
+    shift: Vector  # of its next fall, from the clip's
     landing: Vector
     soon: Annotated[_Vectors, "f4", (len(HORIZONS), 3)]  # where the clip will have it
     ground: Annotated[Floats, "f4", len(FOOT_PROBES)]  # heights, from the sole's
@@ -138,6 +140,8 @@ class ObservationRow(Row):
     future: Annotated[Rows[FutureRow], len(HORIZONS)]
     slope: Vector
     ground: Annotated[Floats, "f4", len(PATH_PROBES)]
+    felt: Vector  # the acceleration of what it rides on
+    braced: Float32
     load: Float32
     alarm: Float32
     playing: Float32

@@ -55,14 +55,14 @@ def follow_command(animation: AnimationRow, leash: float) -> None:
     intent = animation.intent
     speed = max(length(vec(intent.velocity)), length(vec(intent.wanted_velocity)))
     half_life = HALF_LIFE * clamp(speed / NIMBLE_SPEED, 1.0, 2.5)
-    steer(intent, vec(animation.position), leash, half_life, half_life)
+    steer(intent, vec(animation.position), leash, half_life)
 
 
 @kernel
 def move_root(animation: AnimationRow, rig: RigRow, motions: Motions) -> None:
     intent = animation.intent
     follow_command(animation, math.inf)
-    match(animation, rig, motions, Caution(JUMP_COST, MOST_TURN, math.inf, math.inf, ZERO, ZERO))
+    match(animation, rig, motions, Caution(JUMP_COST, MOST_TURN, math.inf, ZERO, ZERO))
     # What the clips cannot do is made up by moving the root. The feet are locked, so it shows as stride.
     lag = flat(vec(animation.position) - vec(intent.position))
     if not (animation.feet[0].planted and animation.feet[1].planted):

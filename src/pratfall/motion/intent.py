@@ -10,9 +10,9 @@ from pratfall.motion.state import IntentRow
 
 
 @kernel
-def steer(intent: IntentRow, root: Vec, leash: float, half_life: float, turn_half_life: float) -> None:
+def steer(intent: IntentRow, root: Vec, leash: float, half_life: float) -> None:
     """Move the ideal walker on by a tick, keeping it within `leash` metres of the actor."""
-    intent.eagerness, intent.turn_eagerness = frequency(half_life), frequency(turn_half_life)
+    intent.eagerness = frequency(half_life)
     omega, lead = intent.eagerness, capped(flat(vec(intent.position) - root), leash)
     put_vec(intent.position, root + lead + travel(intent, TICK))
     for axis in (0, 2):
@@ -49,5 +49,5 @@ def _turned(intent: IntentRow, time: float) -> tuple[float, float]:
     before = wrapped(intent.heading - intent.wanted_heading)
     if abs(before) > 0.98 * math.pi and before * intent.turn_rate > 0.0:
         before -= math.copysign(2.0 * math.pi, before)  # an about-turn keeps the way that it began
-    after, rate = decayed(before, intent.turn_rate, intent.turn_eagerness, time)
+    after, rate = decayed(before, intent.turn_rate, intent.eagerness, time)
     return intent.heading + after - before, rate

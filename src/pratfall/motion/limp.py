@@ -7,7 +7,7 @@ from pratfall.maths.rotations import exp, put_quat, quat
 from pratfall.maths.vectors import Vec
 from pratfall.motion.state import AnimationRow
 
-HASTE, LINGER = 0.65, 0.23  # change in the playback rate while on the sore leg alone, and on the other
+HASTE, LINGER = 0.65, 0.33  # change in the playback rate while on the sore leg alone, and on the other
 LURCH, STOOP = 0.13, 0.12  # rad of the trunk: over the sore leg as it bears weight, and forwards
 SPINE_BONE = 1
 

@@ -7,10 +7,8 @@ import numpy as np
 
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
-from pratfall.maths.rotations import quat, yaw_of
 from pratfall.maths.springs import swept
 from pratfall.maths.vectors import ZERO, Vec, capped, clamp, flat, length, vec, wrapped, yawed
-from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.database import IDLE, LEFT_DOWN, LONG_IDLE, ROUGH, Motions
 from pratfall.motion.frames import (
@@ -51,7 +49,6 @@ class Caution(NamedTuple):
     jump_cost: float  # that a jump must gain
     most_turn: float  # rad/s by which the clip is bent while a foot is up
     most_upset: float  # m from the body's capture point, at which a jump may leave the clip's
-    most_twist: float  # rad by which a jump may turn a foot that is down
     upset: Vec  # from the present frame's capture point to the body's
     drift: Vec  # added to the velocity that is asked for
 
@@ -79,6 +76,21 @@ def match(animation: AnimationRow, rig: RigRow, motions: Motions, caution: Cauti
 
 
 @allocating
+def step_with(animation: AnimationRow, rig: RigRow, motions: Motions, side: int, caution: Caution) -> None:
+    """Jump to where this foot lifts, in the step that best suits the pose and the intent."""
+    frames, wishes, query = motions.frames, animation.wishes, np.empty(FEATURE_COUNT, np.float32)
+    wishes[IDLE], wishes[LONG_IDLE], wishes[ROUGH] = 0.0, 0.0, -ROUGH_COST
+    wishes[LEFT_DOWN + side], wishes[LEFT_DOWN + 1 - side] = -INSIST, INSIST
+    _ask(animation, rig, motions.scales, frames[int(animation.frame)], caution.drift, query)
+    best, _ = nearest(motions.lookup, query, wishes, motions.prices[animation.taste], INSIST, (0, 0))
+    if best >= 0:
+        while best > 0 and frames[best - 1].remaining > 0 and not frames[best - 1].contacts[side]:
+            best -= 1
+        jump(animation, rig, frames, best)
+        animation.pick.reason, animation.search_in = BETTER_MATCH, SEARCH_TICKS
+
+
+@allocating
 def _search(animation: AnimationRow, rig: RigRow, motions: Motions, ending: bool, caution: Caution) -> None:
     index, pick, wishes = int(animation.frame), animation.pick, animation.wishes
     frame, prices = motions.frames[index], motions.prices[animation.taste]
@@ -98,11 +110,7 @@ def _search(animation: AnimationRow, rig: RigRow, motions: Motions, ending: bool
         # A foot in the air must not be planted by a jump, nor a planted one lifted.
         wishes[LEFT_DOWN + side] = INSIST if frame.contacts[side] else -INSIST
     query = np.empty(FEATURE_COUNT, np.float32)
-    _ask(animation, rig, motions.scales, frame, query)
-    for axis in range(3):
-        query[FIRST_VELOCITY + axis] += caution.drift[axis] * motions.scales[FIRST_VELOCITY]
-        for side in range(2):
-            query[3 * side + axis] += animation.feet[side].misplaced[axis] * motions.scales[0]
+    _ask(animation, rig, motions.scales, frame, caution.drift, query)
     _note_costs(pick, query, frame, price(frame.tags, wishes, prices))
     pick.reason, pick.staying_cost = CONTINUED, pick.future_cost + pick.tag_cost
     barred = index - (BARRED_BEHIND_IDLE if resting else BARRED_BEHIND), index + BARRED_AHEAD
@@ -133,20 +141,11 @@ def _search(animation: AnimationRow, rig: RigRow, motions: Motions, ending: bool
 def _keeps_balance(frame: FrameRow, other: FrameRow, caution: Caution) -> bool:
     """Whether a real body, moving as it is over the feet that are down, could go on as `other` does."""
     upset = caution.upset + flat(vec(frame.velocity) - vec(other.velocity)) * FALL_TIME
-    down, twist = frame.contacts[0] + frame.contacts[1], 0.0
+    down = frame.contacts[0] + frame.contacts[1]
     for side in range(2):
         if frame.contacts[side]:
-            twist = max(twist, abs(wrapped(_foot_heading(frame, side) - _foot_heading(other, side))))
             upset = upset - flat(vec(frame.landings[side]) - vec(other.landings[side])) / float(down)
-    return length(upset) <= max(caution.most_upset, length(caution.upset)) and twist <= caution.most_twist
-
-
-@kernel
-def _foot_heading(frame: FrameRow, side: int) -> float:
-    rotation, first = quat(frame.rotations[0]), THIGH_BONE + side * BONES_A_LIMB
-    for bone in range(first, first + 3):
-        rotation = rotation * quat(frame.rotations[bone])
-    return yaw_of(rotation)
+    return length(upset) <= max(caution.most_upset, length(caution.upset))
 
 
 @kernel
@@ -172,10 +171,16 @@ def _is_disturbed(animation: AnimationRow) -> bool:
 
 
 @kernel
-def _ask(animation: AnimationRow, rig: RigRow, scales: Floats, frame: FrameRow, query: Floats) -> None:
+def _ask(
+    animation: AnimationRow, rig: RigRow, scales: Floats, frame: FrameRow, drift: Vec, query: Floats
+) -> None:
     """The present pose, and the future that the intent asks for as the reference body would have it."""
     for feature in range(FIRST_PLACE):
         query[feature] = frame.features[feature]
+    for axis in range(3):
+        query[FIRST_VELOCITY + axis] += drift[axis] * scales[FIRST_VELOCITY]
+        for side in range(2):
+            query[3 * side + axis] += animation.feet[side].misplaced[axis] * scales[0]
     intent = animation.intent
     # A walker who has stopped lets the last few centimetres go.
     lead = flat(vec(intent.position) - vec(animation.position)) * (0.0 if _means_to_rest(animation) else 1.0)

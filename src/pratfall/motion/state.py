@@ -27,9 +27,8 @@ class PoseRow(Row):
 class IntentRow(Row):
     wanted_velocity: Vector64
     wanted_heading: float
-    # An ideal walker that follows those through springs, of these frequencies (rad/s).
+    # An ideal walker that follows those through springs, of this frequency (rad/s).
     eagerness: float
-    turn_eagerness: float
     position: Vector64
     velocity: Vector64
     acceleration: Vector64

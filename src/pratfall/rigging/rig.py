@@ -34,7 +34,6 @@ TOPPLING = (
     14.0  # 1/m: the lever gained for each metre by which the centre of mass is higher, or the seat wider
 )
 SNAGGING = 4.0  # and for feet so long that they cannot be drawn under a kneeling body
-UNLIKE = 0.2  # m higher or longer, at which a policy's corrections do only harm
 LEAST_ROLL = 0.45
 HAND_CLEARANCE = 0.035  # m between a hanging wrist and the hip
 ELBOW_CLEARANCE = 0.045  # m between an elbow and the waist
@@ -73,7 +72,6 @@ class RigRow(Row):
     centre_height: float  # of mass, over the hips at rest
     lever: float  # at which its weight resists getting up, over the reference's; for a person, the size
     rising_pace: float  # at most 1: a body whose weight is high for its legs turns over more slowly
-    likeness: float  # from 0 to 1: how near its build is to those that a policy is trained on
     foot_roll: float  # share of a clip's tilt of the foot; a long one lifts the heel as far with less
     offsets: Annotated[Floats, "f8", (BONE_COUNT, 3)]  # each bone from its parent, the hips from the ground
     thigh: float
@@ -108,7 +106,6 @@ def measure_rig(figure: Figure) -> RigRow:
         1 + TOPPLING * (excess + max(seat - WIDEST_SEAT, 0)) + SNAGGING * (1 - roll)
     )
     rig["rising_pace"] = (1 + excess) ** -0.5
-    rig["likeness"] = max(1 - max(excess, high[2] / rig["size"] - LONGEST_FOOT) / UNLIKE, 0)
     rig["arm_spread"] = _arm_spread(figure.ragdoll)
     return rig
 

@@ -1,5 +1,6 @@
 """Plays a scene file from start to end."""
 
+import logging
 import time
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 
 from pratfall import progress
 from pratfall.errors import checked_integer, checked_path
+from pratfall.formats.policy import read_policy
 from pratfall.formats.toml import blaming
 from pratfall.model.recording import GRAVITY, TICK_RATE
 from pratfall.model.rules import WorldRules
@@ -81,12 +83,22 @@ def play_scene(scene: Scene, file: Path, seed: int | None, files: SceneFiles) ->
     return SceneRun(take, report, tuple(map(as_shot, scene.shots)))
 
 
+def _runnable(policy: Path) -> Path | bool:
+    """A stored scene may name a version 1 policy, and it must still play."""
+    if read_policy(policy).version > 1:
+        return policy
+    logging.getLogger("pratfall").warning(
+        "%s: a version 1 policy, so the built-in one is used instead", policy
+    )
+    return True
+
+
 def _world_for(scene: Scene, file: Path, seed: int) -> World:
     return World(
         seed,
         assist=scene.assist,
         motion=None if scene.motion is None else file.parent / scene.motion,
-        policy=scene.policy if isinstance(scene.policy, bool) else file.parent / scene.policy,
+        policy=isinstance(scene.policy, bool) or _runnable(file.parent / scene.policy),
         anchor=scene.anchor,
         ground=scene.ground.height,
         ground_colour=scene.ground.colour,

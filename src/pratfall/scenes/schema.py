@@ -244,7 +244,7 @@ class Scene(Struct):
     viewers: ViewersEntry | None = None
     version: int = VERSION
     seed: Seed = 0
-    assist: float = 1.0
+    assist: float | None = None
     policy: str | bool = True
     motion: str | None = None
     anchor: Vector = (0.0, 0.0, 0.0)

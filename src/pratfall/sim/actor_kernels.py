@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.control.controller import control_body, track_body
+from pratfall.control.controller import control_body
 from pratfall.control.gains import Gains
 from pratfall.control.muscles import aim_motors
 from pratfall.control.sensing import sense
-from pratfall.control.state import FINISHED, STEP
+from pratfall.control.state import FINISHED, UPRIGHT
 from pratfall.control.surroundings import Surroundings, seen_from
 from pratfall.control.wounds import is_whole, mend
 from pratfall.maths.arrays import Floats, Ints
@@ -37,14 +37,13 @@ from pratfall.sim.core.poses import (
     show_in_world,
     show_loose_limbs,
 )
-from pratfall.sim.core.state import FAR, NEAR, ActorRow
+from pratfall.sim.core.state import FAR, ActorRow
 from pratfall.sim.navigation.separation import confine_root, hold_back, hold_back_far
 from pratfall.sim.navigation.speed import choose_gait
 from pratfall.sim.navigation.steering import FAR_TICKS, keep_to_route
 from pratfall.sim.ragdolls.policy import is_unwary
 from pratfall.sim.scenery.reference_frames import bodies_inwards, carry
 from pratfall.sim.tiers.far_crowd import glide, take_orders
-from pratfall.sim.tiers.runners import needs_body
 
 
 class Drives(NamedTuple):
@@ -71,7 +70,7 @@ def think(
         actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
         if not spot.live or (spot.tier == FAR and (tick + slot) % FAR_TICKS):
             continue
-        if actor.route.count and (spot.tier == FAR or control.mode <= STEP):
+        if actor.route.count and (spot.tier == FAR or control.mode == UPRIGHT):
             keep_to_route(actors, neighbours, slot, tick + slot, shared.terrain, vehicles, waypoints)
             spot.news |= actor.route.count == 0 or actor.steering.lost
         if spot.tier == FAR:
@@ -84,9 +83,8 @@ def think(
         actor.outlook.unwary = is_unwary(actor)
         choose_gait(actor, world.terrain)
         actor.outlook.unwary = False
-        if not actor.physical and control.mode <= STEP:
-            if spot.tier != NEAR:  # a near runner goes on, and meets what is in the way with its body
-                hold_back(actor, neighbours, slot, world.terrain)
+        if not actor.physical and control.mode == UPRIGHT:
+            hold_back(actor, neighbours, slot, world.terrain)
             before = vec(actor.animation.position)
             move_root(actor.animation, actor.rig, world.motions)
             confine_root(actor, neighbours, slot, world.terrain, before)
@@ -105,33 +103,14 @@ def balance(
 ) -> None:
     """The animation, reflexes and motors of those who have a ragdoll."""
     for slot in slots[first::step]:
-        actor = actors[slot]
-        actor.outlook.unwary = is_unwary(actor)
-        control_body(actor.control, actor.animation, actor.rig, seen_from(shared, actor.outlook), gains)
-        _drive(actor, drives)
+        drive_actor(actors[slot], shared, gains, drives)
 
 
 @kernel
-def track(
-    first: int,
-    step: int,
-    actors: Rows[ActorRow],
-    slots: Ints,
-    shared: Surroundings,
-    gains: Gains,
-    drives: Drives,
-) -> None:
-    """In place of `balance`, under a tracking policy."""
-    for slot in slots[first::step]:
-        actor = actors[slot]
-        actor.outlook.unwary = is_unwary(actor)
-        track_body(actor.control, actor.animation, actor.rig, seen_from(shared, actor.outlook), gains)
-        actor.animation.whole.active &= not (actor.control.stumbling and actor.shaken > 0.0)
-        _drive(actor, drives)
-
-
-@kernel
-def _drive(actor: ActorRow, drives: Drives) -> None:
+def drive_actor(actor: ActorRow, shared: Surroundings, gains: Gains, drives: Drives) -> None:
+    actor.outlook.unwary = is_unwary(actor)
+    control_body(actor.control, actor.animation, actor.rig, seen_from(shared, actor.outlook), gains)
+    actor.animation.whole.active &= not (actor.control.stumbling and actor.shaken > 0.0)
     control, joint, rotation = actor.control, actor.first_joint, quat(actor.outlook.in_world.rotation)
     steer_neck(actor)
     aim_motors(control, actor.rig, drives.targets[joint:], drives.strengths[joint:])
@@ -190,11 +169,11 @@ def _observe(
             _read_body(actor, terrain, own, own_velocities)
         elif actor.physical:
             _read_body(actor, terrain, poses[start:end], velocities[start:end])
-        elif actor.fading > 0.0 and actor.control.mode <= STEP:
+        elif actor.fading > 0.0 and actor.control.mode == UPRIGHT:
             fade_into_animation(actor)
         else:
             copy_pose(actor.pose, actor.pose_before)
-            if actor.control.mode <= STEP:  # else it lies as its ragdoll left it
+            if actor.control.mode == UPRIGHT:  # else it lies as its ragdoll left it
                 show_animation(actor)
         show_in_world(actor)
         actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
@@ -205,7 +184,6 @@ def _observe(
 def relate(
     actors: Rows[ActorRow],
     neighbours: Neighbours,
-    world: Surroundings,
     lines: Floats,
     players: Ints,
     changed: Ints,
@@ -218,12 +196,7 @@ def relate(
             tick_face(actors, slot, lines, players)
             if actor.animation.finished:
                 control.events, actor.animation.finished = control.events | FINISHED, False
-            terrain = viewed(world.terrain, actor.outlook)
-            actor.needs_body = spot.tier == NEAR and (
-                control.tracking.on or needs_body(actor, neighbours, slot, world.motions, terrain)
-            )
-            spot.news |= control.events != 0 or actor.needs_body != actor.physical
-            spot.news |= actor.physical and _has_news(actor)
+            spot.news |= control.events != 0 or (actor.physical and _has_news(actor))
         if spot.live and spot.news:
             changed[count], count, spot.news = slot, count + 1, False
     return count
@@ -243,6 +216,6 @@ def _has_news(actor: ActorRow) -> bool:
     told, control = actor.told, actor.control
     return bool(
         told.limp != (control.tone == 0.0)
-        or told.upright != (control.mode <= STEP)
+        or told.upright != (control.mode == UPRIGHT)
         or told.holding != control.grip.holding
     )

@@ -18,7 +18,7 @@ OWN = (
         "animation.intent.position",
     ),
     *("animation.feet.animated_ankle", "animation.feet.landing", "animation.feet.ankle"),
-    *("control.parts.position", "control.parts.centre", "control.centre", "control.stepping.lift_off"),
+    *("control.parts.position", "control.parts.centre", "control.centre"),
 )
 SHARED = ("shown.hips", "ride.pivot", "face.interests.point", "far_motion.position", "steering.goal")
 

@@ -7,11 +7,11 @@ from pratfall.control.reflexes.reacting import draw_temperament
 from pratfall.control.surroundings import Surroundings
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats
+from pratfall.maths.inference import Network
 from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
 from pratfall.model.ragdoll import Vector, as_vector
 from pratfall.model.scenery import Ground
-from pratfall.model.tracking import OBSERVATION_COUNT
 from pratfall.motion.database import Database
 from pratfall.motion.loops import far_loops
 from pratfall.motion.matching import SEARCH_TICKS
@@ -31,7 +31,6 @@ from pratfall.sim.core.threads import Threads
 from pratfall.sim.navigation.routes import Routes
 from pratfall.sim.ragdolls.drags import Drags
 from pratfall.sim.ragdolls.hits import Hits
-from pratfall.sim.ragdolls.policy import Network
 from pratfall.sim.ragdolls.pool import RagdollPool
 from pratfall.sim.scenery.reference_frames import look_around
 from pratfall.sim.scenery.store import SceneryStore
@@ -46,16 +45,16 @@ class Simulation:
         ground: Ground | None,
         anchor: Floats,
         *,
-        assist: float,
-        network: Network | None,
+        assist: float | None,
+        network: Network,
         detach_limbs: bool,
         threads: int,
     ) -> None:
         bare = lay_terrain(ground, ()), np.zeros((0, 2, 3)), 0
-        self.table = table = ActorTable(Surroundings(database.motions, get_up_clips(), *bare, assist))
+        helping = (0.0, 1.0) if assist is None else (assist, assist)
+        self.table = table = ActorTable(Surroundings(database.motions, get_up_clips(), *bare, *helping))
         self.physics = physics = Physics(ground, threads)
         self.threads, self.network, self.closed = Threads(threads), network, False
-        self.tracking = bool(network and network.widths[0] == OBSERVATION_COUNT)
         self.input_log: InputLog | None = None
 
         self.vehicles = VehicleTable(physics)
@@ -91,7 +90,6 @@ class Simulation:
         slot = self.table.add(figure)
         row = self.table.rows[slot]
         row["pin"], row["kinematic"], row["animation"]["search_in"] = pin, pin > NEAR, 1 + slot % SEARCH_TICKS
-        row["control"]["tracking"]["on"] = self.tracking
         draw_temperament(row["control"], random)
         self.faces.admit(slot)
         try:

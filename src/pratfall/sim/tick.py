@@ -5,11 +5,10 @@ A new phase is a line in `tick`. If it runs for every actor, it is a line in one
 
 from pratfall.control.state import EVENT_KINDS
 from pratfall.maths.arrays import Ints
-from pratfall.sim.actor_kernels import Drives, balance, observe, relate, think, track
+from pratfall.sim.actor_kernels import Drives, balance, observe, relate, think
 from pratfall.sim.anchor import follow_action
-from pratfall.sim.core.state import NEAR
 from pratfall.sim.ragdolls.hits import SlotEvent
-from pratfall.sim.ragdolls.policy import run_policy, run_tracking_policy
+from pratfall.sim.ragdolls.policy import run_policy
 from pratfall.sim.simulation import Simulation
 
 
@@ -34,7 +33,7 @@ def tick(sim: Simulation) -> list[SlotEvent]:
     sim.vehicles.read()
     # What has come of it.
     _observe(sim)  # reference frames, sensing and the pose
-    changed = _relate(sim)  # faces, and who needs a ragdoll
+    changed = _relate(sim)  # faces, and who has news
     sim.playback.step()
     sim.armatures.step()  # other bones, hair and springs
     events = sim.hits.collect() + _attend_to(sim, changed)
@@ -43,10 +42,10 @@ def tick(sim: Simulation) -> list[SlotEvent]:
 
 
 def _run_policy(sim: Simulation) -> None:
-    if sim.network:
-        table, slots = sim.table, sim.ragdolls.slots
-        run = run_tracking_policy if sim.tracking else run_policy
-        sim.threads.share(run, len(slots), table.ticks, table.rows, slots, table.surroundings, sim.network)
+    table, slots = sim.table, sim.ragdolls.slots
+    if len(slots):
+        world = table.rows, slots, table.surroundings
+        sim.threads.share(run_policy, len(slots), table.ticks, *world, sim.network)
 
 
 def _think(sim: Simulation) -> None:
@@ -59,8 +58,7 @@ def _control(sim: Simulation) -> None:
     table, physics, slots = sim.table, sim.physics, sim.ragdolls.slots
     if len(slots):
         drives = Drives(physics.targets, physics.strengths, physics.loads)
-        control = track if sim.tracking else balance
-        sim.threads.share(control, len(slots), table.rows, slots, table.surroundings, table.gains, drives)
+        sim.threads.share(balance, len(slots), table.rows, slots, table.surroundings, table.gains, drives)
 
 
 def _observe(sim: Simulation) -> None:
@@ -78,9 +76,7 @@ def _observe(sim: Simulation) -> None:
 def _relate(sim: Simulation) -> Ints:
     """Returns the slots of those who have events, or other news."""
     table, faces = sim.table, sim.faces
-    count = relate(
-        table.rows, table.neighbours, table.surroundings, faces.lines.rows, faces.players, table.scratch
-    )
+    count = relate(table.rows, table.neighbours, faces.lines.rows, faces.players, table.scratch)
     return table.scratch[:count]
 
 
@@ -93,6 +89,6 @@ def _attend_to(sim: Simulation, slots: Ints) -> list[SlotEvent]:
             row["control"]["events"] = 0
         if row["steering"]["lost"]:
             sim.routes.note_lost(slot)
-        if row["tier"] == NEAR:
-            sim.ragdolls.review(slot)
+        if row["physical"]:
+            sim.ragdolls.tell_engine(slot)
     return events

@@ -59,7 +59,7 @@ class World(TerrainApi, SpawnApi):
         self,
         seed: int = 0,
         *,
-        assist: float = 1.0,
+        assist: float | None = None,
         motion: PathLike | None = None,
         policy: PathLike | bool = True,
         anchor: Triple = (0.0, 0.0, 0.0),
@@ -70,13 +70,14 @@ class World(TerrainApi, SpawnApi):
         threads: int = 1,
         log_inputs: bool = False,
     ) -> None:
-        """`assist` scales the capped helper from 0 to 1. `ground` is the floor's height, if any.
+        """`ground` is the floor's height, if any.
 
-        `policy` is the file of a learned policy, True for ours or False for none: see docs/learning.md.
+        `assist` scales the capped helper from 0 to 1. With None it helps only those who are getting up.
+        `policy` is the file of a learned policy, to use in place of ours: see docs/learning.md.
         """
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
         assist, origin = (
-            checked_number("assist", assist, 0, 1),
+            None if assist is None else checked_number("assist", assist, 0, 1),
             np.array(checked_vector("anchor", anchor, WORLD_SIZE)),
         )
         colour = checked_colour("ground_colour", ground_colour)

@@ -1,7 +1,7 @@
 """The bodies that a policy is trained on: our people, and builds as far from them as users' models are."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from pratfall.model.humanoid import HEAD, SEGMENT_BONES, SEGMENT_COUNT, THIGH, U
 from pratfall.model.ragdoll import Box, Capsule, as_vector
 from pratfall.rigging.masses import weighted_ragdoll
 from pratfall.rigging.ragdoll_fit import DENSITY, segment_of_each_bone
-from pratfall.rigging.rig import REFERENCE_LEG
+from pratfall.rigging.rig import REFERENCE_LEG, RigRow, measure_rig
 from pratfall.rigging.volumes import Solids
+from pratfall.training.solver.state import GroupRow, lane_for
 
 PEOPLE, ODD_BUILDS, SEED = 120, 40, 1300  # the reports use other seeds
 # Factors, each drawn evenly in its logarithm. An odd build goes a random share of the way to its draw.
@@ -30,7 +31,8 @@ PROPORTIONS = {
     "arm_length": (0.7, 1.25),
     "arm_girth": (0.6, 1.6),
 }
-FRICTIONS, STRENGTHS, STIFFNESSES, DAMPINGS = (0.45, 1.2), (0.85, 1.15), (0.8, 1.15), (0.7, 1.15)
+FRICTIONS, STRENGTHS, STIFFNESSES, DAMPINGS = (0.55, 1.15), (0.85, 1.15), (0.85, 1.15), (0.85, 1.1)
+MASSES, CONTACT_HERTZES = (0.92, 1.08), (20.0, 60.0)
 
 
 @cache
@@ -39,22 +41,25 @@ def usual_cast() -> tuple[Character, ...]:
     return (*cast, *(Character(reshaped(each._bare or each._figure, random)) for each in cast[:ODD_BUILDS]))
 
 
-def varied(character: Character, random: np.random.Generator) -> Character:
-    """With other soles and motors, as another engine would make it feel."""
-    figure, friction = character._figure, _draw(random, FRICTIONS)
-    strength, stiffness, damping = (_draw(random, each) for each in (STRENGTHS, STIFFNESSES, DAMPINGS))
-    joints = (
-        replace(
-            each,
-            strength=each.strength * strength,
-            stiffness=each.stiffness * stiffness,
-            damping=each.damping * stiffness * damping,
-        )
-        for each in figure.ragdoll.joints
-    )
-    bodies = (replace(each, friction=friction) for each in figure.ragdoll.bodies)
-    ragdoll = replace(figure.ragdoll, bodies=tuple(bodies), joints=tuple(joints))
-    return replace(character, _figure=replace(figure, ragdoll=ragdoll))
+@lru_cache(maxsize=1024)
+def build_of(figure: Figure) -> tuple[RigRow, Floats]:
+    """What its controller knows of it, and its lane in the solver."""
+    return measure_rig(figure), lane_for(figure.ragdoll)
+
+
+def vary(group: GroupRow, lane: int, random: np.random.Generator) -> tuple[float, float]:
+    """Other soles, masses and motors, of which the controller is not told, as another engine would give.
+
+    Returns the factors for the motors' stiffness and damping.
+    """
+    stiffness, damping, joints = _draw(random, STIFFNESSES), _draw(random, DAMPINGS), group["joints"]
+    group["friction"][lane] = _draw(random, FRICTIONS)
+    group["contact_hertz"][lane] = _draw(random, CONTACT_HERTZES)
+    group["bodies"]["inverse_mass"][:, lane] /= random.uniform(*MASSES, SEGMENT_COUNT + 1)
+    joints["strength"][:, lane] *= _draw(random, STRENGTHS)
+    joints["hertz"][:, lane] *= stiffness**0.5
+    joints["damping_ratio"][:, lane] *= stiffness**0.5 * damping
+    return stiffness, damping
 
 
 def reshaped(figure: Figure, random: np.random.Generator) -> Figure:

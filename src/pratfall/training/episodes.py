@@ -1,5 +1,6 @@
-"""Many bodies in one world with no helper, each in an episode of random commands, clips and pushes."""
+"""Many bodies with no helper, each alone in an episode of random commands, clips and pushes."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,42 +9,54 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pratfall.character import Character
+from pratfall.control.gains import default_gains
+from pratfall.control.get_ups import get_up_clips
+from pratfall.control.reflexes.reacting import draw_temperament
+from pratfall.control.surroundings import Surroundings
 from pratfall.maths.arrays import Floats, Records
+from pratfall.maths.lanes import LANES, aligned
 from pratfall.maths.vectors import Vec
-from pratfall.model.humanoid import CHEST, PELVIS
+from pratfall.model.humanoid import LEG_GROUP, SEGMENT_COUNT
 from pratfall.model.policy import Singles
 from pratfall.model.recording import TICK_RATE
-from pratfall.model.tracking import OBSERVATION, OBSERVATION_COUNT
-from pratfall.motion.database import ClipEntry
-from pratfall.physics.engine import Solver
+from pratfall.model.scenery import Ground
+from pratfall.model.tracking import ACTION_COUNT, OBSERVATION, OBSERVATION_COUNT
+from pratfall.motion.database import Database, idle_frames
+from pratfall.motion.gait_variation import draw_manners
+from pratfall.motion.terrain_grid import lay_terrain
+from pratfall.motion.vehicle_state import VEHICLE
+from pratfall.physics.engine import CONTACT_HERTZ, SUBSTEPS
+from pratfall.sim.actor_kernels import Drives
+from pratfall.sim.animation.clip_library import ClipLibrary
 from pratfall.sim.animation.placement import place
-from pratfall.sim.world import World
-from pratfall.storage import PathLike
-from pratfall.training.bodies import varied
+from pratfall.sim.core.state import ACTOR
+from pratfall.sim.ragdolls.handover import to_ragdoll
+from pratfall.training.bodies import build_of, vary
 from pratfall.training.gestures import gesture
-from pratfall.training.grounds import KINDS, Plot, lay_plot
+from pratfall.training.grounds import KINDS, draw_plot
 from pratfall.training.kernels import (
-    EPISODE,
     PUSH_STEPS,
-    SECRET,
-    end_step,
+    Batch,
     floor_at,
-    give_actions,
     read_observations,
     rehearse,
+    step_batch,
+    take_order,
 )
+from pratfall.training.orders import RESTLESSNESS, plan_order, plan_push
 from pratfall.training.rewards import SHARES, STEP_TIME, TERMS, remember
+from pratfall.training.solver.state import GROUP, lanes_of
+from pratfall.training.solver.step import put_bodies
+from pratfall.training.state import EPISODE, SECRET
 
 EPISODE_STEPS = 300
 SPACING = 40.0  # m
-PUSHES = (0.3, 2.0)  # N·s/kg
-PUSHED_AT = (CHEST, CHEST, CHEST, PELVIS + 1, PELVIS)
-# Shares of the episodes, or of the bodies.
-PUSHED, PLAYING, GESTURING, VARIED, LATE = 0.5, 0.25, 0.12, 0.5, 0.15
-SUBSTEPS, CONTACT_HERTZES = (6, 12), (20.0, 100.0)
-# Each is a range in s.
-FIRST_PUSH, BETWEEN_PUSHES, BETWEEN_COMMANDS, REHEARSAL = (0.3, 2.5), (1.8, 4.0), (0.4, 5.0), (0.05, 2.0)
-GESTURES, NEVER = 3, 10**9
+PUSHES = (0.3, 1.8)  # N·s/kg
+# Shares of the episodes.
+PUSHED, PLAYING, GESTURING, VARIED, LATE, LAME = 0.85, 0.18, 0.1, 0.5, 0.1, 0.05
+OTHER_SUBSTEPS, WORST_WOUND = (6, 12), 0.6
+FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.2, 1.2), (1.7, 3.0), (0.05, 1.5)  # each is a range in s
+GESTURES, NEVER, NO_VEHICLES = 4, 10**9, np.zeros(0, VEHICLE)
 
 
 class Result(NamedTuple):
@@ -54,44 +67,37 @@ class Result(NamedTuple):
 
 
 class Episodes:
-    """Body `k` is always in the world's slot `k`, and on its own plot of ground."""
+    """Each body keeps its plot of ground and its build. Spare ones fill the last group's lanes."""
 
     def __init__(
         self,
         count: int,
         random: np.random.Generator,
         cast: Sequence[Character],
-        motion: PathLike | None,
+        database: Database,
         pushes: tuple[float, float] = PUSHES,
         clips: Sequence[Records] = (),
     ) -> None:
-        self.world = World(int(random.integers(2**63)), assist=0, motion=motion, policy=False)
-        self._sim, self._random, self._pushes = self.world._sim, random, pushes
-        self._sim.tracking, self.rows, self._plots = True, np.zeros(count, EPISODE), list[Plot]()
-        solver = Solver(int(random.integers(*SUBSTEPS)), math.exp(random.uniform(*np.log(CONTACT_HERTZES))))
-        solver = solver if random.random() < VARIED else Solver()
-        # An episode ends before a body lands, and one fast body would split the tick for all.
-        self._sim.physics.solver = solver._replace(splitting=False)
-        self._sim.table.reserve(count)
-        across = math.ceil(math.sqrt(count))
-        chosen = [cast[index] for index in random.integers(len(cast), size=count)]
-        chosen = [varied(each, random) if random.random() < VARIED else each for each in chosen]
-        places = (np.array(divmod(np.arange(count), across)).T - (across - 1) / 2) * SPACING
-        self._actors = [
-            self.world.spawn(each, (x, 0, z), tier="near", name=f"body {body}")
-            for body, (each, (x, z)) in enumerate(zip(chosen, places.tolist(), strict=True))
-        ]
-        self._sim.ragdolls.lay_out()
-        self._fresh = self._sim.table.rows[:count].copy()
+        self.count, self._random, self._pushes, self._serials = count, random, pushes, itertools.count(1)
+        self.batch = _empty_batch(math.ceil(count / LANES), random)
+        self.rows, count = self.batch.episodes, len(self.batch.episodes)
+        self._builds = [build_of(cast[index]._figure) for index in random.integers(len(cast), size=count)]
         # Evenly spread, so that every rollout has its share of each kind.
-        kinds = np.searchsorted(np.cumsum(list(KINDS.values())), (np.arange(count) + random.random()) / count)
-        for (x, z), kind, size in zip(places.tolist(), kinds, self._fresh["rig"]["size"], strict=True):
-            self._plots.append(lay_plot(self.world, x, z, list(KINDS)[kind], min(1.15 * size, 1.0), random))
-        self.rows["friction"] = [each.ragdoll.bodies[0].friction for each in chosen]
-        standing = self._sim.clips.motions.frames[self._sim.clips.motions.rest_frame][None]
-        self._gestures = [self._added(gesture(standing, 4 * TICK_RATE, random)) for _ in range(GESTURES)]
-        self._clips = [self._added(frames) for frames in clips]
-        self._sim.update_scenery()
+        shares = (np.arange(count) + random.random()) / self.count % 1
+        kinds, across = np.searchsorted(np.cumsum(list(KINDS.values())), shares), math.ceil(math.sqrt(count))
+        places = (np.array(divmod(np.arange(count), across)).T - across // 2 + 0.5) * SPACING  # none at 0, 0
+        self.plots = [
+            draw_plot(x, z, list(KINDS)[kind], min(1.15 * rig["size"], 1.0), random)
+            for (x, z), kind, (rig, _) in zip(places.tolist(), kinds, self._builds, strict=True)
+        ]
+        library, standing = ClipLibrary(database), database.motions.frames[database.motions.rest_frame][None]
+        played = [*(gesture(standing, 4 * TICK_RATE, random) for _ in range(GESTURES)), *clips]
+        first = library.added("", np.concatenate(played), ()).first
+        ends = first + np.cumsum([0, *map(len, played)])
+        self._spans, self._idle_frames = list(itertools.pairwise(ends.tolist())), idle_frames(database)
+        terrain = lay_terrain(Ground(0.0), [prop for plot in self.plots for prop in plot.props])
+        self._world = Surroundings(library.motions, get_up_clips(), terrain, np.zeros((0, 2, 3)), 0, 0.0, 0.0)
+        self._top_speeds, self._gains = library.top_speeds[0], default_gains()
         self.restart(range(count))
 
     def restart(self, bodies: Iterable[int]) -> None:
@@ -100,105 +106,109 @@ class Episodes:
 
     def observations(self) -> tuple[Singles, Singles]:
         """The policy's, and those that only a critic may have."""
-        values, table = np.empty((len(self.rows), OBSERVATION_COUNT), np.float32), self._sim.table
-        secrets = np.empty(len(self.rows), SECRET)
-        read_observations(
-            table.rows, self.rows, table.surroundings, values.view(OBSERVATION)[:, 0], values, secrets
-        )
+        values, secrets = np.empty((self.count, OBSERVATION_COUNT), np.float32), np.empty(self.count, SECRET)
+        read_observations(self.batch, self._world, values.view(OBSERVATION)[:, 0], values, secrets)
         return values, secrets[:, None].view(np.float32)
 
     def step(self, actions: Floats | Singles) -> Result:
-        rows, actors, given = self.rows, self._sim.table.rows, np.array(actions, np.float32, order="C")
-        for body in np.flatnonzero(rows["next_command"] <= rows["steps"]).tolist():
+        rows, count = self.rows, self.count
+        given = np.zeros((len(rows), ACTION_COUNT), np.float32)
+        given[:count], terms, fell = actions, np.empty((len(rows), len(TERMS))), np.empty(len(rows), bool)
+        for body in np.flatnonzero(rows["next_order"]["step"] <= rows["steps"]).tolist():
             self._command(body)
-        for body in np.flatnonzero(rows["next_push"] == rows["steps"]).tolist():
-            impulse = Vec(*(rows["push"][body] * actors["rig"]["mass"][body]).tolist())
-            self._sim.hits.push(body, PUSHED_AT[self._random.integers(len(PUSHED_AT))], impulse)
-        for late in (False, True):
-            give_actions(actors, rows, given, late)
-            self.world.step()
-        terms, fell = np.empty((len(rows), len(TERMS))), np.empty(len(rows), bool)
-        end_step(actors, rows, terms, fell)
-        for body in np.flatnonzero(rows["next_push"] + PUSH_STEPS == rows["steps"]).tolist():
+        step_batch(self.batch, self._world, self._gains, given, terms, fell)
+        for body in np.flatnonzero(rows["push"]["step"] + PUSH_STEPS == rows["steps"]).tolist():
             self._plan_push(body, BETWEEN_PUSHES)
-        return Result((terms @ SHARES) * ~fell, terms, fell, (rows["steps"] >= EPISODE_STEPS) & ~fell)
-
-    def _added(self, frames: Records) -> ClipEntry:
-        table, library = self._sim.table, self._sim.clips
-        entry = library.added("", frames, ())
-        table.surroundings = table.surroundings._replace(motions=library.motions)
-        return entry
+        self.restart(count + np.flatnonzero(fell[count:]))
+        terms, fell = np.fmax(terms[:count], 0), fell[:count]
+        return Result((terms @ SHARES) * ~fell, terms, fell, (rows["steps"][:count] >= EPISODE_STEPS) & ~fell)
 
     def _begin(self, body: int) -> None:
-        sim, random, plot, episode = self._sim, self._random, self._plots[body], self.rows[body]
-        sim.hits.forget(body)
-        sim.table.rows[body] = self._fresh[body]
-        row, way = sim.table.rows[body], random.choice((-1, 1))
+        batch, random, plot, episode = self.batch, self._random, self.plots[body], self.rows[body]
+        actor, level = batch.actors[body], plot.kind == "level"
+        self._renew(body)
         # Most start short of their plot's middle, and head across it.
+        way = 1 - 2 * int(random.integers(2))
         x, z = plot.x + random.uniform(-2, 2), plot.z - way * random.uniform(-0.5, 1) * (plot.reach + 2)
         facing = math.remainder(math.pi * (way < 0) + random.normal(0, 0.25), math.tau)
         if plot.kind != "stairs" and random.random() > 0.6:
             facing = random.uniform(-math.pi, math.pi)
-        scenery, frame = sim.table.surroundings, int(random.choice(self.world._idle_frames))
-        place(row, scenery, sim.vehicles.rows, Vec(x, floor_at(scenery, x, z), z), facing, frame)
-        episode["steps"], episode["late"], episode["clip"] = 0, random.random() < LATE, -1
+        x, z = (x, z) if plot.props else (0.0, 0.0)
+        at, frame = Vec(x, floor_at(self._world, x, z), z), int(random.choice(self._idle_frames))
+        place(actor, self._world, NO_VEHICLES, at, facing, frame)
         ticks = round(random.uniform(*REHEARSAL) * TICK_RATE)
-        if self._clips and plot.kind == "level" and random.random() < PLAYING / KINDS["level"]:
-            episode["clip"] = random.integers(len(self._clips))
-            ticks = 2 if random.random() < 0.6 else min(ticks, self._clips[episode["clip"]].count // 2)
-        self._command(body, turning=False)
+        if len(self._spans) > GESTURES and level and random.random() < PLAYING / KINDS["level"]:
+            episode["clip"], ticks = 0, 2 if random.random() < 0.7 else ticks
+        else:
+            episode["restless"] = np.searchsorted(np.cumsum(RESTLESSNESS), random.random() * level)
+            plan_order(episode, plot.kind, actor["rig"]["slowness"], random)
+        self._command(body)
         if random.random() < GESTURING:
-            self._play(body, "upper", self._gestures[random.integers(GESTURES)])
-        rehearse(row, scenery, ticks)
-        sim.ragdolls.reset(body)
-        sim.table.mark(body)
-        remember(row, episode["memory"])
-        episode["next_push"] = NEVER
-        if random.random() < PUSHED * (1 if plot.kind == "level" and episode["clip"] < 0 else 0.4):
+            self._play(body, "upper", int(random.integers(GESTURES)))
+        rehearse(actor, episode, self._world, ticks)
+        to_ragdoll(actor, self._world, batch.poses[body], batch.velocities[body])
+        put_bodies(batch.groups[body // LANES], body % LANES, batch.poses[body], batch.velocities[body])
+        actor["outlook"]["moved"] = actor["control"]["riding"] = plot.kind == "deck"
+        remember(actor, episode["memory"])
+        if random.random() < PUSHED * (
+            1 if level and episode["clip"] < 0 and not episode["restless"] else 0.15
+        ):
             self._plan_push(body, FIRST_PUSH)
 
-    def _play(self, body: int, part: str, clip: ClipEntry) -> None:
-        script = self._sim.table.rows[body]["animation"][part]
-        script["first"] = script["frame"] = clip.first
-        script["last"], script["active"], script["loop"] = clip.first + clip.count - 1, True, part == "upper"
-        script["begun"] = False
+    def _renew(self, body: int) -> None:
+        """A new person of the same build."""
+        batch, random, (group, lane) = self.batch, self._random, divmod(body, LANES)
+        for rows in (batch.actors, batch.episodes):
+            rows[body : body + 1].view(np.uint8).fill(0)
+        actor, episode = batch.actors[body], batch.episodes[body]
+        actor["rig"], lanes_of(batch.groups)[group, lane] = self._builds[body]
+        actor["top_speeds"] = self._top_speeds
+        draw_temperament(actor["control"], random)
+        if random.random() < VARIED:
+            actor["animation"]["manner"] = draw_manners(random, 1)[0]
+        if random.random() < LAME:
+            injuries = actor["control"]["injuries"]
+            injuries["wounds"][LEG_GROUP + random.integers(2)]["damage"] = random.uniform(0, WORST_WOUND)
+        batch.groups[group]["contact_hertz"][lane] = CONTACT_HERTZ
+        factors = vary(batch.groups[group], lane, random) if random.random() < VARIED else (1, 1)
+        episode["stiffness"], episode["damping"] = factors
+        episode["serial"], episode["level"] = next(self._serials), not self.plots[body].props
+        episode["late"], episode["clip"] = random.random() < LATE, -1
+        episode["order"]["step"], episode["push"]["step"] = -1, NEVER
 
-    def _command(self, body: int, turning: bool = True) -> None:
-        random, episode, row = self._random, self.rows[body], self._sim.table.rows[body]
+    def _play(self, body: int, part: str, clip: int) -> None:
+        script, (first, end) = self.batch.actors[body]["animation"][part], self._spans[clip]
+        script["first"] = script["frame"] = first
+        script["last"], script["active"], script["loop"], script["begun"] = (
+            end - 1,
+            True,
+            part == "upper",
+            False,
+        )
+
+    def _command(self, body: int) -> None:
+        random, episode, actor = self._random, self.rows[body], self.batch.actors[body]
+        slowness = float(actor["rig"]["slowness"])
         if episode["clip"] >= 0:  # after each clip, it has a moment in which to stop
-            episode["clip"] = random.integers(len(self._clips)) if turning else episode["clip"]
-            self._play(body, "whole", clip := self._clips[episode["clip"]])
-            seconds = clip.count / TICK_RATE * row["rig"]["slowness"] + random.uniform(1, 2.5)
-            episode["next_command"] = episode["steps"] + seconds / STEP_TIME
-            return
-        level, facing = self._plots[body].kind == "level", float(row["animation"]["intent"]["wanted_heading"])
-        speed, bearing = _stick(random, level)
-        if turning and random.random() < (0.7 if level else 0.25):
-            turn = random.uniform(-1, 1)
-            facing += math.pi * (turn if random.random() < 0.6 else turn**3)
-        self._actors[body].move(_along(facing + bearing, speed * row["rig"]["slowness"]), facing=facing)
-        seconds = math.exp(random.uniform(*np.log(BETWEEN_COMMANDS)))
-        seconds += 3 * (not level) + 1.5 * (speed == 0)  # time to cross the plot, and to come to rest
-        episode["next_command"] = episode["steps"] + seconds / STEP_TIME
+            episode["clip"] = clip = int(random.integers(GESTURES, len(self._spans)))
+            self._play(body, "whole", clip)
+            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness + random.uniform(1, 2.5)
+            episode["next_order"]["step"] = episode["steps"] + seconds / STEP_TIME
+        else:
+            take_order(self.batch, body)
+            plan_order(episode, self.plots[body].kind, slowness, random)
 
     def _plan_push(self, body: int, wait: tuple[float, float]) -> None:
-        random, episode = self._random, self.rows[body]
-        strength = random.uniform(*self._pushes) * (1 if self._plots[body].kind == "level" else 0.6)
-        episode["push"] = _along(random.uniform(0, math.tau), strength * self._fresh["rig"]["slowness"][body])
-        episode["next_push"] = episode["steps"] + 1 + random.uniform(*wait) / STEP_TIME
+        random, episode, rig = self._random, self.rows[body], self._builds[body][0]
+        steady = self.plots[body].kind == "level" and episode["clip"] < 0 and not episode["restless"]
+        least, most = self._pushes
+        strength = (least + (most - least) * random.triangular(0, 0.7, 1)) * (1 if steady else 0.5)
+        plan_push(episode, random.uniform(*wait), strength, rig["slowness"], random)
 
 
-def _stick(random: np.random.Generator, level: bool) -> tuple[float, float]:
-    """A speed, and its bearing from the facing. Mostly a walk or a run. Else it stands, or steps aside."""
-    kind = random.random()
-    if kind < (0.2 if level else 0.12):
-        return 0.0, 0.0
-    if kind < (0.3 if level else 0.17):
-        return random.uniform(0.3, 1.0), random.uniform(0.1, 1.9) * math.pi
-    if kind < (0.62 if level else 0.88):
-        return random.uniform(0.2 if level else 0.5, 2.0), 0.0
-    return random.uniform(2.0, 4.4), 0.0
-
-
-def _along(heading: float, length: float) -> tuple[float, float, float]:
-    return math.sin(heading) * length, 0.0, math.cos(heading) * length
+def _empty_batch(groups: int, random: np.random.Generator) -> Batch:
+    count, substeps = groups * LANES, int(random.integers(*OTHER_SUBSTEPS))
+    poses, velocities = (np.zeros((count + 1, SEGMENT_COUNT, width), np.float32) for width in (7, 6))
+    drives = Drives(*(np.zeros((SEGMENT_COUNT, *shape), np.float32) for shape in ([4], [], [6])))
+    rows = np.zeros(count, ACTOR), np.zeros(count, EPISODE), aligned(groups, GROUP)
+    return Batch(*rows, poses, velocities, drives, substeps if random.random() < VARIED / 2 else SUBSTEPS)

@@ -1,14 +1,15 @@
-"""The plot of ground on which one body trains: level, or with stairs, slopes or kerbs."""
+"""The plot of ground on which one body trains: level, a vehicle's deck, or stairs, slopes or kerbs."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from pratfall.sim.world import World
+from pratfall.model.scenery import Prop
 
-KINDS = {"level": 0.62, "stairs": 0.2, "slopes": 0.1, "kerbs": 0.08}  # with each one's share of the plots
-RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (4, 10)  # m, m, and how many
+# With each one's share of the plots.
+KINDS = {"level": 0.64, "deck": 0.07, "stairs": 0.16, "slopes": 0.05, "kerbs": 0.08}
+RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (5, 10)  # m, m, and how many
 SLOPES, SLOPE_LENGTH = (4.0, 20.0), 7.0  # degrees; m
 KERBS, KERB_HEIGHTS, UNSEEN_HEIGHTS = 7, (0.04, 0.2), (0.04, 0.13)
 
@@ -18,28 +19,29 @@ class Plot(NamedTuple):
     x: float
     z: float
     reach: float  # m from its middle, within which there is something to walk on
+    props: list[Prop]
 
 
-def lay_plot(world: World, x: float, z: float, kind: str, size: float, random: np.random.Generator) -> Plot:
+def draw_plot(x: float, z: float, kind: str, size: float, random: np.random.Generator) -> Plot:
     """`size` scales it for a body smaller than a person."""
-    reach = 0.0
+    reach, props = 0.0, []
     if kind == "stairs":  # a stepped ridge, wide enough to be crossed at a slant
         rise, tread, top = random.uniform(*RISES) * size, random.uniform(*TREADS) * size, random.uniform(1, 2)
         count = int(random.integers(*STAIRS, endpoint=True))
         for step in range(count):
-            world.add_box((x, step * rise, z), (14.0, rise, top + 2 * tread * (count - 1 - step)))
+            props.append(Prop("box", (x, step * rise, z), (14.0, rise, top + 2 * tread * (count - 1 - step))))
         reach = top / 2 + tread * (count - 1)
     elif kind == "slopes":
         height, reach = SLOPE_LENGTH * math.tan(math.radians(random.uniform(*SLOPES))), SLOPE_LENGTH
         for way in (-1, 1):
-            world.add_ramp((x, 0, z - way * reach / 2), (24.0, height, reach), facing=math.pi * (way < 0))
+            props.append(
+                Prop("ramp", (x, 0, z - way * reach / 2), (24.0, height, reach), math.pi * (way < 0))
+            )
     elif kind == "kerbs":
         for kerb in range(KERBS):
-            seen = bool(random.random() < 0.6)
+            seen = bool(random.random() < 0.5)
             height = random.uniform(*KERB_HEIGHTS if seen else UNSEEN_HEIGHTS) * size
-            at = x, 0, z + 3.5 * (kerb - KERBS // 2)
-            world.add_box(
-                at, (20.0, height, random.uniform(0.3, 2)), facing=random.normal(0, 0.05), seen=seen
-            )
+            at, extent = (x, 0, z + 3.5 * (kerb - KERBS // 2)), (20.0, height, random.uniform(0.3, 2))
+            props.append(Prop("box", at, extent, random.normal(0, 0.05), seen=seen))
         reach = 5.0
-    return Plot(kind, x, z, reach)
+    return Plot(kind, x, z, reach, props)

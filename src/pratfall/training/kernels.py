@@ -1,51 +1,52 @@
-"""The compiled parts of an episode: its start, and the two ends of a step."""
+"""The compiled parts of an episode: its start, and its steps."""
+
+from typing import NamedTuple
 
 from pratfall.control.actions import decide
-from pratfall.control.state import STEP
-from pratfall.control.surroundings import Surroundings, seen_from
-from pratfall.maths.arrays import Floats, Ints
-from pratfall.maths.kernel import kernel
-from pratfall.maths.records import Float32, Row, Rows, Vector64
-from pratfall.maths.vectors import Vec, put_vec, vec, yawed
-from pratfall.model.humanoid import THIGH
-from pratfall.model.tracking import DECISION_TICKS, ObservationRow, Vector
+from pratfall.control.gains import Gains
+from pratfall.control.sensing import sense
+from pratfall.control.state import UPRIGHT
+from pratfall.control.surroundings import Surroundings, seen_from, with_terrain
+from pratfall.control.wounds import mend, wound
+from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.maths.kernel import inlined, kernel
+from pratfall.maths.lanes import LANES
+from pratfall.maths.placements import outwards
+from pratfall.maths.records import Rows
+from pratfall.maths.vectors import FORWARD, UP, Vec, capped, put_vec, vec, yawed
+from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB
+from pratfall.model.recording import GRAVITY, TICK
+from pratfall.model.tracking import DECISION_TICKS, ObservationRow
 from pratfall.motion.animate import animate
-from pratfall.motion.terrain import surface
-from pratfall.sim.core.poses import copy_pose, show_animation, show_in_world
+from pratfall.motion.terrain import Terrain, surface, viewed
+from pratfall.sim.actor_kernels import Drives, drive_actor
+from pratfall.sim.core.poses import copy_pose, show_animation
 from pratfall.sim.core.state import ActorRow
 from pratfall.sim.navigation.speed import choose_gait
 from pratfall.sim.ragdolls.hits import PUSH_TICKS
-from pratfall.sim.ragdolls.policy import observe_actor
-from pratfall.training.rewards import STEP_TIME, MemoryRow, judge
+from pratfall.sim.ragdolls.policy import is_unwary, observe_actor
+from pratfall.sim.scenery.reference_frames import bodies_inwards, pivot_of, tilt_frame
+from pratfall.training.rewards import STEP_TIME, judge, note_tick
+from pratfall.training.solver.collision import collide_sole
+from pratfall.training.solver.state import LEFT_FOOT
+from pratfall.training.solver.step import read_bodies, step_group
+from pratfall.training.state import EpisodeRow, OrderRow, SecretRow
 
-NOTICE = 1.0  # s before a push at which the critic hears of it
+NOTICE = 1.0  # s before a push or a command at which the critic hears of it
 PUSH_STEPS = PUSH_TICKS // DECISION_TICKS
+SHAKEN = 1.0  # s after a push in which a stumble ends a clip
 
 
-class SecretRow(Row):
-    """What the critic is told, and a policy cannot know."""
+class Batch(NamedTuple):
+    """Body `k` is in lane `k % LANES` of group `k // LANES`."""
 
-    push: Vector  # the next or the present one, in m/s of the reference body
-    push_nearness: Float32  # from 0, to 1 as it begins
-    friction: Float32
-    late: Float32
-    damping: Float32
-    stiffness: Float32
-
-
-class EpisodeRow(Row):
-    steps: int
-    # The steps at which the next of each comes.
-    next_command: int
-    next_push: int
-    push: Vector64  # m/s
-    late: bool  # its actions take effect a tick after they are decided
-    friction: float
-    clip: int  # that it is playing, or -1
-    memory: MemoryRow
-
-
-EPISODE, SECRET = EpisodeRow.dtype, SecretRow.dtype
+    actors: Records  # of ActorRow, EpisodeRow and GroupRow
+    episodes: Records
+    groups: Records
+    poses: Floats  # (body, segment, 7) and (body, segment, 6), as the engine has them
+    velocities: Floats
+    drives: Drives  # room for one body's
+    substeps: int
 
 
 @kernel
@@ -54,55 +55,119 @@ def floor_at(world: Surroundings, x: float, z: float) -> float:
 
 
 @kernel
-def rehearse(actor: ActorRow, shared: Surroundings, ticks: int) -> None:
+def take_order(batch: Batch, body: int) -> None:
+    episode = batch.episodes[body]
+    episode.order = episode.next_order
+    obey(batch.actors[body], episode.order, episode.order.turn)
+
+
+@kernel
+def obey(actor: ActorRow, order: OrderRow, turn: float) -> None:
+    intent = actor.animation.intent
+    intent.wanted_heading += turn
+    put_vec(actor.command, yawed(FORWARD, intent.wanted_heading + order.bearing) * order.speed)
+
+
+@kernel
+def rehearse(actor: ActorRow, episode: EpisodeRow, shared: Surroundings, ticks: int) -> None:
     """Animate it alone for a while, with no physics."""
-    world, actor.physical = seen_from(shared, actor.outlook), False
+    world, actor.physical = seen_from(_around(shared, episode), actor.outlook), False
+    mend(actor.control, actor.animation)
     for _ in range(ticks):
         choose_gait(actor, world.terrain)
         animate(actor.animation, actor.rig, world.motions, world.terrain)
         copy_pose(actor.pose, actor.pose_before)
         show_animation(actor)
-    show_in_world(actor)
     actor.physical = True
 
 
 @kernel
-def give_actions(actors: Rows[ActorRow], episodes: Rows[EpisodeRow], actions: Floats, late: bool) -> None:
-    for slot in range(len(episodes)):
-        if episodes[slot].late == late:
-            decide(actors[slot].control, actions[slot])
+def step_batch(
+    batch: Batch, world: Surroundings, gains: Gains, actions: Floats, terms: Floats, fell: Ints
+) -> None:
+    for index in range(len(batch.groups)):
+        group, first = batch.groups[index], index * LANES
+        for tick in range(DECISION_TICKS):
+            for body in range(first, first + LANES):
+                if batch.episodes[body].late == tick:
+                    decide(batch.actors[body].control, actions[body])
+                _before_tick(batch, body, _around(world, batch.episodes[body]), gains, tick)
+            step_group(group, batch.substeps)
+            read_bodies(group, batch.poses[first:], batch.velocities[first:])
+            for body in range(first, first + LANES):
+                _after_tick(batch, body, _around(world, batch.episodes[body]), gains)
+        for body in range(first, first + LANES):
+            judge(batch.actors[body], batch.episodes[body].memory, terms[body])
+            fell[body] = batch.actors[body].control.mode != UPRIGHT or not terms[body, 0] > 0.0
+            batch.episodes[body].steps += 1
 
 
 @kernel
 def read_observations(
-    actors: Rows[ActorRow],
-    episodes: Rows[EpisodeRow],
-    world: Surroundings,
-    seen: Rows[ObservationRow],
-    values: Floats,
-    secrets: Rows[SecretRow],
+    batch: Batch, world: Surroundings, seen: Rows[ObservationRow], values: Floats, secrets: Rows[SecretRow]
 ) -> None:
     """`values` are the same memory as `seen`."""
-    for slot in range(len(episodes)):
-        actor, episode, secret = actors[slot], episodes[slot], secrets[slot]
-        observe_actor(actor, world, seen[slot], values[slot])
-        wait = (episode.next_push - episode.steps) * STEP_TIME
+    for body in range(len(seen)):
+        actor, episode, secret = batch.actors[body], batch.episodes[body], secrets[body]
+        observe_actor(actor, _around(world, episode), seen[body], values[body])
+        heading, wait = actor.animation.heading, (episode.push.step - episode.steps) * STEP_TIME
         secret.push_nearness = max(1.0 - wait / NOTICE, 0.0)
-        push = yawed(vec(episode.push), -actor.animation.heading) / actor.rig.slowness
-        put_vec(
-            secret.push, push * (secret.push_nearness * (1.0 + min(wait, 0.0) / (PUSH_STEPS * STEP_TIME)))
-        )
-        knee = actor.rig.segments[THIGH + 1]
-        secret.friction, secret.late = episode.friction, episode.late
-        secret.damping, secret.stiffness = (
-            knee.damping_time / actor.rig.slowness,
-            knee.stiffness / knee.strength,
-        )
+        to_come = secret.push_nearness * (1.0 + min(wait, 0.0) / (PUSH_STEPS * STEP_TIME))
+        put_vec(secret.push, yawed(vec(episode.push.change), -heading) * (to_come / actor.rig.slowness))
+        order, facing = episode.next_order, actor.animation.intent.wanted_heading
+        secret.order_nearness = max(1.0 - (order.step - episode.steps) * STEP_TIME / NOTICE, 0.0)
+        swerve = yawed(FORWARD, facing + order.turn + order.bearing) * order.speed - vec(actor.command)
+        swerve = swerve / actor.rig.slowness + vec(order.pull) - vec(episode.pull)
+        put_vec(secret.swerve, yawed(swerve, -heading) * secret.order_nearness)
+        secret.friction, secret.late = batch.groups[body // LANES].friction[body % LANES], episode.late
+        secret.damping, secret.stiffness = episode.damping, episode.stiffness
+
+
+@inlined
+def _around(world: Surroundings, episode: EpisodeRow) -> Surroundings:
+    """With no props at all on a level plot, which saves looking for them."""
+    grid, starts, tops, outlook = world.terrain
+    return with_terrain(world, Terrain(grid, starts, tops[: 0 if episode.level else len(tops)], outlook))
 
 
 @kernel
-def end_step(actors: Rows[ActorRow], episodes: Rows[EpisodeRow], terms: Floats, fell: Ints) -> None:
-    for slot in range(len(episodes)):
-        judge(actors[slot], episodes[slot].memory, terms[slot])
-        fell[slot] = actors[slot].control.mode > STEP
-        episodes[slot].steps += 1
+def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tick: int) -> None:
+    actor, episode, drives = batch.actors[body], batch.episodes[body], batch.drives
+    group, lane, push = batch.groups[body // LANES], body % LANES, episode.push
+    if episode.order.turn_rate != 0.0:
+        obey(actor, episode.order, episode.order.turn_rate * TICK)
+    if push.step <= episode.steps:
+        impulse, actor.shaken = vec(push.change) * actor.rig.mass, SHAKEN
+        put_vec(group.bodies[push.segment].force[:, lane], impulse / (PUSH_TICKS * TICK))
+        if push.harm > 0.0 and push.step == episode.steps and tick == 0:
+            wound(actor.control, actor.rig, push.segment, FORWARD * 0.1, impulse, push.harm)
+    if actor.control.injuries.any:
+        mend(actor.control, actor.animation)
+    actor.outlook.unwary = is_unwary(actor)
+    choose_gait(actor, viewed(world.terrain, actor.outlook))
+    drive_actor(actor, world, gains, drives)
+    for joint in range(1, SEGMENT_COUNT):
+        group.joints[joint].vigour[lane] = drives.strengths[joint - 1]
+        for axis in range(4):
+            group.joints[joint].target[axis, lane] = drives.targets[joint - 1, axis]
+    # The solver works in the frame of the deck, whose acceleration is then a pull the other way.
+    pull = vec(episode.pull) + capped(vec(episode.order.pull) - vec(episode.pull), episode.order.jerk * TICK)
+    put_vec(episode.pull, pull)
+    put_vec(group.gravity[:, lane], -UP * GRAVITY - pull)
+    for side in range(2):
+        foot = LEFT_FOOT + side * SEGMENTS_A_LIMB
+        velocity = vec(batch.velocities[body, foot])
+        collide_sole(group, lane, side, actor.rig, world.terrain, batch.poses[body, foot], velocity)
+
+
+@kernel
+def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> None:
+    actor, episode, poses = batch.actors[body], batch.episodes[body], batch.poses[body]
+    own, own_velocities = poses, batch.velocities[body]
+    if actor.outlook.moved:
+        tilt_frame(actor, outwards(actor.outlook.in_world, pivot_of(actor)), vec(episode.pull), gains.ride)
+        own, own_velocities = batch.poses[-1], batch.velocities[-1]  # a spare row
+        bodies_inwards(actor, poses, batch.velocities[body], own, own_velocities)
+    sense(actor.control, actor.rig, viewed(world.terrain, actor.outlook), own, own_velocities)
+    actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
+    note_tick(actor, episode.memory)

@@ -5,43 +5,49 @@ from typing import Annotated
 
 import numpy as np
 
+from pratfall.control.actions import CROUCH, action
 from pratfall.control.sensing import foot_part
 from pratfall.control.state import ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import Row, Vector64
+from pratfall.maths.records import Row
 from pratfall.maths.rotations import quat, turn_between
 from pratfall.maths.vectors import UP, Vec, dot, flat, length, put_vec, vec, wrapped
 from pratfall.model.humanoid import PELVIS, SEGMENT_COUNT
 from pratfall.model.recording import GRAVITY, TICK
-from pratfall.model.tracking import ACTION_COUNT, DECISION_TICKS
+from pratfall.model.tracking import DECISION_TICKS
 from pratfall.sim.core.state import ActorRow
 
 # Each term is 1 / (1 + (error / width)²) of an error on the reference body, and has this share of the reward.
 TERMS = {
-    "pose": (0.12, 0.12),  # rad, over the joints
-    "trunk": (0.12, 0.1),  # rad, of the pelvis and the chest in the world
-    "feet": (0.16, 0.06),  # m
-    "height": (0.04, 0.03),  # m, of the pelvis
-    "travel": (0.2, 0.3),  # m/s, from the intent's
-    "heading": (0.04, 0.3),  # rad, likewise
-    "grip": (0.08, 0.08),  # m/s at which a sole slides
-    "impact": (0.08, 0.25),  # body weights, from the clip's ground force
-    "smooth": (0.08, 0.7),  # rad/s by which the joints' spins change in a step, beyond their goals'
-    "ease": (0.08, 0.2),  # of the actions, and of their change
+    "pose": (0.08, 0.14),  # rad, over the joints
+    "trunk": (0.11, 0.12),  # rad, of the pelvis and the chest in the world
+    "feet": (0.14, 0.08),  # m
+    "height": (0.08, 0.025),  # m, of the pelvis, from where it would be with no crouch
+    "travel": (0.13, 0.3),  # m/s, from the intent's
+    "response": (0.11, 1.0),  # m/s, from the command's
+    "heading": (0.02, 0.3),  # rad, from the intent's
+    "poise": (0.05, 0.17),  # m of upset
+    "grip": (0.1, 0.08),  # m/s at which a sole slides
+    "impact": (0.11, 0.25),  # body weights, from the clip's ground force
+    "smooth": (0.07, 0.9),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 SHARES, WIDTHS = np.array(list(TERMS.values())).T.copy()
 STEP_TIME = DECISION_TICKS * TICK
-# How much each joint counts. No action moves the neck or a hand.
-JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0.3, 0, 0.7, 0.3, 0, 1, 1, 0.5, 1, 1, 0.5]) / 9
+# How much each joint counts. No action moves the neck, an elbow or a hand.
+JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
 
 
 class MemoryRow(Row):
-    """What was so a step ago."""
+    climb: float  # m/s, a tick ago
+    jolt: float  # the greatest error of the ground's force in this step, in body weights
+    spins: Annotated[Floats, "f8", (SEGMENT_COUNT, 3)]  # a step ago
 
-    velocity: Vector64
-    spins: Annotated[Floats, "f8", (SEGMENT_COUNT, 3)]
-    decided: Annotated[Floats, "f8", ACTION_COUNT]
+
+@kernel
+def note_tick(actor: ActorRow, memory: MemoryRow) -> None:
+    lifting = (actor.control.velocity[1] - memory.climb) / TICK - actor.animation.acceleration[1]
+    memory.climb, memory.jolt = actor.control.velocity[1], max(memory.jolt, abs(lifting) / GRAVITY)
 
 
 @kernel
@@ -68,22 +74,19 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
     travel = min(
         length(lag), 0.5 * (length(lag) + length(flat(vec(control.velocity) - vec(animation.velocity))))
     )
-    lifting = (control.velocity[1] - memory.velocity[1]) / STEP_TIME - animation.acceleration[1]
-    effort = 0.0
-    for index in range(ACTION_COUNT):
-        decided = control.tracking.decided[index]
-        effort += (decided**2 + (decided - memory.decided[index]) ** 2) / ACTION_COUNT
+    wanted = animation.intent.velocity if animation.whole.active else animation.intent.wanted_velocity
     errors = (
         math.sqrt(pose),
         math.sqrt(trunk / 2),
         math.sqrt(feet) / rig.size,
-        (pelvis.position[1] - animation.pose.hips[1]) / rig.size,
+        (pelvis.position[1] - animation.pose.hips[1]) / rig.size - action(control, CROUCH),
         travel / rig.slowness / (1.0 + 0.15 * length(vec(animation.intent.velocity))),
+        length(flat(vec(control.velocity) - vec(wanted))) / rig.slowness,
         wrapped(animation.intent.heading - animation.heading),
+        control.upset,
         slip / rig.slowness,
-        lifting / GRAVITY,
+        memory.jolt / max(0.7 * length(vec(animation.velocity)) / rig.slowness, 1.0),
         math.sqrt(jerk) * rig.slowness,
-        math.sqrt(effort),
     )
     for index in range(len(errors)):
         terms[index] = 1.0 / (1.0 + (errors[index] / WIDTHS[index]) ** 2)
@@ -93,11 +96,9 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
 @kernel
 def remember(actor: ActorRow, memory: MemoryRow) -> None:
     control = actor.control
-    put_vec(memory.velocity, vec(control.velocity))
+    memory.climb, memory.jolt = control.velocity[1], 0.0
     for index in range(SEGMENT_COUNT):
         put_vec(memory.spins[index], _lag(control, index))
-    for index in range(ACTION_COUNT):
-        memory.decided[index] = control.tracking.decided[index]
 
 
 @kernel

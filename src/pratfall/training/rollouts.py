@@ -1,23 +1,28 @@
 """One job of a training run: some bodies follow a policy, with noise, for a few seconds."""
 
-import io
 import math
 from functools import cache
 
 import numpy as np
 from msgspec import Struct
+from safetensors.numpy import save
 
 from pratfall.character import Character, load
 from pratfall.formats.policy import decode_policy
+from pratfall.maths.inference import infer_all, network_of
 from pratfall.model.recording import TICK_RATE
-from pratfall.model.tracking import ACTION_COUNT
+from pratfall.model.tracking import ACTION_COUNT, OBSERVATION_COUNT
 from pratfall.motion.database import Database
+from pratfall.motion.database_file import open_database
+from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import FRAME
 from pratfall.training.bodies import usual_cast
 from pratfall.training.episodes import Episodes
+from pratfall.training.retries import Retries
+from pratfall.training.state import SECRET
 
-BODIES, STEPS = 48, 250  # shorter than an episode, so none times out
-CLIPS, LONGEST_CLIP = 16, 5 * TICK_RATE  # that a job has to play; frames
+BODIES, STEPS = 96, 288
+CLIPS, LONGEST_CLIP = 32, 6 * TICK_RATE  # that a job has to play; frames
 
 
 class Rollout(Struct):
@@ -49,25 +54,30 @@ def _cast(*models: str) -> tuple[Character, ...]:
     return usual_cast() + own * math.ceil(len(usual_cast()) / max(len(own), 1))
 
 
+@cache
+def _database(motion: str | None) -> Database:
+    return default_database() if motion is None else open_database(motion)
+
+
 def roll_out(rollout: Rollout, seed: int) -> bytes:
-    """Arrays by step and body as an `.npz`. The observations have a further row, for the end."""
+    """Arrays by step and body, as safetensors. The observations have a further row, for the end."""
     policy, random = decode_policy(rollout.policy), np.random.default_rng(seed)
     clips = [np.frombuffer(each, FRAME) for each in rollout.clips]
-    episodes = Episodes(BODIES, random, _cast(*rollout.models), rollout.motion, rollout.pushes, clips)
-    noises = random.standard_normal((STEPS, BODIES, ACTION_COUNT), np.float32) * np.array(
-        rollout.noise, np.float32
+    episodes = Episodes(
+        BODIES, random, _cast(*rollout.models), _database(rollout.motion), rollout.pushes, clips
     )
-    seen, rows = [], []
-    with episodes.world:
-        for noise in noises:
-            observations, secrets = episodes.observations()
-            seen.append(np.hstack([observations, secrets]))
-            actions = policy.outputs(observations) + noise
-            result = episodes.step(actions)
-            rows.append((actions, result.rewards, result.fell))
-            episodes.restart(np.flatnonzero(result.fell).tolist())
-        seen.append(np.hstack(episodes.observations()))
-    names, columns = ("actions", "rewards", "fell"), zip(*rows, strict=True)
-    arrays = dict(zip(names, map(np.array, columns), strict=True))
-    np.savez(file := io.BytesIO(), allow_pickle=False, observations=np.array(seen), **arrays)
-    return file.getvalue()
+    actions = random.standard_normal((STEPS, BODIES, ACTION_COUNT), np.float32)
+    arrays = {"actions": actions, "likelihoods": -np.square(actions).sum(2) / 2}
+    actions *= np.array(rollout.noise, np.float32)
+    seen = np.empty((STEPS + 1, BODIES, OBSERVATION_COUNT + SECRET.itemsize // 4), np.float32)
+    rewards, (fell, cut) = np.empty((STEPS, BODIES), np.float32), np.empty((2, STEPS, BODIES), bool)
+    retries, network = Retries(episodes, random), network_of(policy.weights, policy.biases)
+    means = np.empty_like(actions[0])
+    for step in range(STEPS):
+        np.concatenate(observed := episodes.observations(), axis=1, out=seen[step])
+        infer_all(network, observed[0], means)
+        actions[step] += means
+        rewards[step], _, fell[step], _ = episodes.step(actions[step])
+        cut[step] = retries.after_step(fell[step])
+    np.concatenate(episodes.observations(), axis=1, out=seen[-1])
+    return save(arrays | {"observations": seen, "rewards": rewards, "fell": fell, "cut": cut})

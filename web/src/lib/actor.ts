@@ -6,25 +6,12 @@ import type { Character } from "./character.js";
 import { checkedVector } from "./checks.js";
 import { balance } from "./control/controller.js";
 import { giveWay } from "./control/falling.js";
-import { isRunning } from "./control/gaits.js";
-import { beginStepping, enter, fall, reviewFall } from "./control/modes.js";
+import { enter, fall, reviewFall, standUp } from "./control/modes.js";
 import { takePose } from "./control/muscles.js";
-import { forgetNudges } from "./control/nudging.js";
 import { command } from "./control/pacing.js";
 import { sense } from "./control/sensing.js";
 import { stagger } from "./control/stagger.js";
-import {
-  type Balancer,
-  type Body,
-  Control,
-  FALL,
-  FOLLOW,
-  LIMP,
-  LYING,
-  RISE,
-  RUNNING,
-  STEP,
-} from "./control/state.js";
+import { type Balancer, type Body, Control, FALL, LIMP, LYING, RISE, UPRIGHT } from "./control/state.js";
 import { Display } from "./display.js";
 import type { Figure } from "./figure.js";
 import { legBone, legSegment, PELVIS, POSE_BONES, type Pose, SEGMENT_BONES, TICK } from "./humanoid.js";
@@ -41,8 +28,10 @@ import { STATES } from "./snapshot.js";
 
 const [SHAKEN_TIME, RESTING_TIME, UPPER_FADE] = [1, 0.6, 0.25]; // s
 const [PUSH_TICKS, MOVING_SPEED, FASTEST_COMMAND, HARDEST_PUSH] = [6, 0.15, 100, 1e5];
-// On its feet, a body's thighs give as flesh does and its feet do not snag. Its shins still collide.
-const PASSING = [
+// On its feet, a body's thighs give as flesh does. The rest of one leg collides with the other.
+const PASSING = [[legSegment(0), legSegment(1)]];
+// A clip that is held by the pelvis may take one leg through the other.
+const ACTING = [
   [0, 0],
   [0, 1],
   [1, 0],
@@ -87,12 +76,11 @@ export class Actor {
     private heading: number,
     number: number,
   ) {
-    const { ground, gains, motions } = simulation;
+    const { ground, motions } = simulation;
     this.body = {
       control: Object.assign(new Control(), { habit: Math.sin(2.4 * number), floor: at.y }),
       rig,
       ground,
-      gains,
     };
     this.puppet = Object.assign(new Puppet(character), { origin: at, heading });
     this.arriving = at;
@@ -130,7 +118,7 @@ export class Actor {
     const moving =
       animation &&
       (animation.velocity.length() > MOVING_SPEED || animation.feet.some((foot) => !foot.planted));
-    return moving && mode !== STEP ? "moving" : "standing";
+    return moving ? "moving" : "standing";
   }
 
   /** Of the hips. */
@@ -180,7 +168,7 @@ export class Actor {
   /** From lying or from limp. It follows the get-up clip that fits how it lies, with its pelvis held. */
   getUp(): void {
     const { mode, parts } = this.body.control;
-    if (mode === LIMP && !this.ragdoll) enter(this.body.control, FOLLOW);
+    if (mode === LIMP && !this.ragdoll) enter(this.body.control, UPRIGHT);
     if (mode < FALL || mode === RISE || !this.ragdoll) return;
     const { rotation } = parts[PELVIS];
     this.act({
@@ -221,11 +209,12 @@ export class Actor {
     const [{ control }, { balancer }] = [this.body, this];
     if (this.arriving) return;
     this.review();
-    if (balancer && this.ragdoll) policy?.advise(balancer);
+    if (balancer) balancer.animation.intent.wantedHeading = wrapped(this.heading);
+    if (balancer && this.ragdoll && control.mode === UPRIGHT) policy?.advise(balancer);
     [control.assistForce, control.assistTorque] = [ZERO, ZERO];
     control.clock += TICK;
     if (this.acting) this.acting.step(this.velocity, this.heading);
-    else if (control.mode <= STEP && balancer) this.walk(balancer);
+    else if (control.mode === UPRIGHT && balancer) this.walk(balancer);
     else if (control.mode !== LIMP) {
       takePose(control, this.display.animated, false);
       giveWay(this.body);
@@ -244,7 +233,7 @@ export class Actor {
     this.arriving = undefined;
     if (this.ragdoll) sense(this.body, this.ragdoll.read());
     const animated =
-      this.acting?.pose ?? (this.body.control.mode <= STEP ? this.balancer?.animation.pose : undefined);
+      this.acting?.pose ?? (this.body.control.mode === UPRIGHT ? this.balancer?.animation.pose : undefined);
     this.display.take(animated, Boolean(this.ragdoll));
   }
 
@@ -273,11 +262,11 @@ export class Actor {
       else this.script = undefined;
       this.resume();
     } else if (control.mode === LYING) {
-      if (control.calm > RESTING_TIME && this.simulation.assist > 0 && this.character.clip("get_up_front"))
+      if (control.calm > RESTING_TIME && this.simulation.assist !== 0 && this.character.clip("get_up_front"))
         this.getUp();
-    } else if (control.mode <= STEP && (this.script || !balancer)) this.resume();
+    } else if (control.mode === UPRIGHT && (this.script || !balancer)) this.resume();
     else if (this.tier === "near" || this.shaken > 0 || control.mode === LIMP) this.embody();
-    else if (this.ragdoll && balancer && control.mode === FOLLOW && !control.stumbling) {
+    else if (this.ragdoll && balancer && control.mode === UPRIGHT && !control.stumbling) {
       this.ragdoll.remove();
       this.ragdoll = undefined;
       carryOn(balancer, this.display.pose);
@@ -287,7 +276,6 @@ export class Actor {
 
   private walk(balancer: Balancer): void {
     const [{ animation, control }, { upper }] = [balancer, this];
-    animation.mayRun = this.tier === "mid" && (!this.ragdoll || control.gait === RUNNING);
     command(balancer, this.velocity, wrapped(this.heading), Boolean(this.ragdoll));
     upper.active &&= !this.puppet.finished;
     upper.weight = clamp(upper.weight + (upper.active ? TICK : -TICK) / UPPER_FADE, 0, 1);
@@ -297,7 +285,7 @@ export class Actor {
       for (let bone = 1; played && bone < legBone(0); bone++)
         rotations[bone] = rotations[bone].blend(played[bone], upper.weight);
     };
-    if (this.ragdoll) balance(balancer, this.simulation.assist, restyle);
+    if (this.ragdoll) balance(balancer, this.simulation.assist ?? 0, restyle);
     else {
       animate(balancer);
       restyle(animation.pose);
@@ -306,7 +294,7 @@ export class Actor {
 
   private load(ragdoll: Ragdoll): void {
     const { control } = this.body;
-    ragdoll.letPass(control.mode <= STEP || this.acting ? PASSING : []);
+    ragdoll.letPass(this.acting ? ACTING : control.mode === UPRIGHT ? PASSING : []);
     ragdoll.drive(control.parts, control.tone);
     ragdoll.load([{ segment: PELVIS, force: control.assistForce }, ...this.pushes], control.assistTorque);
     this.pushes = this.pushes.filter((push) => --push.ticks > 0);
@@ -320,9 +308,7 @@ export class Actor {
     sense(this.body, states);
     takePose(control, this.balancer?.animation.pose ?? pose, false);
     enter(control, control.mode);
-    if (this.balancer && isRunning(this.balancer)) control.gait = RUNNING;
-    Object.assign(control, { upset: 0, alarm: 0, waited: 0, trim: 1 });
-    forgetNudges(control);
+    Object.assign(control, { upset: 0, alarm: 0 });
     this.ragdoll = new Ragdoll(this.simulation, this.character.makeup.ragdoll, states);
     return this.ragdoll;
   }
@@ -349,7 +335,7 @@ export class Actor {
     if (script || !balancer) this.act(script ?? { clip: this.named("idle"), loop: true, hold: 1 });
     else {
       balancer.animation.pose.copy(this.display.animated);
-      beginStepping(balancer, this.facing);
+      standUp(balancer, this.facing);
       takePose(balancer.control, balancer.animation.pose, false);
       this.stopActing();
     }

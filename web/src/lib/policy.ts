@@ -1,12 +1,21 @@
 // Reads a learned policy's file, which docs/learning.md describes, and runs its network.
-import { authority, decide } from "./control/nudging.js";
-import { perceive } from "./control/perceiving.js";
+import builtIn from "../../../src/pratfall/control/policy.safetensors" with { type: "bytes" };
+import { ACTION_COUNT, decide } from "./control/actions.js";
+import { observe } from "./control/observations.js";
 import type { Balancer } from "./control/state.js";
 import { fetched } from "./fetching.js";
 import tables from "./tables.json" with { type: "json" };
 
-const [VERSION, SENSE_COUNT, ACTION_COUNT] = [1, 93, Object.keys(tables.actions).length];
-export const DECISION_TICKS = 4;
+const VERSION = 2;
+export const DECISION_TICKS = 2;
+
+let ours: Policy | undefined;
+
+/** @internal */
+export function ourPolicy(): Policy {
+  ours ??= new Policy(builtIn.buffer);
+  return ours;
+}
 
 interface Tensor {
   dtype: string;
@@ -44,7 +53,7 @@ export class Policy {
         throw new Error(`the policy's ${name} holds a number that is not finite`);
       return found;
     };
-    for (let inputs = SENSE_COUNT, last = false; !last; ) {
+    for (let inputs = tables.observations, last = false; !last; ) {
       const [name, next] = [0, 1].map((on) => `layers.${this.layers.length + on}`);
       last = !(`${next}.bias` in tensors);
       const outputs = last ? ACTION_COUNT : Number(tensors[`${name}.bias`]?.shape?.[0]);
@@ -72,8 +81,7 @@ export class Policy {
 
   /** @internal */
   advise(body: Balancer): void {
-    if (authority(body.control) > 0) decide(body, this.outputs(perceive(body)));
-    else body.control.decided.fill(0);
+    decide(body.control, this.outputs(observe(body)));
   }
 }
 
@@ -90,6 +98,10 @@ function headerOf(data: ArrayBuffer): [Record<string, Tensor>, number] {
     throw new Error("not a Pratfall policy", { cause });
   }
   if (about?.kind !== "policy") throw new Error(`a ${about?.kind}, and not a Pratfall policy`);
+  if (about.version === 1)
+    throw new Error(
+      "this version 1 policy steers a controller that is gone. Leave out `policy` to use the built-in one.",
+    );
   if (about.version !== VERSION)
     throw new Error(`a version ${about.version} policy; this release reads up to ${VERSION}`);
   return [header, start];

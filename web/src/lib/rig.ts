@@ -13,7 +13,7 @@ import type { RagdollSpec, Shape } from "./makeup.js";
 import { type Quat, Vec, ZERO } from "./maths.js";
 
 const REFERENCE_LEG = 0.845; // m from hip to ankle on the adult for whom motion and gains are given
-const [HIGHEST_CENTRE, LONGEST_FOOT, UNLIKE] = [0.11, 0.2, 0.2]; // m at that size, as in rigging/rig.py
+const LONGEST_FOOT = 0.2; // m at that size, as in rigging/rig.py
 const LEAST_ROLL = 0.45;
 const [HAND_CLEARANCE, ELBOW_CLEARANCE, ANIMATED_SPREAD] = [0.035, 0.045, 0.09]; // m, m, rad
 
@@ -34,8 +34,9 @@ export class Rig {
   readonly size: number;
   readonly slowness: number;
   readonly mass: number;
-  /** From 0 to 1: how near its build is to those that a policy is trained on. */
-  readonly likeness: number;
+  /** Of mass, over the hips at rest. */
+  readonly centreHeight: number;
+  readonly kneeStrength: number;
   /** The share of a clip's tilt of the foot. A long one lifts the heel as far with less. */
   readonly footRoll: number;
   /** The left one, from the ankle. */
@@ -45,7 +46,7 @@ export class Rig {
   readonly segments: { mass: number; centre: Vec; anchor: Vec }[];
 
   /** `places` are those of the pose's bones at rest. */
-  constructor(places: Vec[], { bodies }: RagdollSpec) {
+  constructor(places: Vec[], { bodies, joints }: RagdollSpec) {
     const [hip, knee, ankle, toes] = places.slice(legBone(0));
     this.offsets = places.map((place, bone) => place.minus(places[POSE_PARENTS[bone]] ?? ZERO));
     this.thigh = knee.minus(hip).length();
@@ -59,8 +60,8 @@ export class Rig {
     const foot = Math.max(high.z / this.size, LONGEST_FOOT);
     this.footRoll = Math.max((LONGEST_FOOT / foot) ** 1.5, LEAST_ROLL);
     const centre = bodies.reduce((sum, body) => sum + body.mass * body.centre[1], 0) / this.mass;
-    const excess = Math.max((centre - places[0].y) / this.size - HIGHEST_CENTRE, foot - LONGEST_FOOT);
-    this.likeness = Math.max(1 - excess / UNLIKE, 0);
+    this.centreHeight = centre - places[0].y;
+    this.kneeStrength = joints.find(({ child }) => child === legSegment(0) + 1)?.strength ?? 0;
     const [hips, belly, thigh] = [PELVIS, SPINE, legSegment(0)].map(
       (index) => bounds(bodies[index].shape)[1].x,
     );

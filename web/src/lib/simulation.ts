@@ -4,13 +4,12 @@ import type { Vector3Like } from "three";
 import { Actor } from "./actor.js";
 import type { Character } from "./character.js";
 import { checkedVector } from "./checks.js";
-import { defaultGains, type Gains } from "./control/gains.js";
 import { Creature } from "./creature.js";
 import { type EventKind, TICK } from "./humanoid.js";
 import { type Vec, ZERO } from "./maths.js";
 import type { Motions } from "./motion/database.js";
 import { type Ground, levelGround } from "./motion/state.js";
-import { DECISION_TICKS, type Policy } from "./policy.js";
+import { DECISION_TICKS, ourPolicy, type Policy } from "./policy.js";
 import { colliderGround, type Rapier } from "./rapier/engine.js";
 
 const [MOST_TICKS, FURTHEST] = [4, 1e5]; // in one update, beyond which time slows; m
@@ -18,9 +17,9 @@ const [MOST_TICKS, FURTHEST] = [4, 1e5]; // in one update, beyond which time slo
 export interface SimulationOptions {
   /** With none, actors cannot balance: they follow clips with their pelvis held. */
   motions?: Motions;
-  /** A learned policy, which helps those who are off balance. */
+  /** A learned policy, in place of the built-in one. */
   policy?: Policy;
-  /** From 0 to 1, the default. It scales the helper, and at 0 nobody gets up unasked. */
+  /** From 0 to 1. It scales the helper, and at 0 nobody gets up unasked. With none, only getting up is helped. */
   assist?: number;
   /** The height of a level floor. With none, feet feel for the world's fixed and kinematic colliders. */
   floor?: number;
@@ -41,12 +40,11 @@ export interface ActorEvent {
 export class Simulation {
   readonly actors = new Set<Actor>();
   readonly motions?: Motions;
-  readonly policy?: Policy;
-  readonly assist: number;
+  readonly policy: Policy;
+  readonly assist?: number;
   /** Those of the last `step` or `update`. */
   events: ActorEvent[] = [];
   /** @internal */ readonly ground: Ground;
-  /** @internal */ readonly gains: Gains = defaultGains();
   private readonly creatures = new Set<Creature>();
   private ticks = 0;
   private spawned = 0;
@@ -56,9 +54,10 @@ export class Simulation {
   constructor(
     readonly rapier: Rapier,
     readonly world: RAPIER.World,
-    { motions, policy, assist = 1, floor }: SimulationOptions = {},
+    { motions, policy = ourPolicy(), assist, floor }: SimulationOptions = {},
   ) {
-    if (!(assist >= 0 && assist <= 1)) throw new Error(`assist must be from 0 to 1, not ${assist}`);
+    if (assist !== undefined && !(assist >= 0 && assist <= 1))
+      throw new Error(`assist must be from 0 to 1, not ${assist}`);
     if (floor !== undefined && !Number.isFinite(floor))
       throw new Error(`floor must be a finite number, not ${floor}`);
     [this.motions, this.policy, this.assist, world.timestep] = [motions, policy, assist, TICK];

@@ -4,7 +4,7 @@ import math
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import ELBOW_DOWN, arm_length, in_chest, reach, shoulder_of
-from pratfall.control.state import BRACE, FALL, STEP, ControlRow
+from pratfall.control.state import BRACE, FALL, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import UP, Vec, dot, flat, length, put_vec, unit, vec
@@ -28,7 +28,9 @@ def brace(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Te
     sight = min(arm_length(rig) + FORESIGHT * length(travel), 2.0)
     # A steady walker's sway towards a wall beside them is no cause.
     heading_for = dot(unit(vec(animation.intent.wanted_velocity)), unit(travel)) > HEAD_ON
-    at_risk = control.mode == FALL or (control.mode <= STEP and (control.alarm > LEAST_ALARM or heading_for))
+    at_risk = control.mode == FALL or (
+        control.mode == UPRIGHT and (control.alarm > LEAST_ALARM or heading_for)
+    )
     if len(terrain.tops) and at_risk and length(travel) > LEAST_SPEED:
         chest = (shoulder_of(control, 0) + shoulder_of(control, 1)) * 0.5
         facing_it = in_chest(control, unit(travel)).z > FURTHEST_BACK

@@ -5,7 +5,7 @@ from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.flail import is_far_from_ground
 from pratfall.control.reflexes.gestures import aim_arm, in_chest, shoulder_of
-from pratfall.control.state import CATCH_FALL, FALL, STEP, ControlRow
+from pratfall.control.state import CATCH_FALL, FALL, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import UP, Vec, smoothstep, unit, vec
 from pratfall.rigging.rig import RigRow
@@ -18,7 +18,7 @@ FURTHEST_BACK = -0.45  # of the upper arm's direction
 @kernel
 def peril(control: ControlRow, rig: RigRow) -> float:
     """From 0 to 1: how surely the ground is coming."""
-    if control.mode == STEP:
+    if control.stumbling:
         return smoothstep((control.upset - DOUBT) / (DOOM - DOUBT))
     return 1.0 * (
         control.mode == FALL and control.landed < HOLD_TIME and not is_far_from_ground(control, rig)

@@ -5,15 +5,13 @@ import math
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import ELBOW_DOWN, arm_length, in_chest, palm_of, reach, shoulder_of
-from pratfall.control.riding import is_braced
-from pratfall.control.state import FALL, GRAB, GRABBED, LOST_GRIP, STEP, ControlRow
+from pratfall.control.state import FALL, GRAB, GRABBED, LOST_GRIP, UPRIGHT, ControlRow
 from pratfall.control.wounds import can_use_arm
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards
 from pratfall.maths.vectors import Vec, capped, clamp, dot, flat, length, put_vec, vec
 from pratfall.model.recording import TICK
-from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import OutlookRow
 from pratfall.rigging.rig import RigRow
 
@@ -27,7 +25,6 @@ FURTHEST_BACK, FURTHEST_ACROSS = -0.2, -0.3  # m from the shoulder
 @kernel
 def grab(
     control: ControlRow,
-    animation: AnimationRow,
     rig: RigRow,
     outlook: OutlookRow,
     rails: Floats,
@@ -37,7 +34,7 @@ def grab(
     """`rails` is (rail, 2, 3). The first `fixed` are in the world's frame, the rest in their vehicles'."""
     grip, reflex = control.grip, control.reflexes[GRAB]
     reflex.hold = max(reflex.hold - TICK, 0.0)
-    needy = control.mode == STEP and (control.alarm > LEAST_ALARM or is_braced(control, animation))
+    needy = control.braced or (control.stumbling and control.alarm > LEAST_ALARM)
     keen = (
         (needy or (control.mode == FALL and control.landed == 0.0)) and reflex.hold == 0.0 and len(rails) > 0
     )
@@ -56,7 +53,7 @@ def grab(
     grip.holding = keen and weight == 1.0 and gap < (SLIPPED if grip.holding else CLOSING)
     # Aiming the held hand the way that the body is going pulls the body back.
     pull = vec(control.stray) * gains.pull_offset + flat(vec(control.velocity)) * gains.pull_speed
-    pull = capped(pull, 0.45) * (1.0 * grip.holding * (control.mode == STEP))
+    pull = capped(pull, 0.45) * (1.0 * grip.holding * (control.mode == UPRIGHT))
     reach(
         control, rig, grip.side, point + pull, ELBOW_DOWN, weight, gains.arm_firmness if grip.holding else 1.0
     )

@@ -45,4 +45,4 @@ def react(
     catch_fall(control, rig, gains.fall)
     protect_head(control, rig, gains.fall)
     brace(control, animation, rig, world.terrain)
-    grab(control, animation, rig, world.terrain.outlook, world.rails, world.fixed_rails, gains.ride)
+    grab(control, rig, world.terrain.outlook, world.rails, world.fixed_rails, gains.ride)

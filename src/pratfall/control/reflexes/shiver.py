@@ -4,7 +4,7 @@ import math
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import bend, bend_trunk, reach
-from pratfall.control.state import SHIVER, STEP, ControlRow
+from pratfall.control.state import SHIVER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import Vec, put_vec, smoothstep, vec
@@ -18,7 +18,7 @@ ELBOW_OUT, HAND_ROOM = Vec(0.7, -1.0, 0.1), 0.05  # m ahead of the chest
 
 @kernel
 def shiver(control: ControlRow, rig: RigRow) -> None:
-    weight = arouse(control, SHIVER, smoothstep(3.0 * control.chill) * (control.mode <= STEP))
+    weight = arouse(control, SHIVER, smoothstep(3.0 * control.chill) * (control.mode == UPRIGHT))
     if weight == 0.0:
         return
     reflex, chest, ribs = control.reflexes[SHIVER], control.parts[CHEST], rig.segments[CHEST]

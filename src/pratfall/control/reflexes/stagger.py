@@ -3,7 +3,7 @@
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
-from pratfall.control.state import STAGGER, STEP, ControlRow
+from pratfall.control.state import STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, capped, clamp, smoothstep, vec
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS
@@ -14,7 +14,7 @@ LOOSE_NECK = 0.4
 
 @kernel
 def stagger(control: ControlRow, gains: Gains) -> None:
-    urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode <= STEP)
+    urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode == UPRIGHT)
     weight = arouse(control, STAGGER, urge)
     if weight == 0.0:
         return

@@ -4,7 +4,7 @@ from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import bend
 from pratfall.control.sensing import WARY_TIME, foot_part
-from pratfall.control.state import STEP, TRIP, TRIPPED, ControlRow
+from pratfall.control.state import TRIP, TRIPPED, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
 from pratfall.maths.vectors import UP, Vec, flat, length, unit, vec
@@ -21,7 +21,7 @@ TOUCH, LEAST_LAG, LEAST_HEIGHT = 0.025, 0.07, 0.02  # m
 def trip(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Terrain, gains: Gains) -> None:
     reflex = control.reflexes[TRIP]
     reflex.hold = max(reflex.hold - TICK, 0.0)
-    if control.mode <= STEP and len(terrain.tops):
+    if control.mode == UPRIGHT and len(terrain.tops):
         for side in range(2):
             if _is_caught(control, animation.feet[side], rig, terrain, side):
                 control.events |= TRIPPED * (reflex.clock == 0.0)

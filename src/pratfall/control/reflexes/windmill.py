@@ -4,7 +4,7 @@ import math
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, in_chest
-from pratfall.control.state import STEP, WINDMILL, ControlRow
+from pratfall.control.state import WINDMILL, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, smoothstep, vec
 from pratfall.rigging.rig import RigRow
@@ -17,11 +17,11 @@ RATE = 12.0  # rad/s
 def windmill(control: ControlRow, rig: RigRow) -> None:
     reflex, toppling = control.reflexes[WINDMILL], in_chest(control, vec(control.toppling))
     excess = abs(toppling.z) - 0.5 * abs(toppling.x) - LEAST_TOPPLE
-    urge = smoothstep(excess / (FULL_TOPPLE - LEAST_TOPPLE)) * (control.mode == STEP)
+    urge = smoothstep(excess / (FULL_TOPPLE - LEAST_TOPPLE)) * control.stumbling
     if reflex.weight == 0.0:
         reflex.way = math.copysign(1.0, toppling.z)
     # A bout lasts for a whole turn of the arms.
-    unfinished = control.mode == STEP and (reflex.clock - reflex.delay) * RATE < 2.0 * math.pi
+    unfinished = control.stumbling and (reflex.clock - reflex.delay) * RATE < 2.0 * math.pi
     weight = arouse(control, WINDMILL, max(urge, reflex.weight * unfinished))
     if weight > 0.0:
         for side in range(2):

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 from pratfall.control.muscles import aim_motors
 from pratfall.control.reflexes.gestures import ease
-from pratfall.control.state import BRACE, FLINCH, GRAB, STAGGER, STEP
+from pratfall.control.state import BRACE, FLINCH, GRAB, STAGGER, UPRIGHT
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards
@@ -111,7 +111,7 @@ def reach_out(actors: Rows[ActorRow], tables: Tables, targets: Floats, strengths
         )
         for index in range(len(steps)):
             step = steps[index]
-            if actor.live and actor.control.mode <= STEP and step.weight > 0.0 and step.last_link > 0:
+            if actor.live and actor.control.mode == UPRIGHT and step.weight > 0.0 and step.last_link > 0:
                 line = links[step.first_link : step.last_link]
                 _take_pose(bones, actor.pose if actor.physical else actor.animation.pose, span.playing)
                 for link in line:

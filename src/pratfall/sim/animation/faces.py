@@ -3,7 +3,7 @@
 import numpy as np
 
 from pratfall.control.reflexes.gestures import ease
-from pratfall.control.state import CLUTCH, FALL, FELL, FLINCH, LIMP, RISE, SAID, SHIVER, STEP, ControlRow
+from pratfall.control.state import CLUTCH, FALL, FELL, FLINCH, LIMP, RISE, SAID, SHIVER, UPRIGHT, ControlRow
 from pratfall.face.expression import express
 from pratfall.face.gaze import aim_eyes, aim_head, choose_focus, turned_by
 from pratfall.face.shapes import VISEMES
@@ -101,7 +101,7 @@ def draw_attention(
 def steer_neck(actor: ActorRow) -> None:
     """For a physical body. A reflex that needs the head keeps it."""
     face, control, neck = actor.face, actor.control, actor.control.parts[HEAD]
-    if face.attention > 0.0 and control.mode <= STEP:
+    if face.attention > 0.0 and control.mode == UPRIGHT:
         busy = max(control.reflexes[FLINCH].weight, control.reflexes[CLUTCH].weight, 1.0 - control.wits)
         share = smoothstep(face.attention) * (1.0 - busy)
         ease(

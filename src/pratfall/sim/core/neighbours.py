@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pratfall.control.modes import is_steady
 from pratfall.control.riding import is_too_rough
-from pratfall.control.state import FOLLOW, LIMP, STEP
+from pratfall.control.state import LIMP, UPRIGHT
 from pratfall.control.wounds import is_whole
 from pratfall.maths.arrays import Ints, Records
 from pratfall.maths.kernel import kernel
@@ -86,14 +87,14 @@ def mark(actor: ActorRow, spot: SpotRow) -> None:
         spot.girth = GIRTH * actor.far_motion.size
         return
     control, animation = actor.control, actor.animation
-    own = vec(control.velocity if actor.physical or control.mode > STEP else animation.velocity)
+    own = vec(control.velocity if actor.physical or control.mode != UPRIGHT else animation.velocity)
     put_vec(spot.velocity, yawed(own, actor.ride.yaw) + vec(actor.ride.velocity))
-    aim = vec(animation.intent.wanted_velocity) if control.mode == FOLLOW else own
+    aim = vec(animation.intent.wanted_velocity) if is_steady(control) else own
     put_vec(spot.course, yawed(mix(own, aim, TRUST), actor.ride.yaw) + vec(actor.ride.velocity))
     put_vec(spot.carried, vec(actor.ride.velocity))
-    spot.radius, spot.riding = BODY_RADIUS if control.mode <= STEP else LYING_RADIUS, control.riding
-    spot.girth = GIRTH * actor.rig.size * (control.mode <= STEP)
-    upset = control.mode != FOLLOW or control.stumbling or control.grip.holding or not is_whole(control)
+    spot.radius, spot.riding = BODY_RADIUS if control.mode == UPRIGHT else LYING_RADIUS, control.riding
+    spot.girth = GIRTH * actor.rig.size * (control.mode == UPRIGHT)
+    upset = not is_steady(control) or control.grip.holding or not is_whole(control)
     fading = actor.fading > 0.0 and not actor.physical
     if control.mode == LIMP and actor.shaken <= 0.0 and length(own) == 0.0:
         spot.activity = LYING_STILL

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pratfall.control.sensing import foot_part
-from pratfall.control.state import STEP
+from pratfall.control.state import UPRIGHT
 from pratfall.control.wounds import is_whole
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
@@ -125,7 +125,7 @@ def show_loose_limbs(actor: ActorRow) -> None:
 @kernel
 def _ease_loose(actor: ActorRow, bone: int) -> None:
     """A bone with no body is animated while upright. Else it straightens, to keep skin on colliders."""
-    animated = actor.control.mode <= STEP and is_whole(actor.control)
+    animated = actor.control.mode == UPRIGHT and is_whole(actor.control)
     goal = quat(actor.animation.pose.rotations[bone]) if animated else IDENTITY
     put_quat(actor.pose.rotations[bone], blend(quat(actor.pose.rotations[bone]), goal, LOOSE_RATE))
 

@@ -80,11 +80,10 @@ class ActorRow(Row):
     pin: Int8  # the tier that it was given, or UNPINNED
     kinematic: bool  # pinned to one that has no ragdoll
     physical: bool  # has a ragdoll now
-    needs_body: bool
     first_body: int  # its rows in the engine's arrays
     first_joint: int
     told: SwitchesRow
-    shaken: float  # s for which it stays physical whatever its speed
+    shaken: float  # s for which it keeps its ragdoll, after a push or a hit
     fading: float  # s until the motion of the ragdoll that it had has given way to its animation
     parting: Vector64  # the velocity, in the world, at which it steps out of a ragdoll that it overlaps
     far_motion: FarMotionRow

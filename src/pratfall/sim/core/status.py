@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from pratfall.control.state import FALL, STEP
+from pratfall.control.state import FALL
 from pratfall.maths.arrays import Ints
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import (
@@ -46,7 +46,7 @@ def state_of(actor: ActorRow) -> int:
         return STUMBLING
     stepping = not (animation.feet[0].planted and animation.feet[1].planted)
     moving = stepping or length(vec(animation.velocity)) > MOVING_SPEED
-    return MOVING if moving and control.mode != STEP else STANDING
+    return MOVING if moving and not control.braced else STANDING
 
 
 @kernel

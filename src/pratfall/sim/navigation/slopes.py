@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pratfall.control.following import FASTEST_WALK
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.vectors import UP, Vec, at_height, capped, flat, mix, smoothstep, unit, vec
@@ -14,31 +13,21 @@ SPACING, BEHIND = 0.2, 0.3  # m between probes, and from the actor back to the f
 SPAN, SIGHT = 6, 10  # probes over which a grade is taken, and within which one may start
 # Grades are rise over run, and speeds are the reference body's, in m/s.
 GENTLE, STEEP, STAIR_SPEED = 0.29, 0.42, 0.6
-# A physical body must be slower, to put its feet where the steps are, and needs room to slow down.
-CAREFUL_GRADE, CAREFUL_SPEED = 0.38, 0.5
-READY_DISTANCE, BRAKING = 0.75, 1.0  # m; m/s more for each metre further off
-BRISK_SPEED = 0.92  # on stairs, under a tracking policy
+BRISK_SPEED, BRAKING = 0.92, 1.0  # a physical body's on stairs; m/s more for each metre before them
 NEAR_SPAN, GRADE_EASING = 4, 0.1  # probes; share of a change that is taken up in a tick
 
 
 @allocating
 def slowed_for_grade(actor: ActorRow, terrain: Terrain, command: Vec) -> Vec:
-    climbs = np.zeros(SPAN + SIGHT * actor.physical)
+    """For an animated body, which takes the stairs with the clip's own steps."""
+    climbs = np.zeros(SPAN)
     _survey(actor, terrain, unit(command), climbs)
-    if not actor.physical:
-        return mix(command, capped(command, STAIR_SPEED * actor.rig.slowness), _steepness(climbs))
-    fastest = np.inf
-    for first in range(SIGHT):
-        if climbs[first] > 0.0:
-            care = min(climbs[first : first + SPAN].sum() / (SPAN * SPACING * CAREFUL_GRADE), 1.0) ** 0.5
-            room = max(first * SPACING - BEHIND - READY_DISTANCE, 0.0)
-            fastest = min(fastest, FASTEST_WALK + (CAREFUL_SPEED - FASTEST_WALK) * care + BRAKING * room)
-    return capped(command, fastest * actor.rig.slowness)
+    return mix(command, capped(command, STAIR_SPEED * actor.rig.slowness), _steepness(climbs))
 
 
 @allocating
 def paced_for_grade(actor: ActorRow, terrain: Terrain, command: Vec) -> Vec:
-    """For a body under a tracking policy, which also shortens its steps for the grade that this finds."""
+    """For a physical body, which must slow down in time. It also shortens its steps for the grade."""
     climbs, animation = np.zeros(SPAN + SIGHT), actor.animation
     _survey(actor, terrain, unit(flat(vec(animation.velocity)) + command * 0.1), climbs)
     fastest = np.inf

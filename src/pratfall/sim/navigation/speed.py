@@ -2,9 +2,7 @@
 
 import math
 
-from pratfall.control.following import FASTEST_WALK
 from pratfall.control.riding import is_too_rough
-from pratfall.control.state import RUNNING
 from pratfall.control.wounds import is_whole
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import (
@@ -16,14 +14,13 @@ from pratfall.maths.vectors import (
     vec,
     yawed,
 )
-from pratfall.motion.database import RUN
 from pratfall.motion.limp import sorest
-from pratfall.motion.matching import INSIST
 from pratfall.motion.terrain import Terrain
 from pratfall.sim.core.state import ActorRow
 from pratfall.sim.navigation.slopes import paced_for_grade, slowed_for_grade
 
 SLOWEST_RUN, FASTEST_LIMP = 2.1, 1.5  # m/s on the reference body; a limper who tries for more stumbles
+STEADYING = 1.4  # s: someone who has just got up stands until their `rising_steps` are down to this
 SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed lost to the worst
 
 
@@ -31,23 +28,21 @@ SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed
 def choose_gait(actor: ActorRow, terrain: Terrain) -> None:
     """Pass the command on to the animation, as far as this actor can obey it."""
     command, animation = _within_clips(actor), actor.animation
-    able = not actor.physical or actor.control.tracking.on
-    may_run = able or actor.control.gait == RUNNING
-    running = may_run and wants_to_run(actor)
     if actor.physical:
         command = command + yawed(vec(actor.parting), -actor.ride.yaw)
     if actor.control.injuries.any:
         command = _slowed_by_wounds(actor, command)
-    if actor.physical and is_too_rough(actor.control):
+    if actor.physical and (
+        is_too_rough(actor.control) or actor.control.rising_steps > STEADYING * actor.rig.slowness
+    ):
         command = ZERO
-    if not running:
-        command = capped(command, (SLOWEST_RUN if able else FASTEST_WALK) * actor.rig.slowness)
-    if actor.physical and able and (len(terrain.tops) or animation.grade > 1e-3):
+    if not _can_run(actor):
+        command = capped(command, SLOWEST_RUN * actor.rig.slowness)
+    if actor.physical and (len(terrain.tops) or animation.grade > 1e-3):
         command = paced_for_grade(actor, terrain, command)
     elif len(terrain.tops) and length(command) > 0.0:
         command = slowed_for_grade(actor, terrain, command)
     put_vec(animation.intent.wanted_velocity, command)
-    animation.wishes[RUN] = 0.0 if may_run else -INSIST
 
 
 @kernel
@@ -59,10 +54,9 @@ def _within_clips(actor: ActorRow) -> Vec:
 
 
 @kernel
-def wants_to_run(actor: ActorRow) -> bool:
+def _can_run(actor: ActorRow) -> bool:
     control = actor.control
-    fit = sorest(actor.animation) < SORE and control.injuries.stun == 0.0 and is_whole(control)
-    return bool(fit and length(_within_clips(actor)) > SLOWEST_RUN * actor.rig.slowness)
+    return bool(sorest(actor.animation) < SORE and control.injuries.stun == 0.0 and is_whole(control))
 
 
 @kernel

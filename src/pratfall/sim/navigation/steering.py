@@ -2,7 +2,7 @@
 
 import math
 
-from pratfall.control.state import ARRIVED, FOLLOW
+from pratfall.control.state import ARRIVED
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards
@@ -39,8 +39,6 @@ def keep_to_route(
     """`tick` differs from one actor to the next, so that they do not all look around at once."""
     actor = actors[slot]
     route, steering, far = actor.route, actor.steering, actor.tier == FAR
-    if not (far or actor.control.mode == FOLLOW or actor.control.riding):
-        return
     here, resting = _whereabouts(actor)
     turn = 0.0
     if route.vehicle != NO_VEHICLE:

@@ -2,20 +2,17 @@
 
 import numpy as np
 
-from pratfall.control.actions import forget_actions
-from pratfall.control.gaits import is_running
 from pratfall.control.modes import enter
 from pratfall.control.muscles import take_pose
-from pratfall.control.nudging import forget_nudges
 from pratfall.control.sensing import sense
-from pratfall.control.state import FOLLOW, RUNNING, STEP, STRAIGHT
 from pratfall.control.surroundings import Surroundings
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.rotations import quat, rotate, turn_between
-from pratfall.maths.vectors import ZERO, flat, put_vec, vec
+from pratfall.maths.vectors import ZERO, put_vec, vec
 from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import TICK
+from pratfall.motion.database import RUN
 from pratfall.motion.feet import hips_shift
 from pratfall.motion.playback import adopt
 from pratfall.motion.terrain import viewed
@@ -38,12 +35,8 @@ def to_ragdoll(actor: ActorRow, world: Surroundings, poses: Floats, velocities: 
     control = actor.control
     sense(control, actor.rig, viewed(world.terrain, actor.outlook), poses, velocities)
     take_pose(control, actor.animation.pose, False)
-    enter(control, FOLLOW if control.mode <= STEP else control.mode)
-    control.gait = RUNNING if is_running(actor.animation, world.motions) else STRAIGHT
-    control.upset, control.alarm, control.waited, control.trim = 0.0, 0.0, 0.0, 1.0
-    forget_nudges(control)
-    forget_actions(control)
-    put_vec(control.tracking.expected_velocity, flat(vec(control.velocity)))
+    enter(control, control.mode)
+    control.upset, control.alarm = 0.0, 0.0
     bodies_outwards(actor, poses, velocities)
 
 
@@ -51,7 +44,7 @@ def to_ragdoll(actor: ActorRow, world: Surroundings, poses: Floats, velocities: 
 def to_animation(actor: ActorRow, world: Surroundings) -> None:
     """Hand a physical actor back to its animation."""
     animation = actor.animation
-    animation.hurry, actor.fading = 1.0, FADING_TIME
+    animation.hurry, animation.wishes[RUN], actor.fading = 1.0, 0.0, FADING_TIME
     for index in range(len(actor.control.reflexes)):
         actor.control.reflexes[index].weight = 0.0
     for told in (animation.shove, animation.feet[0].misplaced, animation.feet[1].misplaced):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pratfall.control.modes import enter
-from pratfall.control.state import LIMP, STEP
+from pratfall.control.state import LIMP, UPRIGHT
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.vectors import Vec
@@ -18,9 +18,8 @@ from pratfall.sim.ragdolls.handover import to_animation, to_ragdoll
 from pratfall.sim.ragdolls.overlaps import Overlaps
 from pratfall.sim.scenery.vehicles import VehicleTable
 
-# On its feet, a body's thighs give as flesh does and its feet do not snag. Its shins still collide.
-_LEG_PARTS = ((0, 0), (0, 1), (1, 0), (1, 2), (2, 1), (2, 2))  # of the left leg and of the right
-PASSING = tuple((THIGH + left, THIGH + SEGMENTS_A_LIMB + right) for left, right in _LEG_PARTS)
+# On its feet, a body's thighs give as flesh does. The rest of one leg collides with the other.
+PASSING = ((THIGH, THIGH + SEGMENTS_A_LIMB),)
 GRIP_SHARE = 7.5  # 1/m: the force that a hand can hold, over the elbow's greatest torque
 
 
@@ -82,12 +81,12 @@ class RagdollPool:
     def tell_engine(self, slot: int) -> None:
         row, ragdoll = self._table.rows[slot], self.humanoids[slot]
         control, grip = row["control"], row["control"]["grip"]
-        limp, upright = bool(control["tone"] == 0), control["mode"] <= STEP
+        limp, upright = bool(control["tone"] == 0), control["mode"] == UPRIGHT
         row["told"] = limp, upright, grip["holding"]
         if limp != ragdoll.limp:
             ragdoll.set_limp(limp)
         ragdoll.upright = bool(upright)
-        ragdoll.let_pass((PASSING[:1] if control["tracking"]["on"] else PASSING) if upright else ())
+        ragdoll.let_pass(PASSING if upright else ())
         if not grip["holding"]:
             ragdoll.let_go()
         elif ragdoll.held is None:
@@ -126,7 +125,7 @@ class RagdollPool:
             self.overlaps.forget(slot)
             row = self._table.rows[slot]
             row["physical"] = False
-            if row["control"]["mode"] <= STEP:
+            if row["control"]["mode"] == UPRIGHT:
                 to_animation(row, self._table.surroundings)
 
     def _make_ragdoll(self, slot: int, poses: Floats, velocities: Floats) -> None:
@@ -136,16 +135,6 @@ class RagdollPool:
             self.detach(slot, limb)
         self.overlaps.admit(slot, self.bodies_of(slot), poses)
         self.tell_engine(slot)
-
-    def review(self, slot: int) -> None:
-        """For a near actor whose needs may have changed in this tick."""
-        row = self._table.rows[slot]
-        if row["needs_body"] and not row["physical"]:
-            self.attach(slot)
-        elif row["physical"] and (row["needs_body"] or row["shaken"] > 0):
-            self.tell_engine(slot)
-        else:
-            self.release(slot)
 
     def add_creature(self, slot: int, at: Vec, facing: float) -> None:
         """As it was made. One that is kinematic has no bodies, and stays so."""

@@ -7,7 +7,7 @@ a slope to the animation and the controller, and a steady train is still ground.
 import math
 
 from pratfall.control.gains import Gains
-from pratfall.control.state import STEP
+from pratfall.control.state import UPRIGHT
 from pratfall.control.surroundings import Surroundings
 from pratfall.control.wounds import startle
 from pratfall.maths.arrays import Floats
@@ -43,8 +43,8 @@ THREAT_TIME, THREAT_SPEED, THREAT_GAP = 0.55, 2.5, 0.3  # s ahead; m/s; m
 @kernel
 def carry(actor: ActorRow, vehicles: Rows[VehicleRow], terrain: Terrain, gains: Gains) -> None:
     """Move the frame on by the tick that the vehicles have just made. `terrain` has the actor's outlook."""
-    ride, outlook, pivot = actor.ride, actor.outlook, _pivot(actor)
-    place, acceleration = outwards(outlook.in_world, pivot), ZERO
+    ride, outlook = actor.ride, actor.outlook
+    place, acceleration = outwards(outlook.in_world, pivot_of(actor)), ZERO
     if ride.vehicle != NO_VEHICLE:
         vehicle = vehicles[ride.vehicle]
         place = outwards(vehicle.now, inwards(vehicle.before, place))
@@ -57,15 +57,19 @@ def carry(actor: ActorRow, vehicles: Rows[VehicleRow], terrain: Terrain, gains: 
         ride.yaw += yaw_of(quat(vehicle.now.rotation)) - yaw_of(quat(vehicle.before.rotation))
         outlook.moved = True
     if outlook.moved:
-        felt = mix(vec(ride.felt), flat(acceleration), 1.0 - math.exp(-TICK / gains.feeling_time))
-        rotation = arc(UP, UP * GRAVITY + capped(felt * gains.lean_share, gains.most_lean)) * about_y(
-            ride.yaw
-        )
-        # It tilts about the feet, so that they keep their places in it.
-        put_placement(outlook.in_world, place - rotate(rotation, pivot), rotation)
-        put_vec(ride.felt, felt)
-        put_vec(actor.control.felt, unrotate(rotation, felt))
+        tilt_frame(actor, place, acceleration, gains)
     find_support(actor, vehicles, terrain, vec(actor.pose.hips), place)
+
+
+@kernel
+def tilt_frame(actor: ActorRow, place: Vec, acceleration: Vec, gains: Gains) -> None:
+    """It tilts about the feet, which are at `place` in the world, so that they keep their places in it."""
+    ride = actor.ride
+    felt = mix(vec(ride.felt), flat(acceleration), 1.0 - math.exp(-TICK / gains.feeling_time))
+    rotation = arc(UP, UP * GRAVITY + capped(felt * gains.lean_share, gains.most_lean)) * about_y(ride.yaw)
+    put_placement(actor.outlook.in_world, place - rotate(rotation, pivot_of(actor)), rotation)
+    put_vec(ride.felt, felt)
+    put_vec(actor.control.felt, unrotate(rotation, felt))
 
 
 @kernel
@@ -140,8 +144,8 @@ def _frame_velocity(ride: RideRow, place: Vec) -> Vec:
 
 
 @kernel
-def _pivot(actor: ActorRow) -> Vec:
-    if actor.control.mode > STEP:
+def pivot_of(actor: ActorRow) -> Vec:
+    if actor.control.mode != UPRIGHT:
         return at_height(vec(actor.control.centre), actor.control.floor)
     left, right = actor.animation.feet[0], actor.animation.feet[1]
     share = (right.support + 1e-6) / (left.support + right.support + 2e-6)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pratfall.maths.arrays import Floats, Ints, Records
-from pratfall.sim.core.neighbours import LYING_STILL, link
+from pratfall.sim.core.neighbours import link
 from pratfall.sim.core.state import FAR, MID, MOST_NEARBY, NEAR, ActorRow
 from pratfall.sim.core.table import ActorTable
 from pratfall.sim.ragdolls.pool import RagdollPool
@@ -16,7 +16,7 @@ from pratfall.sim.tiers.priority import KEPT, THREATENED, Ranges, judge, review
 NEAR_RANGE, MID_RANGE, MOST_RAGDOLLS = 12.0, 40.0, 40  # m; m
 # Changes in a tick that are only for distance. More would make some ticks much longer than others.
 NEAR_CHANGES_A_TICK, FAR_CHANGES_A_TICK = 1, 32
-SHAKEN_TIME = 1.0  # s for which a pushed runner stays physical
+SHAKEN_TIME = 1.0  # s for which someone who is pushed stays physical
 
 
 class TierScheduler:
@@ -54,7 +54,7 @@ class TierScheduler:
         ]:
             self.set_mid_or_far(slot, spots["wanted"][slot])
         for slot in rising.tolist():
-            self._promote(slot, spots["priority"][slot] <= THREATENED and len(viewers) > 0)
+            self._promote(slot)
 
     def admit(self, slot: int) -> None:
         """Give a newcomer, who stands in the mid tier, its own. It takes no ragdoll from anyone."""
@@ -63,7 +63,7 @@ class TierScheduler:
         spot["tier"] = FAR  # so that it gets no grace
         judge(spot, self.viewers(), self.ranges, self._vehicles.rows)
         if spot["priority"] == KEPT or (spot["priority"] < math.inf and len(self._near()) < self.cap):
-            self._promote(slot, True)
+            self._promote(slot)
         else:
             self.set_mid_or_far(slot, spot["wanted"])
 
@@ -83,10 +83,8 @@ class TierScheduler:
 
     def make_physical(self, slot: int) -> bool:
         """For at least a moment. Returns False if it is pinned as kinematic."""
-        if slot not in self._pool.creatures:
-            if not self._demand(slot):
-                return False
-            self._pool.attach(slot)
+        if slot not in self._pool.creatures and not self._demand(slot):
+            return False
         self._table.rows[slot]["shaken"], self._table.rows[slot]["control"]["rising_steps"] = SHAKEN_TIME, 0
         self._table.mark(slot)
         return True
@@ -100,7 +98,7 @@ class TierScheduler:
                 weakest = int(near[spots["priority"][near].argmax()])
                 if spots["priority"][weakest] != KEPT:
                     self._demote(weakest)
-            self._promote(slot, True)
+            self._promote(slot)
         spots["priority"][slot] = KEPT
         return not row["kinematic"]
 
@@ -116,14 +114,11 @@ class TierScheduler:
         spots = self._table.neighbours.spots
         return np.flatnonzero(spots["live"] & (spots["tier"] == NEAR))
 
-    def _promote(self, slot: int, urgent: bool) -> None:
-        """With no urgency it takes its ragdoll when its gait allows, as a runner does."""
-        table, row = self._table, self._table.rows[slot]
+    def _promote(self, slot: int) -> None:
         self.set_mid_or_far(slot, MID)
-        row["tier"] = NEAR
-        if urgent or table.neighbours.spots["activity"][slot] == LYING_STILL:
-            self._pool.attach(slot)
-        table.mark(slot)
+        self._table.rows[slot]["tier"] = NEAR
+        self._pool.attach(slot)
+        self._table.mark(slot)
 
     def _demote(self, slot: int) -> None:
         self._table.rows[slot]["tier"] = MID

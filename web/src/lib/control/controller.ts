@@ -1,38 +1,33 @@
 // One tick of a body on its feet: from what it senses to its joints' goals and its helper force.
 import { GRAVITY, PELVIS, type Pose } from "../humanoid.js";
 import type { Vec } from "../maths.js";
-import { follow } from "./following.js";
-import { driveLegs } from "./legs.js";
+import { correctGoals, easeActions } from "./actions.js";
 import { reviewBalance } from "./modes.js";
 import { takePose } from "./muscles.js";
-import { bendSpine, easeNudges, levelNudge, PRESS_OUT } from "./nudging.js";
+import { driftOf, followBody } from "./reference.js";
 import { stagger } from "./stagger.js";
-import { type Balancer, FOLLOW } from "./state.js";
-import { step } from "./stepping.js";
-import { bearWeight } from "./support.js";
+import type { Balancer } from "./state.js";
+import { driveLegs } from "./tracking.js";
 
+const DROP = 0.1; // m
 const [FORCE_SHARE, TORQUE_CAP] = [0.1, 50]; // the helper's caps: of body weight, and N·m for a 69 kg body
 const [SPEED_GAIN, STIFFNESS, DAMPING] = [5, 900, 30]; // 1/s; N·m/rad and N·m·s/rad for a 69 kg body
 
 /** `assist` scales the helper. `restyle` may change the pose above the hips. */
 export function balance(body: Balancer, assist: number, restyle?: (pose: Pose) => void): void {
-  const { control, animation, rig, gains } = body;
-  const gait = gains.follow[control.gait];
-  easeNudges(body);
-  const [pressure, own] = control.mode === FOLLOW ? [follow(body, gait), gait] : [step(body), gains.step];
+  const { control, animation, rig } = body;
+  // The policy has learned nothing of a drop, in which both feet should be down and are well in the air.
+  const dropping =
+    Math.min(...control.gaps.flat()) > DROP * rig.size && animation.feet.every((foot) => foot.planted);
+  easeActions(control, dropping ? 0 : 1);
+  followBody(body);
   restyle?.(animation.pose);
   takePose(control, animation.pose, true);
-  const nudge = levelNudge(control, PRESS_OUT).yawed(animation.heading).times(rig.size);
-  bearWeight(body, pressure.plus(nudge), own.legs);
-  driveLegs(body, own.legs);
-  if (control.touching.includes(true)) {
-    const lag = animation.velocity.minus(control.velocity).flat();
-    const catching = control.mode !== FOLLOW && control.stepping.swinging >= 0;
-    const wanted = catching ? lag : lag.times(own.assist_speed).minus(control.stray.times(own.assist_offset));
-    helpPelvis(body, wanted.times(SPEED_GAIN / rig.slowness), assist);
-  }
+  driveLegs(body);
+  if (assist > 0 && control.touching.includes(true))
+    helpPelvis(body, driftOf(body).times(-SPEED_GAIN / rig.slowness), assist);
   stagger(body);
-  bendSpine(control);
+  correctGoals(control);
   reviewBalance(body);
 }
 

@@ -1,14 +1,15 @@
 // A body that has lost its balance gives way by degrees: first the legs, and the rest once it has landed.
 import { CHEST, legSegment, outwardsOf, SIDES, SPINE, TICK } from "../humanoid.js";
 import { aboutX, between, clamp, exp, smoothstep, Vec, ZERO } from "../maths.js";
+import tables from "../tables.json" with { type: "json" };
 import { ease, inChest } from "./muscles.js";
 import { type Body, LYING } from "./state.js";
 
 const [GIVING_TIME, LANDED_HEIGHT, LANDED_SPEED] = [0.12, 0.45, 1.5]; // s; m of the chest over the floor; m/s
 const [LANDED_TONE, LYING_TONE, FADING, STILL_TIME] = [0.3, 0.06, 1.2, 3]; // the last two in 1/s and s
 
-export function giveWay({ control, rig, gains: { fall: gains } }: Body): void {
-  const { parts, velocity, mode } = control;
+export function giveWay({ control, rig }: Body): void {
+  const [{ parts, velocity, mode }, gains] = [control, tables.gains.fall];
   const lean = parts[CHEST].centre.minus(parts[legSegment(0) + 1].centre).flat();
   control.toppling = lean.plus(velocity.flat().times(0.2)).unit();
   const low = parts[CHEST].centre.y - control.floor < LANDED_HEIGHT * rig.size;

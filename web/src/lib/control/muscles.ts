@@ -3,7 +3,7 @@ import { armSegment, CHEST, outwardsOf, type Pose, TICK } from "../humanoid.js";
 import { aboutY, arc, between, exp, FORWARD, LEFT, type Quat, Vec, ZERO } from "../maths.js";
 import type { Control, Part } from "./state.js";
 
-const FASTEST_SPIN = 14; // rad/s: anything faster is a jump in the pose
+export const FASTEST_SPIN = 14; // rad/s: anything faster is a jump in the pose
 const [HASTE, FASTEST_THROW] = [12, 10]; // 1/s and rad/s, of an arm
 
 /** Makes `pose` every joint's goal. If `continuing`, its change since the last tick is the goal's spin. */

@@ -1,46 +1,56 @@
 // How fast an actor may go: by what its clips can show, and by the slopes and steps ahead.
-import { between, smoothstep, type Vec } from "../maths.js";
+import { smoothstep, type Vec } from "../maths.js";
 import { HIGHEST_STEP } from "../motion/feet.js";
 import type { Walker } from "../motion/state.js";
-import { FASTEST_WALK } from "./following.js";
 
-const [SPACING, BEHIND, READY_DISTANCE, RAY_ERROR] = [0.2, 0.3, 0.75, 1e-4]; // m
-const [SPAN, SIGHT] = [6, 10]; // probes over which a grade is taken, and within which one may start
-const [GENTLE, STEEP, CAREFUL_GRADE] = [0.29, 0.42, 0.38]; // rise over run
-const [STAIR_SPEED, CAREFUL_SPEED, BRAKING] = [0.6, 0.5, 1]; // m/s on the reference body; more for each metre
+const [SPACING, BEHIND] = [0.2, 0.3]; // m
+const [SPAN, NEAR_SPAN, SIGHT] = [6, 4, 10]; // probes over which a grade is taken, and within which one may start
+const [GENTLE, STEEP, GRADE_EASING] = [0.29, 0.42, 0.1]; // rise over run; share of a change in a tick
+const [STAIR_SPEED, BRISK_SPEED, BRAKING] = [0.6, 0.92, 1]; // m/s; more for each metre
 
-/** Passes a command on to the animation. One that is physical only walks, unless it was running when it was hit. */
+/** Passes a command on to the animation. */
 export function command(walker: Walker, velocity: Vec, heading: number, physical: boolean): void {
   const {
-    animation: { intent, mayRun },
+    animation: { intent },
     rig,
     ground,
     motions: { topSpeeds },
   } = walker;
   const { x, z } = velocity.yawed(-heading).over(rig.slowness);
-  const demand = Math.hypot(z / topSpeeds[z > 0 ? 0 : 1], x / topSpeeds[2]);
-  const wanted = velocity.over(Math.max(demand, 1)).capped(mayRun ? Infinity : FASTEST_WALK * rig.slowness);
+  const wanted = velocity.over(Math.max(Math.hypot(z / topSpeeds[z > 0 ? 0 : 1], x / topSpeeds[2]), 1));
   intent.wantedHeading = heading;
-  intent.wantedVelocity =
-    ground.level || wanted.length() === 0 ? wanted : slowedForGrade(walker, wanted, physical);
+  intent.wantedVelocity = ground.level ? wanted : (physical ? pacedForGrade : slowedForGrade)(walker, wanted);
 }
 
-function slowedForGrade(walker: Walker, wanted: Vec, physical: boolean): Vec {
-  const [climbs, { slowness }] = [survey(walker, wanted.unit(), SPAN + (physical ? SIGHT : 0)), walker.rig];
-  const grade = (first: number) =>
-    climbs.slice(first, first + SPAN).reduce((sum, each) => sum + each, 0) / (SPAN * SPACING);
-  if (!physical)
-    return wanted.mix(
-      wanted.capped(STAIR_SPEED * slowness),
-      smoothstep((grade(0) - GENTLE) / (STEEP - GENTLE)),
-    );
-  const limits = climbs.slice(0, SIGHT).map((climb, first) => {
-    const room = Math.max(first * SPACING - BEHIND - READY_DISTANCE, 0);
-    const care = Math.sqrt(Math.min(grade(first) / CAREFUL_GRADE, 1));
-    return climb > RAY_ERROR ? between(FASTEST_WALK, CAREFUL_SPEED, care) + BRAKING * room : Infinity;
-  });
-  return wanted.capped(Math.min(...limits) * slowness);
+/** For an animated body, which takes the stairs with the clip's own steps. */
+function slowedForGrade(walker: Walker, wanted: Vec): Vec {
+  if (wanted.length() === 0) return wanted;
+  return wanted.mix(
+    wanted.capped(STAIR_SPEED * walker.rig.slowness),
+    steepness(survey(walker, wanted.unit(), SPAN)),
+  );
 }
+
+/** For a physical body, which must slow down in time. It also shortens its steps for the grade. */
+function pacedForGrade(walker: Walker, wanted: Vec): Vec {
+  const { animation, rig } = walker;
+  const climbs = survey(walker, animation.velocity.flat().plus(wanted.times(0.1)).unit(), SPAN + SIGHT);
+  const limits = Array.from({ length: SIGHT }, (_, first) => {
+    const room = Math.max(first - NEAR_SPAN, 0) * SPACING;
+    return (BRISK_SPEED + BRAKING * room) / (steepness(climbs.slice(first, first + SPAN)) + 1e-9);
+  });
+  // The lesser of a short span's and a long one's, so that a lone kerb does not count as stairs.
+  const grade =
+    Math.min(sum(climbs.slice(0, NEAR_SPAN)) / NEAR_SPAN, sum(climbs.slice(0, SPAN + 1)) / SPAN) / SPACING;
+  animation.grade += (grade - animation.grade) * GRADE_EASING;
+  return wanted.capped(Math.min(...limits) * rig.slowness);
+}
+
+const sum = (values: number[]) => values.reduce((total, each) => total + each, 0);
+
+/** From 0 to 1, of one span. */
+const steepness = (climbs: number[]) =>
+  smoothstep((sum(climbs) / (SPAN * SPACING) - GENTLE) / (STEEP - GENTLE));
 
 /** The climb or descent from each probe to the next. A drop ends the survey. */
 function survey(

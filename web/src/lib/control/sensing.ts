@@ -5,7 +5,7 @@ import { onSole } from "../motion/feet.js";
 import type { BodyState, Rig } from "../rig.js";
 import type { Body, Control } from "./state.js";
 
-const [TOUCH_HEIGHT, CLEAR_HEIGHT] = [0.008, 0.02]; // m
+export const [TOUCH_HEIGHT, CLEAR_HEIGHT] = [0.008, 0.02]; // m
 const SMALL = 0.7; // the size under which those shrink with the body
 const [CREEP_SPEED, SLIP_SPEED] = [0.15, 0.7]; // m/s: a sole that slides this fast bears no weight
 
@@ -17,6 +17,7 @@ export function sense({ control, rig, ground }: Body, bodies: BodyState[]): void
     const { centre, mass } = rig.segments[index];
     part.position = position;
     part.rotation = rotation;
+    part.velocity = velocity;
     part.spin = spin;
     part.centre = position.plus(rotation.rotate(centre));
     part.local = index ? parent.rotation.inverse().times(rotation) : rotation;
@@ -29,21 +30,23 @@ export function sense({ control, rig, ground }: Body, bodies: BodyState[]): void
   [control.centre, control.velocity] = [moment.over(rig.mass), momentum.over(rig.mass)];
   control.floor = ground.surface(bodies[0].position).y;
   for (const side of SIDES) {
-    const [foot, { velocity }] = [footPart(control, side), bodies[legSegment(side) + 2]];
+    const [foot, gaps] = [footPart(control, side), control.gaps[side].fill(Infinity)];
     const across = Math.abs(foot.rotation.rotate(LEFT).y) * rig.sole.halfWidth;
-    let [gap, slip] = [Infinity, Infinity];
+    let slip = Infinity;
     for (const along of [rig.sole.heel, 0.3 * rig.sole.edge, rig.sole.edge]) {
       const point = foot.position.plus(foot.rotation.rotate(onSole(rig, along)));
-      gap = Math.min(gap, point.y - across - ground.surface(point.raised(0.03)).y);
+      const half = Number(along === rig.sole.edge);
+      gaps[half] = Math.min(gaps[half], point.y - across - ground.surface(point.raised(0.03)).y);
       slip = Math.min(
         slip,
-        velocity
+        foot.velocity
           .plus(foot.spin.cross(point.minus(foot.centre)))
           .flat()
           .length(),
       );
     }
-    gap /= Math.min(rig.size / SMALL, 1);
+    const gap = Math.min(...gaps) / Math.min(rig.size / SMALL, 1);
+    control.slips[side] = slip;
     control.touching[side] = gap < TOUCH_HEIGHT;
     const grip = 1 - smoothstep((slip / rig.slowness - CREEP_SPEED) / SLIP_SPEED);
     control.footing[side] = grip * (1 - smoothstep((gap - TOUCH_HEIGHT) / CLEAR_HEIGHT));

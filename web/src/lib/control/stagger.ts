@@ -3,15 +3,15 @@ import { CHEST, HEAD, outwardsOf, SIDES, SPINE, TICK } from "../humanoid.js";
 import { between, clamp, exp, smoothstep, Vec } from "../maths.js";
 import tables from "../tables.json" with { type: "json" };
 import { aimArm, inChest } from "./muscles.js";
-import { type Body, STEP } from "./state.js";
+import { type Body, UPRIGHT } from "./state.js";
 
 const [LEAST_ALARM, FULL_ALARM, LOOSE_NECK] = [0.06, 0.3, 0.4]; // m, m, firmness
 const [ATTACK_TIME, RELEASE_TIME] = [0.07, 0.35]; // s
 
-export function stagger({ control, gains: { stagger: gains } }: Body): void {
-  const { stagger: reflex, parts } = control;
+export function stagger({ control }: Body): void {
+  const [{ stagger: reflex, parts }, gains] = [control, tables.gains.stagger];
   const urge =
-    control.mode <= STEP ? smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) : 0;
+    control.mode === UPRIGHT ? smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) : 0;
   reflex.clock = urge || reflex.weight ? reflex.clock + TICK : 0;
   const wanted = reflex.clock > tables.delays.stagger ? urge : 0;
   reflex.weight += clamp(wanted - reflex.weight, -TICK / RELEASE_TIME, TICK / ATTACK_TIME);

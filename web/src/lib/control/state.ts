@@ -3,15 +3,14 @@ import { type EventKind, SEGMENT_BONES } from "../humanoid.js";
 import { IDENTITY, ZERO } from "../maths.js";
 import type { Walker } from "../motion/state.js";
 import tables from "../tables.json" with { type: "json" };
-import type { Gains } from "./gains.js";
 
-export const [FOLLOW, STEP, FALL, LYING, RISE, LIMP] = [0, 1, 2, 3, 4, 5];
-export const [STRAIGHT, TURNING, CLIMBING, DESCENDING, SIDLING, RUNNING] = [0, 1, 2, 3, 4, 5];
+export const [UPRIGHT, FALL, LYING, RISE, LIMP] = [0, 1, 2, 3, 4];
 
 export class Part {
   position = ZERO;
   rotation = IDENTITY;
   centre = ZERO;
+  velocity = ZERO;
   spin = ZERO;
   // The rest are in its parent's frame; the pelvis's parent is the world.
   local = IDENTITY;
@@ -20,49 +19,48 @@ export class Part {
   posedSpin = ZERO;
   goal = IDENTITY;
   goalSpin = ZERO;
+  correction = ZERO;
   torque = ZERO;
   firmness = 1;
 }
 
-export class Stepping {
-  swinging = -1;
-  clock = 0;
-  liftOff = ZERO;
-  liftRotation = IDENTITY;
-  urgency = 0;
-  share = 0;
-  load = 0;
-  way = 0;
-  tidyings = 0;
-  settled = 0;
+export class Tracking {
+  readonly decided = new Float32Array(tables.actions.ranges.length);
+  readonly actions = this.decided.slice();
+  readonly urges = [0, 0];
+  readonly shifts = [ZERO, ZERO];
+  readonly rolling = [
+    [ZERO, ZERO],
+    [ZERO, ZERO],
+  ];
+  readonly bends = [0, 0];
+  readonly folding = [0, 0];
+  riseRate = 0;
+  expectedVelocity = ZERO;
 }
 
 export class Control {
-  mode = FOLLOW;
+  mode = UPRIGHT;
   clock = 0;
   readonly parts = SEGMENT_BONES.map(() => new Part());
   centre = ZERO;
   velocity = ZERO;
   floor = 0;
   readonly touching = [false, false];
+  readonly gaps = [
+    [0, 0],
+    [0, 0],
+  ];
+  readonly slips = [0, 0];
   readonly footing = [0, 0];
   load = 0;
   upset = 0;
   stray = ZERO;
   toppling = ZERO;
-  gait = STRAIGHT;
-  turning = 0;
-  sidling = 0;
-  burden = [0, 0];
-  trim = 1;
   alarm = 0;
   stumbling = false;
   calm = 0;
-  waited = 0;
-  shift = ZERO;
-  readonly decided = new Float64Array(Object.keys(tables.actions).length);
-  readonly nudges = this.decided.slice();
-  readonly stepping = new Stepping();
+  tracking = new Tracking();
   readonly stagger = { clock: 0, weight: 0 };
   /** From -1 to 1: which leg it leads with in a fall. */
   habit = 0;
@@ -77,8 +75,7 @@ export class Control {
 
 export interface Balancer extends Walker {
   readonly control: Control;
-  readonly gains: Gains;
 }
 
 /** The part of a balancer that needs no motion database. */
-export type Body = Pick<Balancer, "control" | "rig" | "ground" | "gains">;
+export type Body = Pick<Balancer, "control" | "rig" | "ground">;

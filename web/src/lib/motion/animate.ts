@@ -6,16 +6,16 @@ import { halt, steer } from "./intent.js";
 import { fitLegs, riseOnToes, toeBend } from "./legs.js";
 import { type Caution, match } from "./matching.js";
 import { adopt, sample } from "./playback.js";
-import { type Foot, Gap, type Walker } from "./state.js";
+import { type Animation, type Foot, Gap, type Walker } from "./state.js";
 
-const [LEASH, SWAY, CLEARANCE, LOCK_SLACK, DEEPEST] = [0.15, 0.04, 0.03, 0.3, 0.3]; // m
+export const [LEASH, CLEARANCE] = [0.15, 0.03]; // m
+const [SWAY, LOCK_SLACK, DEEPEST] = [0.04, 0.3, 0.3]; // m
 const [HALF_LIFE, TIPTOE_TIME, LOAD_TIME, UNLOAD_TIME] = [0.27, 0.5, 0.06, 0.25]; // s
 const [PULL, NIMBLE_SPEED] = [3, 1.6]; // 1/s, m/s
 const FREELY: Caution = {
   jumpCost: 0.12,
   mostTurn: 2,
   mostUpset: Infinity,
-  mostTwist: Infinity,
   upset: ZERO,
   drift: ZERO,
 };
@@ -26,12 +26,16 @@ export function play(walker: Walker): void {
   readFeet(walker);
 }
 
+/** Moves the intent on by a tick, to at most `leash` metres from the root. */
+export function followCommand({ intent, position }: Animation, leash: number): void {
+  const speed = Math.max(intent.velocity.length(), intent.wantedVelocity.length());
+  steer(intent, position, leash, HALF_LIFE * clamp(speed / NIMBLE_SPEED, 1, 2.5));
+}
+
 export function animate(walker: Walker): void {
   const { animation, rig, ground } = walker;
   const { intent, feet } = animation;
-  const speed = Math.max(intent.velocity.length(), intent.wantedVelocity.length());
-  const halfLife = HALF_LIFE * clamp(speed / NIMBLE_SPEED, 1, 2.5);
-  steer(intent, animation.position, Infinity, halfLife, halfLife);
+  followCommand(animation, Infinity);
   match(walker, FREELY);
   // What the clips cannot do is made up by moving the root. The feet are locked, so it shows as stride.
   let lag = animation.position.minus(intent.position).flat();
@@ -114,7 +118,9 @@ export function place(walker: Walker, at: Vec, heading: number, frame: number): 
 /** Makes the animation start from a shown pose, less what it is going to add to its clip's. */
 export function carryOn(walker: Walker, shown: Pose): void {
   const { animation, rig } = walker;
-  [animation.hurry, animation.intent.position] = [1, animation.position];
+  Object.assign(animation, { hurry: 1, runCost: 0, shove: ZERO });
+  animation.intent.position = animation.position;
+  for (const foot of animation.feet) foot.misplaced = ZERO;
   animation.pose.copy(shown).hips = shown.hips.minus(hipsShift(rig, shown.rotations[0]));
   adopt(walker, animation.pose, animation.rise[0]);
 }

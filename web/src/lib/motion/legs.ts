@@ -19,9 +19,9 @@ import type { Rig } from "../rig.js";
 import { onSole } from "./feet.js";
 import type { Foot, Walker } from "./state.js";
 
-export const LONGEST_LEG = 0.9993; // of its straight length
+const LONGEST_LEG = 0.9993; // of its straight length
 const SHORTEST_LEG = 0.3;
-const [EASY_DROP, HIGHEST_RISE] = [0.03, 0.05]; // m on the reference body
+export const [EASY_DROP, HIGHEST_RISE] = [0.03, 0.05]; // m on the reference body
 const [STEEPEST_FOOT, RISE_OMEGA] = [1.25, frequency(0.05)];
 
 /** The hip's, the knee's and the ankle's rotations that put the foot there. */

@@ -1,6 +1,6 @@
 // Picks the frame that best continues the pose towards the intent, and bends its playback to fit.
-import { legBone, SIDES, TICK } from "../humanoid.js";
-import { clamp, type Vec, wrapped, ZERO } from "../maths.js";
+import { SIDES, TICK } from "../humanoid.js";
+import { clamp, Vec, wrapped, ZERO } from "../maths.js";
 import {
   FEATURES,
   FIRST_HEADING,
@@ -14,7 +14,7 @@ import {
   ROUGH,
   RUN,
 } from "./database.js";
-import { travel, turned } from "./intent.js";
+import { swept, travel, turned } from "./intent.js";
 import { advance, jump } from "./playback.js";
 import type { Animation, Walker } from "./state.js";
 
@@ -32,7 +32,6 @@ export interface Caution {
   jumpCost: number;
   mostTurn: number;
   mostUpset: number;
-  mostTwist: number;
   upset: Vec;
   drift: Vec;
 }
@@ -41,6 +40,7 @@ export interface Caution {
 export function match(walker: Walker, caution: Caution): void {
   const { animation, motions } = walker;
   const ending = motions.frame(animation.frame).remaining <= ENDING_FRAMES;
+  if (animation.resting && isDisturbed(animation)) animation.searchIn = 0;
   if (--animation.searchIn <= 0 || ending) {
     animation.searchIn = SEARCH_TICKS;
     search(walker, ending, caution);
@@ -53,15 +53,34 @@ export function match(walker: Walker, caution: Caution): void {
   }
 }
 
+/** Jumps to where this foot lifts, in the step that best suits the pose and the intent. */
+export function stepWith(walker: Walker, side: number, drift: Vec): void {
+  const { animation, motions } = walker;
+  const query = ask(walker, motions.frame(animation.frame), drift);
+  let best = motions.nearest(query, pricing(walker, [side === 1, side === 0], false), INSIST, [0, 0]);
+  if (best < 0) return;
+  while (best > 0 && motions.frame(best - 1).remaining > 0 && !motions.frame(best - 1).contact(side)) best--;
+  jump(walker, best);
+  [animation.resting, animation.searchIn] = [false, SEARCH_TICKS];
+}
+
 function search(walker: Walker, ending: boolean, caution: Caution): void {
   const { animation, motions } = walker;
   const [index, frame] = [Math.floor(animation.frame), motions.frame(animation.frame)];
-  const resting = meansToRest(animation) && frame.contact(0) && frame.contact(1);
-  if (resting && frame.has(IDLE) && motions.prices[frame.tags >> LABEL_SHIFT] === 0) {
+  const resting = meansToRest(animation) && frame.contact(0) && frame.contact(1) && !isDisturbed(animation);
+  animation.resting = resting && frame.has(IDLE) && motions.prices[frame.tags >> LABEL_SHIFT] === 0;
+  if (animation.resting) {
     animation.pace = 1;
     return;
   }
-  const [price, query] = [pricing(walker, frame, resting), ask(walker, frame, caution.drift)];
+  const [price, query] = [
+    pricing(
+      walker,
+      SIDES.map((side) => frame.contact(side)),
+      resting,
+    ),
+    ask(walker, frame, caution.drift),
+  ];
   const [asked, own] = [query.slice(), frame.features];
   const cost = (first: number, end: number) =>
     query.subarray(first, end).reduce((sum, value, at) => sum + (value - own[first + at]) ** 2, 0);
@@ -87,11 +106,15 @@ function search(walker: Walker, ending: boolean, caution: Caution): void {
 }
 
 /** A positive wish is the cost of lacking that tag, and a negative one the cost of having it. */
-function pricing({ animation, motions }: Walker, frame: Frame, resting: boolean): (tags: number) => number {
+function pricing(
+  { animation, motions }: Walker,
+  down: boolean[],
+  resting: boolean,
+): (tags: number) => number {
   const wishes: number[] = [];
   // A foot in the air must not be planted by a jump, nor a planted one lifted.
-  for (const side of SIDES) wishes[LEFT_DOWN + side] = frame.contact(side) ? INSIST : -INSIST;
-  wishes[RUN] = animation.mayRun ? 0 : -INSIST;
+  for (const side of SIDES) wishes[LEFT_DOWN + side] = down[side] ? INSIST : -INSIST;
+  wishes[RUN] = -animation.runCost;
   [wishes[IDLE], wishes[LONG_IDLE], wishes[ROUGH]] = [
     REST_WISH * +resting,
     LONG_REST_WISH * +resting,
@@ -112,6 +135,7 @@ function ask({ animation, rig, motions: { scales } }: Walker, frame: Frame, drif
     const time = frames * TICK * rig.slowness;
     const place = travel(intent, time)
       .plus(lead.times((step + 1) / 3))
+      .plus(swept(animation.shove, ZERO, intent.eagerness, time))
       .yawed(-heading)
       .times(scales[FIRST_PLACE] / rig.size);
     const turn = turned(intent, time)[0] - heading;
@@ -121,8 +145,12 @@ function ask({ animation, rig, motions: { scales } }: Walker, frame: Frame, drif
       FIRST_HEADING + 2 * step,
     );
   }
-  for (const [axis, part] of [drift.x, drift.y, drift.z].entries())
-    query[FIRST_VELOCITY + axis] += part * scales[FIRST_VELOCITY];
+  const add = (first: number, by: Vec) => {
+    const { x, y, z } = Vec.from(query, first).plus(by.times(scales[first]));
+    query.set([x, y, z], first);
+  };
+  add(FIRST_VELOCITY, drift);
+  for (const side of SIDES) add(3 * side, animation.feet[side].misplaced);
   return query;
 }
 
@@ -131,18 +159,13 @@ function keepsBalance(frame: Frame, other: Frame, caution: Caution): boolean {
   const down = SIDES.filter((side) => frame.contact(side));
   let upset = caution.upset.plus(frame.velocity.minus(other.velocity).flat().times(FALL_TIME));
   for (const side of down) {
-    if (Math.abs(wrapped(footHeading(frame, side) - footHeading(other, side))) > caution.mostTwist)
-      return false;
     upset = upset.minus(frame.landing(side).minus(other.landing(side)).flat().over(down.length));
   }
   return upset.length() <= Math.max(caution.mostUpset, caution.upset.length());
 }
 
-function footHeading(frame: Frame, side: number): number {
-  return [0, 1, 2]
-    .reduce((above, part) => above.times(frame.rotation(legBone(side) + part)), frame.rotation(0))
-    .yaw();
-}
+const isDisturbed = ({ shove, feet }: Animation) =>
+  shove.length() + feet[0].misplaced.length() + feet[1].misplaced.length() > 0;
 
 function meansToRest({ intent, heading }: Animation): boolean {
   const speed = Math.max(intent.wantedVelocity.length(), intent.velocity.length());

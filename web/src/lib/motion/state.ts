@@ -24,7 +24,6 @@ export class Intent {
   wantedVelocity = ZERO;
   wantedHeading = 0;
   eagerness = 0;
-  turnEagerness = 0;
   position = ZERO;
   velocity = ZERO;
   acceleration = ZERO;
@@ -56,6 +55,7 @@ export class Foot {
   ankle = ZERO;
   rotation = IDENTITY;
   velocity = ZERO;
+  misplaced = ZERO;
 }
 
 /** What is left of past jumps between clips. */
@@ -66,9 +66,12 @@ export class Gap {
 
 export class Animation {
   readonly intent = new Intent();
-  mayRun = false;
+  runCost = 0;
+  shove = ZERO;
+  grade = 0;
   frame = 0;
   searchIn = 1;
+  resting = false;
   pace = 1;
   hurry = 1;
   position = ZERO;

@@ -75,7 +75,7 @@ export class Ragdoll {
       const sines = axesOf(new Vec(now.x, now.y, now.z).times(now.w < 0 ? -1 : 1));
       const turn = axesOf(back.rotate(part.local.turnTo(part.goal)));
       const spin = axesOf(back.rotate(part.goalSpin));
-      const torque = axesOf(back.rotate(part.torque));
+      const torque = axesOf(back.rotate(part.torque.plus(part.correction.times(spec.stiffness))));
       const firm = spec.stiffness * part.firmness;
       const damping = spec.damping * part.firmness * DAMPING_SHARE;
       const most = Math.min((HEADROOM * spec.strength) / firm, 2);

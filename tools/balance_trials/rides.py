@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from balance_tuning.scoring import Measures
-from balance_tuning.worlds import trial_world
+from balance_trials.running import Measures
+from balance_trials.worlds import trial_world
 from pratfall import Character, Vehicle, World
-from pratfall.control.state import STEP
+from pratfall.control.state import UPRIGHT
 from pratfall.maths import quaternions
-from pratfall.maths.arrays import Record
 from pratfall.model.humanoid import THIGH
 
 SPACING, DECK_HEIGHT, MOST_RIDERS = 7.0, 1.0, 24  # m, m
@@ -32,24 +31,23 @@ class Ride:
     pole: bool = False
 
 
-def run_ride(ride: Ride, riders: Sequence[Rider], gains: Record, assist: float, seed: int) -> Measures:
+def run_ride(ride: Ride, riders: Sequence[Rider], seed: int) -> Measures:
     """`stepped` is by the end of the hold. `fell` also covers the easing off and a second after it."""
     batches = [riders[first : first + MOST_RIDERS] for first in range(0, len(riders), MOST_RIDERS)]
-    runs = [_run(ride, batch, gains, assist, seed + place) for place, batch in enumerate(batches)]
+    runs = [_run(ride, batch, seed + place) for place, batch in enumerate(batches)]
     return {name: np.concatenate([run[name] for run in runs]) for name in runs[0]}
 
 
-def _run(ride: Ride, riders: Sequence[Rider], gains: Record, assist: float, seed: int) -> Measures:
+def _run(ride: Ride, riders: Sequence[Rider], seed: int) -> Measures:
     count, change = len(riders), ride.amount * (ride.ramp + ride.hold)
     speed = {"brake": change, "corner": CORNERING_SPEED}.get(ride.kind, 0.0)
-    with trial_world(seed, assist) as world:
-        world._sim.table.gains = gains
+    with trial_world(seed, 0) as world:
         deck = world.add_vehicle(speed=speed)
         places = _board(world, deck, ride, riders)
         world.run(BRACING)
         start = _on_deck(world, deck, count)
         _begin(deck, ride, change)
-        names = ("fell", "peril", "stepping", "stepped", "thrown", "lost_grip")
+        names = ("fell", "stepped", "thrown")
         totals = {name: np.zeros(count) for name in names}
         held, samples = (
             round((ride.ramp + ride.hold) / SAMPLE),
@@ -60,15 +58,11 @@ def _run(ride: Ride, riders: Sequence[Rider], gains: Record, assist: float, seed
                 deck.turn(0, ramp=ride.ramp)
             world.run(SAMPLE)
             control, now = world._sim.table.rows["control"][:count], _on_deck(world, deck, count)
-            totals["fell"] = np.maximum(totals["fell"], control["mode"] > STEP)
-            totals["peril"] += np.where(totals["fell"], 0.5, control["upset"].clip(0, 0.5)) / samples
-            totals["stepping"] += (control["stepping"]["swinging"] >= 0) / samples
+            totals["fell"] = np.maximum(totals["fell"], control["mode"] != UPRIGHT)
             totals["thrown"] = np.maximum(totals["thrown"], now[:, 0, 2] - places[:, 2])
             if sample < held:
                 moved = np.linalg.norm((now - start)[:, FEET][..., [0, 2]], axis=-1).max(1)
                 totals["stepped"] = np.maximum(totals["stepped"], moved > STEP_LENGTH)
-            for event in world.events:
-                totals["lost_grip"][event.actor._slot] += event.kind == "lost_grip"
     return totals
 
 

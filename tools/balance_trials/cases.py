@@ -1,4 +1,4 @@
-"""The rows of the balance report. Each is measured on people and seeds that the tuning never sees."""
+"""The rows of the balance report. Each is measured on people and seeds that training never sees."""
 
 import math
 from collections.abc import Callable
@@ -7,26 +7,25 @@ from functools import partial
 
 import numpy as np
 
-from balance_tuning.falls import run_falls, stand_on_slope
-from balance_tuning.rides import Ride, run_ride
-from balance_tuning.scoring import along, run_trials
-from balance_tuning.trials import (
+from balance_trials.falls import run_falls, stand_on_slope
+from balance_trials.rides import Ride, run_ride
+from balance_trials.running import along, run_trials
+from balance_trials.trials import (
     MANOEUVRES,
     Trial,
     course,
     hillside,
     manoeuvre,
-    physical_run,
     route,
     slope,
     stairs,
     standing_push,
+    steady_run,
     unseen_kerb,
     walking_push,
 )
-from balance_tuning.worlds import trial_world
+from balance_trials.worlds import trial_world
 from pratfall import Character
-from pratfall.control.gains import default_gains
 from pratfall.maths.arrays import Floats
 
 DIRECTIONS = 12
@@ -56,7 +55,7 @@ def _share(share: float) -> str:
 def _staying(assist: float, make: Callable[..., Trial], cast: Cast, seed: int) -> Result:
     random = np.random.default_rng(seed)
     trials = [make(person, random, heading) for person in cast for heading in HEADINGS]
-    return _up(run_trials(trials, default_gains(), assist, seed)["fell"])
+    return _up(run_trials(trials, assist, seed)["fell"])
 
 
 def _lasting(walking: bool, cast: Cast, seed: int) -> Result:
@@ -64,20 +63,20 @@ def _lasting(walking: bool, cast: Cast, seed: int) -> Result:
     trials = (
         [course(p, random, 60, aside=False) for p in cast * 3] if walking else [Trial(p, 60) for p in cast]
     )
-    return f"{_share(1 - run_trials(trials, default_gains(), 0, seed)['fell'].mean())} of {len(trials)}", None
+    return f"{_share(1 - run_trials(trials, 0, seed)['fell'].mean())} of {len(trials)}", None
 
 
-def _felled(assist: float, cast: Cast, seed: int) -> Result:
-    with trial_world(seed, assist) as world:
+def _felled(cast: Cast, seed: int) -> Result:
+    with trial_world(seed) as world:
         for row, person in enumerate(cast):
             for column, heading in enumerate(HEADINGS):
                 world.spawn(person, (30 * column, 0, 30 * row)).push(
                     along(heading) * 4.5 * person.ragdoll.mass
                 )
-        world.run(10 if assist else 2)
+        world.run(10)
         fell, rose = (len({e.actor for e in world.events if e.kind == kind}) for kind in ("fell", "got_up"))
         count = len(world.actors)
-    return f"{_share(fell / count)} fall" + (f"; {_share(rose / count)} are up" if assist else ""), None
+    return f"{_share(fell / count)} fall; {_share(rose / count)} are up", None
 
 
 def _felled_on_slope(degrees: float, cast: Cast, seed: int) -> Result:
@@ -94,16 +93,14 @@ def _felled_on_slope(degrees: float, cast: Cast, seed: int) -> Result:
 def _heads(ways: list[int], cast: Cast, seed: int) -> Result:
     random = np.random.default_rng(seed)
     shoves = [(person, random.uniform(2.5, 4.5), HEADINGS[way]) for person in cast for way in ways]
-    active, limp = (run_falls(shoves, default_gains(), seed, limp) for limp in (False, True))
+    active, limp = (run_falls(shoves, seed, limp) for limp in (False, True))
     fell = active["fell"] > 0
     own, other = active["head"][fell].mean(), limp["head"][fell].mean()
     return f"{own / other:.2f}: {own:.1f} against {other:.1f} m/s", None
 
 
 def _riding(ride: Ride, describe: str, cast: Cast, seed: int) -> Result:
-    run = run_ride(
-        ride, [(person, -heading) for person in cast for heading in HEADINGS], default_gains(), 0, seed
-    )
+    run = run_ride(ride, [(person, -heading) for person in cast for heading in HEADINGS], seed)
     up, stepped = run["fell"] == 0, run["stepped"] > 0
     outcomes = {"up": up, "down": ~up, "leant": up & ~stepped, "stepped": up & stepped}
     outcomes["thrown"] = ~up & (run["thrown"] > THROWN)
@@ -118,13 +115,13 @@ def _on_a_train(cast: Cast, seed: int) -> Result:
     pushes = [standing_push(person, 0.9, heading) for person in cast for heading in HEADINGS]
     pushes = [replace(trial, push_time=2.5, seconds=6.5) for trial in pushes]
     for name, trials in (("walking", walks), ("pushed with 0.9", pushes)):
-        moving, still = (run_trials(trials, default_gains(), 0, seed, speed)["fell"] for speed in (30, None))
+        moving, still = (run_trials(trials, 0, seed, speed)["fell"] for speed in (30, None))
         figures.append(f"{name}, {_share(1 - moving.mean())} against {_share(1 - still.mean())}")
     return "; ".join(figures), None
 
 
-def _limping(assist: float, cast: Cast, seed: int) -> Result:
-    with trial_world(seed, assist) as world:
+def _limping(cast: Cast, seed: int) -> Result:
+    with trial_world(seed) as world:
         actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast * 2)]
         sore, places = np.arange(len(cast)) % 2, np.arange(len(cast))
         for actor in actors:
@@ -150,8 +147,8 @@ def _limping(assist: float, cast: Cast, seed: int) -> Result:
 def _crossing(make: Callable[..., Trial], cast: Cast, seed: int) -> Result:
     random = np.random.default_rng(seed)
     trials = [make(person, random, place) for person in cast for place in range(4)]
-    runs = [run_trials(trials, default_gains(), assist, seed) for assist in (0, 1)]
-    return " / ".join(f"{1 - run['fell'].mean():.0%} ({run['tripped'].mean():.0%})" for run in runs), None
+    run = run_trials(trials, 0, seed)
+    return f"{1 - run['fell'].mean():.0%} | {run['stumbled'].mean():.0%}", None
 
 
 def _pushed(assist: float, walking: bool, strength: float, target: str) -> Case:
@@ -161,7 +158,7 @@ def _pushed(assist: float, walking: bool, strength: float, target: str) -> Case:
     def moving(person: Character, random: np.random.Generator, heading: float) -> Trial:
         return walking_push(person, random, strength, heading)
 
-    state, helper = "Walking" if walking else "Standing", ", default assist" if assist else ""
+    state, helper = "Walking" if walking else "Standing", ", with the helper" if assist else ""
     measure = partial(_staying, assist, moving if walking else standing)
     return Case(
         f"{state}, pushed with {strength} N·s/kg{helper}",
@@ -184,12 +181,13 @@ CASES = (
     Case("Walking for 60 s at 0.8 to 1.6 m/s, with turns, stops and starts", "95%", partial(_lasting, True)),
     _pushed(0, False, 0.9, "95%"),
     _pushed(0, False, 1.3, "60%"),
+    _pushed(0, False, 2.0, ""),
     _pushed(0, True, 0.6, "90%"),
     _pushed(0, True, 0.9, "60%"),
+    _pushed(0, True, 1.2, "95%"),
     _pushed(1, True, 0.9, "95%"),
-    Case("Pushed with 4.5 N·s/kg", "all fall", partial(_felled, 0)),
-    Case("The same, default assist, after 10 s", "all fall; 95% are up", partial(_felled, 1)),
-    Case("Felled on a 15° slope, default assist: up within 10 s", "", partial(_felled_on_slope, 15)),
+    Case("Pushed with 4.5 N·s/kg, after 10 s", "all fall; 95% are up", _felled),
+    Case("Felled on a 15° slope: up within 10 s", "", partial(_felled_on_slope, 15)),
     Case(
         "Head's impact speed over a limp body's, falling forwards", "0.5 or less", partial(_heads, [11, 0, 1])
     ),
@@ -202,8 +200,7 @@ CASES = (
     _ride("A corner at 5 m/s², with none", "most are floored", Ride("corner", 5, 0.5), "{down}"),
     Case("A train at 30 m/s, against still ground", "the same", _on_a_train),
     _ride("A deck rolling ±8° every 5 s, for 15 s", "90%", Ride("roll", math.radians(8), 0, 14)),
-    Case("A leg wound of 0.5, walking at 1.3 m/s", "stance differs by 15%; slower", partial(_limping, 0)),
-    Case("The same leg wound, default assist", "the same", partial(_limping, 1)),
+    Case("A leg wound of 0.5, walking at 1.3 m/s", "stance differs by 15%; slower", _limping),
 )
 GROUND_CASES = (
     _ground(
@@ -212,9 +209,7 @@ GROUND_CASES = (
     ),
     _ground("A winding path, for 15 s", lambda p, r, _: route(p, r, 15)),
     _ground("Side, back and slanting steps", lambda p, r, n: manoeuvre(p, r, MANOEUVRES[5 + n % 3])),
-    _ground(
-        "A physical run of 10 s, at 2.3 to 3.5 m/s", lambda p, r, n: physical_run(p, r, 2.3 + 0.4 * n, 10)
-    ),
+    _ground("A run of 13 s from rest, at 2.3 to 3.5 m/s", lambda p, r, n: steady_run(p, 2.3 + 0.4 * n, 13)),
     _ground("Up a slope of 5° to 15°", lambda p, r, n: slope(p, r, 1, 5 + n * 10 / 3, 4)),
     _ground("Down it", lambda p, r, n: slope(p, r, -1, 5 + n * 10 / 3, 4)),
     _ground("Along the side of a slope of 3° to 12°", lambda p, r, n: hillside(p, r, 3 + 3 * n, 8)),

@@ -30,10 +30,7 @@ class Trial:
     props: tuple[Prop, ...] = ()  # with the person at the origin
     floor: float = 0.0  # the height at which the person starts
     goal: float = math.inf  # m ahead, at which the trial is over
-    solid_time: float = math.inf  # from which it is physical, even if it runs
     path: tuple[tuple[float, float], ...] = ()  # x and z, followed at the first move's speed
-    wind: float = 0.0  # m/s² along X
-    wound: tuple[str, float] | None = None  # a bone, and the damage
 
 
 def course(person: Character, random: np.random.Generator, seconds: float, aside: bool = True) -> Trial:
@@ -104,24 +101,14 @@ def _over(
     return replace(walk, props=tuple(props), floor=floor, goal=goal)
 
 
-def physical_run(
-    person: Character, random: np.random.Generator, speed: float, seconds: float, stop: bool = False
-) -> Trial:
-    """It gets up to speed kinematically."""
-    time = random.uniform(3.0, 3.7)
-    moves = [Move(0.1, speed, 0, 0)] + [Move(time, 0, 0, 0)] * stop
-    return Trial(person, time + seconds, moves, solid_time=time)
+def steady_run(person: Character, speed: float, seconds: float) -> Trial:
+    return Trial(person, seconds, [Move(0.1, speed, 0, 0)])
 
 
 def unseen_kerb(person: Character, random: np.random.Generator) -> Trial:
     first = random.uniform(1.6, 2.4)
     kerb = Prop("box", (0, 0, first + 4), (8, random.uniform(0.06, 0.13), 8), seen=False)
     return replace(steady_walk(person, random, 7), props=(kerb,), goal=first + 2.5)
-
-
-def limping_walk(person: Character, random: np.random.Generator, seconds: float, damage: float) -> Trial:
-    bone = random.choice(["left", "right"]) + "UpperLeg"
-    return replace(steady_walk(person, random, seconds), wound=(bone, damage))
 
 
 def steady_walk(person: Character, random: np.random.Generator, seconds: float) -> Trial:

@@ -1,4 +1,4 @@
-"""Every trial's world is made here, so that a whole report can be run with another policy, or none."""
+"""Every trial's world is made here, so that a whole report can be run with another policy."""
 
 from contextvars import ContextVar
 from pathlib import Path
@@ -8,5 +8,5 @@ from pratfall import World
 POLICY: ContextVar[Path | bool] = ContextVar("policy", default=True)
 
 
-def trial_world(seed: int = 0, assist: float = 1.0) -> World:
+def trial_world(seed: int = 0, assist: float | None = None) -> World:
     return World(seed, assist=assist, policy=POLICY.get())

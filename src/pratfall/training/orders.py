@@ -1,0 +1,61 @@
+"""The random commands and pushes of an episode."""
+
+import math
+
+import numpy as np
+
+from pratfall.model.humanoid import CHEST, PELVIS
+from pratfall.training.rewards import STEP_TIME
+from pratfall.training.state import EpisodeRow
+
+CALM, STICK, JITTERY = range(3)  # how restless an episode's commands are
+RESTLESSNESS = (0.6, 0.34, 0.06)  # their shares, on level ground
+WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0))  # s between the commands of each
+FASTEST, HARDEST_PULL = 4.4, 3.2  # m/s; m/s²
+PUSHED_AT = (CHEST, CHEST, CHEST, CHEST, PELVIS + 1, PELVIS)
+HITS, WORST_HIT = 0.15, 0.2  # share of the pushes; damage
+
+
+def plan_order(episode: EpisodeRow, kind: str, slowness: float, random: np.random.Generator) -> None:
+    """The one after the present order. The first has no turn, so that it heads across its plot."""
+    level, restless, first = kind == "level", episode["restless"], episode["order"]["step"] < 0
+    (least, most), turn, rate, pull = WAITS[restless], 0.0, 0.0, 0.0
+    seconds = least * (most / least) ** random.random() if restless == CALM else random.uniform(least, most)
+    # Time to cross the plot, and to come to rest.
+    seconds += 3 * (kind not in ("level", "deck")) + 1.5 * (episode["order"]["speed"] == 0 and level)
+    speed, bearing = (random.uniform(0, FASTEST), 0.0) if restless else _gait(random, kind)
+    if restless:
+        turn = random.uniform(-math.pi, math.pi)
+    elif random.random() < (0.6 if level else 0.25):
+        turn = math.pi * random.uniform(-1, 1) ** (1 + 2 * (random.random() < 0.5))
+    if speed and random.random() < 0.2 * level:
+        rate = random.uniform(-1.5, 1.5)
+    if kind == "deck" and random.random() < 0.75:
+        pull = random.uniform(0, HARDEST_PULL)
+    step, jerk = 0 if first else episode["steps"] + seconds / STEP_TIME, 1.5 * 100 ** random.random()
+    pulling = along(random.uniform(0, math.tau), pull)
+    episode["next_order"] = step, speed * slowness, bearing, turn * (not first), rate, pulling, jerk
+
+
+def plan_push(
+    episode: EpisodeRow, seconds: float, strength: float, slowness: float, random: np.random.Generator
+) -> None:
+    change, step = along(random.uniform(0, math.tau), strength * slowness), episode["steps"] + 1
+    harm = random.uniform(0, WORST_HIT) * (random.random() < HITS)
+    episode["push"] = step + seconds / STEP_TIME, PUSHED_AT[random.integers(len(PUSHED_AT))], change, harm
+
+
+def along(heading: float, length: float) -> tuple[float, float, float]:
+    return math.sin(heading) * length, 0.0, math.cos(heading) * length
+
+
+def _gait(random: np.random.Generator, kind: str) -> tuple[float, float]:
+    """A speed, and its bearing from the facing. It stands, steps aside, walks or runs."""
+    stands, sidles, walks = {"level": (0.35, 0.43, 0.85), "deck": (0.75, 0.8, 1)}.get(kind, (0.1, 0.15, 0.88))
+    if (choice := random.random()) < stands:
+        return 0.0, 0.0
+    if choice < sidles:
+        return random.uniform(0.3, 1.0), random.uniform(0.1, 1.9) * math.pi
+    if choice < walks:
+        return random.triangular(0.2, 1.3, 2.0), 0.0
+    return random.uniform(2.0, FASTEST), 0.0

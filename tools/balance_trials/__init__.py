@@ -1,0 +1,1 @@
+"""The trials that tools/report_balance.py runs."""
