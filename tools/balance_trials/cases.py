@@ -194,7 +194,7 @@ CASES = (
     Case("The same, sideways", "0.5 or less", partial(_heads, [2, 3, 4, 8, 9, 10])),
     _ride("Floor speeds up at 0.7 m/s²", "90% lean with no step", Ride("pull away", 0.7), "{leant}"),
     _ride("At 1.2 m/s²", "all stay up", Ride("pull away", 1.2)),
-    _ride("At 2.5 m/s²", "80% step and stay up", Ride("pull away", 2.5), "{stepped}; {up} stay up"),
+    _ride("At 2.5 m/s²", "80% step and stay up", Ride("pull away", 2.5), "{stepped} step, and {up} stay up"),
     _ride("Braking at 4 m/s², with a pole", "90%", Ride("brake", 4, 0.5, 2.5, pole=True)),
     _ride("Braking at 8 m/s², with none", "90% are thrown forward", Ride("brake", 8, 0.5, 1.5), "{thrown}"),
     _ride("A corner at 5 m/s², with none", "most are floored", Ride("corner", 5, 0.5), "{down}"),
