@@ -25,8 +25,8 @@ from pratfall.maths.compiler.bitcode import Bitcode, linked
 from pratfall.maths.compiler.front_end import Pipeline, Types, translating
 from pratfall.maths.digests import digest, function_digest, source_digest
 
-# A kernel reaches the operators of `Vec` and `Quat` through its arguments' types, without naming them.
-_OPERATORS = "pratfall.maths.rotations"
+# A kernel reaches the operators of `Vec`, `Quat` and lanes through its arguments' types, without naming them.
+_OPERATORS = "pratfall.maths.lanes"
 
 # Symbols are told apart by this count, and we link bitcode that different processes have made.
 bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
