@@ -16,8 +16,8 @@ import onnxruntime
 import pratfall as pf
 from pratfall.formats.policy import encode_onnx, read_policy
 from pratfall.model.tracking import ACTION_COUNT, DECISION_TICKS, OBSERVATION_COUNT
-from pratfall.sim.ragdolls.policy import OUR_POLICY, run_policy
-from pratfall.training.rewards import STEP_TIME
+from pratfall.sim.ragdolls.policy import OUR_POLICIES, run_policy
+from pratfall.training.tracking_rewards import STEP_TIME
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tools", "tests")]
 from browsing import chromium, serving
@@ -50,7 +50,7 @@ def report_python(file: Path, cast: list[pf.Character]) -> None:
         def decide_for_all() -> None:
             for tick in range(DECISION_TICKS):
                 run_policy(
-                    0, 1, tick, sim.table.rows, sim.ragdolls.slots, sim.table.surroundings, sim.network
+                    0, 1, tick, sim.table.rows, sim.ragdolls.slots, sim.table.surroundings, sim.networks
                 )
 
         rounds = [(seconds(decide_for_all), seconds(lambda: peer.run(None, senses))) for _ in range(ROUNDS)]
@@ -89,7 +89,10 @@ def report_environment(cast: list[pf.Character], count: int = 96, steps: int = 2
 
 
 if __name__ == "__main__":
-    policy, people = Path(sys.argv[1]) if len(sys.argv) > 1 else OUR_POLICY, pf.people(PEOPLE)
+    policy, people = (
+        Path(sys.argv[1]) if len(sys.argv) > 1 else OUR_POLICIES / "tracking.safetensors",
+        pf.people(PEOPLE),
+    )
     print(f"Size: {policy.stat().st_size / 1000:.0f} kB")
     report_python(policy, people)
     with tempfile.TemporaryDirectory() as scratch:

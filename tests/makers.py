@@ -14,8 +14,9 @@ from pratfall.formats.gltf.writer import write_glb
 from pratfall.formats.policy import encode_policy
 from pratfall.maths import quaternions
 from pratfall.model.mesh import Material
-from pratfall.model.policy import ENDS, Policy
+from pratfall.model.policy import OLD_ENDS, Policy
 from pratfall.model.poser import Poser
+from pratfall.model.skills import SKILLS
 from pratfall.model.solids import capsule_mesh
 from pratfall.model.stage import Node, Skin, Stage
 
@@ -167,8 +168,9 @@ def saved(path, data):
     return path
 
 
-def random_policy(hidden=(24, 16), seed=0, strength=1.0, version=2):
-    random, widths = np.random.default_rng(seed), [ENDS[version][0], *hidden, ENDS[version][1]]
+def random_policy(hidden=(24, 16), seed=0, strength=1.0, version=2, skill="tracking"):
+    inputs, actions = OLD_ENDS if version == 1 else SKILLS[skill].ends
+    random, widths = np.random.default_rng(seed), [inputs, *hidden, actions]
     weights = [random.normal(0, before**-0.5, (after, before)) for before, after in pairwise(widths)]
     biases = [random.normal(0, 0.1, after) for after in widths[1:]]
     weights[-1], biases[-1] = weights[-1] * strength, biases[-1] * strength

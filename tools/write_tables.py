@@ -24,7 +24,7 @@ def derived() -> dict[Path, Any]:
             "gains": {name: gains[name] for name in ("stagger", "fall")},
             "observations": OBSERVATION_COUNT,
             "actions": {"ranges": _plain(ACTION_RANGES), "easings": _plain(EASINGS)},
-            "delays": table("control.reflexes", "delays")["seconds"],
+            "delays": {"stagger": table("control.reflexes", "delays")["seconds"]["stagger"]},
             "referenceOffsets": REFERENCE_OFFSETS.round(9).tolist(),
             "wire": {kind: wire.names(kind) for kind in ("items", "colours", "patterns", "eyes", "decals")},
             "units": UNITS,

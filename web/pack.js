@@ -12,4 +12,4 @@ await build({
   outdir: "dist",
 });
 for (const name of ["LICENSE", "NOTICE"]) await copyFile(`../${name}`, `dist/${name}`);
-await copyFile("../src/pratfall/control/policy.safetensors", "dist/policy.safetensors");
+await copyFile("../src/pratfall/control/tracking.safetensors", "dist/policy.safetensors");

@@ -3,8 +3,9 @@ import pytest
 from makers import policy_file
 
 import pratfall as pf
-from pratfall.sim.ragdolls.policy import OUR_POLICY
+from pratfall.sim.ragdolls.policy import OUR_POLICIES
 
+OUR_POLICY = OUR_POLICIES / "tracking.safetensors"
 SCENE = """seconds = 1
 actors = [{ name = "ada" }]
 events = [{ time = 0, actor = "ada", do = "push", impulse = [0, 0, 70] }]

@@ -3,10 +3,10 @@ import pytest
 from makers import outputs
 
 import pratfall as pf
-from pratfall.formats.policy import read_policy
 from pratfall.model.humanoid import THIGH
-from pratfall.model.tracking import OBSERVATION, OBSERVATION_COUNT, ActionRow, ObservationRow, mirror_of
-from pratfall.sim.ragdolls.policy import OUR_POLICY, observe_actor
+from pratfall.model.skills import SKILLS
+from pratfall.model.tracking import OBSERVATION_COUNT, ObservationRow, mirror_of
+from pratfall.sim.ragdolls.policy import observe_actor, our_policy
 
 
 def kinds(world):
@@ -15,7 +15,7 @@ def kinds(world):
 
 def observed(world, slot):
     values, table = np.zeros(OBSERVATION_COUNT, np.float32), world._sim.table
-    observe_actor(table.rows[slot], table.surroundings, values.view(OBSERVATION)[0], values)
+    observe_actor(table.rows[slot], table.surroundings, values)
     return values
 
 
@@ -71,9 +71,10 @@ def test_a_mirrored_clip_gives_mirrored_observations(man):
     assert np.percentile(np.abs(seen[0][order] * signs - seen[1]) / (0.2 + np.abs(seen[1])), 95) < 0.1
 
 
-def test_the_trained_policy_treats_left_and_right_alike():
-    policy, rows = read_policy(OUR_POLICY), np.random.default_rng(0).normal(0, 0.2, (9, OBSERVATION_COUNT))
-    (order, signs), (twins, flips) = mirror_of(ObservationRow), mirror_of(ActionRow)
+@pytest.mark.parametrize("skill", SKILLS)
+def test_the_trained_policies_treat_left_and_right_alike(skill):
+    policy, rows = our_policy(skill), np.random.default_rng(0).normal(0, 0.2, (9, SKILLS[skill].ends[0]))
+    (order, signs), (twins, flips) = map(mirror_of, SKILLS[skill])
     assert outputs(policy, rows[:, order] * signs) == pytest.approx(
         outputs(policy, rows)[:, twins] * flips, abs=1e-3
     )

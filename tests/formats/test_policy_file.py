@@ -11,7 +11,6 @@ from makers import outputs, policy_file, random_policy, saved
 
 import pratfall as pf
 from pratfall.formats.policy import decode_policy, encode_policy
-from pratfall.model.policy import ENDS
 
 WHOLE = encode_policy(random_policy((4,), version=1))
 
@@ -23,11 +22,11 @@ def rewritten(about=None, **changes):
     return safetensors.numpy.save(arrays, {"pratfall": json.dumps(about or {"kind": "policy", "version": 1})})
 
 
-@pytest.mark.parametrize("version", ENDS)
+@pytest.mark.parametrize("kind", [{"version": 1}, {"skill": "tracking"}, {"skill": "rising"}])
 @pytest.mark.parametrize("hidden", [(), (7,), (128, 128, 3)])
-def test_a_policy_reads_back_and_its_onnx_gives_the_same_actions(tmp_path, hidden, version):
-    policy, (inputs, actions) = random_policy(hidden, version=version), ENDS[version]
-    file = policy_file(tmp_path / "p.safetensors", hidden=hidden, version=version)
+def test_a_policy_reads_back_and_its_onnx_gives_the_same_actions(tmp_path, hidden, kind):
+    inputs, actions = (policy := random_policy(hidden, **kind)).ends
+    file = policy_file(tmp_path / "p.safetensors", hidden=hidden, **kind)
     senses = np.random.default_rng(0).normal(0, 2, (50, inputs)).astype(np.float32)
     assert np.array_equal(outputs(decode_policy(file.read_bytes()), senses), outputs(policy, senses))
     assert pf.inspect_file(file) == {"kind": "policy", "widths": [inputs, *hidden, actions]}

@@ -7,11 +7,10 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from makers import outputs, rigged, strand
 
 import pratfall as pf
-from pratfall.formats.policy import read_policy
 from pratfall.model.tracking import ACTION_COUNT, OBSERVATION
-from pratfall.sim.ragdolls.policy import OUR_POLICY
+from pratfall.sim.ragdolls.policy import our_policy
 from pratfall.training.episodes import EPISODE_STEPS
-from pratfall.training.rewards import TERMS
+from pratfall.training.tracking_rewards import TERMS
 
 NOTHING = np.zeros(ACTION_COUNT, np.float32)
 
@@ -34,7 +33,7 @@ def test_it_passes_gymnasiums_checker(opened):
 
 
 def test_the_trained_policy_tracks_with_no_helper_until_its_time_is_up(opened):
-    env, policy, rewards = opened(16, pushes=(0, 0)), read_policy(OUR_POLICY), []
+    env, policy, rewards = opened(16, pushes=(0, 0)), our_policy("tracking"), []
     senses, _ = env.reset(seed=1)
     for step in range(1, EPISODE_STEPS + 1):
         senses, reward, fell, late, info = env.step(outputs(policy, senses))
@@ -50,7 +49,7 @@ def test_a_fall_ends_the_episode_before_the_body_is_down(opened):
     while not (result := env.step(NOTHING))[2]:
         if result[3]:
             env.reset()
-    assert result[1] == 0 and fields(result[0])["height"] > 0.3
+    assert result[1] == 0 and fields(result[0])["trunk"]["height"] > 0.3
 
 
 def test_episodes_start_in_motion_with_varied_bodies(opened):

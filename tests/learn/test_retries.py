@@ -2,13 +2,13 @@ import numpy as np
 
 from pratfall.model.tracking import ACTION_COUNT
 from pratfall.motion.default_database import default_database
-from pratfall.training.episodes import Episodes
 from pratfall.training.retries import LEAST_AGE, TRIES, Retries
+from pratfall.training.tracking_episodes import TrackingEpisodes
 
 
 def test_after_a_fall_a_body_goes_back_to_a_moment_that_it_has_lived_and_then_begins_anew(cast):
     random, lived, returns = np.random.default_rng(0), {}, []
-    episodes = Episodes(16, random, cast, default_database(), (3, 3))
+    episodes = TrackingEpisodes(16, random, cast, default_database(), (1.5, 1.5))
     retries, rows = Retries(episodes, random), episodes.rows
     for _ in range(250):
         fell, serials, steps = (
@@ -16,7 +16,7 @@ def test_after_a_fall_a_body_goes_back_to_a_moment_that_it_has_lived_and_then_be
             rows["serial"].copy(),
             rows["steps"].copy(),
         )
-        cut = retries.after_step(fell)
+        cut = retries.after_step(fell, np.zeros(16, bool))
         assert not (cut & fell).any()
         for body, seen in enumerate(episodes.observations()[0]):
             moment = rows["serial"][body], rows["steps"][body]

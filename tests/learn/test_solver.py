@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import pratfall as pf
+from pratfall.control.state import UPRIGHT
 from pratfall.maths.lanes import LANES, aligned
-from pratfall.maths.vectors import Vec
 from pratfall.model.recording import GRAVITY
 from pratfall.physics.engine import CONTACT_HERTZ, SUBSTEPS
-from pratfall.training.solver.collision import collide_sole
-from pratfall.training.solver.state import GROUP, LEFT_FOOT, RIGHT_FOOT, lane_for, lanes_of
+from pratfall.training.solver.collision import PROBES, collide_scenery
+from pratfall.training.solver.state import GROUP, THIGHS, lane_for, lanes_of
 from pratfall.training.solver.step import put_bodies, read_bodies, step_group
 
 
@@ -23,7 +23,6 @@ class Twins:
         lanes_of(self.groups)[0] = [lane_for(person.ragdoll) for person in people]
         self.group = self.groups[0]
         self.group["gravity"][1], self.group["contact_hertz"] = -GRAVITY, CONTACT_HERTZ
-        self.group["joints"]["vigour"] = 1
         self.masses = np.array([[body.mass for body in person.ragdoll.bodies] for person in people])
 
     def copy(self, raised=0):
@@ -41,18 +40,18 @@ class Twins:
         for _ in range(ticks):
             self.world.step()
             self.group["joints"]["target"][1:] = self.engines("targets").transpose(1, 2, 0)
-            for lane, (side, foot) in (
-                (k, each) for k in range(LANES) for each in enumerate((LEFT_FOOT, RIGHT_FOOT))
-            ):
-                pose, velocity = self.poses[lane, foot], Vec(*self.velocities[lane, foot, :3].tolist())
-                collide_sole(
+            self.group["joints"]["vigour"][1:] = self.world._sim.physics.strengths.reshape(LANES, -1).T
+            for lane, row in enumerate(table.rows[:LANES]):
+                upright, motion = row["control"]["mode"] == UPRIGHT, (self.poses[lane], self.velocities[lane])
+                self.group["contacts"][THIGHS]["heeded"][lane] = not upright
+                collide_scenery(
                     self.group,
                     lane,
-                    side,
-                    table.rows[lane]["rig"],
+                    row["rig"],
                     table.surroundings.terrain,
-                    pose,
-                    velocity,
+                    *motion,
+                    upright,
+                    np.zeros(PROBES),
                 )
             step_group(self.group, SUBSTEPS)
             read_bodies(self.group, self.poses, self.velocities)
@@ -81,6 +80,19 @@ def test_given_the_same_targets_a_body_goes_where_it_does_in_the_engine(world, c
         twins.step(10)
         errors.append(np.linalg.norm((twins.poses - twins.engines("poses"))[..., :3], axis=-1).mean(1))
     assert (np.percentile(errors, (50, 90)) < ((0.005, 0.02) if speed < 2 else (0.02, 0.04))).all()
+
+
+def test_a_body_that_gets_up_also_goes_where_it_does_in_the_engine(world, cast):
+    twins, errors = Twins(world, cast), []
+    for lane, actor in enumerate(twins.actors):
+        actor.push((0, 0, (-1) ** lane * 4 * actor.character.ragdoll.mass))
+    world.run(2.5)
+    for _ in range(12):
+        twins.copy()
+        twins.step(10)
+        errors.append(np.linalg.norm((twins.poses - twins.engines("poses"))[..., :3], axis=-1).mean(1))
+    assert {actor.state for actor in twins.actors} >= {"getting_up"}
+    assert (np.percentile(errors, (50, 90)) < (0.005, 0.02)).all()
 
 
 def test_in_the_air_only_gravity_and_a_push_change_the_momentum(world, cast):

@@ -24,9 +24,10 @@ from pratfall.training.state import SECRET
 pytest.importorskip("torch", reason="needs the learn extra")
 
 from pratfall.learn import api, training
-from pratfall.learn.learner import DISCOUNT, NOISES, TRACE, Learner, advantages
+from pratfall.learn.learner import DISCOUNT, TRACE, Learner, advantages
+from pratfall.learn.recipes import RECIPES
 
-BODIES, STEPS = 16, 20
+BODIES, STEPS, NOISES = 16, 20, RECIPES["tracking"].noises
 ROUND = BODIES * STEPS
 SMALL = {"rollouts": 1, "workers": 1, "seed": 5}
 OURS = Path(__file__).parents[2] / "checkpoints/tracking/networks.safetensors"
@@ -66,6 +67,24 @@ def test_the_command_goes_on_from_our_networks_on_a_users_clips_and_model(tmp_pa
     report = json.loads(subprocess.check_output([*command, "--steps", str(ours["steps"] + 1)]))
     assert report["resumed_at"] == ours["steps"] > 10**6 and report["steps"] > ours["steps"]
     assert read_checkpoint(tmp_path / "run/networks.safetensors", {})[0].rounds[-1].reward > 0.52
+
+
+def test_getting_up_is_trained_alike_and_its_policy_replaces_ours_for_that_alone(tmp_path, man):
+    with pytest.raises(pf.PratfallError, match="another skill"):
+        pf.learn_policy(tmp_path, skill="rising", start=OURS)
+    with pytest.raises(pf.PratfallError, match="tracking or rising"):
+        pf.learn_policy(tmp_path, skill="flying")
+    assert pf.learn_policy(tmp_path, skill="rising", steps=ROUND, **SMALL)["reward"] > 0.3
+    stories = []
+    for policy in (True, tmp_path / "policy.safetensors"):
+        with pf.World(policy=policy) as world:
+            world.spawn(man).move((0, 0, 1.3))
+            world.run(2)
+            walked = world.state_hash()
+            world.actors[0].push((0, 0, 4 * man.ragdoll.mass))
+            world.run(8)
+            stories.append((walked, "got_up" in [event.kind for event in world.events]))
+    assert stories == [(walked, True), (walked, False)]
 
 
 def test_a_model_that_cannot_walk_is_refused(tmp_path):
@@ -126,14 +145,14 @@ def test_our_muon_steps_as_pytorchs_does():
 
 
 def test_the_learner_moves_towards_what_is_rewarded():
-    learner, random, shape = Learner(), np.random.default_rng(0), (64, 32)
+    learner, random, shape = Learner("tracking"), np.random.default_rng(0), (64, 32)
     seen = random.normal(size=(65, 32, OBSERVATION_COUNT + SECRET.itemsize // 4)).astype(np.float32)
     for _ in range(12):
         noise = random.standard_normal((*shape, ACTION_COUNT), np.float32)
         actions = outputs(learner.policy(), seen[:-1, :, :OBSERVATION_COUNT]) + noise * NOISES
         arrays = {"observations": seen, "actions": actions, "likelihoods": -np.square(noise).sum(2) / 2}
-        arrays |= {"rewards": 100 * (noise[..., HURRY] - noise[..., CROUCH]), "fell": np.ones(shape)}
-        learner.learn(arrays | {"cut": np.zeros(shape)}, 1, 0.04)
+        arrays |= {"rewards": 100 * (noise[..., HURRY] - noise[..., CROUCH]), "fell": np.ones(shape, bool)}
+        learner.learn(arrays | dict.fromkeys(("cut", "rose"), np.zeros(shape, bool)), 1, 0.04)
     means = outputs(learner.policy(), seen[0, :, :OBSERVATION_COUNT]).mean(0) / NOISES
     assert min(means[HURRY], -means[CROUCH]) > 2 * np.abs(np.delete(means, [HURRY, CROUCH])).max()
 

@@ -15,7 +15,7 @@ from pratfall.maths.quaternions import about, multiply
 from pratfall.model.humanoid import HEAD, UPPER_ARM
 from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import ANKLES
-from pratfall.sim.ragdolls.policy import OUR_POLICY
+from pratfall.sim.ragdolls.policy import OUR_POLICIES
 
 KERB = [0, 0.06, 4, 3, 0.06, 1.5]  # its middle and its half sizes
 STAIRS = [[0, 0.08 + 0.16 * step, 3.5, 3, 0.08, 2 - 0.3 * step] for step in range(5)]
@@ -63,7 +63,7 @@ def record(trials, person, seconds, orders, tier="near", assist=0, boxes=()):
             made.append(
                 (sim.table.rows[:1].copy()[0], [each.kind for each in world.events if each.kind != "hit"])
             )
-    return vectors | {"ticks": ticks, "policy": OUR_POLICY}, made
+    return vectors | {"ticks": ticks, "policy": OUR_POLICIES / "tracking.safetensors"}, made
 
 
 def assert_same_turns(ours, theirs, within):

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from balance_trials.falls import run_falls, stand_on_slope
+from balance_trials.falls import count_steps, land, run_falls, time_to_rise
 from balance_trials.rides import Ride, run_ride
 from balance_trials.running import along, run_trials
 from balance_trials.trials import (
@@ -79,15 +79,23 @@ def _felled(cast: Cast, seed: int) -> Result:
     return f"{_share(fell / count)} fall; {_share(rose / count)} are up", None
 
 
-def _felled_on_slope(degrees: float, cast: Cast, seed: int) -> Result:
-    with trial_world(seed) as world:
-        actors = stand_on_slope(world, cast * 4, degrees)
-        for place, actor in enumerate(actors):
-            actor.push(along(math.tau * place / len(actors)) * 3 * actor.character.ragdoll.mass)
-        world.run(10)
-        return _share(
-            len({event.actor for event in world.events if event.kind == "got_up"}) / len(actors)
-        ), None
+def _stepping(cast: Cast, seed: int) -> Result:
+    random = np.random.default_rng(seed)
+    run = count_steps(
+        [(each, random.uniform(1.3, 3), heading) for each in cast for heading in HEADINGS], seed
+    )
+    return f"{_share((run['steps'][run['fell']] >= 2).mean())} of {run['fell'].sum()}", None
+
+
+def _rising(degrees: float, seconds: float, cast: Cast, seed: int) -> Result:
+    random = np.random.default_rng(seed)
+    shoves = [(each, random.uniform(3.5, 5), heading) for each in cast for heading in HEADINGS]
+    times = time_to_rise(shoves, seed, degrees, seconds)
+    return f"{_share((times <= seconds).mean())}; the median is {np.median(times):.1f} s", None
+
+
+def _landing(height: float, cast: Cast, seed: int) -> Result:
+    return "; ".join(f"{how}, {_share(up.mean())}" for how, up in land(cast * 3, seed, height).items()), None
 
 
 def _heads(ways: list[int], cast: Cast, seed: int) -> Result:
@@ -181,13 +189,18 @@ CASES = (
     Case("Walking for 60 s at 0.8 to 1.6 m/s, with turns, stops and starts", "95%", partial(_lasting, True)),
     _pushed(0, False, 0.9, "95%"),
     _pushed(0, False, 1.3, "60%"),
-    _pushed(0, False, 2.0, ""),
+    _pushed(0, False, 2.0, "95%"),
+    _pushed(0, False, 2.8, "50%"),
+    replace(_pushed(0, False, 6, "0%"), plot=None),
+    Case("Felled by 1.3 to 3 N·s/kg: two steps or more come first", "90%", _stepping),
     _pushed(0, True, 0.6, "90%"),
     _pushed(0, True, 0.9, "60%"),
     _pushed(0, True, 1.2, "95%"),
     _pushed(1, True, 0.9, "95%"),
     Case("Pushed with 4.5 N·s/kg, after 10 s", "all fall; 95% are up", _felled),
-    Case("Felled on a 15° slope: up within 10 s", "", partial(_felled_on_slope, 15)),
+    Case("Up within 6 s of coming to rest", "95%", partial(_rising, 0, 6)),
+    Case("Up within 10 s of that, on a 15° slope", "90%", partial(_rising, 15, 10)),
+    Case("Landing a drop of 1 m on the feet", "90%", partial(_landing, 1)),
     Case(
         "Head's impact speed over a limp body's, falling forwards", "0.5 or less", partial(_heads, [11, 0, 1])
     ),

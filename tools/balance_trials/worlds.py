@@ -8,5 +8,5 @@ from pratfall import World
 POLICY: ContextVar[Path | bool] = ContextVar("policy", default=True)
 
 
-def trial_world(seed: int = 0, assist: float | None = None) -> World:
+def trial_world(seed: int = 0, assist: float = 0) -> World:
     return World(seed, assist=assist, policy=POLICY.get())

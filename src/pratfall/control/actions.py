@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pratfall.control.state import ControlRow
+from pratfall.control.state import RISE, ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import LEFT, ZERO, Vec, clamp, flat, put_vec, vec
@@ -25,26 +25,26 @@ FIRMEST = 1.25  # the motors' springs cannot be made much stiffer than they are
 
 @kernel
 def decide(control: ControlRow, actions: Floats) -> None:
-    for index in range(ACTION_COUNT):
-        control.tracking.decided[index] = (
-            0.0 if math.isnan(actions[index]) else clamp(actions[index], -1.0, 1.0)
-        )
+    """`actions` are those of the policy for its present mode."""
+    if control.lapse > 0.0:
+        return
+    decided = control.rising.decided[:] if control.mode == RISE else control.tracking.decided[:]
+    for index in range(min(len(decided), len(actions))):
+        decided[index] = 0.0 if math.isnan(actions[index]) else clamp(actions[index], -1.0, 1.0)
 
 
 @kernel
-def ease_actions(control: ControlRow, share: float) -> None:
+def ease_actions(control: ControlRow) -> None:
     tracking = control.tracking
     for index in range(ACTION_COUNT):
-        tracking.actions[index] += (tracking.decided[index] * share - tracking.actions[index]) * EASINGS[
-            index
-        ]
+        tracking.actions[index] += (tracking.decided[index] - tracking.actions[index]) * EASINGS[index]
 
 
 @kernel
 def forget_tracking(control: ControlRow) -> None:
     """For a body that has just left its feet, or come to them."""
     tracking = control.tracking
-    tracking.rise_rate = tracking.early = tracking.bracing = 0.0
+    control.lapse = tracking.rise_rate = tracking.early = tracking.bracing = 0.0
     put_vec(tracking.expected_velocity, flat(vec(control.velocity)))
     for side in range(2):
         tracking.urges[side] = tracking.own_steps[side] = tracking.bends[side] = tracking.folding[side] = 0.0

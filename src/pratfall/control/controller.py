@@ -6,32 +6,39 @@ from pratfall.control.actions import correct_goals
 from pratfall.control.assist import SPEED_GAIN, help_pelvis
 from pratfall.control.falling import give_way
 from pratfall.control.gains import Gains
-from pratfall.control.modes import enter, review_balance, review_fall, stand_up
+from pratfall.control.modes import can_rise, enter, is_steady, review_balance, review_fall, stand_up
 from pratfall.control.muscles import take_pose
 from pratfall.control.reference import drift_of
 from pratfall.control.reflexes.reacting import react
-from pratfall.control.rising import FAILED, RISEN, rise
+from pratfall.control.rising import FAILED, RISEN, correct_rising, get_down, rise
 from pratfall.control.state import FALL, FELL, GOT_UP, LIMP, RISE, UPRIGHT, ControlRow
 from pratfall.control.surroundings import Surroundings
 from pratfall.control.tracking import track
-from pratfall.control.wounds import can_stand
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import ZERO, flat, length, put_vec, vec
 from pratfall.model.recording import TICK
 from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
+AT_REST = 0.08  # m/s, under which someone who is to crawl gets down
 KNOCKED_DOWN = 1.5  # m/s, at which a body that is getting up has been thrown
-RISING_STEPS = 2.5  # s after getting up in which a quick step is no stumble
 
 
 @kernel
 def control_body(
     control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
 ) -> None:
-    control.clock, control.rising_steps = control.clock + TICK, max(control.rising_steps - TICK, 0.0)
+    control.clock += TICK
     put_vec(control.assist_force, ZERO)
     put_vec(control.assist_torque, ZERO)
+    if control.draining > 0.0:
+        control.tone -= control.draining * TICK
+        if control.tone <= 0.0:
+            control.events |= FELL * (control.mode == UPRIGHT)
+            enter(control, LIMP)
+    elif control.crawling and _is_at_rest(control, animation, rig):
+        enter(control, RISE)
+        get_down(control, world.get_ups)
     if control.mode == LIMP:
         control.grip.holding = False
         return
@@ -42,7 +49,7 @@ def control_body(
                 control, rig, drift_of(control, animation) * (-SPEED_GAIN / rig.slowness), world.assist
             )
     elif control.mode == RISE:
-        _get_up(control, animation, rig, world, gains)
+        _get_up(control, animation, rig, world)
     else:
         take_pose(control, animation.pose, False)
         give_way(control, rig, gains.fall)
@@ -50,20 +57,30 @@ def control_body(
     if control.mode == UPRIGHT:
         correct_goals(control)
         review_balance(control, animation, rig)
-    elif control.mode != RISE:
-        review_fall(control)
+    elif control.mode == RISE:
+        correct_rising(control, rig)
+    else:
+        review_fall(control, rig, world.get_ups)
 
 
 @kernel
-def _get_up(
-    control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
-) -> None:
-    outcome = rise(control, animation.pose, rig, world.get_ups, world.rising_assist, gains.rise)
-    if not can_stand(control) or length(flat(vec(control.velocity))) > KNOCKED_DOWN * math.sqrt(rig.lever):
+def _is_at_rest(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
+    standing = is_steady(control) and animation.feet[0].planted and animation.feet[1].planted
+    return bool(standing and length(vec(control.velocity)) < AT_REST * rig.slowness)
+
+
+@kernel
+def _get_up(control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings) -> None:
+    outcome = rise(control, animation, rig, world.get_ups, world.assist)
+    if (
+        not can_rise(control)
+        or control.draining > 0.0
+        or length(flat(vec(control.velocity))) > KNOCKED_DOWN * math.sqrt(rig.lever)
+    ):
         enter(control, FALL)
         control.events |= FELL
     elif outcome == RISEN:
         stand_up(control, animation, rig, world.motions, world.terrain)
-        control.events, control.rising_steps = control.events | GOT_UP, RISING_STEPS * rig.slowness
+        control.events |= GOT_UP
     elif outcome == FAILED:
         enter(control, FALL)

@@ -3,6 +3,7 @@
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.gestures import ease, in_chest
 from pratfall.control.state import DOWN, ControlRow
+from pratfall.control.wounds import is_aching
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_x, exp, quat
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, flat, put_vec, smoothstep, unit, vec
@@ -25,7 +26,9 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     low = control.parts[CHEST].centre[1] - control.floor < LANDED_HEIGHT * rig.size
     landed = low and control.velocity[1] > -LANDED_SPEED and flat_speed(control) < LANDED_SPEED
     control.landed = control.landed + TICK if landed else 0.0
-    control.tone += clamp(_wanted_tone(control) - control.tone, -FADING * TICK, 1.0)
+    control.tone += clamp(
+        _wanted_tone(control) - control.tone, -FADING * TICK, 1.0 * (control.draining == 0.0)
+    )
     # Once down, a joint stays where it is and only damps.
     resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / 0.4)
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
@@ -62,7 +65,6 @@ def _wanted_tone(control: ControlRow) -> float:
         return 0.0
     if control.mode != DOWN:
         return LANDED_TONE if control.landed > 0.0 else 1.0
-    for group in range(len(control.injuries.wounds)):
-        if control.injuries.wounds[group].ache > 0.0:
-            return ACHING_TONE
+    if is_aching(control):
+        return ACHING_TONE
     return LYING_TONE if control.clock < STILL_TIME else 0.0

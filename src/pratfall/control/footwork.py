@@ -34,6 +34,7 @@ FALL_GROWTH = 2.3  # of the capture point's distance from the standing foot, ove
 CROSSING_COST, STRETCH_COST, EASY_STRETCH, CLEAR_CHOICE = 4.0, 5.0, 0.3, 0.2  # see _cost; the last two in m
 PASSING_ROOM, CROSSING_ROOM = 0.04, 0.1  # m between the feet as they pass, and before they may cross
 CROSSING_GAP, FRONT_BIAS = 0.43, 0.08  # m by which a crossing foot lands ahead or behind; m for the front
+PLAYED_GAP = 0.27  # m, likewise in a played clip, which may cross its legs on purpose
 
 
 @kernel
@@ -87,7 +88,7 @@ def room_to_cross(control: ControlRow, animation: AnimationRow, rig: RigRow, sid
     now = yawed(vec(foot_part(control, side).position) - other, -animation.heading) / rig.size
     way = math.copysign(1.0, step.z + now.z + FRONT_BIAS)
     crossing = smoothstep(-step.x * (1 - 2 * side) / 0.15)
-    room = crossing * max(CROSSING_GAP - way * step.z, 0.0)
+    room = crossing * max((PLAYED_GAP if animation.whole.active else CROSSING_GAP) - way * step.z, 0.0)
     return yawed(Vec(0.0, 0.0, way * room * rig.size), animation.heading)
 
 

@@ -1,4 +1,4 @@
-"""The gains of the reflexes, of falling and of getting up, as the row that kernels read."""
+"""The gains of the reflexes and of falling, as the row that kernels read."""
 
 from functools import cache
 from typing import Any, TypeAlias

@@ -1,5 +1,6 @@
-"""The get-up clips: the key poses of get_ups.toml, joined by smooth curves and solved for the limbs."""
+"""The clips for getting up and for crawling: the key poses of get_ups.toml, solved for the limbs."""
 
+import math
 from functools import cache
 from typing import Annotated, Any
 
@@ -24,11 +25,11 @@ from pratfall.maths.records import (
 from pratfall.model.clip import Clip
 from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SIDES
 from pratfall.model.recording import TICK, TICK_RATE
-from pratfall.motion.frames import ANKLES, centre_of_mass, mirrored
+from pratfall.motion.frames import centre_of_mass, mirrored
 from pratfall.motion.limbs import two_bones
 from pratfall.motion.reference import reference_skeleton
 
-FRONT, BACK = 0, 2  # rows; the next row is the mirror image
+FRONT, BACK, CRAWL = 0, 2, 4  # rows. The row after each of the first two is its mirror image.
 X, Y, Z = np.eye(3)
 LONGEST_LIMB = 0.995  # of its straight length
 
@@ -37,8 +38,9 @@ class GetUpFrameRow(Row):
     rotations: Annotated[Floats, "f4", (BONE_COUNT, 4)]
     height: float  # of the hips
     velocity: Vector64  # of the centre of mass
-    over_feet: Vector64  # the centre of mass, from between the ankles
+    facing: float  # rad from the heading in which it began
     on_feet: float
+    past_all_fours: int  # frames since it was on its hands and knees, from where it may crawl
     remaining: int  # frames
 
 
@@ -63,7 +65,13 @@ def build_get_ups(document: dict[str, Any]) -> Records:
     for name in ("front", "back"):
         tracks = _tracks(_keys(document, name))
         clip = _solved(name, tracks)
-        rows += [_frames(each, tracks["on_feet"]) for each in (clip, mirrored(clip))]
+        rows += [_frames(each, tracks, way) for each, way in ((clip, 1), (mirrored(clip), -1))]
+    tracks = _crawl(document)
+    rows.append(_frames(_solved("crawl", tracks), tracks, 1))
+    front = _keys(document, "front")
+    to_stand = round((front[-1]["time"] - front[document["crawl"]["from_key"]]["time"]) * TICK_RATE)
+    for row in rows[:CRAWL]:
+        row["past_all_fours"] = to_stand - row["remaining"]
     frames = np.arange(max(map(len, rows)) + 1)
     return np.stack([row[frames.clip(max=len(row) - 1)] for row in rows], dtype=GET_UP_FRAME)
 
@@ -99,6 +107,31 @@ def _tracks(keys: list[Key]) -> dict[str, Floats]:
     return {name: PchipInterpolator(times, [key[name] for key in keys])(ticks) for name in keys[0]}
 
 
+def _crawl(document: dict[str, Any]) -> dict[str, Floats]:
+    """The left knee lifts at its start, and the right one half way through."""
+    gait, count = document["crawl"], round(document["crawl"]["seconds"] * TICK_RATE)
+    key, phases = _keys(document, "front")[gait["from_key"]], np.arange(count + 1) / count
+    tracks = {name: np.array([value] * len(phases), float) for name, value in key.items()}
+    tracks["hips"] = tracks["hips"] * (0, 1, 1) + np.outer(phases, Z * gait["stride"])
+    for side, outwards, start in zip(SIDES, (1, -1), (0, 0.5), strict=True):
+        for limb, lifts, height, back in (
+            ("leg", start, gait["knee_lift"], -gait["knee_ahead"]),
+            ("arm", start + 0.5 - gait["hand_lead"], gait["hand_lift"], gait["hand_back"]),
+        ):
+            steps, own = np.divmod(phases - lifts, 1)
+            swung, track = (own / gait["swing"]).clip(0, 1), tracks[f"{side}_{limb}"]
+            ahead = (steps + lifts + (1 - np.cos(np.pi * swung)) / 2 - (1 - gait["swing"]) / 2) * gait[
+                "stride"
+            ]
+            track[:] = key[f"left_{limb}"]
+            track[:, [0, 3]] *= outwards
+            track[:, [2, 5]] += ahead[:, None] - back
+            track[:, 1] += height * np.sin(np.pi * swung)
+    tracks["pelvis"][:, 2] = gait["roll"] * np.cos(math.tau * (phases - gait["swing"] / 2))
+    tracks["spine"][:, 1] = -tracks["pelvis"][:, 2]
+    return tracks
+
+
 def _turn(pitch: Floats, heading: Floats, roll: Floats) -> Floats:
     pitch, heading, roll = np.radians([pitch, heading, roll])
     return multiply(about(Y, heading), multiply(about(Z, roll), about(X, pitch)))
@@ -132,14 +165,12 @@ def _wrist(bend: Floats, outwards: int) -> Floats:
     return multiply(about(X, bend), about(Z, bend * outwards))
 
 
-def _frames(clip: Clip, on_feet: Floats) -> Records:
+def _frames(clip: Clip, tracks: dict[str, Floats], way: int) -> Records:
     places, turns = clip.world_pose()
     centre = centre_of_mass(places, turns)
     frames = np.zeros(len(centre), GET_UP_FRAME)
     frames["rotations"], frames["height"] = clip.rotations, clip.root_positions[:, 1]
-    frames["velocity"], frames["over_feet"] = (
-        np.gradient(centre, TICK, axis=0),
-        centre - places[:, ANKLES].mean(1),
-    )
-    frames["on_feet"], frames["remaining"] = on_feet, np.arange(len(frames))[::-1]
+    frames["velocity"] = np.gradient(centre, TICK, axis=0)
+    frames["facing"] = np.radians(tracks["pelvis"][:, 1]) * way
+    frames["on_feet"], frames["remaining"] = tracks["on_feet"], np.arange(len(frames))[::-1]
     return frames

@@ -1,13 +1,15 @@
 """Which controller has the body, and when it passes to another."""
 
 from pratfall.control.actions import forget_tracking
+from pratfall.control.get_ups import GetUpFrameRow
 from pratfall.control.reflexes.flail import is_far_from_ground
 from pratfall.control.rising import begin_rising
 from pratfall.control.sensing import foot_part
 from pratfall.control.state import DOWN, FALL, FELL, LIMP, RECOVERED, RISE, STUMBLED, UPRIGHT, ControlRow
 from pratfall.control.support import beyond_feet
-from pratfall.control.wounds import can_stand
+from pratfall.control.wounds import can_crawl, can_stand
 from pratfall.maths.kernel import kernel
+from pratfall.maths.records import Rows
 from pratfall.maths.rotations import quat, rotate, yaw_of
 from pratfall.maths.vectors import UP, at_height, dot, flat, length, vec
 from pratfall.model.humanoid import CHEST, PELVIS
@@ -21,25 +23,31 @@ from pratfall.rigging.rig import RigRow
 
 # m of upset at which reflexes begin, under which a stumble is ending, and at which one begins.
 ALARMING_UPSET, CALM_UPSET, STUMBLE_UPSET = 0.12, 0.2, 0.28
-PLAYED_STUMBLE = 0.45  # m, in a played clip, which may have its weight where this body would not
+LEEWAY = 0.17  # m more in a played clip, which may have its weight where this body would not
+UNALARMED, LAPSE = (
+    0.005,
+    0.4,
+)  # m; s for which someone with no alertness would go on as if nothing had happened
 CALM_TIME, ALARM_FADE, STILL_SPEED = 0.5, 2.0, 0.12  # s; 1/s; m/s
 # A body is going down past any of these: the pelvis's share of its standing height, the cosine of the
 # chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
-LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.55, 0.15, 0.62, 3.4
-THROWN = 1.0  # m of air under the feet
-HOPELESS = 2.3  # m/s of a shove that no steps will catch. To wait would leave no time to protect the head.
+LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.5, 0.15, 0.75, 5.6
+THROWN = 1.6  # m of air under the feet
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
-RESTING_TIME, SHIFTED_SPEED = 0.6, 1.0  # s before it tries to get up; m/s at which it is falling again
+RESTING_TIME, SHIFTED_SPEED = 0.45, 1.0  # s before it tries to get up; m/s at which it is falling again
+RELUCTANCE = 5.0  # s more for someone with no will
 
 
 @kernel
 def enter(control: ControlRow, mode: int) -> None:
     control.mode, control.clock, control.calm = mode, 0.0, 0.0
     if mode not in (FALL, DOWN):
-        control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
+        control.tone, control.landed, control.draining = 1.0 * (mode != LIMP), 0.0, 0.0
     if mode != UPRIGHT:
         control.stumbling, control.braced, control.upset, control.alarm = False, False, 0.0, 0.0
     forget_tracking(control)
+    for index in range(len(control.rising.actions)):
+        control.rising.decided[index] = control.rising.actions[index] = 0.0
 
 
 @kernel
@@ -59,33 +67,43 @@ def stand_up(
 @kernel
 def review_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
     """For a body that is on its feet."""
-    control.alarm = max(min(control.upset - ALARMING_UPSET, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK))
+    upset = control.upset - LEEWAY * animation.whole.active
+    control.lapse = max(control.lapse - TICK, 0.0)
+    if upset > ALARMING_UPSET and control.alarm < UNALARMED:
+        control.lapse = LAPSE * max(1.0 - control.temperament.alertness, 0.0)
+    control.alarm = max(min(upset - ALARMING_UPSET, 0.4), control.alarm * (1.0 - ALARM_FADE * TICK))
     still = length(vec(control.velocity)) < STILL_SPEED * rig.slowness  # an odd build may rest off its mark
     control.calm = control.calm + TICK if control.upset < CALM_UPSET or (still and control.stumbling) else 0.0
-    stumble = PLAYED_STUMBLE if animation.whole.active else STUMBLE_UPSET
-    if control.upset > stumble and not still and control.rising_steps == 0.0:
+    if upset > STUMBLE_UPSET and not still:
         control.events |= STUMBLED * (not control.stumbling)
         control.stumbling = True
     elif control.stumbling and control.calm > CALM_TIME:
         control.events, control.stumbling = control.events | RECOVERED, False
-    if _is_going_down(control, animation, rig) or not can_stand(control):
+    gives_up = control.stumbling and upset * (1.0 - control.temperament.will) > STUMBLE_UPSET
+    if _is_going_down(control, animation, rig) or gives_up or not can_stand(control):
         enter(control, FALL)
         control.events |= FELL
 
 
 @kernel
-def review_fall(control: ControlRow) -> None:
+def review_fall(control: ControlRow, rig: RigRow, get_ups: Rows[GetUpFrameRow]) -> None:
     """For a body that is falling or down."""
-    speed = length(vec(control.velocity))
+    speed, rest = length(vec(control.velocity)), RESTING_TIME + RELUCTANCE * (1.0 - control.temperament.will)
     control.calm = control.calm + TICK if speed < LYING_SPEED else 0.0
     if control.mode == FALL:
         if control.calm > LYING_TIME:
             enter(control, DOWN)
     elif speed > SHIFTED_SPEED:
         enter(control, FALL)
-    elif control.calm > RESTING_TIME and can_stand(control) and control.injuries.stun == 0.0:
+    elif control.calm > rest and can_rise(control) and control.injuries.stun + control.draining == 0.0:
         enter(control, RISE)
-        begin_rising(control)
+        begin_rising(control, rig, get_ups)
+
+
+@kernel
+def can_rise(control: ControlRow) -> bool:
+    """To its feet or, if it is to crawl, to its hands and knees."""
+    return can_crawl(control) if control.crawling else can_stand(control)
 
 
 @kernel
@@ -107,8 +125,6 @@ def _is_going_down(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
         or dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
         or beyond_feet(control, rig, flat(vec(control.centre))) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
-        or length(flat(vec(control.velocity)) - vec(control.tracking.expected_velocity))
-        > HOPELESS * rig.slowness
         or (
             is_far_from_ground(control, rig)
             and min(control.gaps[0, 0], control.gaps[1, 0]) > THROWN * rig.size

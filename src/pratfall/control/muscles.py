@@ -38,10 +38,11 @@ def take_pose(control: ControlRow, pose: PoseRow, continuing: bool) -> None:
 @kernel
 def aim_motors(control: ControlRow, rig: RigRow, targets: Floats, strengths: Floats) -> None:
     """Fold each goal, its spin and its torque into the one target of a damped, torque-limited spring."""
+    headroom = HEADROOM * max(control.temperament.strength, 1.0)
     for index in range(1, SEGMENT_COUNT):
         part, segment = control.parts[index], rig.segments[index]
         weakness = control.injuries.wounds[segment.group].weakness
-        vigour = control.tone * (1.0 - weakness)
+        vigour = control.tone * (1.0 - weakness) * control.temperament.strength
         strengths[index - 1] = math.ceil(vigour * STRENGTH_STEPS) / STRENGTH_STEPS
         if vigour == 0.0:
             continue
@@ -52,7 +53,7 @@ def aim_motors(control: ControlRow, rig: RigRow, targets: Floats, strengths: Flo
         pull = pull + _deflection(part, segment, rig.segments[SEGMENT_PARENTS[index]])
         # The spring damps towards rest, so its target runs ahead by what that would take away.
         ahead = spin * (segment.damping_time + (1.0 - firmness) * TICK / 2.0)
-        offset = capped(pull, HEADROOM * segment.strength / segment.stiffness) + ahead
+        offset = capped(pull, headroom * segment.strength / segment.stiffness) + ahead
         hinge = vec(segment.hinge)
         if dot(hinge, hinge) > 0.0:
             offset = hinge * dot(offset, hinge)

@@ -34,19 +34,20 @@ from pratfall.model.humanoid import (
 )
 from pratfall.model.recording import GRAVITY
 from pratfall.model.tracking import (
-    ACTION_COUNT,
     FOOT_PROBES,
     HORIZONS,
     PATH_PROBES,
     BuildRow,
+    HingeRow,
     JointRow,
     ObservationRow,
     SideRow,
+    TrunkRow,
 )
 from pratfall.motion.database import Motions
 from pratfall.motion.frames import FrameRow
 from pratfall.motion.playback import rate_of
-from pratfall.motion.state import AnimationRow
+from pratfall.motion.state import AnimationRow, PoseRow
 from pratfall.motion.terrain import Terrain, obstacle_height, surface
 from pratfall.rigging.ragdoll_fit import REFERENCE_MASS
 from pratfall.rigging.rig import RigRow
@@ -64,24 +65,23 @@ def observe_body(
     terrain: Terrain,
     seen: ObservationRow,
 ) -> None:
+    """All but the actions."""
     back = about_y(-animation.heading)
-    _trunk(control, animation, rig, back, seen)
+    observe_trunk(control, animation.pose, rig, _floor(animation), back, seen.trunk)
     _travel(control, animation, rig, motions.frames, back, seen)
     _ground(control, animation, rig, terrain, back, seen)
-    _build(control, rig, seen.build)
+    observe_build(control, rig, seen.build)
     for side in range(2):
         _limbs(control, rig, back, side, seen.sides[side])
         _foot(control, animation, rig, motions, terrain, back, side, seen.sides[side])
     put_vec(seen.felt, rotate(back, vec(control.felt)) / GRAVITY)
     seen.braced = control.braced
     seen.load, seen.alarm, seen.playing = control.load, control.alarm, animation.whole.active
-    for index in range(ACTION_COUNT):
-        seen.actions[index] = control.tracking.actions[index]
 
 
 @kernel
-def _trunk(
-    control: ControlRow, animation: AnimationRow, rig: RigRow, back: Quat, seen: ObservationRow
+def observe_trunk(
+    control: ControlRow, pose: PoseRow, rig: RigRow, floor: float, back: Quat, seen: TrunkRow
 ) -> None:
     pelvis, centre = control.parts[PELVIS], vec(control.centre)
     rotation = quat(pelvis.rotation)
@@ -92,10 +92,10 @@ def _trunk(
     put_vec(seen.pelvis_goal_spin, rotate(back, vec(pelvis.posed_spin)) * rig.slowness)
     put_vec(seen.pelvis, rotate(back, vec(pelvis.position) - centre) / rig.size)
     put_vec(seen.head, rotate(back, vec(control.parts[HEAD].centre) - centre) / rig.size)
-    seen.height = (pelvis.position[1] - _floor(animation)) / rig.size
-    seen.height_error = (animation.pose.hips[1] - pelvis.position[1]) / rig.size
-    _joint(control.parts[PELVIS + 1], rig, 0, seen.spine)
-    _joint(control.parts[CHEST], rig, 0, seen.chest)
+    seen.height = (pelvis.position[1] - floor) / rig.size
+    seen.height_error = (pose.hips[1] - pelvis.position[1]) / rig.size
+    observe_joint(control.parts[PELVIS + 1], rig, 0, seen.spine)
+    observe_joint(control.parts[CHEST], rig, 0, seen.chest)
 
 
 @kernel
@@ -144,12 +144,13 @@ def _ground(
 
 
 @kernel
-def _build(control: ControlRow, rig: RigRow, seen: BuildRow) -> None:
+def observe_build(control: ControlRow, rig: RigRow, seen: BuildRow) -> None:
     seen.size, seen.heft = math.log(rig.size), math.log(rig.mass / (REFERENCE_MASS * rig.size**3))
     seen.centre_height = rig.centre_height / rig.size
     seen.foot_length, seen.foot_width = rig.sole.edge / rig.size, rig.sole.half_width / rig.size
     seen.hip_width = rig.offsets[THIGH_BONE, 0] / rig.size
-    seen.leg_strength = rig.segments[THIGH + 1].strength / (rig.mass * GRAVITY * rig.size)
+    strength = rig.segments[THIGH + 1].strength * control.temperament.strength
+    seen.leg_strength = strength / (rig.mass * GRAVITY * rig.size)
 
 
 @kernel
@@ -163,19 +164,15 @@ def _limbs(control: ControlRow, rig: RigRow, back: Quat, side: int, seen: SideRo
         turn_between(quat(elbow.local), quat(elbow.goal)), vec(rig.segments[arm + 1].hinge)
     )
     hand = vec(control.parts[arm + 2].position) - vec(control.centre)
-    _put_vector(seen.hand, rotate(back, hand) / rig.size, side)
+    put_mirrored(seen.hand, rotate(back, hand) / rig.size, side)
     if control.injuries.lost[side]:  # wherever it lies, it reads as an arm that hangs at ease
         put_vec(seen.shoulder_error, ZERO)
         put_vec(seen.shoulder_spin_error, ZERO)
         put_vec(seen.hand, HANGING_HAND)
         seen.elbow_error = 0.0
-    _joint(control.parts[leg], rig, side, seen.hip)
-    _joint(control.parts[leg + 2], rig, side, seen.ankle)
-    seen.knee.turn, seen.knee.error = (
-        log(quat(knee.local)).x,
-        turn_between(quat(knee.local), quat(knee.goal)).x,
-    )
-    seen.knee.spin, seen.knee.goal_spin = knee.local_spin[0] * rig.slowness, knee.goal_spin[0] * rig.slowness
+    observe_joint(control.parts[leg], rig, side, seen.hip)
+    observe_joint(control.parts[leg + 2], rig, side, seen.ankle)
+    observe_hinge(knee, rig, leg + 1, seen.knee)
     seen.weakness = control.injuries.wounds[LEG_GROUP + side].weakness
 
 
@@ -192,24 +189,24 @@ def _foot(
 ) -> None:
     foot, real, smallness = animation.feet[side], foot_part(control, side), 1.0 / rig.size
     ankle, centre = vec(real.position), vec(control.centre)
-    _put_vector(seen.foot, rotate(back, ankle - centre) * smallness, side)
-    _put_vector(seen.foot_velocity, rotate(back, vec(real.velocity)) / rig.slowness, side)
-    _put_vector(seen.foot_error, rotate(back, vec(foot.ankle) - ankle) * smallness, side)
+    put_mirrored(seen.foot, rotate(back, ankle - centre) * smallness, side)
+    put_mirrored(seen.foot_velocity, rotate(back, vec(real.velocity)) / rig.slowness, side)
+    put_mirrored(seen.foot_error, rotate(back, vec(foot.ankle) - ankle) * smallness, side)
     offset = ankle - vec(foot.animated_ankle) - UP * foot.floor[1]
-    _put_vector(seen.foot_offset, rotate(back, offset) * smallness, side)
-    _put_vector(seen.foot_up, rotate(back * quat(real.rotation), UP), side)
+    put_mirrored(seen.foot_offset, rotate(back, offset) * smallness, side)
+    put_mirrored(seen.foot_up, rotate(back * quat(real.rotation), UP), side)
     for end in range(2):
         seen.gaps[end] = clamp(control.gaps[side, end] * smallness, -0.02, LARGEST_GAP)
     seen.slip = min(control.slips[side] / rig.slowness, 1.0) * control.touching[side]
     seen.planted, seen.until, seen.support = foot.planted, min(foot.until, LONGEST_WAIT), foot.support
     seen.clock, seen.urge = min(foot.clock, LONGEST_WAIT), control.tracking.urges[side]
-    _put_vector(seen.shift, rotate(back, vec(control.tracking.shifts[side])) * smallness, side)
+    put_mirrored(seen.shift, rotate(back, vec(control.tracking.shifts[side])) * smallness, side)
     seen.progress = foot.progress * (not foot.planted)
     landing = at_height(vec(foot.landing) + vec(foot.foothold), foot.landing_floor)
-    _put_vector(seen.landing, rotate(back, landing - centre) * smallness, side)
+    put_mirrored(seen.landing, rotate(back, landing - centre) * smallness, side)
     for index in range(len(HORIZONS)):
         features = _frame_after(animation, motions.frames, HORIZONS[index]).features
-        _put_vector(seen.soon[index], vec(features[3 * side :]) / float(motions.scales[0]), side)
+        put_mirrored(seen.soon[index], vec(features[3 * side :]) / float(motions.scales[0]), side)
     ahead = unit(flat(rotate(quat(real.rotation), FORWARD)) + rotate(about_y(animation.heading), FORWARD))
     for index in range(len(FOOT_PROBES)):
         probe = ankle - UP * rig.sole.depth + ahead * (FOOT_PROBES[index] * rig.size)
@@ -217,11 +214,19 @@ def _foot(
 
 
 @kernel
-def _joint(part: PartRow, rig: RigRow, side: int, seen: JointRow) -> None:
+def observe_joint(part: PartRow, rig: RigRow, side: int, seen: JointRow) -> None:
     _put_turn(seen.turn, log(quat(part.local)), side)
     _put_turn(seen.error, turn_between(quat(part.local), quat(part.goal)), side)
     _put_turn(seen.spin, vec(part.local_spin) * rig.slowness, side)
     _put_turn(seen.goal_spin, vec(part.goal_spin) * rig.slowness, side)
+
+
+@kernel
+def observe_hinge(part: PartRow, rig: RigRow, index: int, seen: HingeRow) -> None:
+    axis, local = vec(rig.segments[index].hinge), quat(part.local)
+    seen.turn, seen.error = dot(log(local), axis), dot(turn_between(local, quat(part.goal)), axis)
+    seen.spin = dot(vec(part.local_spin), axis) * rig.slowness
+    seen.goal_spin = dot(vec(part.goal_spin), axis) * rig.slowness
 
 
 @kernel
@@ -242,7 +247,7 @@ def _frame_after(animation: AnimationRow, frames: Rows[FrameRow], count: int) ->
 
 
 @kernel
-def _put_vector(row: Floats, vector: Vec, side: int) -> None:
+def put_mirrored(row: Floats, vector: Vec, side: int) -> None:
     put_vec(row, Vec(vector.x * (1 - 2 * side), vector.y, vector.z))
 
 

@@ -7,6 +7,7 @@ matcher is told how the body really stands and moves, so after a shove it picks 
 import math
 
 from pratfall.control.actions import CROUCH, HURRY, action, step_action
+from pratfall.control.dizziness import dizziness_of, sway
 from pratfall.control.footwork import (
     OWN_STEP_TIME,
     foot_to_lift,
@@ -65,7 +66,7 @@ LIFTING_HASTE, SWINGING_HASTE = 1.3, 0.9  # added to the playback rate, with bot
 EXCESS_AHEAD, EXCESS_ASIDE, EXCESS_LIFT = 0.38, 0.25, 0.7  # shares of it that move and lift the next step
 HEED, GOING_ALONG = 1.8, 2.0  # how much the matcher makes of the drift, and of a stumbler's shove
 MOST_HURRY, LONGEST_SWING = 2.6, 0.6  # the second in s
-PUNCTUALITY = 4.0  # 1/s at which a played clip regains its time
+PUNCTUALITY = 7.0  # 1/s at which a played clip regains its time
 DESCENT = 0.35  # share of a swing over which the foot comes down from its clearance, so as to land softly
 DEEPEST = 0.08  # m by which the hips drop to reach a foot
 FASTEST_ROLL = 3.0  # m/s of an ankle whose foot is down
@@ -75,6 +76,8 @@ MOST_LAG = 1.0  # m/s between the intent and the body, so that the clip never ru
 STROLL = 0.45  # m/s of a played clip, above which the body may lag it
 GREATEST_CHANGE = 2.6  # m/s that is asked for at a time, which is all of a walker's about-turn
 SLOWEST_JOG, RUNNING_TURN = 1.4, 0.7  # m/s; rad from its travel that a runner will face
+MISSTEP = 0.16  # m by which a footfall is out, at a dizziness of 1
+SAG = 0.45  # m by which the hips sink as the tone drains
 STAIR_RUN_COST = 20.0  # to the matcher, of a running clip on stairs
 
 
@@ -113,7 +116,13 @@ def follow_body(
     share_support(animation, LOAD_TIME, UNLOAD_TIME)
     hips, rise = animation.pose.hips, animation.rise[0]
     put_vec(hips, at_height(vec(pelvis.position) + vec(pelvis.velocity) * TICK, hips[1]))
-    fit_legs(animation, rig, action(control, CROUCH), DEEPEST, _carriage(animation, rig))
+    fit_legs(
+        animation,
+        rig,
+        action(control, CROUCH) + SAG * (1.0 - control.tone),
+        DEEPEST,
+        _carriage(animation, rig),
+    )
     # The rise's own rate is that of a spring, which runs on while the legs' reach holds the hips down.
     tracking.rise_rate += (clamp((animation.rise[0] - rise) / TICK, -1.5, 1.5) - tracking.rise_rate) * EASING
     _judge_balance(control, animation, rig)
@@ -215,6 +224,10 @@ def _place_foot(
     height = min(_excess(control), FULL_EXCESS) * EXCESS_LIFT * rig.size
     catch = at_height(capped(catch, LONGEST_CATCH * rig.size), height)
     catch = catch + step
+    if dizziness_of(control) > 0.0:
+        catch = catch + yawed(Vec(sway(control, 3 + side), 0.0, sway(control, 2)), animation.heading) * (
+            MISSTEP * rig.size
+        )
     catch = catch + one_stair(animation, rig, terrain, side, catch)
     put_vec(shift, mix(vec(shift), catch + room_to_cross(control, animation, rig, side, catch), EASING))
     time_foot(foot, animation, rig, foot.contact)

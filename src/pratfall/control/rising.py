@@ -1,23 +1,18 @@
-"""Getting up: the motors follow a clip that fits how the body lies, with the capped helper."""
+"""Getting up, getting down and crawling: the motors follow a clip, and a policy corrects their goals."""
 
 import math
 
 from pratfall.control.assist import RISING_FACTOR, help_pelvis
-from pratfall.control.gains import Gains
-from pratfall.control.get_ups import BACK, FRONT, GetUpFrameRow
+from pratfall.control.get_ups import BACK, CRAWL, FRONT, GetUpFrameRow
 from pratfall.control.muscles import take_pose
-from pratfall.control.sensing import foot_part
 from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import (
-    Rows,
-)
+from pratfall.maths.records import Rows
 from pratfall.maths.rotations import (
     IDENTITY,
     about_x,
     about_y,
     blend,
-    exp,
     inverse,
     put_quat,
     quat,
@@ -27,25 +22,23 @@ from pratfall.maths.rotations import (
     yaw_of,
 )
 from pratfall.maths.vectors import (
-    FORWARD,
     LEFT,
     UP,
     Vec,
-    at_height,
-    capped,
-    cross,
+    clamp,
     dot,
-    flat,
     length,
     put_vec,
     smoothstep,
     vec,
+    wrapped,
     yawed,
 )
 from pratfall.model.humanoid import (
     BONE_COUNT,
     BONES_A_LIMB,
     CHEST,
+    LEG_GROUP,
     PELVIS,
     SEGMENT_COUNT,
     SEGMENT_POSE_BONES,
@@ -55,96 +48,205 @@ from pratfall.model.humanoid import (
     UPPER_ARM,
 )
 from pratfall.model.recording import TICK
+from pratfall.model.rising import RISING_ACTION_COUNT, RISING_RANGES
 from pratfall.motion.feet import tilt_of
 from pratfall.motion.legs import leg_angles
-from pratfall.motion.state import PoseRow
+from pratfall.motion.state import AnimationRow, PoseRow
 from pratfall.rigging.rig import RigRow
 
 RISING, RISEN, FAILED = range(3)
 
-BLEND_TIME = 0.75  # s from how the body lies to the clip's first pose
+# Lengths, speeds and times are the reference body's.
+PACE, LAME_SLOWING = 1.12, 0.6  # of playback; the share of it that a leg's damage of 1 takes away
+# From how the body lies to the clip's pose: s, s more for each rad that a joint must turn, and s at most.
+LEAST_BLEND, BLEND_TIME, LONGEST_BLEND = 0.2, 0.35, 0.8
 OVERLAP = 0.2  # s before the end of that at which the clip starts to play
 YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is better than another
 # Playback slows between these two errors: m of height, plus rad of tilt times TILT_LENGTH.
-SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.1, 0.3, 0.3, 0.15
-NEARLY_UP, WIDE_STANCE = 0.75, 0.55  # share of the hips' standing height; m between the ankles
-PATIENCE = 1.2  # s of delay after which the attempt has failed
+SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.12, 0.32, 0.3, 0.15
+PATIENCE, HOPELESS_ERROR = 1.2, 0.55  # s of delay, and the error, at which the attempt has failed
+SETTLED = 0.25  # m/s
+# In choosing the frame to start from: between those tried; m that cost as much as a tilt of 1 rad;
+# the cost of a leg's joint, for each rad²; and that of not starting at the beginning.
+SPACING, HEIGHT_SCALE, LEG_COST, SKIPPING_COST = 6, 0.2, 0.15, 0.6
+CRAWLING_SPEED, FASTEST_CRAWL = 0.34, 1.35  # m/s of that clip; the greatest rate at which it is played
+ARM_FIRMNESS, EASING = 1.2, 0.35  # share of the way to its decision that an action goes in a tick
+CRAWL_EASING = 0.08  # share of a change of its rate that is taken up in a tick
+HELP_HEIGHT, HELP_SPEED = 12.0, 10.0  # 1/s² and 1/s: the helper's gains
 
 
 @kernel
-def begin_rising(control: ControlRow) -> None:
-    memory, pelvis = control.rising, quat(control.parts[PELVIS].rotation)
-    trunk = blend(pelvis, quat(control.parts[CHEST].rotation), 0.5)
-    face_down, left_down = rotate(trunk, FORWARD).y < 0.0, rotate(trunk, LEFT).y < 0.0
-    memory.clip = FRONT + left_down if face_down else BACK + (not left_down)
-    # Lying, the way to face is along the spine. Sitting or kneeling, it is out of the chest.
-    way = rotate(trunk, UP) * (1.0 if face_down else -1.0) + rotate(trunk, FORWARD) * rotate(trunk, UP).y
-    memory.heading, memory.frame, memory.delay = math.atan2(way.x, way.z), 0.0, 0.0
+def begin_rising(control: ControlRow, rig: RigRow, get_ups: Rows[GetUpFrameRow]) -> None:
+    """From the frame that is most like the body, so that one who kneels does not lie down first."""
+    trunk = blend(quat(control.parts[PELVIS].rotation), quat(control.parts[CHEST].rotation), 0.5)
+    left_down, best = rotate(trunk, LEFT).y < 0.0, (math.inf, 0, 0)
+    for clip in (FRONT + left_down, BACK + (not left_down)):  # it rolls towards its lower side
+        frame = 0
+        while get_ups[clip, frame].on_feet < 1.0:
+            cost = _unlikeness(control, rig, get_ups[clip, frame]) + SKIPPING_COST * (frame > 0)
+            best, frame = (cost, clip, frame) if cost < best[0] else best, frame + SPACING
+    rise_from(control, get_ups, best[1], best[2])
+
+
+@kernel
+def get_down(control: ControlRow, get_ups: Rows[GetUpFrameRow]) -> None:
+    """From a stand, by playing the clip for getting up backwards."""
+    clip = FRONT + (control.habit < 0.0)
+    rise_from(control, get_ups, clip, get_ups[clip, 0].remaining)
+
+
+@kernel
+def rise_from(control: ControlRow, get_ups: Rows[GetUpFrameRow], clip: int, frame: int) -> None:
+    memory, first, furthest = control.rising, get_ups[clip, frame], 0.0
+    pelvis = inverse(tilt_of(vec(control.slope))) * quat(control.parts[PELVIS].rotation)
+    memory.clip, memory.frame = clip, frame
+    memory.heading = yaw_of(pelvis * inverse(quat(first.rotations[0])))
+    memory.time = memory.delay = memory.rate = memory.blended = 0.0
     for bone in range(BONE_COUNT):
         put_quat(memory.start[bone], IDENTITY)
     for index in range(SEGMENT_COUNT):
-        put_quat(memory.start[SEGMENT_POSE_BONES[index]], quat(control.parts[index].local))
-        put_quat(control.parts[index].posed, quat(control.parts[index].local))
+        part, bone = control.parts[index], SEGMENT_POSE_BONES[index]
+        for rotation in (part.posed, part.goal):
+            put_quat(rotation, quat(part.local))
+        put_quat(memory.start[bone], quat(part.local))
+        furthest = max(
+            furthest, length(turn_between(quat(part.local), quat(first.rotations[bone]))) * (index > 0)
+        )
+    memory.blend_time = min(LEAST_BLEND + BLEND_TIME * furthest, LONGEST_BLEND)
 
 
 @kernel
 def rise(
-    control: ControlRow, pose: PoseRow, rig: RigRow, get_ups: Rows[GetUpFrameRow], assist: float, gains: Gains
+    control: ControlRow, animation: AnimationRow, rig: RigRow, get_ups: Rows[GetUpFrameRow], assist: float
 ) -> int:
-    """One tick. Writes the wanted pose to `pose`."""
-    memory, pelvis, pace = control.rising, control.parts[PELVIS], rig.rising_pace
-    time = control.clock * pace / rig.slowness
-    now, soon = get_ups[memory.clip, int(memory.frame)], get_ups[memory.clip, int(memory.frame) + 1]
-    share = smoothstep(time / BLEND_TIME)
-    lie = tilt_of(vec(control.slope) * (1.0 - now.on_feet))
+    """One tick. Writes the wanted pose to the animation's."""
+    memory, pelvis, wounds, pose = (
+        control.rising,
+        control.parts[PELVIS],
+        control.injuries.wounds,
+        animation.pose,
+    )
+    _change_clip(control, get_ups)
+    lameness = max(wounds[LEG_GROUP].damage, wounds[LEG_GROUP + 1].damage)
+    pace = PACE * rig.rising_pace * (1.0 - LAME_SLOWING * lameness)
+    memory.time += TICK * pace / rig.slowness
+    now, share = get_ups[memory.clip, int(memory.frame)], smoothstep(memory.time / memory.blend_time)
+    clip_pose(control, pose, rig, get_ups)
     for bone in range(BONE_COUNT):
-        rotation = blend(quat(now.rotations[bone]), quat(soon.rotations[bone]), memory.frame % 1.0)
-        rotation = rotation if bone else lie * about_y(memory.heading) * rotation
-        put_quat(pose.rotations[bone], blend(quat(memory.start[bone]), rotation, share))
-    height = now.height + (soon.height - now.height) * (memory.frame % 1.0)
-    low = (control.floor + height * rig.size - pelvis.position[1]) * share
+        put_quat(pose.rotations[bone], blend(quat(memory.start[bone]), quat(pose.rotations[bone]), share))
+    low, memory.blended = (control.floor + now.height * rig.size - pelvis.position[1]) * share, share
     put_vec(pose.hips, vec(pelvis.position) + UP * low)
-    if length(vec(control.slope)) > 0.0:
-        _fit_legs_to_slope(pose, rig, vec(control.slope) * now.on_feet, gains.slope_share)
     take_pose(control, pose, True)
     for index in range(UPPER_ARM, THIGH):
-        control.parts[index].firmness = gains.arm_firmness
-    off = _off_balance(control, rig, now)
-    _right_the_body(control, rig, now, off, gains)
+        control.parts[index].firmness = ARM_FIRMNESS
+    turned = yaw_of(quat(pelvis.rotation) * inverse(quat(pelvis.posed)))
+    memory.turning = turned * YAW_FOLLOWING * share
+    memory.heading += memory.turning * TICK
 
-    memory.heading += (
-        yaw_of(quat(pelvis.rotation) * inverse(quat(pelvis.posed))) * YAW_FOLLOWING * TICK * share
-    )
-    tilt = length(flat(turn_between(quat(pelvis.rotation), quat(pelvis.posed))))
+    tilt = length(unrotate(quat(pelvis.rotation), UP) - unrotate(quat(pelvis.posed), UP))
     error = max(low, 0.0) / rig.size + tilt * TILT_LENGTH
     rate = 1.0 - (1.0 - SLOWEST) * smoothstep((error - SLOWING_ERROR) / (STALLING_ERROR - SLOWING_ERROR))
-    memory.delay += (1.0 - rate) * TICK * pace / rig.slowness
-    rate *= pace * smoothstep((time - BLEND_TIME + OVERLAP) / OVERLAP)
-    lag = yawed(vec(now.velocity), memory.heading) * (rate * rig.slowness) - vec(control.velocity)
-    pull = at_height(off * (-gains.help_place * now.on_feet), max(low, 0.0) * gains.help_height) / rig.size
-    help_pelvis(control, rig, pull + lag * (gains.help_speed / rig.slowness), assist * RISING_FACTOR)
-    rate *= 1.0 + (gains.kneeling_rate - 1.0) * now.on_feet
-    memory.frame += min(rate / rig.slowness, now.remaining)
-    if _drags_a_foot(control, rig, now):
-        return RISEN
-    if now.remaining > 0 or error >= STALLING_ERROR:
-        return FAILED if memory.delay > PATIENCE else RISING
-    # The more help it has needed, the more nearly it must come to rest before its steps take over.
-    memory.delay += TICK / rig.slowness
-    settled = length(flat(vec(control.velocity))) * (rig.lever / rig.size - 1.0) < rig.slowness
-    return RISEN if settled or memory.delay > PATIENCE else RISING
+    ending = now.remaining == 0 and not control.crawling
+    memory.delay += (1.0 - rate * (not ending)) * TICK * pace / rig.slowness
+    rate *= pace * smoothstep((memory.time - memory.blend_time + OVERLAP) / OVERLAP)
+    if memory.clip == CRAWL:
+        wanted = length(vec(animation.intent.wanted_velocity)) / (CRAWLING_SPEED * PACE * rig.slowness)
+        memory.rate += (rate * min(wanted, FASTEST_CRAWL) - memory.rate) * CRAWL_EASING
+        memory.frame = (memory.frame + memory.rate / rig.slowness) % get_ups[CRAWL, 0].remaining
+        memory.delay *= 1.0 - TICK
+    else:
+        memory.rate = -rate if control.crawling and now.past_all_fours > 0 else rate
+        memory.frame += min(memory.rate / rig.slowness, now.remaining)
+    if assist > 0.0:
+        lag = wanted_velocity(control, rig, now) - vec(control.velocity)
+        pull = UP * (max(low, 0.0) * HELP_HEIGHT / rig.size) + lag * (HELP_SPEED / rig.slowness)
+        help_pelvis(control, rig, pull, assist * RISING_FACTOR)
+    if ending and error < SLOWING_ERROR:
+        settled = length(vec(control.velocity)) < SETTLED * rig.slowness
+        return RISEN if settled or memory.delay > PATIENCE else RISING
+    return FAILED if memory.delay > PATIENCE or error > HOPELESS_ERROR else RISING
 
 
 @kernel
-def _drags_a_foot(control: ControlRow, rig: RigRow, frame: GetUpFrameRow) -> bool:
-    """Whether it is nearly up, from so wide a stance that a step must close it."""
-    apart = flat(vec(foot_part(control, 0).position) - vec(foot_part(control, 1).position))
-    high = control.parts[PELVIS].position[1] - control.floor > NEARLY_UP * rig.offsets[0, 1]
-    return bool(frame.on_feet > 0.9 and high and length(apart) > WIDE_STANCE * rig.lever)
+def clip_pose(control: ControlRow, pose: PoseRow, rig: RigRow, get_ups: Rows[GetUpFrameRow]) -> None:
+    """The present frame's rotations. It lies along a slope, and stands upright on it."""
+    memory = control.rising
+    now, soon = get_ups[memory.clip, int(memory.frame)], get_ups[memory.clip, int(memory.frame) + 1]
+    lie = tilt_of(vec(control.slope) * (1.0 - now.on_feet)) * about_y(memory.heading)
+    for bone in range(BONE_COUNT):
+        rotation = blend(quat(now.rotations[bone]), quat(soon.rotations[bone]), memory.frame % 1.0)
+        put_quat(pose.rotations[bone], rotation if bone else lie * rotation)
+    if length(vec(control.slope)) > 0.0:
+        _fit_legs_to_slope(pose, rig, vec(control.slope) * now.on_feet)
 
 
 @kernel
-def _fit_legs_to_slope(pose: PoseRow, rig: RigRow, slope: Vec, share: float) -> None:
+def wanted_velocity(control: ControlRow, rig: RigRow, frame: GetUpFrameRow) -> Vec:
+    return yawed(vec(frame.velocity), control.rising.heading) * (control.rising.rate * rig.slowness)
+
+
+@kernel
+def wanted_turn(control: ControlRow, animation: AnimationRow) -> float:
+    """Of a crawler, from -1 to 1."""
+    wanted = vec(animation.intent.wanted_velocity)
+    turn = clamp(wrapped(math.atan2(wanted.x, wanted.z) - control.rising.heading) * 1.5, -1.0, 1.0)
+    return float(
+        turn * min(control.rising.rate, 1.0) * (control.rising.clip == CRAWL and length(wanted) > 0.0)
+    )
+
+
+@kernel
+def correct_rising(control: ControlRow, rig: RigRow) -> None:
+    """Add the policy's actions to the goals, in the order of `RisingActionRow`."""
+    memory, at = control.rising, 0
+    for index in range(RISING_ACTION_COUNT):
+        memory.actions[index] += (memory.decided[index] - memory.actions[index]) * EASING
+    for index in (PELVIS + 1, CHEST):
+        put_vec(control.parts[index].correction, vec(memory.actions[at:]) * float(RISING_RANGES[at]))
+        at += 3
+    for side in range(2):
+        arm, leg = UPPER_ARM + side * SEGMENTS_A_LIMB, THIGH + side * SEGMENTS_A_LIMB
+        for index in (arm, arm + 1, leg, leg + 1, leg + 2):
+            hinge, most = vec(rig.segments[index].hinge), float(RISING_RANGES[at])
+            if dot(hinge, hinge) > 0.0:
+                turn, at = hinge * float(memory.actions[at]), at + 1
+            else:
+                turn, at = vec(memory.actions[at:]), at + 3
+                turn = Vec(turn.x, turn.y * (1 - 2 * side), turn.z * (1 - 2 * side))
+            put_vec(control.parts[index].correction, turn * most)
+
+
+@kernel
+def _change_clip(control: ControlRow, get_ups: Rows[GetUpFrameRow]) -> None:
+    """To crawling or from it, by way of the hands and knees."""
+    memory = control.rising
+    now, cycle = get_ups[memory.clip, int(memory.frame)], get_ups[CRAWL, 0].remaining
+    if memory.clip == CRAWL and not control.crawling:
+        rise_from(control, get_ups, FRONT + (2 * memory.frame > cycle), -get_ups[FRONT, 0].past_all_fours)
+    elif memory.clip != CRAWL and control.crawling and abs(now.past_all_fours) <= 2:
+        rise_from(control, get_ups, CRAWL, memory.clip % 2 * cycle // 2)
+
+
+@kernel
+def _unlikeness(control: ControlRow, rig: RigRow, frame: GetUpFrameRow) -> float:
+    up, pelvis = rotate(tilt_of(vec(control.slope)), UP), quat(frame.rotations[0])
+    chest = pelvis
+    for bone in range(1, SEGMENT_POSE_BONES[CHEST] + 1):
+        chest = chest * quat(frame.rotations[bone])
+    height = (control.parts[PELVIS].position[1] - control.floor) / rig.size
+    cost = ((height - frame.height) / HEIGHT_SCALE) ** 2
+    cost += length(unrotate(quat(control.parts[PELVIS].rotation), up) - unrotate(pelvis, UP)) ** 2
+    cost += length(unrotate(quat(control.parts[CHEST].rotation), up) - unrotate(chest, UP)) ** 2
+    for index in (THIGH, THIGH + 1, THIGH + SEGMENTS_A_LIMB, THIGH + SEGMENTS_A_LIMB + 1):
+        turn = turn_between(
+            quat(control.parts[index].local), quat(frame.rotations[SEGMENT_POSE_BONES[index]])
+        )
+        cost += LEG_COST * dot(turn, turn)
+    return float(cost)
+
+
+@kernel
+def _fit_legs_to_slope(pose: PoseRow, rig: RigRow, slope: Vec) -> None:
     """With the hips upright, each foot goes up or down to where the slope has the ground."""
     pelvis = quat(pose.rotations[0])
     for side in range(2):
@@ -153,40 +255,8 @@ def _fit_legs_to_slope(pose: PoseRow, rig: RigRow, slope: Vec, share: float) -> 
         shin = thigh * quat(pose.rotations[bone + 1])
         foot = tilt_of(slope) * shin * quat(pose.rotations[bone + 2])
         to_ankle = rotate(thigh, UP * -rig.thigh) + rotate(shin, UP * -rig.shin)
-        climb = dot(slope, to_ankle + rotate(pelvis, vec(rig.offsets[bone]))) * share
+        climb = dot(slope, to_ankle + rotate(pelvis, vec(rig.offsets[bone])))
         thigh, knee = leg_angles(rig, to_ankle + UP * climb, rotate(thigh, LEFT))
         put_quat(pose.rotations[bone], inverse(pelvis) * thigh)
         put_quat(pose.rotations[bone + 1], about_x(knee))
         put_quat(pose.rotations[bone + 2], inverse(thigh * about_x(knee)) * foot)
-
-
-@kernel
-def _off_balance(control: ControlRow, rig: RigRow, frame: GetUpFrameRow) -> Vec:
-    """How far the centre of mass is from where the clip has it, over the feet."""
-    feet = (vec(foot_part(control, 0).position) + vec(foot_part(control, 1).position)) * 0.5
-    return flat(vec(control.centre) - feet - yawed(vec(frame.over_feet), control.rising.heading) * rig.size)
-
-
-@kernel
-def _right_the_body(control: ControlRow, rig: RigRow, frame: GetUpFrameRow, off: Vec, gains: Gains) -> None:
-    """The hips hold the pelvis up and the ankles push back."""
-    pelvis, heading = control.parts[PELVIS], control.rising.heading
-    above = quat(pelvis.rotation)
-    tilt = flat(turn_between(quat(pelvis.posed), above))
-    lag = flat(vec(control.velocity)) - yawed(flat(vec(frame.velocity)), heading) * (
-        rig.slowness * rig.rising_pace
-    )
-    toppling = cross(UP, off + lag * (gains.look_ahead * rig.slowness)) / rig.size
-    aside = yawed(FORWARD, heading) * dot(toppling, yawed(FORWARD, heading))
-    for side in range(2):
-        hip = THIGH + side * SEGMENTS_A_LIMB
-        turn = (
-            tilt * gains.hip_tilt + aside * gains.hip_aside + (toppling - aside) * gains.hip_ahead
-        ) * frame.on_feet
-        put_quat(
-            control.parts[hip].goal, exp(unrotate(above, capped(turn, 0.5))) * quat(control.parts[hip].goal)
-        )
-        ankle, shin = control.parts[hip + 2], quat(control.parts[hip + 1].rotation)
-        turn = capped(toppling * (gains.ankle_push * frame.on_feet), 0.4)
-        put_quat(ankle.goal, exp(unrotate(shin, turn)) * quat(ankle.goal))
-        ankle.firmness = gains.ankle_firmness

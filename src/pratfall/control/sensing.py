@@ -2,7 +2,7 @@
 
 import math
 
-from pratfall.control.state import RISE, ControlRow, PartRow
+from pratfall.control.state import DOWN, RISE, ControlRow, PartRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import IDENTITY, inverse, put_quat, quat, rotate, unrotate
@@ -14,11 +14,13 @@ from pratfall.maths.vectors import (
     at_height,
     clamp,
     cross,
+    dot,
     flat,
     length,
     mix,
     put_vec,
     smoothstep,
+    unit,
     vec,
 )
 from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
@@ -61,8 +63,11 @@ def sense(control: ControlRow, rig: RigRow, terrain: Terrain, poses: Floats, vel
     control.load += 0.5 * (clamp(borne, 0.0, 1.0) - control.load)
     put_vec(control.velocity, momentum / rig.mass)
     control.floor = surface(terrain, vec(control.parts[0].position)).y
-    if control.mode == RISE:
-        put_vec(control.slope, mix(vec(control.slope), _lie_of_ground(control, terrain), 0.1))
+    if control.mode in (DOWN, RISE):
+        under = at_height(vec(control.parts[0].position), control.floor)
+        put_vec(control.slope, mix(vec(control.slope), lie_of_ground(terrain, under), 0.1))
+    if control.mode == RISE and len(terrain.tops):
+        control.floor = _mean_floor(control, terrain)
     control.wary -= TICK
     fineness = min(rig.size / SMALL, 1.0)
     for side in range(2):
@@ -93,13 +98,37 @@ def capture_point(control: ControlRow, rig: RigRow) -> Vec:
 
 
 @kernel
-def _lie_of_ground(control: ControlRow, terrain: Terrain) -> Vec:
-    """The gradient across the span of a lying body, so that stairs count as a slope."""
-    above, gradient = at_height(vec(control.parts[0].position), control.floor + STEEPEST * SPAN), ZERO
+def clearance(control: ControlRow, rig: RigRow, terrain: Terrain, index: int) -> float:
+    """Of a part's collider, from the plane of the ground that is under its middle."""
+    segment, rotation = rig.segments[index], quat(control.parts[index].rotation)
+    middle = vec(control.parts[index].position) + rotate(rotation, vec(segment.middle))
+    floor = surface(terrain, middle + Vec(0.0, 0.2, 0.0))
+    normal = unit(Vec(-floor.x, 1.0, -floor.z))
+    gap, own = (middle.y - floor.y) * normal.y - segment.radius, unrotate(rotation, normal)
+    for axis in range(3):
+        gap -= abs(dot(own, vec(segment.half_axes[axis])))
+    return float(gap)
+
+
+@kernel
+def lie_of_ground(terrain: Terrain, point: Vec) -> Vec:
+    """The gradient about a point on the ground, over a lying body's span, so that stairs count as a slope."""
+    above, gradient = at_height(point, point.y + STEEPEST * SPAN), ZERO
     for way in (LEFT, -LEFT, FORWARD, -FORWARD):
-        rise = (surface(terrain, above + way * SPAN).y - control.floor) / SPAN
+        rise = (surface(terrain, above + way * SPAN).y - point.y) / SPAN
         gradient = gradient + way * (0.5 * rise * (rise > -STEEPEST))
     return gradient
+
+
+@kernel
+def _mean_floor(control: ControlRow, terrain: Terrain) -> float:
+    """The height under the hips of the slope that the legs are on. It does not jump at each stair."""
+    hips, total = vec(control.parts[0].position), 0.0
+    for index in range(THIGH, SEGMENT_COUNT):
+        joint = vec(control.parts[index].position)
+        height = surface(terrain, joint + Vec(0.0, 0.03, 0.0)).y - dot(vec(control.slope), joint - hips)
+        total += clamp(height - control.floor, -STEEPEST * SPAN, STEEPEST * SPAN)
+    return float(control.floor + total / (SEGMENT_COUNT - THIGH))
 
 
 @kernel

@@ -11,17 +11,17 @@ from pratfall.maths.records import (
     Vector64,
 )
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
+from pratfall.model.rising import RISING_ACTION_COUNT
 from pratfall.model.tracking import ACTION_COUNT
 
 UPRIGHT, FALL, DOWN, RISE, LIMP = range(5)
 # In rising priority: a later reflex overrides an earlier one.
 REFLEXES = (
-    *("shiver", "stagger", "trip", "windmill", "flinch", "clutch"),
+    *("shiver", "reel", "writhe", "stagger", "trip", "windmill", "flinch", "clutch"),
     *("flail", "catch_fall", "protect_head", "brace", "grab"),
 )
-SHIVER, STAGGER, TRIP, WINDMILL, FLINCH, CLUTCH, FLAIL, CATCH_FALL, PROTECT_HEAD, BRACE, GRAB = range(
-    len(REFLEXES)
-)
+SHIVER, REEL, WRITHE, STAGGER, TRIP, WINDMILL, FLINCH, CLUTCH = range(8)
+FLAIL, CATCH_FALL, PROTECT_HEAD, BRACE, GRAB = range(CLUTCH + 1, len(REFLEXES))
 EVENT_KINDS = (
     *("tripped", "stunned", "stumbled", "recovered", "fell"),
     *("got_up", "arrived", "finished", "grabbed", "lost_grip", "said"),
@@ -68,6 +68,13 @@ class RisingRow(Row):
     clip: int
     frame: float
     heading: float
+    time: float  # s since it began, at its pace
+    blend_time: float
+    blended: float  # how far the goals have gone from how it lay to the clip's, 0 to 1
+    rate: float  # of playback, which is negative while it gets down
+    turning: float  # rad/s
+    decided: Annotated[Floats, "f4", RISING_ACTION_COUNT]  # these two are as in tracking
+    actions: Annotated[Floats, "f4", RISING_ACTION_COUNT]
     delay: float  # s lost waiting for the body to catch up
     start: Annotated[Floats, "f8", (BONE_COUNT, 4)]  # the pose in which it lay
 
@@ -101,6 +108,15 @@ class InjuriesRow(Row):
     lost: Annotated[Ints, "u1", LIMB_COUNT]
 
 
+class TemperamentRow(Row):
+    """See `Actor.set_temperament`."""
+
+    strength: float
+    alertness: float
+    will: float
+    dizziness: float
+
+
 class GripRow(Row):
     holding: bool
     side: int
@@ -117,7 +133,7 @@ class ControlRow(Row):
     centre: Vector64  # of mass
     velocity: Vector64
     floor: float  # height of what it stands or lies on
-    slope: Vector64  # its gradient, while getting up
+    slope: Vector64  # its gradient, while down or getting up
     touching: Annotated[Ints, "u1", 2]  # each foot
     gaps: Annotated[Floats, "f8", (2, 2)]  # m under each foot's heel and toe
     slips: Annotated[Floats, "f8", 2]  # m/s at which the stillest part of each sole slides
@@ -131,10 +147,14 @@ class ControlRow(Row):
     alarm: float  # the fading peak of the upset
     stumbling: bool
     calm: float  # s since it was last upset, or since a fallen body last moved
-    rising_steps: float  # s for which its steps are the end of getting up, and no stumble
     tracking: TrackingRow
     rising: RisingRow
     reflexes: Annotated[Rows[ReflexRow], len(REFLEXES)]
+    temperament: TemperamentRow
+    lapse: float  # s before someone who is not alert answers a shove
+    reeling: float  # s for which it has been dizzy
+    draining: float  # tone lost each second by someone who is dying
+    crawling: bool  # it is to go on hands and knees
     wits: float  # 1, falling to 0 for someone stunned
     habit: float  # from -1 to 1: which leg it leads with, and how markedly
     dice: int
@@ -143,6 +163,8 @@ class ControlRow(Row):
     fright: float  # 0 to 1
     blow: Vector64  # the way that what startled it was going
     wall: Vector64  # the way to the one that it braces against
+    bystander: Vector64  # the hips of someone who is in its way, while it is off balance
+    bystander_girth: float  # m, or 0 if there is nobody
     wary: float  # s for which it looks where it treads
     landed: float  # s since a fall ended
     injuries: InjuriesRow

@@ -18,8 +18,7 @@ class Surroundings(NamedTuple):
     terrain: Terrain
     rails: Floats  # (rail, 2, 3): the fixed ones, then each vehicle's in its own frame
     fixed_rails: int
-    assist: float  # these scale the helper: on the feet, and while getting up
-    rising_assist: float
+    assist: float  # scales the helper
 
 
 @inlined
@@ -29,5 +28,5 @@ def seen_from(world: Surroundings, outlook: OutlookRow) -> Surroundings:
 
 @inlined
 def with_terrain(world: Surroundings, terrain: Terrain) -> Surroundings:
-    motions, get_ups, _, rails, fixed_rails, assist, rising_assist = world
-    return Surroundings(motions, get_ups, terrain, rails, fixed_rails, assist, rising_assist)
+    motions, get_ups, _, rails, fixed_rails, assist = world
+    return Surroundings(motions, get_ups, terrain, rails, fixed_rails, assist)

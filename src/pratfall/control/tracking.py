@@ -40,7 +40,6 @@ CAPTURE_GAIN = 3.5  # m by which that is moved, for each metre that the capture 
 RISE_STIFFNESS, RISE_DAMPING = 15.0, 7.0  # 1/s² and 1/s
 RIGHTING, FREE_RIGHTING = 1.4, 0.45  # share of the pelvis's tilt that a standing leg undoes, and a free one
 ANKLE_GIVE, KNEE_GIVE = 0.67, 0.25  # share of its stiffness that a standing leg's joint gives up
-DROP = 0.1  # m
 FOLD_EASING = 0.3  # share of a change that is taken up in a tick
 
 
@@ -48,20 +47,12 @@ FOLD_EASING = 0.3  # share of a change that is taken up in a tick
 def track(
     control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions, terrain: Terrain
 ) -> None:
-    ease_actions(control, 0.0 if _is_dropping(control, animation, rig) else 1.0)
+    ease_actions(control)
     follow_body(control, animation, rig, motions, terrain)
     take_pose(control, animation.pose, True)
     _carry_weight(control, animation, rig)
     for side in range(2):
         _aim_leg(control, animation, rig, motions.frames, side)
-
-
-@kernel
-def _is_dropping(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
-    """Whether both feet should be down, and are well in the air. The policy has learned nothing of that."""
-    gaps = control.gaps
-    aloft = min(gaps[0, 0], gaps[0, 1], gaps[1, 0], gaps[1, 1]) > DROP * rig.size
-    return bool(aloft and animation.feet[0].planted and animation.feet[1].planted)
 
 
 @kernel

@@ -91,6 +91,20 @@ def can_stand(control: ControlRow) -> bool:
 
 
 @kernel
+def can_crawl(control: ControlRow) -> bool:
+    lost = control.injuries.lost
+    return not (control.injuries.senseless or lost[2] or lost[3] or (lost[0] and lost[1]))
+
+
+@kernel
+def is_aching(control: ControlRow) -> bool:
+    for group in range(GROUP_COUNT):  # noqa: SIM110 - a kernel has no generators
+        if control.injuries.wounds[group].ache > 0.0:
+            return True
+    return False
+
+
+@kernel
 def can_use_arm(control: ControlRow, side: int) -> bool:
     return bool(control.injuries.wounds[ARM_GROUP + side].weakness < 0.5)
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from pratfall.errors import PratfallError
 from pratfall.formats.tensors import decode_tensors, encode_tensors
 from pratfall.formats.toml import blaming
-from pratfall.model.policy import ENDS, Policy
+from pratfall.model.policy import OLD_ENDS, VERSION, Policy
+from pratfall.model.skills import SKILLS
 from pratfall.storage import read_bytes
 
-KIND, VERSION = "policy", max(ENDS)
+KIND = "policy"
 MOST_LAYERS, WIDEST = 8, 1024
 ONNX_OPSET, ONNX_IR = 13, 7  # old enough for any runtime
 
@@ -25,10 +26,11 @@ def decode_policy(data: bytes) -> Policy:
     if arrays.keys() != {f"layers.{k}.{part}" for k in layers for part in ("weight", "bias")}:
         raise PratfallError("its arrays must be layers.0.weight, layers.0.bias, layers.1.weight and so on")
     policy = Policy(*(tuple(arrays[f"layers.{k}.{part}"] for k in layers) for part in ("weight", "bias")))
-    ends = next(ends for version, ends in ENDS.items() if version == about["version"])
     sound = layers and all(array.ndim for array in arrays.values()) and policy.fits()
-    if not sound or policy.widths[0] != ends[0]:
-        raise PratfallError("its layers must lead from {} senses to {} actions".format(*ends))
+    if not sound or policy.version != about["version"]:
+        ends = [skill.ends for skill in SKILLS.values()] if about["version"] == VERSION else [OLD_ENDS]
+        ways = (f"from {inputs} senses to {outputs} actions" for inputs, outputs in ends)
+        raise PratfallError(f"its layers must lead {', or '.join(ways)}")
     if len(layers) > MOST_LAYERS or max(policy.widths) > WIDEST:
         raise PratfallError(f"a policy has at most {MOST_LAYERS} layers of {WIDEST} units")
     return policy
@@ -60,7 +62,7 @@ def encode_onnx(policy: Policy) -> bytes:
     nodes.append(helper.make_node("Clip", [given, "low", "high"], ["actions"]))
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["bodies", width])]
-        for name, width in zip(("senses", "actions"), ENDS[policy.version], strict=True)
+        for name, width in zip(("senses", "actions"), policy.ends, strict=True)
     )
     model = helper.make_model(
         helper.make_graph(nodes, KIND, inputs, outputs, arrays),

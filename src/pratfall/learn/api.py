@@ -8,11 +8,12 @@ from typing import Any
 from pratfall.batch.pools import open_pool
 from pratfall.character import Character, load
 from pratfall.errors import PratfallError, checked_integer, checked_number, checked_path
+from pratfall.model.skills import SKILLS
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.storage import PathLike, check_writable
 from pratfall.training.bodies import usual_cast
-from pratfall.training.episodes import PUSHES, Episodes
+from pratfall.training.tracking_episodes import PUSHES, TrackingEpisodes
 
 MOST_BODIES, MOST_ROLLOUTS, HARDEST_PUSH = 1024, 256, 20.0
 USUAL_STEPS = 6_000_000
@@ -40,13 +41,16 @@ def balance_env(
     with _needing_extra():
         from pratfall.learn.environments import BalanceEnv, BalanceVectorEnv
     database = default_database() if motion is None else open_database(checked_path("motion", motion))
-    make = partial(Episodes, cast=tuple(bodies or usual_cast()), database=database, pushes=(least, most))
+    make = partial(
+        TrackingEpisodes, cast=tuple(bodies or usual_cast()), database=database, pushes=(least, most)
+    )
     return BalanceEnv(make) if count is None else BalanceVectorEnv(count, make)
 
 
 def learn_policy(
     out: PathLike,
     *,
+    skill: str = "tracking",
     steps: int = USUAL_STEPS,
     seed: int = 0,
     motion: PathLike | None = None,
@@ -65,6 +69,8 @@ def learn_policy(
     matched, played, earlier = (
         None if each is None else checked_path(name, each) for name, each in given.items()
     )
+    if not isinstance(skill, str) or skill not in SKILLS:
+        raise PratfallError(f"skill must be {' or '.join(SKILLS)}, not {skill!r}")
     steps, seed = checked_integer("steps", steps, 1), checked_integer("seed", seed)
     rollouts, pool = checked_integer("rollouts", rollouts, 1, MOST_ROLLOUTS), open_pool(workers, scheduler)
     for file in filter(None, (matched, played)):
@@ -84,7 +90,7 @@ def learn_policy(
 
         from pratfall.learn.training import CHECKPOINT, Plan, train
     check_writable(folder / CHECKPOINT)
-    return train(folder, Plan(steps, seed, matched, played, bodies, earlier, rollouts), pool)
+    return train(folder, Plan(steps, seed, matched, played, bodies, earlier, rollouts, skill), pool)
 
 
 def _balances(body: object) -> bool:

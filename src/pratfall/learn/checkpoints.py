@@ -27,6 +27,7 @@ class Run(msgspec.Struct):
     motion: str | None  # the databases' names
     clips: str | None = None
     models: list[str] = []
+    skill: str = "tracking"
     rounds: list[Round] = []
     version: int = VERSION
 
@@ -51,7 +52,7 @@ def read_checkpoint(path: Path, needed: Mapping[str, Singles]) -> tuple[Run, dic
         state, about = decode_tensors(KIND, VERSION, data)
         unlike = any(name not in state or state[name].shape != each.shape for name, each in needed.items())
         if unlike and about["version"] == VERSION:
-            raise PratfallError("its arrays are not those of this learner")
+            raise PratfallError("its arrays are not those of this learner. It may be for another skill.")
         try:
             return msgspec.convert(about, Run), state
         except msgspec.ValidationError as error:

@@ -15,7 +15,7 @@ from pratfall.learn.spaces import spaces
 from pratfall.model.policy import Singles
 from pratfall.model.tracking import ACTION_COUNT
 from pratfall.training.episodes import Episodes
-from pratfall.training.rewards import TERMS
+from pratfall.training.tracking_rewards import TERMS
 
 Maker = Callable[[int, np.random.Generator], Episodes]
 Info = dict[str, Any]

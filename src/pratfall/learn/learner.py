@@ -9,37 +9,41 @@ import torch
 
 from pratfall.learn.muon import Muon
 from pratfall.learn.networks import ONES, Normaliser, Symmetric, padded
+from pratfall.learn.recipes import RECIPES
 from pratfall.maths.arrays import Floats
 from pratfall.model.policy import Policy, Singles
-from pratfall.model.tracking import ACTION_RANGES, OBSERVATION_COUNT, ActionRow, ObservationRow, mirror_of
+from pratfall.model.skills import SKILLS
+from pratfall.model.tracking import mirror_of
 from pratfall.training.state import SecretRow
 
-WIDTHS, CRITIC_WIDTHS = (320, 256, 192), (384, 256, 128)
 DISCOUNT, TRACE = 0.98, 0.9  # for each step: a stumble is decided within a second or two
 FALL_COST = 20.0  # in steps' rewards
 # Weights of losses that draw actions to 0, and to the last step's, against tremor (Mysore et al., 2021).
-IDLENESS, STEADINESS = 5e-5, 3e-4
-# The spread of the noise with which each action is explored at first, in rad or m. It is not learned,
-# since the reward for calm would end the exploring too soon.
-_LIMB_NOISES = (0.14, 0.06, 0.07, 0.08, (0.09, 0.04, 0.11), 0.3, 0.25)
-NOISES = np.array([(0.05, 0.06, 0.22, 0.035, [_LIMB_NOISES] * 2)], ActionRow.dtype).view("f4") / ACTION_RANGES
-EPOCHS, CRITIC_EPOCHS, MINIBATCH, CLIPPING = 2, 1, 3456, 0.25
+IDLENESS, STEADINESS = 5e-5, 5e-4
+EPOCHS, CRITIC_EPOCHS, MINIBATCH, CLIPPING = 1, 1, 3456, 0.25
+MOST_GAIN = 12.0  # standard deviations of an advantage
+CONTRAST = 2.0  # how much more the critic's error counts where it differs between twins
 MOST_WEIGHT = 2.0  # of a step that the earlier policy took
-NO_MIRROR = np.zeros(1, int), np.ones(1)
+# The critic also foretells the size of an advantage, which is fifteen times greater in a stagger than in a
+# walk. It is divided by this power of that size, or the luck of staggers would drown all else.
+EVENING, LEAST_STAKES, STAKES_WEIGHT = 0.7, 0.005, 0.3
+NO_MIRROR, CRITIC_GAINS = (np.arange(2), np.ones(2)), np.array([0.2, 1.0])
 FIRST_RATE, RATES, CRITIC_RATE = 3e-4, (2e-5, 3e-3), 5e-4
 AVERAGING = 0.06  # share of the way to the latest policy that the published one goes in a round
 
 
 class Learner(torch.nn.Module):  # type: ignore[misc]
-    def __init__(self) -> None:
+    def __init__(self, skill: str) -> None:
         super().__init__()
-        (order, signs), (more_order, more_signs) = mirror_of(ObservationRow), mirror_of(SecretRow)
+        (observation, action), recipe = SKILLS[skill], RECIPES[skill]
+        self._noises, self._inputs = recipe.noises, SKILLS[skill].ends[0]
+        (order, signs), (more_order, more_signs) = mirror_of(observation), mirror_of(SecretRow)
         everything = np.append(order, more_order + len(order)), np.append(signs, more_signs)
         self.normaliser = Normaliser(everything)
         inputs = padded(everything)
         own = ~np.isin(np.arange(len(inputs[0])), more_order + len(order))
-        self.actor = Symmetric(inputs, own * 1.0, WIDTHS, mirror_of(ActionRow), NOISES * 2)
-        self.critic = Symmetric(inputs, np.ones(len(own)), CRITIC_WIDTHS, NO_MIRROR, np.full(1, 0.2))
+        self.actor = Symmetric(inputs, own * 1.0, recipe.widths, mirror_of(action), recipe.noises * 2)
+        self.critic = Symmetric(inputs, np.ones(len(own)), recipe.critic_widths, NO_MIRROR, CRITIC_GAINS)
         self.average = copy.deepcopy(self.actor).requires_grad_(False)
         self.earlier = torch.nn.ModuleList(copy.deepcopy([self.average, self.normaliser]))
         self.register_buffer("rate", torch.tensor([FIRST_RATE]))
@@ -49,11 +53,11 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
         self._optimisers = [_optimisers(each, self._precision) for each in (self.actor, self.critic)]
 
     def policy(self, averaged: bool = False) -> Policy:
-        return _folded(self.average if averaged else self.actor, self.normaliser)
+        return _folded(self.average if averaged else self.actor, self.normaliser, self._inputs)
 
     def earlier_policy(self) -> Policy:
         """As it was before the last round. That is the one whose rollouts the next round learns from."""
-        return _folded(*self.earlier)
+        return _folded(self.earlier[0], self.earlier[1], self._inputs)
 
     def learn(self, arrays: Mapping[str, Floats], spread: float, divergence: float) -> None:
         """From rollouts of its earlier policy, side by side, with `spread` times the first noise.
@@ -68,25 +72,28 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
         with torch.no_grad():
             if not self.normaliser.count:
                 self.normaliser.update(raw)
-            seen, noise = self.normaliser(raw, self._precision), actions.new_tensor(NOISES * spread)
-            values, seen = _array(self._values(seen)), seen[: len(actions)]
+            seen, noise = self.normaliser(raw, self._precision), actions.new_tensor(self._noises * spread)
+            (worth, stakes), seen = self._judged(seen), seen[: len(actions)]
             before = self.actor(seen)
             likelihoods = _likelihoods(actions, before, noise)
-        values = values.reshape(arrays["observations"].shape[:2])
+        values = _array(worth).reshape(arrays["observations"].shape[:2])
         rewards = (arrays["rewards"] - FALL_COST * arrays["fell"]) * (1 - DISCOUNT)
-        gains = advantages(rewards, values, arrays["fell"], arrays["cut"])
+        ended = arrays["fell"] | arrays["rose"]
+        gains = advantages(rewards, values, ended, arrays["cut"])
         returns = actions.new_tensor((gains + values[:-1]).ravel())
-        gains = actions.new_tensor(((gains - gains.mean()) / (gains.std() + 1e-8)).ravel())
+        gains = _from_twins(actions.new_tensor(gains.ravel()))
+        sizes, gains = gains.abs(), gains / _of_pairs(stakes[: len(gains)]).clamp(min=LEAST_STAKES) ** EVENING
+        gains = (gains / (gains.std() + 1e-8)).clamp(-MOST_GAIN, MOST_GAIN)
         gains *= (likelihoods - chances).exp().clamp(max=MOST_WEIGHT)  # after Hilton et al. (2022)
         bodies, going = (
             arrays["fell"].shape[1],
-            actions.new_tensor(1.0 - arrays["fell"] - arrays["cut"]).flatten(),
+            actions.new_tensor(1.0 - ended - arrays["cut"]).flatten(),
         )
         for optimisers, rate in zip(self._optimisers, (self.rate.item(), CRITIC_RATE), strict=True):
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate
         for epoch in range(EPOCHS):
-            for batch in _in_pairs(len(gains) // bodies, bodies, epoch):
+            for batch in _minibatches(len(gains) // bodies, bodies, epoch):
                 rows = seen.index_select(0, batch)
                 means = self.actor(rows)
                 ratios = (_likelihoods(actions[batch], means, noise) - likelihoods[batch]).exp()
@@ -98,7 +105,7 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
                 calm = IDLENESS * scaled.square().sum(1).mean() + STEADINESS * changes.mean()
                 self._descend(0, calm - gain.mean())
                 if epoch < CRITIC_EPOCHS:
-                    self._descend(1, 100 * (self._values(rows) - returns[batch]).square().mean())
+                    self._descend(1, _critic_loss(*self._judged(rows), returns[batch], sizes[batch]))
         with torch.no_grad():
             moved = ((self.actor(seen[::23].contiguous()) - before[::23]) / noise).square().sum(1).mean() / 2
             self.rate.mul_((divergence / moved).pow(0.2).clamp(0.7, 1.2)).clamp_(*RATES)
@@ -143,8 +150,10 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
     def _named_optimisers(self) -> dict[str, torch.optim.Optimizer]:
         return {f"optimiser{k}": each for k, each in enumerate(chain(*self._optimisers))}
 
-    def _values(self, seen: torch.Tensor) -> torch.Tensor:
-        return self.critic(seen)[..., 0] + 0.3
+    def _judged(self, seen: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each state's value, and the mean size of its advantage."""
+        values, stakes = self.critic(seen).unbind(1)
+        return values + 0.3, (stakes - 4.5).exp()
 
     def _descend(self, which: int, loss: torch.Tensor) -> None:
         loss.backward()
@@ -157,31 +166,49 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
             optimiser.zero_grad()
 
 
-def advantages(rewards: Floats, values: Floats, fell: Floats, cut: Floats) -> Floats:
+def advantages(rewards: Floats, values: Floats, ended: Floats, cut: Floats) -> Floats:
     """Generalised advantage estimation, by step and body. `values` has a further row, for the end.
 
     What came of a step that was `cut` is not known, so it is taken to be as expected.
     """
-    found, going, carried = np.empty(rewards.shape), 1.0 - fell, 0.0
+    found, going, carried = np.empty(rewards.shape), 1.0 - ended, 0.0
     for step in reversed(range(len(rewards))):
         surprise = rewards[step] + DISCOUNT * going[step] * values[step + 1] - values[step]
         found[step] = carried = (surprise + DISCOUNT * TRACE * going[step] * carried) * (1.0 - cut[step])
     return found
 
 
-def _in_pairs(steps: int, bodies: int, epoch: int) -> list[torch.Tensor]:
-    """Minibatches of rows. The second half of each is the steps that follow those of its first half."""
-    firsts = torch.arange(steps * bodies).reshape(steps, bodies)[epoch % 2 : -1 : 2].flatten()
+def _critic_loss(
+    values: torch.Tensor, stakes: torch.Tensor, returns: torch.Tensor, sizes: torch.Tensor
+) -> torch.Tensor:
+    errors = values - returns
+    squares = errors.square() + CONTRAST * _from_twins(errors).square()
+    surprise = (sizes / stakes).clamp(max=MOST_GAIN).detach()  # gives the gradient of a gamma regression
+    return (100 * squares + STAKES_WEIGHT * (1 - surprise) * stakes.log()).mean()
+
+
+def _of_pairs(rows: torch.Tensor) -> torch.Tensor:
+    """For each row, the mean of it and its twin. See `training/twins.py`."""
+    return rows.view(-1, 2).mean(1).repeat_interleave(2)
+
+
+def _from_twins(rows: torch.Tensor) -> torch.Tensor:
+    return rows - _of_pairs(rows)
+
+
+def _minibatches(steps: int, bodies: int, epoch: int) -> list[torch.Tensor]:
+    """Of rows, with twins side by side. The second half of each is the steps that follow its first half."""
+    firsts = torch.arange(steps * bodies).reshape(steps, bodies)[epoch % 2 : -1 : 2].reshape(-1, 2)
     halves = firsts[torch.randperm(len(firsts))].chunk(max(steps * bodies // MINIBATCH, 1))
-    return [torch.cat([half, half + bodies]) for half in halves]
+    return [torch.cat([half, half + bodies]).flatten() for half in halves]
 
 
-def _folded(actor: Symmetric, normaliser: Normaliser) -> Policy:
+def _folded(actor: Symmetric, normaliser: Normaliser, inputs: int) -> Policy:
     """The normaliser becomes a part of the first layer."""
     with torch.no_grad():
         first, *rest = actor.whole()
-        weight = first[:, :OBSERVATION_COUNT] * normaliser.scale[:OBSERVATION_COUNT]
-        bias = first[:, len(normaliser.mean) :].sum(1) * ONES - weight @ normaliser.mean[:OBSERVATION_COUNT]
+        weight = first[:, :inputs] * normaliser.scale[:inputs]
+        bias = first[:, len(normaliser.mean) :].sum(1) * ONES - weight @ normaliser.mean[:inputs]
     biases = _array(bias), *(np.zeros(len(each), np.float32) for each in rest)
     return Policy(tuple(map(_array, (weight, *rest))), biases)
 

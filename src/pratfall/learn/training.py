@@ -19,26 +19,22 @@ from pratfall.errors import PratfallError
 from pratfall.formats.policy import encode_onnx, encode_policy
 from pratfall.learn.checkpoints import Round, Run, read_checkpoint, save_checkpoint
 from pratfall.learn.curve import save_curve
-from pratfall.learn.learner import NOISES, Learner
+from pratfall.learn.learner import Learner
 from pratfall.learn.old_runs import old_policy
+from pratfall.learn.recipes import RECIPES, scheduled
 from pratfall.maths.arrays import Floats
 from pratfall.model.policy import Policy
 from pratfall.motion.database import Database
 from pratfall.motion.database_file import open_database
 from pratfall.storage import replacing
-from pratfall.training.episodes import PUSHES
-from pratfall.training.rewards import STEP_TIME
 from pratfall.training.rollouts import Rollout, some_clips
+from pratfall.training.tracking_rewards import STEP_TIME
 
 FILES = CHECKPOINT, NETWORKS, POLICY, ONNX, CURVE = (
     *("checkpoint.safetensors", "networks.safetensors"),
     *("policy.safetensors", "policy.onnx", "curve.png"),
 )
 PUBLISHING_ROUNDS, RECENT_ROUNDS, KEPT_ROUNDS = 20, 20, 400
-# Each goes in straight lines through these steps and values, and then stays.
-HARDNESS = {0: 0.2, 20e6: 1.0}  # of the pushes
-SPREADS = {27e6: 1.0, 53e6: 0.75, 72e6: 0.42}  # of the noise
-DIVERGENCES = {55e6: 0.04, 80e6: 0.015}  # see Learner.learn
 
 
 class Plan(NamedTuple):
@@ -49,14 +45,15 @@ class Plan(NamedTuple):
     models: list[Path]
     start: Path | None
     rollouts: int
+    skill: str
 
 
 def train(folder: Path, plan: Plan, workers: AbstractContextManager[Runner]) -> dict[str, Any]:
     torch.set_num_threads(1)  # the last bits of a sum depend on how many threads share it
     torch.manual_seed(_seed(plan.seed, 0))
-    learner, clips = Learner(), open_database(plan.clips) if plan.clips else None
+    learner, clips = Learner(plan.skill), open_database(plan.clips) if plan.clips else None
     matched, played = (each.name if each else None for each in (plan.motion, plan.clips))
-    run = Run(plan.seed, matched, played, [each.name for each in plan.models])
+    run = Run(plan.seed, matched, played, [each.name for each in plan.models], plan.skill)
     if (path := folder / CHECKPOINT).exists():
         stored, state = read_checkpoint(path, learner.state())
         if stored.version == 1:
@@ -70,18 +67,21 @@ def train(folder: Path, plan: Plan, workers: AbstractContextManager[Runner]) -> 
             raise PratfallError(f"{plan.start}: a tracking policy cannot start from a version 1 policy's run")
         run.rounds = earlier.rounds
         learner.start_from(networks)
-    first = run.steps
+    first, recipe = run.steps, RECIPES[plan.skill]
     task = progress.task("Learning", max(plan.steps - first, 1))
     with ThreadPoolExecutor(1) as waiter, workers as runner, task as advance:
         # The workers make the next round's rollouts while this process learns from the last.
-        coming, policy = None, learner.earlier_policy()
+        coming = None
         while run.steps < plan.steps:
             began, before = time.monotonic(), run.steps
-            arrays = coming.result() if coming else _gathered(runner, _jobs(plan, before, policy, clips))
+            coming = coming or waiter.submit(
+                _gathered, runner, _jobs(plan, before, learner.earlier_policy(), clips)
+            )
+            arrays = coming.result()
             if (after := before + arrays["fell"].size) < plan.steps:
                 coming = waiter.submit(_gathered, runner, _jobs(plan, after, learner.policy(), clips))
             torch.manual_seed(_seed(plan.seed, before))
-            learner.learn(arrays, _scheduled(SPREADS, before), _scheduled(DIVERGENCES, before))
+            learner.learn(arrays, scheduled(recipe.spreads, before), scheduled(recipe.divergences, before))
             scores = float(arrays["rewards"].mean()), float(arrays["fell"].mean()) * 60 / STEP_TIME
             figures = (round(each, 3) for each in (run.seconds + time.monotonic() - began, *scores))
             run.rounds.append(Round(after, *figures))
@@ -98,10 +98,6 @@ def _report(folder: Path, run: Run, first: int) -> dict[str, Any]:
     for name in ("reward", "survived" if run.version == 1 else "falls"):
         report[name] = round(fmean(getattr(each, name) for each in run.rounds[-RECENT_ROUNDS:]), 3)
     return report | {"files": [str(folder / name) for name in FILES if (folder / name).exists()]}
-
-
-def _scheduled(schedule: dict[float, float], steps: int) -> float:
-    return float(np.interp(steps, list(schedule), list(schedule.values())))
 
 
 def _seed(*parts: int) -> int:
@@ -121,13 +117,16 @@ def _resumed(path: Path, stored: Run, asked: Run) -> Run:
 
 def _jobs(plan: Plan, steps: int, acting: Policy, clips: Database | None) -> list[Job]:
     policy, motion = encode_policy(acting), str(plan.motion.absolute()) if plan.motion else None
-    pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * _scheduled(HARDNESS, steps)
-    noise, jobs = (NOISES * _scheduled(SPREADS, steps)).tolist(), []
+    recipe, jobs = RECIPES[plan.skill], []
+    noise, hardness = (
+        (recipe.noises * scheduled(recipe.spreads, steps)).tolist(),
+        scheduled(recipe.hardness, steps),
+    )
     for index in range(plan.rollouts):
         seed = _seed(plan.seed, steps, index + 1)
         played = some_clips(clips, np.random.default_rng(seed)) if clips else []
         rollout = Rollout(
-            policy, noise, motion, pushes, played, [str(each.absolute()) for each in plan.models]
+            policy, noise, motion, hardness, played, [str(each.absolute()) for each in plan.models]
         )
         jobs.append(Job(f"rollout {index}", seed, {}, {}, rollout=rollout))
     return jobs

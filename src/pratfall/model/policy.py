@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from pratfall.model.tracking import ACTION_COUNT, OBSERVATION_COUNT
+from pratfall.model.skills import SKILLS
 
 Singles = NDArray[np.float32]
 
-# How many inputs and outputs each version has. The first can be read and exported, but no world runs it.
-ENDS = {1: (93, 15), 2: (OBSERVATION_COUNT, ACTION_COUNT)}
+VERSION = 2
+OLD_ENDS = 93, 15  # the inputs and outputs of version 1, which can be read and exported, but no world runs it
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +26,18 @@ class Policy:
         return [self.weights[0].shape[-1], *map(len, self.biases)]
 
     @property
+    def ends(self) -> tuple[int, int]:
+        return self.widths[0], self.widths[-1]
+
+    @property
+    def skill(self) -> str | None:
+        return next((name for name, skill in SKILLS.items() if skill.ends == self.ends), None)
+
+    @property
     def version(self) -> int:
-        return next(version for version, ends in ENDS.items() if ends[0] == self.widths[0])
+        return VERSION if self.skill else 1
 
     def fits(self) -> bool:
         shapes = [((after, before), (after,)) for before, after in pairwise(self.widths)]
         given = [(weight.shape, bias.shape) for weight, bias in zip(self.weights, self.biases, strict=True)]
-        return given == shapes and (self.widths[0], self.widths[-1]) in ENDS.values()
+        return given == shapes and bool(self.skill or self.ends == OLD_ENDS)

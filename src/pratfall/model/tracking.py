@@ -14,10 +14,10 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.records import Float32, Row, Rows
 
 # A mirror changes the sign of a vector's x, of a turn's y and z, and of every yaw.
-_Vectors = NewType("_Vectors", Floats)
+Vectors = NewType("Vectors", Floats)
 _Turns = NewType("_Turns", Floats)
 _Yaws = NewType("_Yaws", Floats)
-Vector = Annotated[_Vectors, "f4", 3]
+Vector = Annotated[Vectors, "f4", 3]
 Turn = Annotated[_Turns, "f4", 3]  # axis times angle, or a spin
 Yaw = Annotated[_Yaws, "f4", 1]
 
@@ -95,7 +95,7 @@ class SideRow(Row):
     urge: Float32  # to step with it
     shift: Vector  # of its next fall, from the clip's
     landing: Vector
-    soon: Annotated[_Vectors, "f4", (len(HORIZONS), 3)]  # where the clip will have it
+    soon: Annotated[Vectors, "f4", (len(HORIZONS), 3)]  # where the clip will have it
     ground: Annotated[Floats, "f4", len(FOOT_PROBES)]  # heights, from the sole's
     weakness: Float32
 
@@ -117,7 +117,7 @@ class BuildRow(Row):
     leg_strength: Float32
 
 
-class ObservationRow(Row):
+class TrunkRow(Row):
     pelvis_up: Vector
     pelvis_forward: Vector
     pelvis_error: Turn
@@ -125,10 +125,14 @@ class ObservationRow(Row):
     pelvis_goal_spin: Turn
     pelvis: Vector  # from the centre of mass
     head: Vector
-    height: Float32  # of the pelvis, over the lower foot's floor
+    height: Float32  # of the pelvis, over the floor
     height_error: Float32
     spine: JointRow
     chest: JointRow
+
+
+class ObservationRow(Row):
+    trunk: TrunkRow
     velocity: Vector  # of the centre of mass
     velocity_error: Vector  # from that to the animation's
     acceleration: Vector  # the animation's
@@ -148,7 +152,7 @@ class ObservationRow(Row):
     rate: Float32  # of playback
     build: BuildRow
     sides: Annotated[Rows[SideRow], 2]
-    actions: Annotated[Floats, "f4", ACTION_COUNT]  # as they stand, after their filter
+    actions: ActionRow  # as they stand, after their filter
 
 
 OBSERVATION = ObservationRow.dtype
@@ -168,11 +172,10 @@ def mirror_of(row: type[Row]) -> tuple[Ints, Floats]:
 def _field_mirror(name: str, hint: type[Row], count: int) -> tuple[Ints, Floats]:
     kind = get_args(hint)[0] if get_args(hint) else hint
     kind = get_args(kind)[0] if getattr(kind, "__origin__", None) is Rows else kind
-    if name == "actions":
-        return mirror_of(ActionRow)
     if name == "sides":
         return np.roll(np.arange(count), count // 2), np.ones(count)
     if isinstance(kind, type) and issubclass(kind, Row):
-        return np.arange(count), np.resize(mirror_of(kind)[1], count)
-    signs = {_Vectors: (-1, 1, 1), _Turns: (1, -1, -1), _Yaws: (-1,)}.get(kind, (1,))
-    return np.arange(count), np.resize(signs, count)
+        order, signs = mirror_of(kind)
+        return (order + np.arange(0, count, len(order))[:, None]).ravel(), np.resize(signs, count)
+    flips = {Vectors: (-1, 1, 1), _Turns: (1, -1, -1), _Yaws: (-1,)}.get(kind, (1,))
+    return np.arange(count), np.resize(flips, count)

@@ -6,7 +6,9 @@ from pratfall.scenes.schema import (
     ActorEntry,
     Alarm,
     AnyCue,
+    Crawl,
     Cue,
+    Die,
     Drive,
     Express,
     GetUp,
@@ -66,6 +68,10 @@ def _direct(objects: SceneObjects, cue: Cue) -> None:
             actor.set_style(cue.style)
         case GoLimp():
             actor.go_limp()
+        case Die():
+            actor.die(cue.seconds)
+        case Crawl():
+            actor.crawl(cue.crawling)
         case GetUp():
             actor.get_up()
         case Say():

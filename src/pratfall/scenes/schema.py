@@ -88,6 +88,7 @@ class ActorEntry(Struct):
     on: str | None = None
     armour: dict[str, float] = {}
     reflexes: dict[str, bool] = {}
+    temperament: dict[str, float] = {}
 
 
 class CrowdEntry(Struct):
@@ -150,6 +151,14 @@ class SetStyle(Cue, tag="set_style"):
 
 class GoLimp(Cue, tag="go_limp"):
     pass
+
+
+class Die(Cue, tag="die"):
+    seconds: float = 1.5
+
+
+class Crawl(Cue, tag="crawl"):
+    crawling: bool = True
 
 
 class GetUp(Cue, tag="get_up"):
@@ -215,6 +224,8 @@ AnyCue = (
     | Play
     | SetStyle
     | GoLimp
+    | Die
+    | Crawl
     | GetUp
     | Say
     | Express
@@ -244,7 +255,7 @@ class Scene(Struct):
     viewers: ViewersEntry | None = None
     version: int = VERSION
     seed: Seed = 0
-    assist: float | None = None
+    assist: float = 0.0
     policy: str | bool = True
     motion: str | None = None
     anchor: Vector = (0.0, 0.0, 0.0)

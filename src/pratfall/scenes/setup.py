@@ -108,4 +108,5 @@ def _add_actor(world: World, entry: ActorEntry, vehicle: Vehicle | None, charact
     actor = world.spawn(character, at, facing=facing, tier=entry.tier, name=entry.name)
     actor.set_armour({**character.clothing.armour, **entry.armour})
     actor.set_reflexes(**entry.reflexes)
+    actor.set_temperament(**entry.temperament)
     return actor

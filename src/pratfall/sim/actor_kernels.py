@@ -11,7 +11,7 @@ from pratfall.control.controller import control_body
 from pratfall.control.gains import Gains
 from pratfall.control.muscles import aim_motors
 from pratfall.control.sensing import sense
-from pratfall.control.state import FINISHED, UPRIGHT
+from pratfall.control.state import FALL, FINISHED, UPRIGHT
 from pratfall.control.surroundings import Surroundings, seen_from
 from pratfall.control.wounds import is_whole, mend
 from pratfall.maths.arrays import Floats, Ints
@@ -41,6 +41,7 @@ from pratfall.sim.core.state import FAR, ActorRow
 from pratfall.sim.navigation.separation import confine_root, hold_back, hold_back_far
 from pratfall.sim.navigation.speed import choose_gait
 from pratfall.sim.navigation.steering import FAR_TICKS, keep_to_route
+from pratfall.sim.ragdolls.bystanders import note_bystander
 from pratfall.sim.ragdolls.policy import is_unwary
 from pratfall.sim.scenery.reference_frames import bodies_inwards, carry
 from pratfall.sim.tiers.far_crowd import glide, take_orders
@@ -70,7 +71,7 @@ def think(
         actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
         if not spot.live or (spot.tier == FAR and (tick + slot) % FAR_TICKS):
             continue
-        if actor.route.count and (spot.tier == FAR or control.mode == UPRIGHT):
+        if actor.route.count and (spot.tier == FAR or control.mode == UPRIGHT or control.crawling):
             keep_to_route(actors, neighbours, slot, tick + slot, shared.terrain, vehicles, waypoints)
             spot.news |= actor.route.count == 0 or actor.steering.lost
         if spot.tier == FAR:
@@ -83,6 +84,9 @@ def think(
         actor.outlook.unwary = is_unwary(actor)
         choose_gait(actor, world.terrain)
         actor.outlook.unwary = False
+        control.bystander_girth = 0.0
+        if control.stumbling or control.mode == FALL:
+            note_bystander(actor, neighbours, slot)
         if not actor.physical and control.mode == UPRIGHT:
             hold_back(actor, neighbours, slot, world.terrain)
             before = vec(actor.animation.position)

@@ -7,7 +7,6 @@ from pratfall.control.reflexes.reacting import draw_temperament
 from pratfall.control.surroundings import Surroundings
 from pratfall.errors import PratfallError
 from pratfall.maths.arrays import Floats
-from pratfall.maths.inference import Network
 from pratfall.maths.vectors import Vec
 from pratfall.model.figure import Figure
 from pratfall.model.ragdoll import Vector, as_vector
@@ -31,6 +30,7 @@ from pratfall.sim.core.threads import Threads
 from pratfall.sim.navigation.routes import Routes
 from pratfall.sim.ragdolls.drags import Drags
 from pratfall.sim.ragdolls.hits import Hits
+from pratfall.sim.ragdolls.policy import Networks
 from pratfall.sim.ragdolls.pool import RagdollPool
 from pratfall.sim.scenery.reference_frames import look_around
 from pratfall.sim.scenery.store import SceneryStore
@@ -45,16 +45,15 @@ class Simulation:
         ground: Ground | None,
         anchor: Floats,
         *,
-        assist: float | None,
-        network: Network,
+        assist: float,
+        networks: Networks,
         detach_limbs: bool,
         threads: int,
     ) -> None:
         bare = lay_terrain(ground, ()), np.zeros((0, 2, 3)), 0
-        helping = (0.0, 1.0) if assist is None else (assist, assist)
-        self.table = table = ActorTable(Surroundings(database.motions, get_up_clips(), *bare, *helping))
+        self.table = table = ActorTable(Surroundings(database.motions, get_up_clips(), *bare, assist))
         self.physics = physics = Physics(ground, threads)
-        self.threads, self.network, self.closed = Threads(threads), network, False
+        self.threads, self.networks, self.closed = Threads(threads), networks, False
         self.input_log: InputLog | None = None
 
         self.vehicles = VehicleTable(physics)

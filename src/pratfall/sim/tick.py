@@ -45,7 +45,7 @@ def _run_policy(sim: Simulation) -> None:
     table, slots = sim.table, sim.ragdolls.slots
     if len(slots):
         world = table.rows, slots, table.surroundings
-        sim.threads.share(run_policy, len(slots), table.ticks, *world, sim.network)
+        sim.threads.share(run_policy, len(slots), table.ticks, *world, sim.networks)
 
 
 def _think(sim: Simulation) -> None:

@@ -34,7 +34,7 @@ from pratfall.sim.crowd import Crowd
 from pratfall.sim.events import Event
 from pratfall.sim.queries import Handles, Hit, overlap, raycast
 from pratfall.sim.ragdolls.hits import SlotEvent
-from pratfall.sim.ragdolls.policy import chosen_network
+from pratfall.sim.ragdolls.policy import chosen_networks
 from pratfall.sim.recording.measurements import measure
 from pratfall.sim.recording.snapshot import Snapshot
 from pratfall.sim.recording.snapshot_capture import capture
@@ -59,7 +59,7 @@ class World(TerrainApi, SpawnApi):
         self,
         seed: int = 0,
         *,
-        assist: float | None = None,
+        assist: float = 0.0,
         motion: PathLike | None = None,
         policy: PathLike | bool = True,
         anchor: Triple = (0.0, 0.0, 0.0),
@@ -72,12 +72,12 @@ class World(TerrainApi, SpawnApi):
     ) -> None:
         """`ground` is the floor's height, if any.
 
-        `assist` scales the capped helper from 0 to 1. With None it helps only those who are getting up.
+        `assist` scales the capped helper from 0 to 1.
         `policy` is the file of a learned policy, to use in place of ours: see docs/learning.md.
         """
         self._random = np.random.default_rng(checked_integer("seed", seed, 0, 2**128))
         assist, origin = (
-            None if assist is None else checked_number("assist", assist, 0, 1),
+            checked_number("assist", assist, 0, 1),
             np.array(checked_vector("anchor", anchor, WORLD_SIZE)),
         )
         colour = checked_colour("ground_colour", ground_colour)
@@ -103,7 +103,7 @@ class World(TerrainApi, SpawnApi):
             floor,
             origin,
             assist=assist,
-            network=chosen_network(policy),
+            networks=chosen_networks(policy),
             detach_limbs=detach_limbs,
             threads=threads,
         )

@@ -1,4 +1,4 @@
-"""The plot of ground on which one body trains: level, a vehicle's deck, or stairs, slopes or kerbs."""
+"""The plot of ground on which one body trains: level, a vehicle's deck, stairs, slopes, kerbs or ledges."""
 
 import math
 from typing import NamedTuple
@@ -8,8 +8,19 @@ import numpy as np
 from pratfall.model.scenery import Prop
 
 # With each one's share of the plots.
-KINDS = {"level": 0.64, "deck": 0.07, "stairs": 0.16, "slopes": 0.05, "kerbs": 0.08}
+# On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
+KINDS = {
+    "shoves": 0.38,
+    "level": 0.35,
+    "deck": 0.035,
+    "stairs": 0.15,
+    "slopes": 0.025,
+    "kerbs": 0.035,
+    "ledges": 0.025,
+}
 RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (5, 10)  # m, m, and how many
+LANDINGS = (1.0, 4.5)  # m at the top, on which a walker may come up to speed
+LEDGES, LEDGE_DEPTH, LEDGE_HEIGHTS = 4, 2.5, (0.25, 1.05)  # m; m
 SLOPES, SLOPE_LENGTH = (4.0, 20.0), 7.0  # degrees; m
 KERBS, KERB_HEIGHTS, UNSEEN_HEIGHTS = 7, (0.04, 0.2), (0.04, 0.13)
 
@@ -26,7 +37,11 @@ def draw_plot(x: float, z: float, kind: str, size: float, random: np.random.Gene
     """`size` scales it for a body smaller than a person."""
     reach, props = 0.0, []
     if kind == "stairs":  # a stepped ridge, wide enough to be crossed at a slant
-        rise, tread, top = random.uniform(*RISES) * size, random.uniform(*TREADS) * size, random.uniform(1, 2)
+        rise, tread, top = (
+            random.uniform(*RISES) * size,
+            random.uniform(*TREADS) * size,
+            random.uniform(*LANDINGS),
+        )
         count = int(random.integers(*STAIRS, endpoint=True))
         for step in range(count):
             props.append(Prop("box", (x, step * rise, z), (14.0, rise, top + 2 * tread * (count - 1 - step))))
@@ -44,4 +59,10 @@ def draw_plot(x: float, z: float, kind: str, size: float, random: np.random.Gene
             at, extent = (x, 0, z + 3.5 * (kerb - KERBS // 2)), (20.0, height, random.uniform(0.3, 2))
             props.append(Prop("box", at, extent, random.normal(0, 0.05), seen=seen))
         reach = 5.0
+    elif kind == "ledges":  # a stepped pyramid, which is begun at the top
+        base = 0.0
+        for ledge in range(LEDGES, 0, -1):
+            height, width = random.uniform(*LEDGE_HEIGHTS) * size, 2 * LEDGE_DEPTH * ledge
+            props.append(Prop("box", (x, base, z), (width, height, width)))
+            base += height
     return Plot(kind, x, z, reach, props)

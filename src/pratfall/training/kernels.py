@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pratfall.control.actions import decide
 from pratfall.control.gains import Gains
 from pratfall.control.sensing import sense
-from pratfall.control.state import UPRIGHT
+from pratfall.control.state import RISE, UPRIGHT
 from pratfall.control.surroundings import Surroundings, seen_from, with_terrain
 from pratfall.control.wounds import mend, wound
 from pratfall.maths.arrays import Floats, Ints, Records
@@ -13,10 +13,10 @@ from pratfall.maths.kernel import inlined, kernel
 from pratfall.maths.lanes import LANES
 from pratfall.maths.placements import outwards
 from pratfall.maths.records import Rows
-from pratfall.maths.vectors import FORWARD, UP, Vec, capped, put_vec, vec, yawed
-from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB
+from pratfall.maths.vectors import FORWARD, UP, Vec, capped, length, put_vec, vec, yawed
+from pratfall.model.humanoid import SEGMENT_COUNT
 from pratfall.model.recording import GRAVITY, TICK
-from pratfall.model.tracking import DECISION_TICKS, ObservationRow
+from pratfall.model.tracking import DECISION_TICKS
 from pratfall.motion.animate import animate
 from pratfall.motion.terrain import Terrain, surface, viewed
 from pratfall.sim.actor_kernels import Drives, drive_actor
@@ -26,15 +26,18 @@ from pratfall.sim.navigation.speed import choose_gait
 from pratfall.sim.ragdolls.hits import PUSH_TICKS
 from pratfall.sim.ragdolls.policy import is_unwary, observe_actor
 from pratfall.sim.scenery.reference_frames import bodies_inwards, pivot_of, tilt_frame
-from pratfall.training.rewards import STEP_TIME, judge, note_tick
-from pratfall.training.solver.collision import collide_sole
-from pratfall.training.solver.state import LEFT_FOOT
+from pratfall.sim.tiers.scheduler import SHAKEN_TIME
+from pratfall.training.rising_rewards import judge_rising
+from pratfall.training.solver.collision import collide_scenery
+from pratfall.training.solver.state import THIGHS
 from pratfall.training.solver.step import read_bodies, step_group
 from pratfall.training.state import EpisodeRow, OrderRow, SecretRow
+from pratfall.training.tracking_rewards import STEP_TIME, judge, note_tick, remember
 
 NOTICE = 1.0  # s before a push or a command at which the critic hears of it
 PUSH_STEPS = PUSH_TICKS // DECISION_TICKS
-SHAKEN = 1.0  # s after a push in which a stumble ends a clip
+GOING, FELL, ROSE = range(3)  # the outcomes of a step
+HARD_PUSH = 1.6  # m/s of the reference body
 
 
 class Batch(NamedTuple):
@@ -46,6 +49,7 @@ class Batch(NamedTuple):
     poses: Floats  # (body, segment, 7) and (body, segment, 6), as the engine has them
     velocities: Floats
     drives: Drives  # room for one body's
+    probes: Floats  # and for its contacts
     substeps: int
 
 
@@ -83,7 +87,7 @@ def rehearse(actor: ActorRow, episode: EpisodeRow, shared: Surroundings, ticks: 
 
 @kernel
 def step_batch(
-    batch: Batch, world: Surroundings, gains: Gains, actions: Floats, terms: Floats, fell: Ints
+    batch: Batch, world: Surroundings, gains: Gains, actions: Floats, terms: Floats, outcomes: Ints
 ) -> None:
     for index in range(len(batch.groups)):
         group, first = batch.groups[index], index * LANES
@@ -97,23 +101,36 @@ def step_batch(
             for body in range(first, first + LANES):
                 _after_tick(batch, body, _around(world, batch.episodes[body]), gains)
         for body in range(first, first + LANES):
-            judge(batch.actors[body], batch.episodes[body].memory, terms[body])
-            fell[body] = batch.actors[body].control.mode != UPRIGHT or not terms[body, 0] > 0.0
-            batch.episodes[body].steps += 1
+            actor, episode = batch.actors[body], batch.episodes[body]
+            if episode.rising:
+                judge_rising(
+                    actor, seen_from(_around(world, episode), actor.outlook), episode.memory, terms[body]
+                )
+            else:
+                judge(actor, episode.memory, terms[body])
+            remember(actor, episode.memory)
+            outcomes[body] = FELL
+            if terms[body, 0] > 0.0 and actor.control.mode == (RISE if episode.rising else UPRIGHT):
+                outcomes[body] = GOING
+            elif terms[body, 0] > 0.0 and actor.control.mode == UPRIGHT:
+                outcomes[body] = ROSE
+            episode.steps += 1
 
 
 @kernel
-def read_observations(
-    batch: Batch, world: Surroundings, seen: Rows[ObservationRow], values: Floats, secrets: Rows[SecretRow]
-) -> None:
-    """`values` are the same memory as `seen`."""
-    for body in range(len(seen)):
+def read_observations(batch: Batch, world: Surroundings, values: Floats, secrets: Rows[SecretRow]) -> None:
+    for body in range(len(values)):
         actor, episode, secret = batch.actors[body], batch.episodes[body], secrets[body]
-        observe_actor(actor, _around(world, episode), seen[body], values[body])
-        heading, wait = actor.animation.heading, (episode.push.step - episode.steps) * STEP_TIME
+        observe_actor(actor, _around(world, episode), values[body])
+        heading = actor.control.rising.heading if episode.rising else actor.animation.heading
+        wait = (episode.push.step - episode.steps) * STEP_TIME
         secret.push_nearness = max(1.0 - wait / NOTICE, 0.0)
         to_come = secret.push_nearness * (1.0 + min(wait, 0.0) / (PUSH_STEPS * STEP_TIME))
-        put_vec(secret.push, yawed(vec(episode.push.change), -heading) * (to_come / actor.rig.slowness))
+        put_vec(
+            secret.push,
+            yawed(vec(episode.push.change) + UP * episode.push.lift, -heading)
+            * (to_come / actor.rig.slowness),
+        )
         order, facing = episode.next_order, actor.animation.intent.wanted_heading
         secret.order_nearness = max(1.0 - (order.step - episode.steps) * STEP_TIME / NOTICE, 0.0)
         swerve = yawed(FORWARD, facing + order.turn + order.bearing) * order.speed - vec(actor.command)
@@ -137,15 +154,25 @@ def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tic
     if episode.order.turn_rate != 0.0:
         obey(actor, episode.order, episode.order.turn_rate * TICK)
     if push.step <= episode.steps:
-        impulse, actor.shaken = vec(push.change) * actor.rig.mass, SHAKEN
+        impulse, actor.shaken = vec(push.change) * actor.rig.mass, SHAKEN_TIME
         put_vec(group.bodies[push.segment].force[:, lane], impulse / (PUSH_TICKS * TICK))
+        if length(vec(push.change)) > HARD_PUSH * actor.rig.slowness:
+            episode.struck = episode.steps
+        if push.lift > 0.0 and push.step == episode.steps and tick == 0:
+            group.origin[1, lane] += push.lift
+            for index in range(SEGMENT_COUNT):
+                batch.poses[body, index, 1] += push.lift
         if push.harm > 0.0 and push.step == episode.steps and tick == 0:
             wound(actor.control, actor.rig, push.segment, FORWARD * 0.1, impulse, push.harm)
     if actor.control.injuries.any:
         mend(actor.control, actor.animation)
     actor.outlook.unwary = is_unwary(actor)
-    choose_gait(actor, viewed(world.terrain, actor.outlook))
+    if not episode.rising:
+        choose_gait(actor, viewed(world.terrain, actor.outlook))
     drive_actor(actor, world, gains, drives)
+    pelvis = group.bodies[0]
+    put_vec(pelvis.force[:, lane], vec(pelvis.force[:, lane]) + vec(actor.control.assist_force))
+    put_vec(pelvis.torque[:, lane], vec(actor.control.assist_torque))
     for joint in range(1, SEGMENT_COUNT):
         group.joints[joint].vigour[lane] = drives.strengths[joint - 1]
         for axis in range(4):
@@ -154,10 +181,10 @@ def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tic
     pull = vec(episode.pull) + capped(vec(episode.order.pull) - vec(episode.pull), episode.order.jerk * TICK)
     put_vec(episode.pull, pull)
     put_vec(group.gravity[:, lane], -UP * GRAVITY - pull)
-    for side in range(2):
-        foot = LEFT_FOOT + side * SEGMENTS_A_LIMB
-        velocity = vec(batch.velocities[body, foot])
-        collide_sole(group, lane, side, actor.rig, world.terrain, batch.poses[body, foot], velocity)
+    upright = actor.control.mode == UPRIGHT
+    group.contacts[THIGHS].heeded[lane] = not upright
+    poses, velocities = batch.poses[body], batch.velocities[body]
+    collide_scenery(group, lane, actor.rig, world.terrain, poses, velocities, upright, batch.probes)
 
 
 @kernel

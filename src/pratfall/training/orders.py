@@ -5,13 +5,17 @@ import math
 import numpy as np
 
 from pratfall.model.humanoid import CHEST, PELVIS
-from pratfall.training.rewards import STEP_TIME
 from pratfall.training.state import EpisodeRow
+from pratfall.training.tracking_rewards import STEP_TIME
 
 CALM, STICK, JITTERY = range(3)  # how restless an episode's commands are
-RESTLESSNESS = (0.6, 0.34, 0.06)  # their shares, on level ground
+RESTLESSNESS = (0.4, 0.54, 0.06)  # their shares, on level ground
 WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0))  # s between the commands of each
+# The shares that stand, that at most step aside, and that at most walk, by the kind of plot.
+GAITS = {"level": (0.25, 0.33, 0.82), "shoves": (0.56, 0.58, 0.95), "deck": (0.75, 0.8, 1)}
 FASTEST, HARDEST_PULL = 4.4, 3.2  # m/s; m/s²
+ABOUT_TURNS = 0.2  # share of a calm walker's commands
+DROPS, HIGHEST_DROP = 0.07, 1.15  # share of the pushes that lift the body instead; m
 PUSHED_AT = (CHEST, CHEST, CHEST, CHEST, PELVIS + 1, PELVIS)
 HITS, WORST_HIT = 0.15, 0.2  # share of the pushes; damage
 
@@ -26,6 +30,8 @@ def plan_order(episode: EpisodeRow, kind: str, slowness: float, random: np.rando
     speed, bearing = (random.uniform(0, FASTEST), 0.0) if restless else _gait(random, kind)
     if restless:
         turn = random.uniform(-math.pi, math.pi)
+    elif level and episode["order"]["speed"] and random.random() < ABOUT_TURNS:
+        speed, bearing, turn = random.uniform(0.8, 1.8), 0.0, random.normal(math.pi, 0.1)
     elif random.random() < (0.6 if level else 0.25):
         turn = math.pi * random.uniform(-1, 1) ** (1 + 2 * (random.random() < 0.5))
     if speed and random.random() < 0.2 * level:
@@ -42,7 +48,9 @@ def plan_push(
 ) -> None:
     change, step = along(random.uniform(0, math.tau), strength * slowness), episode["steps"] + 1
     harm = random.uniform(0, WORST_HIT) * (random.random() < HITS)
-    episode["push"] = step + seconds / STEP_TIME, PUSHED_AT[random.integers(len(PUSHED_AT))], change, harm
+    lift = random.uniform(0, HIGHEST_DROP) * slowness**2 * (random.random() < DROPS and episode["level"])
+    segment, pushed = PUSHED_AT[random.integers(len(PUSHED_AT))], not lift
+    episode["push"] = step + seconds / STEP_TIME, segment, np.multiply(change, pushed), harm * pushed, lift
 
 
 def along(heading: float, length: float) -> tuple[float, float, float]:
@@ -51,7 +59,7 @@ def along(heading: float, length: float) -> tuple[float, float, float]:
 
 def _gait(random: np.random.Generator, kind: str) -> tuple[float, float]:
     """A speed, and its bearing from the facing. It stands, steps aside, walks or runs."""
-    stands, sidles, walks = {"level": (0.35, 0.43, 0.85), "deck": (0.75, 0.8, 1)}.get(kind, (0.1, 0.15, 0.88))
+    stands, sidles, walks = GAITS.get(kind, (0.1, 0.15, 0.88))
     if (choice := random.random()) < stands:
         return 0.0, 0.0
     if choice < sidles:

@@ -14,32 +14,37 @@ from pratfall.training.solver.state import lanes_of
 
 SPACING, KEPT = 15, 5  # steps between snapshots, and how many there are
 LEAST_AGE, BEYOND, TRIES = 28, 20, 4  # steps before the fall, and after it that count as having stayed up
+SINCE_PUSH = 50  # steps in which a fall is put down to a hard push. Those are common, and may be hopeless.
 
 
 class Retries:
     def __init__(self, episodes: Episodes, random: np.random.Generator) -> None:
         batch, count = episodes.batch, episodes.count
         self._episodes, self._random, self._steps = episodes, random, 0
-        rows = batch.actors, batch.episodes, batch.poses, batch.velocities
-        self._parts = [each[:count].reshape(count, -1).view(np.uint8) for each in rows]
+        self._parts, self._leading = episodes.bytes_by_body(), np.arange(count) % 2 == 0
         self._kept = [np.empty((KEPT, *each.shape), np.uint8) for each in self._parts]
         self._groups = np.empty((KEPT, len(batch.groups)), batch.groups.dtype)
         self._serials, self._times = np.zeros((2, KEPT, count), int)  # of each snapshot's episode
         self.left, self._fall = np.zeros((2, count), int)  # tries, with the present one; when it fell
 
-    def after_step(self, fell: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Restarts those who fell. Returns whose tries were cut short, since they had stayed up."""
+    def after_step(self, fell: NDArray[np.bool_], rose: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Restarts the leaders of pairs who fell or rose. Returns whose tries were cut short, as they stayed up."""
+        fell, rose = fell & self._leading, rose & self._leading
         rows, self._steps = self._episodes.rows, self._steps + 1
+        self.left[rose] = 0
+        self._episodes.restart(np.flatnonzero(rose))
         passed = (self.left > 0) & (rows["steps"] >= self._fall + BEYOND) & ~fell
         for body in np.flatnonzero(fell | passed).tolist():
             if not self.left[body]:
                 self.left[body], self._fall[body] = TRIES + 1, rows["steps"][body]
+                if rows["steps"][body] - rows["struck"][body] < SINCE_PUSH:
+                    self.left[body] = 1 + self._random.integers(2)
             self.left[body] -= 1
             if not (self.left[body] and self._go_back(body)):
                 self.left[body] = 0
                 self._episodes.restart([body] * bool(fell[body]))
         if self._steps % SPACING == 1:
-            self._keep(self._steps // SPACING % KEPT, self.left == 0)
+            self._keep(self._steps // SPACING % KEPT, self._leading & (self.left == 0))
         return np.asarray(passed & (self.left > 0))
 
     def _keep(self, slot: int, bodies: NDArray[np.bool_]) -> None:

@@ -11,7 +11,6 @@ from pratfall.character import Character, load
 from pratfall.formats.policy import decode_policy
 from pratfall.maths.inference import infer_all, network_of
 from pratfall.model.recording import TICK_RATE
-from pratfall.model.tracking import ACTION_COUNT, OBSERVATION_COUNT
 from pratfall.motion.database import Database
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
@@ -19,7 +18,10 @@ from pratfall.motion.frames import FRAME
 from pratfall.training.bodies import usual_cast
 from pratfall.training.episodes import Episodes
 from pratfall.training.retries import Retries
+from pratfall.training.rising_episodes import RisingEpisodes
 from pratfall.training.state import SECRET
+from pratfall.training.tracking_episodes import PUSHES, TrackingEpisodes
+from pratfall.training.twins import Twins
 
 BODIES, STEPS = 96, 288
 CLIPS, LONGEST_CLIP = 32, 6 * TICK_RATE  # that a job has to play; frames
@@ -29,7 +31,7 @@ class Rollout(Struct):
     policy: bytes
     noise: list[float]  # each action's standard deviation
     motion: str | None
-    pushes: tuple[float, float]
+    hardness: float  # from 0 to 1: the pushes grow with it, or the helper for getting up fades
     clips: list[bytes]  # the frames of each
     models: list[str]  # files, which take the place of half the usual bodies
 
@@ -59,25 +61,34 @@ def _database(motion: str | None) -> Database:
     return default_database() if motion is None else open_database(motion)
 
 
+def _episodes(rollout: Rollout, skill: str | None, random: np.random.Generator) -> Episodes:
+    cast, database = _cast(*rollout.models), _database(rollout.motion)
+    if skill == "rising":
+        return RisingEpisodes(BODIES, random, cast, database, 1 - rollout.hardness)
+    pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * rollout.hardness
+    clips = [np.frombuffer(each, FRAME) for each in rollout.clips]
+    return TrackingEpisodes(BODIES, random, cast, database, pushes, clips)
+
+
 def roll_out(rollout: Rollout, seed: int) -> bytes:
     """Arrays by step and body, as safetensors. The observations have a further row, for the end."""
     policy, random = decode_policy(rollout.policy), np.random.default_rng(seed)
-    clips = [np.frombuffer(each, FRAME) for each in rollout.clips]
-    episodes = Episodes(
-        BODIES, random, _cast(*rollout.models), _database(rollout.motion), rollout.pushes, clips
-    )
-    actions = random.standard_normal((STEPS, BODIES, ACTION_COUNT), np.float32)
+    episodes = _episodes(rollout, policy.skill, random)
+    inputs, outputs = episodes.skill.ends
+    actions = random.standard_normal((STEPS, BODIES, outputs), np.float32)
+    actions[:, 1::2] = -actions[:, ::2]
     arrays = {"actions": actions, "likelihoods": -np.square(actions).sum(2) / 2}
     actions *= np.array(rollout.noise, np.float32)
-    seen = np.empty((STEPS + 1, BODIES, OBSERVATION_COUNT + SECRET.itemsize // 4), np.float32)
-    rewards, (fell, cut) = np.empty((STEPS, BODIES), np.float32), np.empty((2, STEPS, BODIES), bool)
+    seen = np.empty((STEPS + 1, BODIES, inputs + SECRET.itemsize // 4), np.float32)
+    rewards, (fell, rose, cut) = np.empty((STEPS, BODIES), np.float32), np.empty((3, STEPS, BODIES), bool)
     retries, network = Retries(episodes, random), network_of(policy.weights, policy.biases)
-    means = np.empty_like(actions[0])
+    twins, means = Twins(episodes, random), np.empty_like(actions[0])
     for step in range(STEPS):
         np.concatenate(observed := episodes.observations(), axis=1, out=seen[step])
         infer_all(network, observed[0], means)
         actions[step] += means
-        rewards[step], _, fell[step], _ = episodes.step(actions[step])
-        cut[step] = retries.after_step(fell[step])
+        rewards[step], _, fell[step], _, rose[step] = episodes.step(actions[step])
+        ended = fell[step] | rose[step]
+        cut[step] = twins.after_step(ended | retries.after_step(fell[step], rose[step])) & ~ended
     np.concatenate(episodes.observations(), axis=1, out=seen[-1])
-    return save(arrays | {"observations": seen, "rewards": rewards, "fell": fell, "cut": cut})
+    return save(arrays | {"observations": seen, "rewards": rewards, "fell": fell, "rose": rose, "cut": cut})

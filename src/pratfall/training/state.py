@@ -2,7 +2,7 @@
 
 from pratfall.maths.records import Float32, Row, Vector64
 from pratfall.model.tracking import Vector
-from pratfall.training.rewards import MemoryRow
+from pratfall.training.tracking_rewards import MemoryRow
 
 
 class OrderRow(Row):
@@ -20,11 +20,13 @@ class PushRow(Row):
     segment: int
     change: Vector64  # m/s
     harm: float  # the damage that it does, if it is a hit
+    lift: float  # m from which the body is dropped instead
 
 
 class EpisodeRow(Row):
     serial: int
     steps: int
+    rising: bool  # it is to get up, and not to stay up
     level: bool  # there are no props on its plot
     late: bool  # its actions take effect a tick after they are decided
     stiffness: float  # these two are factors for its motors
@@ -34,6 +36,7 @@ class EpisodeRow(Row):
     order: OrderRow
     next_order: OrderRow
     push: PushRow  # the next or the present one
+    struck: int  # the step of the last hard push
     pull: Vector64
     memory: MemoryRow
 

@@ -1,5 +1,5 @@
 // Reads a learned policy's file, which docs/learning.md describes, and runs its network.
-import builtIn from "../../../src/pratfall/control/policy.safetensors" with { type: "bytes" };
+import builtIn from "../../../src/pratfall/control/tracking.safetensors" with { type: "bytes" };
 import { ACTION_COUNT, decide } from "./control/actions.js";
 import { observe } from "./control/observations.js";
 import type { Balancer } from "./control/state.js";

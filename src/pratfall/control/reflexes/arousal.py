@@ -12,14 +12,14 @@ ATTACK_TIME, RELEASE_TIME = 0.07, 0.35  # s for the weight to go from 0 to 1, an
 def arouse(control: ControlRow, index: int, urge: float) -> float:
     """The weight of a reflex for this tick, from 0 to 1."""
     reflex = control.reflexes[index]
-    urge = 0.0 if reflex.off or control.wits == 0.0 else urge
+    urge = 0.0 if reflex.off or control.wits == 0.0 or control.draining > 0.0 else urge
     if urge == 0.0 and reflex.weight == 0.0:
         reflex.clock = 0.0
         return 0.0
     if reflex.clock == 0.0:
         reflex.quirks[0], reflex.quirks[1] = _roll(control), _roll(control)
     reflex.clock += TICK
-    wanted = urge if reflex.clock * control.wits > reflex.delay else 0.0
+    wanted = urge if reflex.clock * control.wits * control.temperament.alertness > reflex.delay else 0.0
     reflex.weight += clamp(wanted - reflex.weight, -TICK / RELEASE_TIME, TICK / ATTACK_TIME)
     return float(reflex.weight)
 

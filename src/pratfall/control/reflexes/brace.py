@@ -1,4 +1,4 @@
-"""The hands go up against a wall that the body is about to meet."""
+"""The hands go up against a wall, or a person, that the body is about to meet."""
 
 import math
 
@@ -31,10 +31,10 @@ def brace(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Te
     at_risk = control.mode == FALL or (
         control.mode == UPRIGHT and (control.alarm > LEAST_ALARM or heading_for)
     )
-    if len(terrain.tops) and at_risk and length(travel) > LEAST_SPEED:
+    if (len(terrain.tops) or control.bystander_girth) and at_risk and length(travel) > LEAST_SPEED:
         chest = (shoulder_of(control, 0) + shoulder_of(control, 1)) * 0.5
         facing_it = in_chest(control, unit(travel)).z > FURTHEST_BACK
-        if facing_it and _distance_to_wall(terrain, chest, unit(travel), sight) < sight:
+        if facing_it and _distance_to_wall(control, terrain, chest, unit(travel), sight) < sight:
             reflex.hold = LEANING_TIME
             put_vec(control.wall, unit(travel))
     weight = arouse(control, BRACE, 1.0 * (reflex.hold > 0.0))
@@ -47,14 +47,17 @@ def brace(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Te
             spread = rotate(quat(control.parts[CHEST].rotation), Vec(outwards * SPREAD, 0.0, 0.0))
             start = shoulder_of(control, side) + spread + UP * (0.06 * reflex.quirks[side] - DROP)
             # Aimed beyond a wall that is near, the arm pushes on it.
-            distance = max(min(_distance_to_wall(terrain, start, way, arm), 0.95 * arm), LEAST_REACH * arm)
+            distance = max(
+                min(_distance_to_wall(control, terrain, start, way, arm), 0.95 * arm), LEAST_REACH * arm
+            )
             reach(control, rig, side, start + way * distance, ELBOW_DOWN, weight, 1.0)
 
 
 @kernel
-def _distance_to_wall(terrain: Terrain, start: Vec, way: Vec, furthest: float) -> float:
+def _distance_to_wall(control: ControlRow, terrain: Terrain, start: Vec, way: Vec, furthest: float) -> float:
     for probe in range(1, int(furthest / PROBE_SPACING) + 1):
         point = start + way * (probe * PROBE_SPACING)
-        if obstacle_height(terrain, point) > point.y:
+        on_someone = length(flat(point - vec(control.bystander))) < control.bystander_girth
+        if on_someone or obstacle_height(terrain, point) > point.y:
             return probe * PROBE_SPACING
     return math.inf

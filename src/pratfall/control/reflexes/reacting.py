@@ -11,10 +11,12 @@ from pratfall.control.reflexes.flail import flail
 from pratfall.control.reflexes.flinch import flinch
 from pratfall.control.reflexes.grab import grab
 from pratfall.control.reflexes.protect_head import protect_head
+from pratfall.control.reflexes.reel import reel
 from pratfall.control.reflexes.shiver import shiver
 from pratfall.control.reflexes.stagger import stagger
 from pratfall.control.reflexes.trip import trip
 from pratfall.control.reflexes.windmill import windmill
+from pratfall.control.reflexes.writhe import writhe
 from pratfall.control.state import REFLEXES, ControlRow
 from pratfall.control.surroundings import Surroundings
 from pratfall.maths.kernel import kernel
@@ -28,7 +30,7 @@ def draw_temperament(control: ControlRow, random: np.random.Generator) -> None:
     quickness = 1 + delays["spread"] * random.uniform(-1, 1)
     control["reflexes"]["delay"] = [delays["seconds"][name] * quickness for name in REFLEXES]
     control["habit"], control["dice"] = random.uniform(-1, 1), random.integers(1, 2**31 - 1)
-    control["wits"] = 1
+    control["wits"], control["temperament"] = 1, (1, 1, 1, 0)
 
 
 @kernel
@@ -36,6 +38,8 @@ def react(
     control: ControlRow, animation: AnimationRow, rig: RigRow, world: Surroundings, gains: Gains
 ) -> None:
     shiver(control, rig)
+    reel(control)
+    writhe(control)
     stagger(control, gains.stagger)
     trip(control, animation, rig, world.terrain, gains.trip)
     windmill(control, rig)

@@ -94,7 +94,13 @@ def mark(actor: ActorRow, spot: SpotRow) -> None:
     put_vec(spot.carried, vec(actor.ride.velocity))
     spot.radius, spot.riding = BODY_RADIUS if control.mode == UPRIGHT else LYING_RADIUS, control.riding
     spot.girth = GIRTH * actor.rig.size * (control.mode == UPRIGHT)
-    upset = not is_steady(control) or control.grip.holding or not is_whole(control)
+    upset = (
+        not is_steady(control)
+        or control.grip.holding
+        or not is_whole(control)
+        or control.crawling
+        or control.draining > 0.0
+    )
     fading = actor.fading > 0.0 and not actor.physical
     if control.mode == LIMP and actor.shaken <= 0.0 and length(own) == 0.0:
         spot.activity = LYING_STILL

@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from pratfall.control.state import FALL
+from pratfall.control.state import FALL, RISE
 from pratfall.maths.arrays import Ints
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import (
@@ -15,9 +15,10 @@ from pratfall.maths.vectors import length, put_vec, vec, wrapped
 from pratfall.sim.core.neighbours import SpotRow
 from pratfall.sim.core.state import FAR, UNPINNED, ActorRow
 
-State = Literal["standing", "moving", "stumbling", "falling", "down", "getting_up", "limp"]
+State = Literal["standing", "moving", "stumbling", "falling", "down", "getting_up", "limp", "crawling"]
 STATES: tuple[State, ...] = get_args(State)
-STANDING, MOVING, STUMBLING, FALLING = range(4)  # the rest follow the controller's modes
+STANDING, MOVING, STUMBLING, FALLING = range(4)  # the next three follow the controller's modes
+CRAWLING = STATES.index("crawling")
 MOVING_SPEED = 0.15  # m/s
 
 
@@ -40,6 +41,8 @@ def state_of(actor: ActorRow) -> int:
         return STANDING
     if actor.tier == FAR:
         return MOVING if length(vec(actor.far_motion.velocity)) > MOVING_SPEED else STANDING
+    if control.mode == RISE and control.crawling:
+        return CRAWLING
     if control.mode >= FALL:
         return int(FALLING + control.mode - FALL)
     if control.stumbling:

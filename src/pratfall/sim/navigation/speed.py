@@ -2,7 +2,9 @@
 
 import math
 
+from pratfall.control.dizziness import dizziness_of, weave
 from pratfall.control.riding import is_too_rough
+from pratfall.control.state import UPRIGHT
 from pratfall.control.wounds import is_whole
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import (
@@ -20,7 +22,6 @@ from pratfall.sim.core.state import ActorRow
 from pratfall.sim.navigation.slopes import paced_for_grade, slowed_for_grade
 
 SLOWEST_RUN, FASTEST_LIMP = 2.1, 1.5  # m/s on the reference body; a limper who tries for more stumbles
-STEADYING = 1.4  # s: someone who has just got up stands until their `rising_steps` are down to this
 SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed lost to the worst
 
 
@@ -30,11 +31,14 @@ def choose_gait(actor: ActorRow, terrain: Terrain) -> None:
     command, animation = _within_clips(actor), actor.animation
     if actor.physical:
         command = command + yawed(vec(actor.parting), -actor.ride.yaw)
+    if dizziness_of(actor.control) > 0.0:
+        command = weave(actor.control, command)
+    if actor.control.crawling:  # who must first come to a stand, and get down
+        put_vec(animation.intent.wanted_velocity, ZERO if actor.control.mode == UPRIGHT else command)
+        return
     if actor.control.injuries.any:
         command = _slowed_by_wounds(actor, command)
-    if actor.physical and (
-        is_too_rough(actor.control) or actor.control.rising_steps > STEADYING * actor.rig.slowness
-    ):
+    if actor.physical and is_too_rough(actor.control):
         command = ZERO
     if not _can_run(actor):
         command = capped(command, SLOWEST_RUN * actor.rig.slowness)

@@ -22,6 +22,8 @@ from pratfall.sim.ragdolls.pool import RagdollPool
 
 HARDEST_PUSH = 1e5  # N·s
 WORST_DAMAGE = 1e6
+TEMPERAMENTS = {"strength": (0.5, 1.5), "alertness": (0.1, 2.0), "will": (0.0, 1.0), "dizziness": (0.0, 1.0)}
+DYING_TIMES = 0.05, 60.0  # s
 
 
 class Assist(NamedTuple):
@@ -82,6 +84,11 @@ class RagdollApi(ActorHandle):
         weights = self._row()["control"]["reflexes"]["weight"].tolist()
         return {name: weight for name, weight in zip(REFLEXES, weights, strict=True) if weight}
 
+    @property
+    def temperament(self) -> dict[str, float]:
+        """The values that `set_temperament` sets."""
+        return {name: float(self._row()["control"]["temperament"][name]) for name in TEMPERAMENTS}
+
     @logged
     def push(self, impulse: Triple, at: str = "chest") -> None:
         """Apply an impulse (N·s) at a bone, over 0.1 s. An actor pinned as kinematic ignores it."""
@@ -138,20 +145,40 @@ class RagdollApi(ActorHandle):
         ]
 
     @logged
+    def set_temperament(self, /, **values: float) -> None:
+        """Set any of `strength`, `alertness`, `will` and `dizziness`: see docs/balance.md."""
+        wanted = self.temperament | _checked_keys("values", values, "temperament", tuple(TEMPERAMENTS))
+        checked = (checked_number(name, wanted[name], *bounds) for name, bounds in TEMPERAMENTS.items())
+        self._row()["control"]["temperament"] = tuple(checked)
+
+    @logged
     def go_limp(self) -> None:
         """Let every muscle go, until `get_up`."""
-        if self._row()["kinematic"]:
-            tier = TIERS[self._row()["pin"]]
-            raise PratfallError(f"{self._name} is pinned to the {tier} tier, which has no ragdoll to go limp")
-        if self._row()["live"] and self._sim.make_physical(self._slot):
+        if self._give_ragdoll("to go limp"):
             self._sim.ragdolls.enter(self._slot, LIMP)
         self._sim.table.mark(self._slot)
 
     @logged
+    def die(self, seconds: float = 1.5) -> None:
+        """Let the muscles' tone drain over so long, with no reflexes. It is then limp, until `get_up`."""
+        seconds = checked_number("seconds", seconds, *DYING_TIMES)
+        if self._give_ragdoll("to die with") and (control := self._row()["control"])["mode"] != LIMP:
+            control["draining"] = max(control["tone"], 0.01) / seconds
+        self._sim.table.mark(self._slot)
+
+    @logged
+    def crawl(self, crawling: bool = True) -> None:
+        """Go on hands and knees from now on, wherever it is sent. With False, it gets up again."""
+        row, crawling = self._walker(), checked_flag("crawling", crawling)
+        row["control"]["crawling"] = crawling and self._give_ragdoll("to crawl with")
+        self._sim.table.mark(self._slot)
+
+    @logged
     def get_up(self) -> None:
-        """End `go_limp`: the body gets up once it has come to rest. Otherwise this does nothing."""
+        """End `go_limp` or `die`: the body gets up once it has come to rest. Otherwise this does nothing."""
         row = self._walker()
-        if row["control"]["mode"] == LIMP:
+        if row["control"]["mode"] == LIMP or row["control"]["draining"]:
+            row["control"]["draining"] = 0
             self._sim.make_physical(self._slot)
             self._sim.ragdolls.enter(self._slot, DOWN)
             row["control"]["calm"] = 0.4  # it has lain long enough
@@ -174,6 +201,15 @@ class RagdollApi(ActorHandle):
         else:
             grasp = None if point is None else np.array(near_anchor("point", point, anchor))
             drags.take(self._slot, self._segment(at or "hips"), grasp, target)
+
+    def _give_ragdoll(self, purpose: str) -> bool:
+        """Returns whether it is a humanoid, with a controller."""
+        row = self._row()
+        if row["kinematic"]:
+            raise PratfallError(
+                f"{self._name} is pinned to the {TIERS[row['pin']]} tier, which has no ragdoll {purpose}"
+            )
+        return bool(row["live"] and self._sim.make_physical(self._slot))
 
 
 def _checked_keys(name: str, given: object, what: str, valid: tuple[str, ...]) -> dict[str, Any]:

@@ -1,44 +1,54 @@
-"""Runs the policy for every actor who is on its feet with a ragdoll. They take turns, every other tick."""
+"""Runs a policy for every ragdoll that is on its feet or getting up. They take turns, every other tick."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from pratfall.control.actions import decide
 from pratfall.control.observations import observe_body
-from pratfall.control.state import UPRIGHT
+from pratfall.control.rising_observations import observe_rising
+from pratfall.control.state import RISE, UPRIGHT
 from pratfall.control.surroundings import Surroundings
 from pratfall.errors import PratfallError, checked_path
-from pratfall.formats.policy import VERSION, read_policy
+from pratfall.formats.policy import read_policy
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.inference import ROWS, Network, infer, network_of, room_for
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.records import Rows
 from pratfall.maths.vectors import clamp
-from pratfall.model.tracking import (
-    DECISION_TICKS,
-    LARGEST_OBSERVATION,
-    OBSERVATION,
-    OBSERVATION_COUNT,
-    ObservationRow,
-)
+from pratfall.model.policy import Policy
+from pratfall.model.rising import RISING_OBSERVATION
+from pratfall.model.tracking import DECISION_TICKS, LARGEST_OBSERVATION, OBSERVATION, OBSERVATION_COUNT
 from pratfall.motion.terrain import viewed
 from pratfall.sim.core.state import ActorRow
 from pratfall.storage import PathLike
 
-OUR_POLICY = Path(__file__).parents[2] / "control" / "policy.safetensors"
+OUR_POLICIES = Path(__file__).parents[2] / "control"
 
 
-def chosen_network(policy: PathLike | bool | None) -> Network:
-    """Anything but a path is for the one that we ship, since nothing else would keep a walker up."""
-    path = OUR_POLICY if isinstance(policy, bool | None) else checked_path("policy", policy)
-    found = read_policy(path)
-    if found.version != VERSION:
-        raise PratfallError(
-            f"{path}: this version {found.version} policy steers a controller that is gone. Leave out"
-            " `policy` to use the built-in one, or train yours again with `pratfall learn`."
-        )
-    return network_of(found.weights, found.biases)
+class Networks(NamedTuple):
+    tracking: Network
+    rising: Network
+
+
+def our_policy(skill: str) -> Policy:
+    return read_policy(OUR_POLICIES / f"{skill}.safetensors")
+
+
+def chosen_networks(policy: PathLike | bool | None) -> Networks:
+    """A file takes the place of ours for its skill. Anything else leaves ours, as a body needs both."""
+    chosen = {}
+    if not isinstance(policy, bool | None):
+        found = read_policy(path := checked_path("policy", policy))
+        if found.skill is None:
+            raise PratfallError(
+                f"{path}: this version {found.version} policy steers a controller that is gone. Leave out"
+                " `policy` to use the built-in one, or train yours again with `pratfall learn`."
+            )
+        chosen[found.skill] = found
+    policies = (chosen.get(skill) or our_policy(skill) for skill in Networks._fields)
+    return Networks(*(network_of(each.weights, each.biases) for each in policies))
 
 
 @allocating
@@ -49,32 +59,36 @@ def run_policy(
     actors: Rows[ActorRow],
     slots: Ints,
     world: Surroundings,
-    network: Network,
+    networks: Networks,
 ) -> None:
-    room, waiting, count = room_for(network), np.empty(ROWS, np.int64), 0
-    for index in range(first, len(slots), step):
-        actor = actors[slots[index]]
-        if (tick + slots[index]) % DECISION_TICKS == 0 and actor.control.mode == UPRIGHT:
-            values = room[0, count, :OBSERVATION_COUNT]
-            observe_actor(actor, world, values.view(OBSERVATION)[0], values)
-            waiting[count], count = slots[index], count + 1
-        if count == ROWS or (count and index + step >= len(slots)):
-            actions = room[infer(network, room)]
-            for row in range(count):
-                decide(actors[waiting[row]].control, actions[row])
-            count = 0
+    for mode, network in ((UPRIGHT, networks.tracking), (RISE, networks.rising)):
+        room, waiting, count = room_for(network), np.empty(ROWS, np.int64), 0
+        for index in range(first, len(slots), step):
+            actor = actors[slots[index]]
+            if (tick + slots[index]) % DECISION_TICKS == 0 and actor.control.mode == mode:
+                observe_actor(actor, world, room[0, count, : network.widths[0]])
+                waiting[count], count = slots[index], count + 1
+            if count == ROWS or (count and index + step >= len(slots)):
+                actions = room[infer(network, room)]
+                for row in range(count):
+                    decide(actors[waiting[row]].control, actions[row])
+                count = 0
 
 
-@kernel
-def observe_actor(actor: ActorRow, world: Surroundings, seen: ObservationRow, values: Floats) -> None:
-    """`values` are the same memory as `seen`."""
-    actor.outlook.unwary = is_unwary(actor)
-    observe_body(
-        actor.control, actor.animation, actor.rig, world.motions, viewed(world.terrain, actor.outlook), seen
-    )
-    actor.outlook.unwary = False
-    for index in range(OBSERVATION_COUNT):
-        values[index] = clamp(values[index], -LARGEST_OBSERVATION, LARGEST_OBSERVATION)
+@allocating
+def observe_actor(actor: ActorRow, world: Surroundings, values: Floats) -> None:
+    """For the policy that takes so many values."""
+    control, animation, terrain = actor.control, actor.animation, viewed(world.terrain, actor.outlook)
+    actor.outlook.unwary, actions = is_unwary(actor), control.tracking.actions[:]
+    if len(values) == OBSERVATION_COUNT:
+        observe_body(control, animation, actor.rig, world.motions, terrain, values.view(OBSERVATION)[0])
+    else:
+        values[:], actions, seen = 0.0, control.rising.actions[:], values.view(RISING_OBSERVATION)[0]
+        observe_rising(control, animation, actor.rig, world.get_ups, terrain, seen)
+    actor.outlook.unwary, first = False, len(values) - len(actions)
+    for index in range(len(values)):
+        value = values[index] if index < first else actions[index - first]
+        values[index] = clamp(value, -LARGEST_OBSERVATION, LARGEST_OBSERVATION)
 
 
 @kernel

@@ -85,7 +85,7 @@ class TierScheduler:
         """For at least a moment. Returns False if it is pinned as kinematic."""
         if slot not in self._pool.creatures and not self._demand(slot):
             return False
-        self._table.rows[slot]["shaken"], self._table.rows[slot]["control"]["rising_steps"] = SHAKEN_TIME, 0
+        self._table.rows[slot]["shaken"] = SHAKEN_TIME
         self._table.mark(slot)
         return True
 

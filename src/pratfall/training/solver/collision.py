@@ -1,7 +1,6 @@
-"""Finds the contacts: between the legs for all lanes at once, and under the soles for one lane at a time."""
+"""Finds the contacts: within a body for all lanes at once, and with the scenery for one lane at a time."""
 
 import math
-from typing import NamedTuple
 
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
@@ -16,29 +15,21 @@ from pratfall.maths.lanes import (
     wide_vec,
 )
 from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import UP, ZERO, Vec, dot, mix, put_vec, unit, vec
-from pratfall.model.recording import TICK
+from pratfall.maths.vectors import UP, ZERO, Vec, clamp, dot, length, put_vec, unit, vec
+from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
 from pratfall.motion.terrain import Terrain, TopRow, cells_within, locate
-from pratfall.rigging.rig import RigRow
-from pratfall.training.solver.state import APART, FIRST_SOLE, LEFT_FOOT, BodyRow, ContactRow, GroupRow
+from pratfall.rigging.rig import RigRow, SegmentRow
+from pratfall.training.solver.soles import MARGIN, collide_sole, margin_for
+from pratfall.training.solver.state import APART, CORNERS, FIRST_FLOOR, BodyRow, ContactRow, GroupRow
 
-MARGIN = 0.02  # m within which things are about to touch, as in the engine
-TREAD_BIAS = 0.01  # m by which a sole on an edge counts as on top, and not against the side
-Edge = tuple[Vec, Vec]  # of a sole, from its heel to its toe
-Span = tuple[float, float]  # a part of that, from 0 to 1. It is empty if it ends before it starts.
-
-
-class Touch(NamedTuple):
-    """A plane, and the part of each of a sole's two long edges that faces it."""
-
-    gap: float
-    normal: Vec
-    offset: float
-    spans: tuple[Span, Span]
+PROBES = 9, 7  # the shape of the room that it needs: rows of a place, a normal and a gap
+ALONG = (-1.0, 1.0, 0.0, -0.5, 0.5)  # where a capsule is probed. On level ground its ends are enough.
+STEEPEST_FLOOR, SAME_FACE = 0.6, 0.9  # the cosines of a normal with the vertical, and with another normal
+ON_ITS_SOLE = 0.5  # the cosine of a foot's tilt
 
 
 @kernel
-def collide_capsules(contact: ContactRow, first: BodyRow, second: BodyRow) -> None:
+def collide_capsules(contact: ContactRow, first: BodyRow, second: BodyRow, heeded: float) -> None:
     above, below = wide_quat(first.rotation), wide_quat(second.rotation)
     start = wide_vec(first.position) + rotate(above, wide_vec(first.start))
     apart = wide_vec(second.position) + rotate(below, wide_vec(second.start)) - start
@@ -51,110 +42,116 @@ def collide_capsules(contact: ContactRow, first: BodyRow, second: BodyRow) -> No
     normal, gap = between / wide_length(between), wide_length(between) - wide(first.radius)
     gap -= wide(second.radius)
     put_wide_vec(contact.normal, normal)
-    put_wide(contact.touching, if_positive(MARGIN - gap, 1.0, 0.0))
-    put_wide(contact.points[0].gap, if_positive(MARGIN - gap, gap, APART))
+    put_wide(contact.points[0].gap, if_positive((MARGIN - gap) * heeded, gap, APART))
     put_wide_vec(contact.points[0].place, start + one * along + normal * (wide(first.radius) + gap * 0.5))
 
 
 @kernel
-def collide_sole(
-    group: GroupRow, lane: int, side: int, rig: RigRow, terrain: Terrain, pose: Floats, velocity: Vec
+def collide_scenery(
+    group: GroupRow,
+    lane: int,
+    rig: RigRow,
+    terrain: Terrain,
+    poses: Floats,
+    velocities: Floats,
+    upright: bool,
+    probes: Floats,
 ) -> None:
-    """With the ground and the tops of boxes and ramps. `pose` is the foot's."""
-    sole, ankle, rotation, grid = rig.sole, vec(pose), quat(pose[3:]), terrain.grid
-    heel = ankle + rotate(rotation, Vec(sole.middle * (1 - 2 * side), -sole.depth, sole.heel))
-    across = rotate(rotation, Vec(sole.half_width, 0.0, 0.0))
-    toe = heel + rotate(rotation, Vec(0.0, 0.0, sole.edge - sole.heel))
-    edges = (heel + across, toe + across), (heel - across, toe - across)
-    up = rotate(rotation, UP) * (2.0 * (sole.depth + rig.segments[LEFT_FOOT].middle[1]))
-    best = _facing(edges, UP, grid.ground, ((0.0, 1.0), (0.0, 1.0)), velocity)
-    other, radius = Touch(math.inf, UP, 0.0, best.spans), sole.edge + sole.depth + 0.1
-    first_row, last_row = cells_within(ankle.z - grid.corner_z, radius, grid.cell, grid.rows)
-    first_column, last_column = cells_within(ankle.x - grid.corner_x, radius, grid.cell, grid.columns)
-    for column in range(first_column, last_column if first_row < last_row and len(terrain.tops) else 0):
+    """Of a body that is `upright`, only the soles and the shins can touch it."""
+    for index in range(THIGH + 1 if upright else 0, SEGMENT_COUNT):
+        pose, velocity = poses[index], vec(velocities[index])
+        side, part = divmod(index - THIGH, SEGMENTS_A_LIMB)
+        floor, wall = group.contacts[FIRST_FLOOR + index], group.contacts[FIRST_FLOOR + SEGMENT_COUNT + index]
+        origin = vec(group.origin[:, lane])
+        if side >= 0 and part == 2 and (upright or rotate(quat(pose[3:]), UP).y > ON_ITS_SOLE):
+            collide_sole(floor, wall, lane, origin, side, rig, terrain, pose, velocity)
+        elif not upright or (part == 1 and len(terrain.tops)):
+            count = _probe(rig.segments[index], terrain, pose, velocity, probes)
+            _fill(floor, lane, origin, probes[:count], True)
+            _fill(wall, lane, origin, probes[:count], False)
+
+
+@kernel
+def _probe(segment: SegmentRow, terrain: Terrain, pose: Floats, velocity: Vec, probes: Floats) -> int:
+    """Tries balls along a capsule, or a box's corners and its core. Returns how many are about to touch."""
+    rotation, axes, count, uneven = quat(pose[3:]), segment.half_axes, 0, len(terrain.tops) > 0
+    middle, is_box = vec(pose) + rotate(rotation, vec(segment.middle)), segment.radius == 0.0
+    x, y, z = rotate(rotation, vec(axes[0])), rotate(rotation, vec(axes[1])), rotate(rotation, vec(axes[2]))
+    for index in range(8 + uneven if is_box else 2 + 3 * uneven):
+        if not is_box:
+            centre, radius = middle + x * ALONG[index], float(segment.radius)
+        elif index < 8:
+            centre = middle + x * ALONG[index % 2] + y * ALONG[index // 2 % 2] + z * ALONG[index // 4]
+            radius = 0.0
+        else:
+            centre, radius = middle, min(length(x), length(y), length(z))
+        distance, normal = _nearest_face(terrain, centre, radius + 2.0 * MARGIN)
+        if distance - radius < margin_for(normal, velocity):
+            put_vec(probes[count], centre - normal * radius)
+            put_vec(probes[count, 3:], normal)
+            probes[count, 6], count = distance - radius, count + 1
+    return count
+
+
+@kernel
+def _nearest_face(terrain: Terrain, point: Vec, reach: float) -> tuple[float, Vec]:
+    """The distance, which is negative inside, and the normal."""
+    grid, best = terrain.grid, (point.y - terrain.grid.ground, UP)
+    if not len(terrain.tops):
+        return best
+    first_row, last_row = cells_within(point.z - grid.corner_z, reach, grid.cell, grid.rows)
+    first_column, last_column = cells_within(point.x - grid.corner_x, reach, grid.cell, grid.columns)
+    for column in range(first_column, last_column if first_row < last_row else 0):
         starts = terrain.starts[column * grid.rows :]
         for index in range(starts[first_row], starts[last_row]):
-            outside, height = locate(terrain.tops[index], ankle)
-            if outside < radius and height > min(heel.y, toe.y) - 0.15:
-                touch = _against(terrain.tops[index], edges, up, velocity)
-                if touch.gap < other.gap and touch.gap != best.gap:  # a top is in each cell that it covers
-                    best, other = (touch, best) if touch.gap < best.gap else (best, touch)
-    if other.gap < math.inf and other.normal.y > best.normal.y + 0.5:  # the floor keeps its warm start
-        best, other = other, best
-    origin = vec(group.origin[:, lane])
-    _fill(group.contacts[FIRST_SOLE + side], lane, best, edges, origin, velocity)
-    _fill(group.contacts[FIRST_SOLE + 2 + side], lane, other, edges, origin, velocity)
+            outside, height = locate(terrain.tops[index], point)
+            if outside < reach and point.y - height < best[0] + reach:
+                found = _from_prop(terrain.tops[index], point, point.y - height)
+                best = found if found[0] < best[0] else best
+    return best
 
 
 @kernel
-def _against(top: TopRow, edges: tuple[Edge, Edge], up: Vec, velocity: Vec) -> Touch:
-    """The face along whose normal the sole is least deep in it. `up` is from the sole to the foot's top."""
-    middle, normal = Vec(top.x, top.height, top.z), unit(Vec(-top.gradient[0], 1.0, -top.gradient[1]))
-    whole = (0.0, 1.0), (0.0, 1.0)
-    over, under = whole, _behind(edges, whole, normal, dot(normal, middle))
-    beside, depth = Touch(math.inf, UP, 0.0, whole), -math.inf
-    for face in range(4):
-        axis, half = (top.across, top.half_width) if face < 2 else (top.along, top.half_length)
-        out = Vec(axis[0], 0.0, axis[1]) * (1.0 - 2.0 * (face % 2))
-        over = _behind(edges, over, out, dot(out, middle) + half)
-        gap = _least_gap(edges, out, dot(out, middle) + half, under)
-        if gap > depth:
-            leaning = max(-dot(out, up), 0.0)
-            beside, depth = _facing(edges, out, dot(out, middle) + half + leaning, under, velocity), gap
-    above = _least_gap(edges, normal, dot(normal, middle), over)
-    if above == math.inf or (depth < math.inf and above + TREAD_BIAS < depth <= 0.0):
-        return beside
-    return _facing(edges, normal, dot(normal, middle), over, velocity)
+def _from_prop(top: TopRow, point: Vec, above: float) -> tuple[float, Vec]:
+    across, along = Vec(top.across[0], 0.0, top.across[1]), Vec(top.along[0], 0.0, top.along[1])
+    u, v = dot(point - Vec(top.x, 0.0, top.z), across), dot(point - Vec(top.x, 0.0, top.z), along)
+    out = across * (u - clamp(u, -top.half_width, top.half_width))
+    out = out + along * (v - clamp(v, -top.half_length, top.half_length))
+    if length(out) > 0.0:
+        out = out + UP * max(above, 0.0)
+        return length(out), unit(out)
+    normal, beside = unit(Vec(-top.gradient[0], 1.0, -top.gradient[1])), abs(v) - top.half_length
+    if beside > above and normal.y == 1.0:
+        return beside, along * math.copysign(1.0, v)
+    return above * normal.y, normal
 
 
 @kernel
-def _behind(edges: tuple[Edge, Edge], spans: tuple[Span, Span], out: Vec, offset: float) -> tuple[Span, Span]:
-    return _clipped(edges[0], spans[0], out, offset), _clipped(edges[1], spans[1], out, offset)
-
-
-@kernel
-def _clipped(edge: Edge, span: Span, out: Vec, offset: float) -> Span:
-    start, end = dot(out, edge[0]) - offset, dot(out, edge[1]) - offset
-    if (start > 0.0) == (end > 0.0):
-        return (1.0, 0.0) if start > 0.0 else span
-    crossing = start / (start - end)
-    return (max(span[0], crossing), span[1]) if start > 0.0 else (span[0], min(span[1], crossing))
-
-
-@kernel
-def _least_gap(edges: tuple[Edge, Edge], normal: Vec, offset: float, spans: tuple[Span, Span]) -> float:
-    gap = math.inf
-    for corner in range(4):
-        (start, end), span = edges[corner // 2], spans[corner // 2]
-        if span[0] <= span[1]:
-            gap = min(gap, dot(normal, mix(start, end, span[corner % 2])) - offset)
-    return gap
-
-
-@kernel
-def _facing(
-    edges: tuple[Edge, Edge], normal: Vec, offset: float, spans: tuple[Span, Span], velocity: Vec
-) -> Touch:
-    gap = _least_gap(edges, normal, offset, spans)
-    return Touch(gap if gap < _margin(normal, velocity) else math.inf, normal, offset, spans)
-
-
-@kernel
-def _margin(normal: Vec, velocity: Vec) -> float:
-    """The engine sweeps a fast foot, which comes to the same."""
-    return max(MARGIN, -dot(normal, velocity) * TICK)
-
-
-@kernel
-def _fill(
-    contact: ContactRow, lane: int, touch: Touch, edges: tuple[Edge, Edge], origin: Vec, velocity: Vec
-) -> None:
-    contact.touching[lane] = touch.gap < math.inf
-    put_vec(contact.normal[:, lane], touch.normal)
-    for corner in range(4):
-        (start, end), span, point = edges[corner // 2], touch.spans[corner // 2], contact.points[corner]
-        place = mix(start, end, span[corner % 2])
-        gap = dot(touch.normal, place) - touch.offset
-        near = touch.gap < math.inf and span[0] <= span[1] and gap < _margin(touch.normal, velocity)
-        point.gap[lane] = gap if near else APART
-        put_vec(point.place[:, lane], place - origin if near else ZERO)
+def _fill(contact: ContactRow, lane: int, origin: Vec, probes: Floats, floor: bool) -> None:
+    """With the deepest of the probes on a floor, or of the others, and those that are on the same face."""
+    deepest, used = -1, 0
+    for index in range(len(probes)):
+        if (probes[index, 4] > STEEPEST_FLOOR) == floor and (
+            deepest < 0 or probes[index, 6] < probes[deepest, 6]
+        ):
+            deepest = index
+    if deepest >= 0:
+        normal = vec(probes[deepest, 3:])
+        put_vec(contact.normal[:, lane], normal)
+        for index in range(len(probes)):
+            deeper = 0
+            for other in range(len(probes)):
+                deeper += (
+                    probes[other, 6] < probes[index, 6] and dot(vec(probes[other, 3:]), normal) > SAME_FACE
+                )
+            own = (probes[index, 4] > STEEPEST_FLOOR) == floor and dot(
+                vec(probes[index, 3:]), normal
+            ) > SAME_FACE
+            if own and max(used, deeper) < CORNERS:
+                contact.points[used].gap[lane] = probes[index, 6]
+                put_vec(contact.points[used].place[:, lane], vec(probes[index]) - origin)
+                used += 1
+    for index in range(used, CORNERS):
+        if contact.points[index].gap[lane] != APART:
+            contact.points[index].gap[lane] = APART
+            put_vec(contact.points[index].place[:, lane], ZERO)

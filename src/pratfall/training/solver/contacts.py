@@ -3,7 +3,9 @@
 from pratfall.maths.kernel import kernel
 from pratfall.maths.lanes import (
     Lanes,
+    any_positive,
     if_positive,
+    lesser,
     put_wide,
     put_wide_vec,
     wide,
@@ -21,9 +23,9 @@ from pratfall.training.solver.state import APART, BodyRow, ContactRow, PointRow
 @kernel
 def prepare_contact(contact: ContactRow, first: BodyRow, second: BodyRow, count: int) -> None:
     """Its normal, and its points' places and gaps, have been found."""
-    normal, touching = wide_vec(contact.normal), wide(contact.touching)
+    normal = wide_vec(contact.normal)
     inertias = matrix(first.inverse_inertia), matrix(second.inverse_inertia)
-    middle, total = normal * 0.0, touching * 0.0 + 1e-9
+    middle, total = normal * 0.0, normal.x * 0.0
     for index in range(count):
         point = contact.points[index]
         near, give = if_positive(APART - wide(point.gap), 1.0, 0.0), wide(first.inverse_mass)
@@ -35,7 +37,8 @@ def prepare_contact(contact: ContactRow, first: BodyRow, second: BodyRow, count:
             give += dot(lever, wide_vec(point.turns[end]))
         put_wide(point.mass, 1.0 / (give + wide(second.inverse_mass)))
         put_wide(point.impulse, wide(point.impulse) * near)
-    middle = middle / total + wide_vec(second.position) * (1.0 - touching)
+    touching = lesser(total, 1.0)
+    middle = middle / (total + 1e-9) + wide_vec(second.position) * (1.0 - touching)
     for index in range(count):
         put_wide(contact.points[index].reach, wide_length(wide_vec(contact.points[index].place) - middle))
     upper, lower = middle - wide_vec(first.position), middle - wide_vec(second.position)
@@ -53,11 +56,15 @@ def prepare_contact(contact: ContactRow, first: BodyRow, second: BodyRow, count:
 
 
 @kernel
-def forget_contact(contact: ContactRow, count: int) -> None:
-    for index in range(count):
+def count_points(contact: ContactRow, most: int) -> int:
+    """Up to the last that any lane has. The impulses of the rest are forgotten."""
+    for index in range(most - 1, -1, -1):
+        if any_positive(APART - wide(contact.points[index].gap)):
+            return index + 1
         put_wide(contact.points[index].impulse, 0.0)
     put_wide(contact.twisting_impulse, 0.0)
     put_wide_vec(contact.sliding_impulse, Vec(0.0, 0.0, 0.0))
+    return 0
 
 
 @kernel
@@ -117,7 +124,7 @@ def follow_gaps(contact: ContactRow, first: BodyRow, second: BodyRow, count: int
     for index in range(count):
         point = contact.points[index]
         rate = _parting(point, wide_vec(contact.normal), first, second)
-        put_wide(point.gap, wide(point.gap) + rate * substep)
+        put_wide(point.gap, wide(point.gap) + if_positive(APART - wide(point.gap), rate * substep, 0.0))
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Sixteen ragdolls as one row. Every field is float32, and its last axis is the lane."""
 
 import math
+import re
 from typing import Annotated
 
 import numpy as np
@@ -10,22 +11,34 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.lanes import LANES, Lanes, Wide, WideQuat, WideVec
 from pratfall.maths.records import Row, Rows
 from pratfall.maths.vectors import Vec
-from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.humanoid import SEGMENT_BONES, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.ragdoll import Box, Capsule, RagdollSpec
 from pratfall.physics.bodies import limit_frames
 from pratfall.training.solver.matrices import WideMatrix
 
 SCENERY = SEGMENT_COUNT  # a further body, which nothing can move
-LEFT_FOOT, RIGHT_FOOT, RIGHT_THIGH = THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB, THIGH + SEGMENTS_A_LIMB
-LEG_PAIRS = ((0, 1), (1, 0), (1, 1), (1, 2), (2, 1), (2, 2))  # of the left leg's parts and the right's
-# The two bodies of each contact. A foot may touch two things at once, such as a tread and a riser.
-PAIRS = np.array(
-    [
-        *((THIGH + left, RIGHT_THIGH + right) for left, right in LEG_PAIRS),
-        *((SCENERY, foot) for _ in range(2) for foot in (LEFT_FOOT, RIGHT_FOOT)),
-    ]
-)
-FIRST_SOLE, CORNERS = len(LEG_PAIRS), 4
+LEFT_FOOT = THIGH + 2
+# The parts that may meet, by their bones. Each also counts with left and right exchanged.
+MEETING = {
+    "leftUpperLeg": ("rightUpperLeg", "rightLowerLeg", "leftFoot", "upperChest"),
+    "leftLowerLeg": ("rightLowerLeg", "rightFoot"),
+    "leftFoot": ("rightFoot",),
+    "leftLowerArm": ("spine", "upperChest", "neck", "leftUpperLeg", "rightUpperLeg"),
+    "leftHand": ("spine", "upperChest", "leftUpperLeg", "leftLowerLeg"),
+}
+
+
+def _own_pairs() -> list[tuple[int, ...]]:
+    left = [(one, other) for one, others in MEETING.items() for other in others]
+    twin = {"left": "right", "right": "left"}
+    right = [[re.sub("left|right", lambda side: twin[side[0]], name) for name in pair] for pair in left]
+    return sorted({tuple(sorted(map(SEGMENT_BONES.index, pair))) for pair in (*left, *right)})
+
+
+# The two bodies of each contact. Each part may also touch a floor and a wall, such as a tread and a riser.
+PAIRS = np.array([*_own_pairs(), *((SCENERY, part) for _ in range(2) for part in range(SEGMENT_COUNT))])
+FIRST_FLOOR, CORNERS = len(_own_pairs()), 4
+THIGHS = _own_pairs().index((THIGH, THIGH + SEGMENTS_A_LIMB))
 APART = 1e3  # m, the gap of a point that touches nothing
 
 
@@ -41,6 +54,7 @@ class BodyRow(Row):
     speeding: WideVec  # what a substep adds to the velocity, and to the spin
     spinning: WideVec
     force: WideVec
+    torque: WideVec
     # In its own frame.
     inertia: WideVec
     centre: WideVec  # from its joint
@@ -96,7 +110,7 @@ class PointRow(Row):
 class ContactRow(Row):
     """Friction acts at the middle of its points. The normal and the impulses are towards the second body."""
 
-    touching: Wide  # 1 or 0
+    heeded: Wide  # 1, or 0 if these two bodies pass through each other
     normal: WideVec
     arms: Annotated[Floats, "f4", (2, 3, LANES)]
     sliding_mass: WideMatrix
@@ -107,10 +121,12 @@ class ContactRow(Row):
 
 
 class GroupRow(Row):
-    origin: WideVec  # whole metres that are taken from positions, to keep them fine in float32
+    origin: WideVec  # what is taken from positions, to keep them fine in float32
     gravity: WideVec
     friction: Wide
     contact_hertz: Wide
+    # In the first lane, for each contact that any lane has in this tick: its index and how many points.
+    active: Annotated[Floats, "f4", (len(PAIRS), 2, LANES)]
     bodies: Annotated[Rows[BodyRow], SEGMENT_COUNT + 1]
     joints: Annotated[Rows[JointRow], SEGMENT_COUNT]  # the first is unused
     contacts: Annotated[Rows[ContactRow], len(PAIRS)]
@@ -141,6 +157,9 @@ def lane_for(spec: RagdollSpec) -> Floats:
         frequency = math.sqrt(joint.stiffness / spec.bending_inertia(joint))
         row["hertz"], row["strength"] = frequency / math.tau, joint.strength
         row["damping_ratio"] = frequency * joint.damping / (2 * joint.stiffness)
+    contacts, passing = groups[0]["contacts"], {frozenset(pair) for pair in spec.overlapping}
+    contacts["heeded"][:, 0] = [frozenset(pair) not in passing for pair in PAIRS.tolist()]
+    contacts["points"]["gap"] = APART
     groups["friction"] = spec.bodies[LEFT_FOOT].friction
     return np.array(lanes_of(groups)[0, 0])
 
@@ -148,8 +167,9 @@ def lane_for(spec: RagdollSpec) -> Floats:
 def _capsule(shape: Capsule | Box) -> tuple[Floats, Floats, float]:
     if isinstance(shape, Capsule):
         return np.array(shape.start), np.array(shape.end), shape.radius
-    radius, _, half = shape.half_size  # a foot's. The ends stand out a little, for the sake of its corners.
-    along = np.array([0, 0, max(half - 0.7 * radius, 0.0)])
+    _, radius, half = sorted(shape.half_size)
+    # The ends stand out a little, for the sake of its corners.
+    along = np.eye(3)[np.argmax(shape.half_size)] * (half - 0.7 * radius)
     return shape.centre - along, shape.centre + along, radius
 
 

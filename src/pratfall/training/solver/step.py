@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from pratfall.maths.arrays import Floats
-from pratfall.maths.kernel import kernel
+from pratfall.maths.kernel import inlined, kernel
 from pratfall.maths.lanes import (
     LANES,
-    any_positive,
     lesser,
     put_wide_quat,
     put_wide_vec,
@@ -25,8 +24,8 @@ from pratfall.physics.bodies import CONSTRAINT_HERTZ
 from pratfall.physics.engine import CONTACT_DAMPING
 from pratfall.training.solver.collision import collide_capsules
 from pratfall.training.solver.contacts import (
+    count_points,
     follow_gaps,
-    forget_contact,
     prepare_contact,
     solve_contact,
     solve_friction,
@@ -41,7 +40,15 @@ from pratfall.training.solver.joints import (
     warm_joint,
 )
 from pratfall.training.solver.matrices import outer, plus, put_matrix, times
-from pratfall.training.solver.state import CORNERS, FIRST_SOLE, PAIRS, BodyRow, GroupRow, softness
+from pratfall.training.solver.state import (
+    CORNERS,
+    FIRST_FLOOR,
+    PAIRS,
+    BodyRow,
+    ContactRow,
+    GroupRow,
+    softness,
+)
 
 HINGES = np.array(["Lower" in name for name in SEGMENT_BONES])
 # Neighbours in this order share no body, so the processor can work on the next before the last is done.
@@ -52,26 +59,28 @@ RIGID = Vec(0.0, 1.0, 0.0)  # as a softness
 
 @kernel
 def step_group(group: GroupRow, substeps: int) -> None:
-    """The soles' contacts have been found, and the motors' targets and the forces set."""
+    """The contacts with the scenery have been found, and the motors' targets and the forces set."""
     substep, bodies, joints = TICK / substeps, group.bodies, group.joints
     for index in range(SEGMENT_COUNT):
         _prepare_body(bodies[index], wide_vec(group.gravity), substep)
     for index in range(1, SEGMENT_COUNT):
         prepare_joint(joints[index], bodies[SEGMENT_PARENTS[index]], bodies[index], HINGES[index], substep)
         measure_joint(joints[index], bodies[SEGMENT_PARENTS[index]], bodies[index], HINGES[index])
+    active = 0
     for index in range(len(PAIRS)):
         contact, first, second = group.contacts[index], bodies[PAIRS[index, 0]], bodies[PAIRS[index, 1]]
-        if index < FIRST_SOLE:
-            collide_capsules(contact, first, second)
-        if any_positive(wide(contact.touching)):
-            prepare_contact(contact, first, second, _points(index))
-        else:
-            forget_contact(contact, _points(index))
+        if index < FIRST_FLOOR:
+            collide_capsules(contact, first, second, wide(contact.heeded))
+        count = count_points(contact, 1 if index < FIRST_FLOOR else CORNERS)
+        if count:
+            prepare_contact(contact, first, second, count)
+            group.active[active, 0, 0], group.active[active, 1, 0] = index, count
+            active += 1
     for _ in range(substeps):
-        _warm_start(group)
-        _solve(group, substep, False)
-        _integrate(group, substep)
-        _solve(group, substep, True)
+        _warm_start(group, active)
+        _solve(group, active, substep, False)
+        _integrate(group, active, substep)
+        _solve(group, active, substep, True)
 
 
 @kernel
@@ -115,9 +124,11 @@ def _whole_metres(v: Vec) -> Vec:
     return Vec(np.trunc(v.x), np.trunc(v.y), np.trunc(v.z))
 
 
-@kernel
-def _points(contact: int) -> int:
-    return 1 if contact < FIRST_SOLE else CORNERS
+@inlined
+def _active(group: GroupRow, order: int) -> tuple[ContactRow, BodyRow, BodyRow, int]:
+    """A contact, its two bodies and how many points it has."""
+    index, count = int(group.active[order, 0, 0]), int(group.active[order, 1, 0])
+    return group.contacts[index], group.bodies[PAIRS[index, 0]], group.bodies[PAIRS[index, 1]], count
 
 
 @kernel
@@ -127,13 +138,13 @@ def _prepare_body(body: BodyRow, gravity: Vec, substep: float) -> None:
     inverse = plus(plus(outer(x, 1.0 / inertia.x), outer(y, 1.0 / inertia.y)), outer(z, 1.0 / inertia.z))
     momentum = times(plus(plus(outer(x, inertia.x), outer(y, inertia.y)), outer(z, inertia.z)), spin)
     put_matrix(body.inverse_inertia, inverse)
-    put_wide_vec(body.spinning, times(inverse, cross(momentum, spin)) * substep)
+    put_wide_vec(body.spinning, times(inverse, cross(momentum, spin) + wide_vec(body.torque)) * substep)
     put_wide_vec(body.speeding, (gravity + wide_vec(body.force) * wide(body.inverse_mass)) * substep)
     put_wide_vec(body.force, ZERO)
 
 
 @kernel
-def _warm_start(group: GroupRow) -> None:
+def _warm_start(group: GroupRow, active: int) -> None:
     bodies = group.bodies
     for index in range(SEGMENT_COUNT):
         put_wide_vec(
@@ -142,15 +153,13 @@ def _warm_start(group: GroupRow) -> None:
         put_wide_vec(bodies[index].spin, wide_vec(bodies[index].spin) + wide_vec(bodies[index].spinning))
     for index in ORDER:
         warm_joint(group.joints[index], bodies[SEGMENT_PARENTS[index]], bodies[index])
-    for index in range(len(PAIRS)):
-        if any_positive(wide(group.contacts[index].touching)):
-            warm_contact(
-                group.contacts[index], bodies[PAIRS[index, 0]], bodies[PAIRS[index, 1]], _points(index)
-            )
+    for order in range(active):
+        contact, first, second, count = _active(group, order)
+        warm_contact(contact, first, second, count)
 
 
 @kernel
-def _solve(group: GroupRow, substep: float, relaxing: bool) -> None:
+def _solve(group: GroupRow, active: int, substep: float, relaxing: bool) -> None:
     """The relaxing pass takes away the speed with which the first one closed the errors."""
     bodies, hertz = group.bodies, lesser(wide(group.contact_hertz), 0.125 / substep)
     soft = RIGID if relaxing else softness(min(CONSTRAINT_HERTZ, 0.25 / substep), JOINT_DAMPING, substep)
@@ -159,19 +168,20 @@ def _solve(group: GroupRow, substep: float, relaxing: bool) -> None:
         solve_joint(group.joints[index], parent, bodies[index], HINGES[index], soft, substep)
     for index in ORDER:
         solve_motor(group.joints[index], bodies[SEGMENT_PARENTS[index]], bodies[index])
-    for index in range(len(PAIRS)):
-        contact, first, second = group.contacts[index], bodies[PAIRS[index, 0]], bodies[PAIRS[index, 1]]
-        if any_positive(wide(contact.touching)) and relaxing:
-            solve_contact(contact, first, second, _points(index), RIGID, substep)
-            solve_friction(contact, first, second, _points(index), wide(group.friction))
-        elif any_positive(wide(contact.touching)):
-            firmer = 1.0 if index < FIRST_SOLE else 2.0  # against the scenery
-            yielding = softness(hertz * firmer, CONTACT_DAMPING / firmer, substep)
-            solve_contact(contact, first, second, _points(index), yielding, substep)
+    within = softness(hertz, CONTACT_DAMPING, substep)
+    against = softness(hertz * 2.0, CONTACT_DAMPING / 2.0, substep)  # the scenery
+    for order in range(active):
+        contact, first, second, count = _active(group, order)
+        if relaxing:
+            solve_contact(contact, first, second, count, RIGID, substep)
+            solve_friction(contact, first, second, count, wide(group.friction))
+        else:
+            yielding = within if group.active[order, 0, 0] < FIRST_FLOOR else against
+            solve_contact(contact, first, second, count, yielding, substep)
 
 
 @kernel
-def _integrate(group: GroupRow, substep: float) -> None:
+def _integrate(group: GroupRow, active: int, substep: float) -> None:
     bodies = group.bodies
     for index in range(SEGMENT_COUNT):
         body = bodies[index]
@@ -190,7 +200,6 @@ def _integrate(group: GroupRow, substep: float) -> None:
     for index in range(1, SEGMENT_COUNT):
         measure_joint(group.joints[index], bodies[SEGMENT_PARENTS[index]], bodies[index], HINGES[index])
         follow_limits(group.joints[index], bodies[SEGMENT_PARENTS[index]], bodies[index], substep)
-    for index in range(len(PAIRS)):
-        if any_positive(wide(group.contacts[index].touching)):
-            first, second = bodies[PAIRS[index, 0]], bodies[PAIRS[index, 1]]
-            follow_gaps(group.contacts[index], first, second, _points(index), substep)
+    for order in range(active):
+        contact, first, second, count = _active(group, order)
+        follow_gaps(contact, first, second, count, substep)

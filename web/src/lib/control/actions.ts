@@ -16,9 +16,9 @@ export function decide({ tracking }: Control, actions: ArrayLike<number>): void 
     tracking.decided[index] = clamp(actions[index], -1, 1) || 0;
 }
 
-export function easeActions({ tracking: { actions, decided } }: Control, share: number): void {
+export function easeActions({ tracking: { actions, decided } }: Control): void {
   for (let index = 0; index < ACTION_COUNT; index++)
-    actions[index] += (decided[index] * share - actions[index]) * easings[index];
+    actions[index] += (decided[index] - actions[index]) * easings[index];
 }
 
 /** In rad or m. */

@@ -9,17 +9,13 @@ import { stagger } from "./stagger.js";
 import type { Balancer } from "./state.js";
 import { driveLegs } from "./tracking.js";
 
-const DROP = 0.1; // m
 const [FORCE_SHARE, TORQUE_CAP] = [0.1, 50]; // the helper's caps: of body weight, and N·m for a 69 kg body
 const [SPEED_GAIN, STIFFNESS, DAMPING] = [5, 900, 30]; // 1/s; N·m/rad and N·m·s/rad for a 69 kg body
 
 /** `assist` scales the helper. `restyle` may change the pose above the hips. */
 export function balance(body: Balancer, assist: number, restyle?: (pose: Pose) => void): void {
   const { control, animation, rig } = body;
-  // The policy has learned nothing of a drop, in which both feet should be down and are well in the air.
-  const dropping =
-    Math.min(...control.gaps.flat()) > DROP * rig.size && animation.feet.every((foot) => foot.planted);
-  easeActions(control, dropping ? 0 : 1);
+  easeActions(control);
   followBody(body);
   restyle?.(animation.pose);
   takePose(control, animation.pose, true);

@@ -11,8 +11,8 @@ const [ALARMING_UPSET, CALM_UPSET, STUMBLE_UPSET] = [0.12, 0.2, 0.28]; // m
 const [CALM_TIME, LYING_TIME, ALARM_FADE] = [0.5, 0.25, 2]; // s, s, 1/s
 // A body is going down past any of these: the pelvis's share of its standing height, the cosine of the
 // chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
-const [LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP] = [0.55, 0.15, 0.62, 3.4];
-const HOPELESS = 2.3; // m/s of a shove that no steps will catch
+const [LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP] = [0.5, 0.15, 0.75, 5.6];
+const THROWN = 1.6; // m of air under the feet
 const FAR_OFF = 0.4; // s until the feet would land, beyond which it has been thrown
 const [STILL_SPEED, LYING_SPEED, SHIFTED_SPEED] = [0.12, 0.35, 1]; // m/s
 
@@ -67,7 +67,7 @@ export function reviewFall(control: Control): void {
 function isGoingDown(body: Balancer): boolean {
   const [{ control, rig }, { feet }] = [body, body.animation];
   const drop = Math.max(0.5 * GRAVITY * FAR_OFF ** 2 - control.velocity.y * FAR_OFF, 0.3);
-  const aloft = Math.min(control.gaps[0][0], control.gaps[1][0]) > rig.size;
+  const aloft = Math.min(control.gaps[0][0], control.gaps[1][0]) > THROWN * rig.size;
   const [pelvis, chest] = [control.parts[PELVIS], control.parts[CHEST]];
   // A bow is no fall.
   const upright = control.bowing
@@ -78,7 +78,6 @@ function isGoingDown(body: Balancer): boolean {
     chest.rotation.rotate(UP).dot(upright) < STEEPEST_CHEST ||
     beyondFeet(body, control.centre.flat()) > FURTHEST_OUT * rig.size ||
     control.velocity.y < -FASTEST_DROP ||
-    control.velocity.flat().minus(control.tracking.expectedVelocity).length() > HOPELESS * rig.slowness ||
     (aloft && control.centre.y - control.floor > rig.size + drop)
   );
 }

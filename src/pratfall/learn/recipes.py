@@ -1,0 +1,53 @@
+"""How each skill is trained."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pratfall.maths.arrays import Floats
+from pratfall.model.rising import RISING_RANGES, RisingActionRow
+from pratfall.model.tracking import ACTION_RANGES, ActionRow
+
+Schedule = dict[float, float]  # it goes in straight lines through these steps and values, and then stays
+
+
+class Recipe(NamedTuple):
+    widths: tuple[int, ...]  # of the hidden layers
+    critic_widths: tuple[int, ...]
+    # The spread of the noise with which each action is explored. It is not learned, since the reward for
+    # calm would end the exploring too soon.
+    noises: Floats
+    spreads: Schedule  # a factor for those
+    hardness: Schedule  # see Rollout
+    divergences: Schedule  # see Learner.learn
+
+
+def scheduled(schedule: Schedule, steps: int) -> float:
+    return float(np.interp(steps, list(schedule), list(schedule.values())))
+
+
+# In rad or m.
+_LIMB_NOISES = (0.14, 0.06, 0.07, 0.08, (0.09, 0.04, 0.11), 0.3, 0.25)
+_NOISES = np.array([(0.05, 0.06, 0.22, 0.035, [_LIMB_NOISES] * 2)], ActionRow.dtype).view("f4")
+_RISING_NOISES = np.array([(0.08, 0.08, [(0.2, 0.2, 0.11, 0.12, 0.13)] * 2)], RisingActionRow.dtype).view(
+    "f4"
+)
+
+RECIPES = {
+    "tracking": Recipe(
+        (320, 256, 192),
+        (384, 256, 128),
+        _NOISES / ACTION_RANGES,
+        spreads={27e6: 1.0, 53e6: 0.75, 72e6: 0.42},
+        hardness={0: 0.2, 20e6: 0.65, 79e6: 0.7, 95e6: 1.0},
+        divergences={55e6: 0.04, 80e6: 0.015},
+    ),
+    "rising": Recipe(
+        (256, 192),
+        (256, 128),
+        _RISING_NOISES / RISING_RANGES,
+        spreads={12e6: 1.0, 30e6: 0.5},
+        hardness={0: 0.3, 5e6: 1.0},
+        divergences={15e6: 0.04, 30e6: 0.015},
+    ),
+}

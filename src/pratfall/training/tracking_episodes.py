@@ -1,0 +1,129 @@
+"""Episodes of staying up with no helper, through random commands, clips and pushes."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from pratfall.character import Character
+from pratfall.maths.arrays import Floats, Records
+from pratfall.maths.vectors import Vec
+from pratfall.model.humanoid import LEG_GROUP
+from pratfall.model.policy import Singles
+from pratfall.model.recording import TICK_RATE
+from pratfall.model.skills import SKILLS
+from pratfall.motion.database import Database, idle_frames
+from pratfall.motion.gait_variation import draw_manners
+from pratfall.motion.vehicle_state import VEHICLE
+from pratfall.sim.animation.clip_library import ClipLibrary
+from pratfall.sim.animation.placement import place
+from pratfall.sim.ragdolls.handover import to_ragdoll
+from pratfall.training.episodes import VARIED, Episodes, Result
+from pratfall.training.gestures import gesture
+from pratfall.training.grounds import KINDS
+from pratfall.training.kernels import floor_at, rehearse, take_order
+from pratfall.training.orders import RESTLESSNESS, plan_order, plan_push
+from pratfall.training.tracking_rewards import STEP_TIME, TERMS
+
+PUSHES = (0.3, 3.0)  # N·s/kg
+# Least, likeliest and greatest shares of the way from the one to the other.
+SHOVES, NUDGES, WALKERS_SHARE = (0.3, 0.7, 1.0), (0.0, 0.15, 0.35), 0.78  # the last for one on the move
+NUDGED, GESTURING, LAME, DIZZY = 0.2, 0.1, 0.05, 0.03  # shares of the episodes
+PLAYING = 0.4  # share of those on a level plot
+WORST_WOUND = 0.6
+FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.15, 0.6), (1.7, 2.6), (0.05, 1.5)  # each is a range in s
+GESTURES, NO_VEHICLES = 4, np.zeros(0, VEHICLE)
+
+
+class TrackingEpisodes(Episodes):
+    skill, terms, kinds = SKILLS["tracking"], TERMS, KINDS
+
+    def __init__(
+        self,
+        count: int,
+        random: np.random.Generator,
+        cast: Sequence[Character],
+        database: Database,
+        pushes: tuple[float, float] = PUSHES,
+        clips: Sequence[Records] = (),
+    ) -> None:
+        library, standing = ClipLibrary(database), database.motions.frames[database.motions.rest_frame][None]
+        played = [*(gesture(standing, 4 * TICK_RATE, random) for _ in range(GESTURES)), *clips]
+        first = library.added("", np.concatenate(played), ()).first
+        ends = first + np.cumsum([0, *map(len, played)])
+        self._spans, self._idle_frames = list(itertools.pairwise(ends.tolist())), idle_frames(database)
+        self._top_speeds, self._pushes = library.top_speeds[0], pushes
+        super().__init__(count, random, cast, library.motions, 0.0)
+
+    def step(self, actions: Floats | Singles) -> Result:
+        for body in np.flatnonzero(self.rows["next_order"]["step"] <= self.rows["steps"]).tolist():
+            self._command(body)
+        return super().step(actions)
+
+    def _begin(self, body: int) -> None:
+        batch, random, plot, episode = self.batch, self._random, self.plots[body], self.rows[body]
+        actor, level = batch.actors[body], plot.kind == "level"
+        actor["top_speeds"] = self._top_speeds
+        if random.random() < VARIED:
+            actor["animation"]["manner"] = draw_manners(random, 1)[0]
+        actor["control"]["temperament"]["dizziness"] = random.random() * (random.random() < DIZZY)
+        if random.random() < LAME:
+            injuries = actor["control"]["injuries"]
+            injuries["wounds"][LEG_GROUP + random.integers(2)]["damage"] = random.uniform(0, WORST_WOUND)
+        # Most start short of their plot's middle, and head across it.
+        way = 1 - 2 * int(random.integers(2))
+        x, z = plot.x + random.uniform(-2, 2), plot.z - way * random.uniform(-0.5, 1) * (plot.reach + 2)
+        facing = math.remainder(math.pi * (way < 0) + random.normal(0, 0.25), math.tau)
+        if plot.kind != "stairs" and random.random() > 0.6:
+            facing = random.uniform(-math.pi, math.pi)
+        z = plot.z if plot.kind == "ledges" else z
+        x, z = (x, z) if plot.props else (0.0, 0.0)
+        at, frame = Vec(x, floor_at(self._world, x, z), z), int(random.choice(self._idle_frames))
+        place(actor, self._world, NO_VEHICLES, at, facing, frame)
+        ticks = round(random.uniform(*REHEARSAL) * TICK_RATE)
+        if len(self._spans) > GESTURES and level and random.random() < PLAYING:
+            episode["clip"], ticks = 0, 2 if random.random() < 0.7 else ticks
+        else:
+            episode["restless"] = np.searchsorted(np.cumsum(RESTLESSNESS), random.random() * level)
+            plan_order(episode, plot.kind, actor["rig"]["slowness"], random)
+        self._command(body)
+        if random.random() < GESTURING:
+            self._play(body, "upper", int(random.integers(GESTURES)))
+        rehearse(actor, episode, self._world, ticks)
+        to_ragdoll(actor, self._world, batch.poses[body], batch.velocities[body])
+        actor["outlook"]["moved"] = actor["control"]["riding"] = plot.kind == "deck"
+        if plot.kind == "shoves" or random.random() < NUDGED:
+            self._plan_push(body, FIRST_PUSH)
+
+    def _play(self, body: int, part: str, clip: int) -> None:
+        script, (first, end) = self.batch.actors[body]["animation"][part], self._spans[clip]
+        script["first"] = script["frame"] = first
+        script["last"], script["active"], script["loop"], script["begun"] = (
+            end - 1,
+            True,
+            part == "upper",
+            False,
+        )
+
+    def _command(self, body: int) -> None:
+        random, episode, actor = self._random, self.rows[body], self.batch.actors[body]
+        slowness = float(actor["rig"]["slowness"])
+        if episode["clip"] >= 0:  # after each clip, it has a moment in which to stop
+            episode["clip"] = clip = int(random.integers(GESTURES, len(self._spans)))
+            self._play(body, "whole", clip)
+            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness + random.uniform(1, 2.5)
+            episode["next_order"]["step"] = episode["steps"] + seconds / STEP_TIME
+        else:
+            take_order(self.batch, body)
+            plan_order(episode, self.plots[body].kind, slowness, random)
+
+    def _plan_push(self, body: int, wait: tuple[float, float] = BETWEEN_PUSHES) -> None:
+        random, episode, rig = self._random, self.rows[body], self._builds[body][0]
+        least, most = self._pushes
+        seconds, coming = random.uniform(*wait), episode["next_order"]
+        order = coming if coming["step"] < episode["steps"] + seconds / STEP_TIME else episode["order"]
+        shoved = self.plots[body].kind == "shoves"
+        strength = least + (most - least) * random.triangular(*(SHOVES if shoved else NUDGES))
+        strength *= WALKERS_SHARE if order["speed"] else 1
+        plan_push(episode, seconds, strength, rig["slowness"], random)

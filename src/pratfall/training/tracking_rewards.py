@@ -1,0 +1,146 @@
+"""How closely a body tracks its reference, and how calmly, after DeepMimic (Peng et al., 2018)."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from pratfall.control.actions import CROUCH, action
+from pratfall.control.sensing import foot_part
+from pratfall.control.state import ControlRow
+from pratfall.maths.arrays import Floats
+from pratfall.maths.kernel import kernel
+from pratfall.maths.records import Row
+from pratfall.maths.rotations import quat, rotate, turn_between
+from pratfall.maths.vectors import UP, Vec, dot, flat, length, put_vec, vec, wrapped
+from pratfall.model.humanoid import HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.model.recording import GRAVITY, TICK
+from pratfall.model.tracking import DECISION_TICKS
+from pratfall.rigging.rig import RigRow
+from pratfall.sim.core.state import ActorRow
+
+# Each term is exp(-error / width) of an error on the reference body, and has this share of the reward. A bell
+# curve would not tell a large error from a larger one, and a body would then shuffle through a fast clip.
+TERMS = {
+    "pose": (0.06, 0.2),  # rad, over the joints
+    "trunk": (0.06, 0.15),  # rad, of the pelvis and the chest in the world
+    "upper": (0.11, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.14, 0.14),  # m
+    "height": (0.06, 0.04),  # m, of the pelvis, from where it would be with no crouch
+    "travel": (0.12, 0.55),  # m/s, from the intent's
+    "response": (0.13, 1.5),  # m/s, from the command's
+    "heading": (0.02, 0.5),  # rad, from the intent's
+    "poise": (0.03, 0.3),  # m of upset
+    "grip": (0.11, 0.5),  # m/s at which the soles slide, summed over a step's ticks
+    "impact": (0.11, 0.55),  # body weights of ground force beyond the clip's, likewise
+    "smooth": (0.05, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
+}
+WIDTHS = np.array([width for _, width in TERMS.values()])
+STEP_TIME = DECISION_TICKS * TICK
+# How much each joint counts. No action moves the neck, an elbow or a hand.
+JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
+EASY_FORCE, RIPPLE = 1.22, 0.25  # body weights; how much a lesser force's error counts
+FOOT_SPEED = 1.5  # m/s, by which a played clip's error of time is one of place
+
+
+class MemoryRow(Row):
+    climb: float  # m/s, a tick ago
+    jolt: float  # these two are summed over the step: see TERMS
+    slip: float
+    spins: Annotated[Floats, "f8", (SEGMENT_COUNT, 3)]  # a step ago
+
+
+@kernel
+def note_tick(actor: ActorRow, memory: MemoryRow) -> None:
+    control = actor.control
+    force = 1.0 + (control.velocity[1] - memory.climb) / TICK / GRAVITY
+    usual = 1.0 + actor.animation.acceleration[1] / GRAVITY
+    memory.jolt += max(force - max(usual, EASY_FORCE), 0.0) + RIPPLE * abs(force - usual)
+    memory.slip += control.touching[0] * control.slips[0] + control.touching[1] * control.slips[1]
+    memory.climb = control.velocity[1]
+
+
+@kernel
+def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
+    control, animation, rig = actor.control, actor.animation, actor.rig
+    pose = feet = 0.0
+    for index in range(1, SEGMENT_COUNT):
+        part = control.parts[index]
+        pose += JOINT_WEIGHTS[index] * _squared(turn_between(quat(part.local), quat(part.goal)))
+    for side in range(2):
+        foot = animation.feet[side]
+        error = vec(foot_part(control, side).position) - vec(foot.animated_ankle) - vec(foot.foothold)
+        error = error - UP * foot.floor[1]
+        feet += 0.5 * (_squared(error) + error.y**2)
+    pelvis, spine, chest = control.parts[PELVIS], control.parts[PELVIS + 1], control.parts[PELVIS + 2]
+    trunk = _squared(turn_between(quat(pelvis.rotation), quat(pelvis.posed)))
+    trunk += _squared(
+        turn_between(quat(chest.rotation), quat(pelvis.posed) * quat(spine.goal) * quat(chest.goal))
+    )
+    # A step's own surge and sway are no error.
+    lag = flat(vec(control.velocity) - vec(animation.intent.velocity))
+    travel = min(
+        length(lag), 0.5 * (length(lag) + length(flat(vec(control.velocity) - vec(animation.velocity))))
+    )
+    wanted = animation.intent.velocity if animation.whole.active else animation.intent.wanted_velocity
+    errors = (
+        math.sqrt(pose),
+        math.sqrt(trunk / 2),
+        _upper_error(control, rig) / rig.size,
+        math.sqrt(feet) / rig.size + abs(control.tracking.early) * FOOT_SPEED,
+        (pelvis.position[1] - animation.pose.hips[1]) / rig.size - action(control, CROUCH),
+        travel / rig.slowness / (1.0 + 0.15 * length(vec(animation.intent.velocity))),
+        length(flat(vec(control.velocity) - vec(wanted))) / rig.slowness,
+        wrapped(animation.intent.heading - animation.heading),
+        control.upset,
+        memory.slip / rig.slowness,
+        memory.jolt / max(0.7 * length(vec(animation.velocity)) / rig.slowness, 1.0),
+        jerk_of(control, memory, JOINT_WEIGHTS) * rig.slowness,
+    )
+    for index in range(len(errors)):
+        terms[index] = math.exp(-abs(errors[index]) / WIDTHS[index])
+
+
+@kernel
+def jerk_of(control: ControlRow, memory: MemoryRow, weights: Floats) -> float:
+    total = 0.0
+    for index in range(1, SEGMENT_COUNT):
+        total += weights[index] * _squared(_lag(control, index) - vec(memory.spins[index]))
+    return math.sqrt(total)
+
+
+@kernel
+def remember(actor: ActorRow, memory: MemoryRow) -> None:
+    control = actor.control
+    memory.climb, memory.jolt, memory.slip = control.velocity[1], 0.0, 0.0
+    for index in range(SEGMENT_COUNT):
+        put_vec(memory.spins[index], _lag(control, index))
+
+
+@kernel
+def _upper_error(control: ControlRow, rig: RigRow) -> float:
+    """The mean distance of five joints from where the goals put them."""
+    place, rotation = vec(control.parts[PELVIS].position), quat(control.parts[PELVIS].posed)
+    for index in range(PELVIS + 1, HEAD):
+        place = place + rotate(rotation, vec(rig.segments[index].anchor))
+        rotation = rotation * quat(control.parts[index].goal)
+    total = length(
+        place + rotate(rotation, vec(rig.segments[HEAD].anchor)) - vec(control.parts[HEAD].position)
+    )
+    for first in range(UPPER_ARM, THIGH, SEGMENTS_A_LIMB):
+        joint, above = place, rotation
+        for index in range(first, first + SEGMENTS_A_LIMB):
+            joint = joint + rotate(above, vec(rig.segments[index].anchor))
+            above = above * quat(control.parts[index].goal)
+            total += length(joint - vec(control.parts[index].position)) * (index > first)
+    return total / 5.0
+
+
+@kernel
+def _lag(control: ControlRow, index: int) -> Vec:
+    return vec(control.parts[index].local_spin) - vec(control.parts[index].goal_spin)
+
+
+@kernel
+def _squared(vector: Vec) -> float:
+    return dot(vector, vector)
