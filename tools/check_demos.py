@@ -18,6 +18,17 @@ STORIES = {
         "staggers": "pushed stumbled recovered not fell",
         "falls": "pushed stumbled fell got_up",
     },
+    "falls": {
+        "frail": "pushed fell",
+        "athlete": "pushed not fell",
+        "shoved": "pushed stumbled hit",
+        "in the way": "hit",
+        "slips": "fell",
+        "drops": "arrived",
+        "drunk": "arrived",
+        "crawls": "hit fell not got_up",
+        "dies": "fell not got_up",
+    },
     "bus": {
         "holding on": "grabbed not fell",
         "by the rear pole": "grabbed not fell",
@@ -58,7 +69,8 @@ def departures(report: dict[str, Any]) -> list[str]:
     fallers = [actor for actor, own in kinds.items() if actor not in stories and "fell" in own]
     if len(fallers) > MOST_FALLERS * bool(report["crowds"]):
         found.append(f"{len(fallers)} others fell")
-    return found
+    helped = [each["name"] for each in report["actors"] if any(each["peak_assist"].values())]
+    return found + [f"{name}: helped" for name in helped]
 
 
 def main() -> int:

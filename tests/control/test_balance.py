@@ -83,7 +83,7 @@ def test_a_hard_push_fells_a_walker_who_gets_up_and_walks_on(world, cast):
 def test_the_helper_stays_within_its_caps(man, assist):
     with pf.World(assist=assist) as world:
         actor, peaks = world.spawn(man), {True: np.zeros(2), False: np.zeros(2)}
-        actor.push((0, 0, -250))
+        actor.push((0, 0, -350))
         for _ in range(480):
             rising = actor.state == "getting_up"
             world.step()
@@ -95,15 +95,15 @@ def test_the_helper_stays_within_its_caps(man, assist):
     assert (peaks[True] > caps).all() and (peaks[True] <= 2.002 * caps).all()
 
 
-def test_by_default_the_helper_acts_only_in_getting_up(world, man):
-    actor, helped = world.spawn(man), set()
+def test_by_default_there_is_no_helper_even_in_getting_up(world, man):
+    actor, states = world.spawn(man), set()
     actor.move((0, 0, 1))
     actor.push((0, 0, -5 * man.ragdoll.mass))
     for _ in range(720):
-        before = actor.state
         world.step()
-        helped |= {before} if np.any(actor.assist) else set()
-    assert helped == {"getting_up"} and actor.state == "moving"
+        states.add(actor.state)
+        assert not np.any(actor.assist)
+    assert "getting_up" in states and actor.state == "moving"
 
 
 def test_a_runner_who_is_pushed_falls_with_the_speed_of_the_run(world, man):
@@ -112,7 +112,7 @@ def test_a_runner_who_is_pushed_falls_with_the_speed_of_the_run(world, man):
     world.run(5)
     before = actor.position()
     assert before[2] > 12
-    actor.push((150, 0, 0))
+    actor.push((260, 0, 0))
     world.run(0.2)
     assert (actor.position()[2] - before[2]) / 0.2 == pytest.approx(3.5, abs=0.3)
     world.run(1.3)
@@ -189,14 +189,14 @@ def test_most_people_take_stairs_with_no_helper(cast, way):
 def test_people_get_up_on_a_slope(world, cast):
     world.add_ramp((165, 0, 0), (400, 6, 30))
     actors = [world.spawn(person, (30 * place, 3, 0)) for place, person in enumerate(cast)]
-    push_all(actors, 3)
+    push_all(actors, 4)
     world.run(10)
     assert sum("got_up" in story for story in stories(world, actors)) >= 10
 
 
 def test_a_push_interrupts_getting_up_and_they_try_again(world, man):
     actor = world.spawn(man)
-    actor.push((0, 0, 220))
+    actor.push((0, 0, 330))
     while actor.state != "getting_up" or actor.position("head")[1] < 0.9:
         world.step()
         assert world.time < 8

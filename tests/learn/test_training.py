@@ -24,7 +24,8 @@ from pratfall.training.state import SECRET
 pytest.importorskip("torch", reason="needs the learn extra")
 
 from pratfall.learn import api, training
-from pratfall.learn.learner import DISCOUNT, TRACE, Learner, advantages
+from pratfall.learn.learner import Learner
+from pratfall.learn.losses import DISCOUNT, TRACE, advantages
 from pratfall.learn.recipes import RECIPES
 
 BODIES, STEPS, NOISES = 16, 20, RECIPES["tracking"].noises
@@ -103,7 +104,7 @@ def test_odd_builds_differ_and_stand_on_their_soles(man):
 def test_an_advantage_counts_what_follows_it_until_a_fall_or_a_cut():
     fell, cut = np.eye(5)[[1, 3], :, None]
     found = advantages(np.ones((5, 1)), np.zeros((6, 1)), fell, cut)
-    assert found[:, 0] == pytest.approx([1 + DISCOUNT * TRACE, 1, 1, 0, 1])
+    assert found[:, 0] / (1 - DISCOUNT) == pytest.approx([1 + DISCOUNT * TRACE, 1, 1, 0, 1])
 
 
 def test_an_interrupted_run_resumes_to_the_same_policy(whole, tmp_path, monkeypatch):
@@ -149,9 +150,11 @@ def test_the_learner_moves_towards_what_is_rewarded():
     seen = random.normal(size=(65, 32, OBSERVATION_COUNT + SECRET.itemsize // 4)).astype(np.float32)
     for _ in range(12):
         noise = random.standard_normal((*shape, ACTION_COUNT), np.float32)
+        noise[:, 1::2] = -noise[:, ::2]
         actions = outputs(learner.policy(), seen[:-1, :, :OBSERVATION_COUNT]) + noise * NOISES
         arrays = {"observations": seen, "actions": actions, "likelihoods": -np.square(noise).sum(2) / 2}
         arrays |= {"rewards": 100 * (noise[..., HURRY] - noise[..., CROUCH]), "fell": np.ones(shape, bool)}
+        arrays["boldness"] = np.ones(shape, np.float32)
         learner.learn(arrays | dict.fromkeys(("cut", "rose"), np.zeros(shape, bool)), 1, 0.04)
     means = outputs(learner.policy(), seen[0, :, :OBSERVATION_COUNT]).mean(0) / NOISES
     assert min(means[HURRY], -means[CROUCH]) > 2 * np.abs(np.delete(means, [HURRY, CROUCH])).max()

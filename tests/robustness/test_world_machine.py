@@ -33,7 +33,7 @@ VELOCITIES = [(0, 0, 0), (0, 0, 1.3), (-4, 0, 2), (99, 0, 0)]
 IMPULSES = [(0, 0, 0), (0, 0, 60), (300, 50, 0), (0, 9e4, 0)]
 BONES, ANGLES, SHARES = ["chest", "head", "leftFoot", "rightHand"], [0, 2, -400], [0, 0.5, 1]
 SIZES, TIERS = [(1, 0.2, 1), (0.01, 2, 3), (50, 1, 50)], [None, None, "near", "mid", "far"]
-PROPS = {"at": PLACES, "size": SIZES, "facing": ANGLES}
+PROPS = {"at": PLACES, "size": SIZES, "facing": ANGLES, "friction": SHARES}
 # By kind and method, the sound values of each argument. A word stands for something of that kind.
 CALLS = {
     "World": {
@@ -66,6 +66,9 @@ CALLS = {
         "set_style": {"style": [None, "limp"]},
         "set_armour": {"armour": [{}, {"chest": 0.5}]},
         "set_chill": {"chill": SHARES},
+        "set_temperament": {"strength": [0.5, 1.5], "will": SHARES, "dizziness": SHARES},
+        "die": {"seconds": [0.05, 2]},
+        "crawl": {"crawling": [True, False]},
         "position": {"bone": BONES},
         **{name: {} for name in ("go_limp", "get_up", "heal")},
     },

@@ -15,6 +15,7 @@ GIVING_TIME = 0.12  # s over which the legs stop standing
 LANDED_HEIGHT, LANDED_SPEED = 0.45, 1.5  # m of the chest over the floor, on the reference body; m/s
 # Muscle tone, and how fast it fades (1/s).
 LANDED_TONE, ACHING_TONE, LYING_TONE, FADING = 0.3, 0.3, 0.06, 1.2
+RESTING_TIME, LOWERING_TIME, LOWERED_HIP = 0.4, 0.15, 0.15  # s, s and rad
 STILL_TIME = 3.0  # s after which someone who cannot get up goes slack
 
 
@@ -30,14 +31,18 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         _wanted_tone(control) - control.tone, -FADING * TICK, 1.0 * (control.draining == 0.0)
     )
     # Once down, a joint stays where it is and only damps.
-    resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / 0.4)
+    resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / RESTING_TIME)
+    # But legs that have been thrown up are first put down.
+    lowering = smoothstep(control.landed / LOWERING_TIME)
+    legs_resting = smoothstep(control.landed / RESTING_TIME - 1.5) if control.landed > 0.0 else resting
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = gains.spine_firmness
     for side in range(2):
         outwards, first = 1 - 2 * side, THIGH + side * SEGMENTS_A_LIMB
         uneven = 0.2 * outwards * control.habit
-        hip = gains.hip_backwards + (gains.hip_forwards - gains.hip_backwards) * forwards
+        back = gains.hip_backwards + (LOWERED_HIP - gains.hip_backwards) * lowering
+        hip = back + (gains.hip_forwards - back) * forwards
         knee = gains.knee_backwards + (gains.knee_forwards - gains.knee_backwards) * forwards
         ease(control.parts[first], exp(Vec(-hip - uneven, 0.0, 0.12 * outwards)), share, gains.hip_firmness)
         ease(control.parts[first + 1], about_x(knee + uneven), share, gains.knee_firmness)
@@ -45,7 +50,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     for index in range(1, SEGMENT_COUNT):
         part = control.parts[index]
         put_vec(part.goal_spin, ZERO)
-        ease(part, quat(part.local), resting, 0.1)
+        ease(part, quat(part.local), legs_resting if index >= THIGH else resting, 0.1)
 
 
 @kernel

@@ -29,7 +29,8 @@ from pratfall.motion.frames import centre_of_mass, mirrored
 from pratfall.motion.limbs import two_bones
 from pratfall.motion.reference import reference_skeleton
 
-FRONT, BACK, CRAWL = 0, 2, 4  # rows. The row after each of the first two is its mirror image.
+# Rows. The row after each of the first two is its mirror image. Those after a crawl turn left and right.
+FRONT, BACK, CRAWL = 0, 2, 4
 X, Y, Z = np.eye(3)
 LONGEST_LIMB = 0.995  # of its straight length
 
@@ -66,8 +67,9 @@ def build_get_ups(document: dict[str, Any]) -> Records:
         tracks = _tracks(_keys(document, name))
         clip = _solved(name, tracks)
         rows += [_frames(each, tracks, way) for each, way in ((clip, 1), (mirrored(clip), -1))]
-    tracks = _crawl(document)
-    rows.append(_frames(_solved("crawl", tracks), tracks, 1))
+    for way in (0, 1, -1):
+        tracks = _crawl(document, way)
+        rows.append(_frames(_solved("crawl", tracks), tracks, 1))
     front = _keys(document, "front")
     to_stand = round((front[-1]["time"] - front[document["crawl"]["from_key"]]["time"]) * TICK_RATE)
     for row in rows[:CRAWL]:
@@ -107,8 +109,8 @@ def _tracks(keys: list[Key]) -> dict[str, Floats]:
     return {name: PchipInterpolator(times, [key[name] for key in keys])(ticks) for name in keys[0]}
 
 
-def _crawl(document: dict[str, Any]) -> dict[str, Floats]:
-    """The left knee lifts at its start, and the right one half way through."""
+def _crawl(document: dict[str, Any], way: int) -> dict[str, Floats]:
+    """The left knee lifts at its start, and the right one half way through. A `way` of 1 turns left."""
     gait, count = document["crawl"], round(document["crawl"]["seconds"] * TICK_RATE)
     key, phases = _keys(document, "front")[gait["from_key"]], np.arange(count + 1) / count
     tracks = {name: np.array([value] * len(phases), float) for name, value in key.items()}
@@ -120,15 +122,18 @@ def _crawl(document: dict[str, Any]) -> dict[str, Floats]:
         ):
             steps, own = np.divmod(phases - lifts, 1)
             swung, track = (own / gait["swing"]).clip(0, 1), tracks[f"{side}_{limb}"]
-            ahead = (steps + lifts + (1 - np.cos(np.pi * swung)) / 2 - (1 - gait["swing"]) / 2) * gait[
-                "stride"
-            ]
+            strides = steps + lifts + (1 - np.cos(np.pi * swung)) / 2 - (1 - gait["swing"]) / 2
             track[:] = key[f"left_{limb}"]
             track[:, [0, 3]] *= outwards
-            track[:, [2, 5]] += ahead[:, None] - back
+            # A limb that is down goes round the body's middle, against the turn.
+            angles = np.radians(gait["turn"]) * way * (strides - phases)
+            aside, along = angles * gait["reach"] * (1 if limb == "arm" else -1), -angles * track[:, 0]
+            track[:, [0, 3]] += aside[:, None]
+            track[:, [2, 5]] += (strides * gait["stride"] + along - back)[:, None]
             track[:, 1] += height * np.sin(np.pi * swung)
     tracks["pelvis"][:, 2] = gait["roll"] * np.cos(math.tau * (phases - gait["swing"] / 2))
     tracks["spine"][:, 1] = -tracks["pelvis"][:, 2]
+    tracks["spine"][:, 2] = -gait["bend"] * way
     return tracks
 
 

@@ -29,13 +29,14 @@ UNALARMED, LAPSE = (
     0.4,
 )  # m; s for which someone with no alertness would go on as if nothing had happened
 CALM_TIME, ALARM_FADE, STILL_SPEED = 0.5, 2.0, 0.12  # s; 1/s; m/s
-# A body is going down past any of these: the pelvis's share of its standing height, the cosine of the
-# chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
-LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP = 0.5, 0.15, 0.75, 5.6
+# A body is going down past any of these: the pelvis's share of its standing height, that share once the chest
+# has tipped, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
+LOWEST_PELVIS, TIPPED_PELVIS, FURTHEST_OUT, FASTEST_DROP = 0.5, 0.85, 0.75, 5.6
+STEEPEST_CHEST = 0.15  # the cosine of its tilt
 THROWN = 1.6  # m of air under the feet
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
 RESTING_TIME, SHIFTED_SPEED = 0.45, 1.0  # s before it tries to get up; m/s at which it is falling again
-RELUCTANCE = 5.0  # s more for someone with no will
+RELUCTANCE, DAZED_REST = 5.0, 0.7  # s more for someone with no will, and for someone stunned
 
 
 @kernel
@@ -89,13 +90,14 @@ def review_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
 def review_fall(control: ControlRow, rig: RigRow, get_ups: Rows[GetUpFrameRow]) -> None:
     """For a body that is falling or down."""
     speed, rest = length(vec(control.velocity)), RESTING_TIME + RELUCTANCE * (1.0 - control.temperament.will)
+    rest += DAZED_REST * (control.injuries.stun > 0.0)
     control.calm = control.calm + TICK if speed < LYING_SPEED else 0.0
     if control.mode == FALL:
         if control.calm > LYING_TIME:
             enter(control, DOWN)
     elif speed > SHIFTED_SPEED:
         enter(control, FALL)
-    elif control.calm > rest and can_rise(control) and control.injuries.stun + control.draining == 0.0:
+    elif control.calm > rest and can_rise(control) and control.draining == 0.0:
         enter(control, RISE)
         begin_rising(control, rig, get_ups)
 
@@ -120,9 +122,9 @@ def _is_going_down(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
         height = min(height, animation.pose.hips[1] - floor)
         for index in range(CHEST, -1, -1):
             upright = rotate(quat(control.parts[index].posed), upright)
+    tipped = dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
     return bool(
-        control.parts[PELVIS].position[1] - floor < LOWEST_PELVIS * height
-        or dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
+        control.parts[PELVIS].position[1] - floor < (TIPPED_PELVIS if tipped else LOWEST_PELVIS) * height
         or beyond_feet(control, rig, flat(vec(control.centre))) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
         or (

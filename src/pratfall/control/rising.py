@@ -65,7 +65,7 @@ YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is be
 # Playback slows between these two errors: m of height, plus rad of tilt times TILT_LENGTH.
 SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.12, 0.32, 0.3, 0.15
 PATIENCE, HOPELESS_ERROR = 1.2, 0.55  # s of delay, and the error, at which the attempt has failed
-SETTLED = 0.25  # m/s
+SETTLED, OTHER_WAY = 0.25, 0.5  # m/s; the sine of a roll
 # In choosing the frame to start from: between those tried; m that cost as much as a tilt of 1 rad;
 # the cost of a leg's joint, for each rad²; and that of not starting at the beginning.
 SPACING, HEIGHT_SCALE, LEG_COST, SKIPPING_COST = 6, 0.2, 0.15, 0.6
@@ -79,8 +79,10 @@ HELP_HEIGHT, HELP_SPEED = 12.0, 10.0  # 1/s² and 1/s: the helper's gains
 def begin_rising(control: ControlRow, rig: RigRow, get_ups: Rows[GetUpFrameRow]) -> None:
     """From the frame that is most like the body, so that one who kneels does not lie down first."""
     trunk = blend(quat(control.parts[PELVIS].rotation), quat(control.parts[CHEST].rotation), 0.5)
-    left_down, best = rotate(trunk, LEFT).y < 0.0, (math.inf, 0, 0)
-    for clip in (FRONT + left_down, BACK + (not left_down)):  # it rolls towards its lower side
+    # It rolls towards its lower side. If it failed that way last time, something may be lying there.
+    tilt = rotate(trunk, LEFT).y + OTHER_WAY * control.rising.thwarted
+    left_down, best = tilt < 0.0, (math.inf, 0, 0)
+    for clip in (FRONT + left_down, BACK + (not left_down)):
         frame = 0
         while get_ups[clip, frame].on_feet < 1.0:
             cost = _unlikeness(control, rig, get_ups[clip, frame]) + SKIPPING_COST * (frame > 0)
@@ -101,7 +103,7 @@ def rise_from(control: ControlRow, get_ups: Rows[GetUpFrameRow], clip: int, fram
     pelvis = inverse(tilt_of(vec(control.slope))) * quat(control.parts[PELVIS].rotation)
     memory.clip, memory.frame = clip, frame
     memory.heading = yaw_of(pelvis * inverse(quat(first.rotations[0])))
-    memory.time = memory.delay = memory.rate = memory.blended = 0.0
+    memory.time = memory.delay = memory.rate = memory.blended = memory.steering = 0.0
     for bone in range(BONE_COUNT):
         put_quat(memory.start[bone], IDENTITY)
     for index in range(SEGMENT_COUNT):
@@ -128,7 +130,7 @@ def rise(
     )
     _change_clip(control, get_ups)
     lameness = max(wounds[LEG_GROUP].damage, wounds[LEG_GROUP + 1].damage)
-    pace = PACE * rig.rising_pace * (1.0 - LAME_SLOWING * lameness)
+    pace = PACE * rig.rising_pace * (1.0 - LAME_SLOWING * lameness**2)
     memory.time += TICK * pace / rig.slowness
     now, share = get_ups[memory.clip, int(memory.frame)], smoothstep(memory.time / memory.blend_time)
     clip_pose(control, pose, rig, get_ups)
@@ -153,6 +155,7 @@ def rise(
         wanted = length(vec(animation.intent.wanted_velocity)) / (CRAWLING_SPEED * PACE * rig.slowness)
         memory.rate += (rate * min(wanted, FASTEST_CRAWL) - memory.rate) * CRAWL_EASING
         memory.frame = (memory.frame + memory.rate / rig.slowness) % get_ups[CRAWL, 0].remaining
+        memory.steering += (_wanted_turn(control, animation) - memory.steering) * CRAWL_EASING
         memory.delay *= 1.0 - TICK
     else:
         memory.rate = -rate if control.crawling and now.past_all_fours > 0 else rate
@@ -164,7 +167,9 @@ def rise(
     if ending and error < SLOWING_ERROR:
         settled = length(vec(control.velocity)) < SETTLED * rig.slowness
         return RISEN if settled or memory.delay > PATIENCE else RISING
-    return FAILED if memory.delay > PATIENCE or error > HOPELESS_ERROR else RISING
+    failed = memory.delay > PATIENCE or error > HOPELESS_ERROR
+    memory.thwarted = failed * (memory.clip >= BACK) * (1 - 2 * (memory.clip % 2))
+    return FAILED if failed else RISING
 
 
 @kernel
@@ -172,9 +177,12 @@ def clip_pose(control: ControlRow, pose: PoseRow, rig: RigRow, get_ups: Rows[Get
     """The present frame's rotations. It lies along a slope, and stands upright on it."""
     memory = control.rising
     now, soon = get_ups[memory.clip, int(memory.frame)], get_ups[memory.clip, int(memory.frame) + 1]
+    turning = get_ups[CRAWL + 1 + (memory.steering < 0.0), int(memory.frame + 0.5)]
     lie = tilt_of(vec(control.slope) * (1.0 - now.on_feet)) * about_y(memory.heading)
     for bone in range(BONE_COUNT):
         rotation = blend(quat(now.rotations[bone]), quat(soon.rotations[bone]), memory.frame % 1.0)
+        if memory.clip == CRAWL:
+            rotation = blend(rotation, quat(turning.rotations[bone]), abs(memory.steering))
         put_quat(pose.rotations[bone], rotation if bone else lie * rotation)
     if length(vec(control.slope)) > 0.0:
         _fit_legs_to_slope(pose, rig, vec(control.slope) * now.on_feet)
@@ -186,13 +194,10 @@ def wanted_velocity(control: ControlRow, rig: RigRow, frame: GetUpFrameRow) -> V
 
 
 @kernel
-def wanted_turn(control: ControlRow, animation: AnimationRow) -> float:
-    """Of a crawler, from -1 to 1."""
+def _wanted_turn(control: ControlRow, animation: AnimationRow) -> float:
     wanted = vec(animation.intent.wanted_velocity)
-    turn = clamp(wrapped(math.atan2(wanted.x, wanted.z) - control.rising.heading) * 1.5, -1.0, 1.0)
-    return float(
-        turn * min(control.rising.rate, 1.0) * (control.rising.clip == CRAWL and length(wanted) > 0.0)
-    )
+    turn = clamp(wrapped(math.atan2(wanted.x, wanted.z) - control.rising.heading) * 2.0, -1.0, 1.0)
+    return float(turn * (length(wanted) > 0.0))
 
 
 @kernel

@@ -10,7 +10,7 @@ from pratfall.control.observations import (
     observe_trunk,
     put_mirrored,
 )
-from pratfall.control.rising import wanted_turn, wanted_velocity
+from pratfall.control.rising import wanted_velocity
 from pratfall.control.sensing import clearance
 from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
@@ -53,7 +53,7 @@ def observe_rising(
     for side in range(2):
         _limbs(control, rig, terrain, back, side, seen.sides[side])
     if memory.clip == CRAWL:
-        seen.crawling, seen.wanted_turn[0] = 1.0, wanted_turn(control, animation)
+        seen.crawling, seen.wanted_turn[0] = 1.0, memory.steering
         for side in range(2):
             phase = math.tau * memory.frame / get_ups[CRAWL, 0].remaining + math.pi * side
             seen.sides[side].cycle[0], seen.sides[side].cycle[1] = math.cos(phase), math.sin(phase)

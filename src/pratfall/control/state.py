@@ -73,6 +73,8 @@ class RisingRow(Row):
     blended: float  # how far the goals have gone from how it lay to the clip's, 0 to 1
     rate: float  # of playback, which is negative while it gets down
     turning: float  # rad/s
+    thwarted: int  # 1 if it failed in a roll to the left, and -1 to the right
+    steering: float  # of a crawler, from -1 to 1, which is to the left
     decided: Annotated[Floats, "f4", RISING_ACTION_COUNT]  # these two are as in tracking
     actions: Annotated[Floats, "f4", RISING_ACTION_COUNT]
     delay: float  # s lost waiting for the body to catch up

@@ -7,6 +7,15 @@ from itertools import chain
 import numpy as np
 import torch
 
+from pratfall.learn.losses import (
+    Steps,
+    actor_loss,
+    advantages,
+    critic_loss,
+    evened,
+    from_twins,
+    log_likelihoods,
+)
 from pratfall.learn.muon import Muon
 from pratfall.learn.networks import ONES, Normaliser, Symmetric, padded
 from pratfall.learn.recipes import RECIPES
@@ -16,17 +25,9 @@ from pratfall.model.skills import SKILLS
 from pratfall.model.tracking import mirror_of
 from pratfall.training.state import SecretRow
 
-DISCOUNT, TRACE = 0.98, 0.9  # for each step: a stumble is decided within a second or two
-FALL_COST = 20.0  # in steps' rewards
-# Weights of losses that draw actions to 0, and to the last step's, against tremor (Mysore et al., 2021).
-IDLENESS, STEADINESS = 5e-5, 5e-4
-EPOCHS, CRITIC_EPOCHS, MINIBATCH, CLIPPING = 1, 1, 3456, 0.25
-MOST_GAIN = 12.0  # standard deviations of an advantage
-CONTRAST = 2.0  # how much more the critic's error counts where it differs between twins
+FALL_COST = 35.0  # in steps' rewards
+MINIBATCH = 3456  # rows. Each is used once, since a second epoch gains less than new rows do.
 MOST_WEIGHT = 2.0  # of a step that the earlier policy took
-# The critic also foretells the size of an advantage, which is fifteen times greater in a stagger than in a
-# walk. It is divided by this power of that size, or the luck of staggers would drown all else.
-EVENING, LEAST_STAKES, STAKES_WEIGHT = 0.7, 0.005, 0.3
 NO_MIRROR, CRITIC_GAINS = (np.arange(2), np.ones(2)), np.array([0.2, 1.0])
 FIRST_RATE, RATES, CRITIC_RATE = 3e-4, (2e-5, 3e-3), 5e-4
 AVERAGING = 0.06  # share of the way to the latest policy that the published one goes in a round
@@ -65,49 +66,21 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
         The learning rate is set so that a round moves the policy by that Kullback-Leibler `divergence`.
         """
         self._remember()
-        raw, actions, chances = (
-            torch.from_numpy(arrays[name]).to(self.rate.device).flatten(0, 1)
-            for name in ("observations", "actions", "likelihoods")
-        )
+        raw = self._rows(arrays, "observations")
         with torch.no_grad():
             if not self.normaliser.count:
                 self.normaliser.update(raw)
-            seen, noise = self.normaliser(raw, self._precision), actions.new_tensor(self._noises * spread)
-            (worth, stakes), seen = self._judged(seen), seen[: len(actions)]
-            before = self.actor(seen)
-            likelihoods = _likelihoods(actions, before, noise)
-        values = _array(worth).reshape(arrays["observations"].shape[:2])
-        rewards = (arrays["rewards"] - FALL_COST * arrays["fell"]) * (1 - DISCOUNT)
-        ended = arrays["fell"] | arrays["rose"]
-        gains = advantages(rewards, values, ended, arrays["cut"])
-        returns = actions.new_tensor((gains + values[:-1]).ravel())
-        gains = _from_twins(actions.new_tensor(gains.ravel()))
-        sizes, gains = gains.abs(), gains / _of_pairs(stakes[: len(gains)]).clamp(min=LEAST_STAKES) ** EVENING
-        gains = (gains / (gains.std() + 1e-8)).clamp(-MOST_GAIN, MOST_GAIN)
-        gains *= (likelihoods - chances).exp().clamp(max=MOST_WEIGHT)  # after Hilton et al. (2022)
-        bodies, going = (
-            arrays["fell"].shape[1],
-            actions.new_tensor(1.0 - ended - arrays["cut"]).flatten(),
-        )
+            steps = self._appraised(arrays, self.normaliser(raw, self._precision), spread)
         for optimisers, rate in zip(self._optimisers, (self.rate.item(), CRITIC_RATE), strict=True):
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate
-        for epoch in range(EPOCHS):
-            for batch in _minibatches(len(gains) // bodies, bodies, epoch):
-                rows = seen.index_select(0, batch)
-                means = self.actor(rows)
-                ratios = (_likelihoods(actions[batch], means, noise) - likelihoods[batch]).exp()
-                gain = torch.min(
-                    ratios * gains[batch], ratios.clamp(1 - CLIPPING, 1 + CLIPPING) * gains[batch]
-                )
-                now, then = (scaled := means * (spread / noise)).chunk(2)
-                changes = (then - now).square().sum(1) * going[batch[: len(now)]]
-                calm = IDLENESS * scaled.square().sum(1).mean() + STEADINESS * changes.mean()
-                self._descend(0, calm - gain.mean())
-                if epoch < CRITIC_EPOCHS:
-                    self._descend(1, _critic_loss(*self._judged(rows), returns[batch], sizes[batch]))
+        for rows in _minibatches(*arrays["fell"].shape):
+            batch = Steps(*(each.index_select(0, rows.to(each.device)) for each in steps))
+            self._descend(0, actor_loss(self.actor(batch.seen), raw.new_tensor(self._noises), batch))
+            self._descend(1, critic_loss(*self._judged(batch.seen), batch))
         with torch.no_grad():
-            moved = ((self.actor(seen[::23].contiguous()) - before[::23]) / noise).square().sum(1).mean() / 2
+            some = Steps(*(each[::23].contiguous() for each in steps))
+            moved = -log_likelihoods(self.actor(some.seen), some.means, some.noise).mean()
             self.rate.mul_((divergence / moved).pow(0.2).clamp(0.7, 1.2)).clamp_(*RATES)
             for average, latest in zip(self.average.parameters(), self.actor.parameters(), strict=True):
                 average.lerp_(latest, AVERAGING)
@@ -143,6 +116,26 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
                 own["state"].setdefault(int(index), {})[key] = torch.tensor(state[full])
             optimiser.load_state_dict(own)
 
+    def _rows(self, arrays: Mapping[str, Floats], name: str) -> torch.Tensor:
+        return torch.from_numpy(arrays[name]).to(self.rate.device).flatten(0, 1)
+
+    def _appraised(self, arrays: Mapping[str, Floats], seen: torch.Tensor, spread: float) -> Steps:
+        actions, (worth, stakes) = self._rows(arrays, "actions"), self._judged(seen)
+        seen, stakes = seen[: len(actions)], stakes[: len(actions)]
+        noise = spread * self._rows(arrays, "boldness")[:, None] * actions.new_tensor(self._noises)
+        values, ended = (
+            _array(worth).reshape(arrays["observations"].shape[:2]),
+            arrays["fell"] | arrays["rose"],
+        )
+        surplus = advantages(arrays["rewards"] - FALL_COST * arrays["fell"], values, ended, arrays["cut"])
+        differences, means = from_twins(actions.new_tensor(surplus.ravel())), self.actor(seen)
+        lag = log_likelihoods(actions, means, noise) - self._rows(arrays, "likelihoods")
+        gains = evened(differences, stakes) * lag.exp().clamp(max=MOST_WEIGHT)  # after Hilton et al. (2022)
+        returns, going = (
+            actions.new_tensor(each.ravel()) for each in (surplus + values[:-1], 1.0 - ended - arrays["cut"])
+        )
+        return Steps(seen, actions, means, noise, gains, returns, differences.abs(), going)
+
     def _remember(self) -> None:
         self.earlier[0].load_state_dict(self.actor.state_dict())
         self.earlier[1].load_state_dict(self.normaliser.state_dict())
@@ -166,39 +159,9 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
             optimiser.zero_grad()
 
 
-def advantages(rewards: Floats, values: Floats, ended: Floats, cut: Floats) -> Floats:
-    """Generalised advantage estimation, by step and body. `values` has a further row, for the end.
-
-    What came of a step that was `cut` is not known, so it is taken to be as expected.
-    """
-    found, going, carried = np.empty(rewards.shape), 1.0 - ended, 0.0
-    for step in reversed(range(len(rewards))):
-        surprise = rewards[step] + DISCOUNT * going[step] * values[step + 1] - values[step]
-        found[step] = carried = (surprise + DISCOUNT * TRACE * going[step] * carried) * (1.0 - cut[step])
-    return found
-
-
-def _critic_loss(
-    values: torch.Tensor, stakes: torch.Tensor, returns: torch.Tensor, sizes: torch.Tensor
-) -> torch.Tensor:
-    errors = values - returns
-    squares = errors.square() + CONTRAST * _from_twins(errors).square()
-    surprise = (sizes / stakes).clamp(max=MOST_GAIN).detach()  # gives the gradient of a gamma regression
-    return (100 * squares + STAKES_WEIGHT * (1 - surprise) * stakes.log()).mean()
-
-
-def _of_pairs(rows: torch.Tensor) -> torch.Tensor:
-    """For each row, the mean of it and its twin. See `training/twins.py`."""
-    return rows.view(-1, 2).mean(1).repeat_interleave(2)
-
-
-def _from_twins(rows: torch.Tensor) -> torch.Tensor:
-    return rows - _of_pairs(rows)
-
-
-def _minibatches(steps: int, bodies: int, epoch: int) -> list[torch.Tensor]:
+def _minibatches(steps: int, bodies: int) -> list[torch.Tensor]:
     """Of rows, with twins side by side. The second half of each is the steps that follow its first half."""
-    firsts = torch.arange(steps * bodies).reshape(steps, bodies)[epoch % 2 : -1 : 2].reshape(-1, 2)
+    firsts = torch.arange(steps * bodies).reshape(steps, bodies)[::2].reshape(-1, 2)
     halves = firsts[torch.randperm(len(firsts))].chunk(max(steps * bodies // MINIBATCH, 1))
     return [torch.cat([half, half + bodies]).flatten() for half in halves]
 
@@ -215,11 +178,6 @@ def _folded(actor: Symmetric, normaliser: Normaliser, inputs: int) -> Policy:
 
 def _optimisers(network: Symmetric, precision: torch.dtype) -> list[torch.optim.Optimizer]:
     return [Muon(list(network.layers), precision), torch.optim.Adam([network.last], fused=True)]
-
-
-def _likelihoods(actions: torch.Tensor, means: torch.Tensor, noise: torch.Tensor) -> torch.Tensor:
-    """Their logarithms, less a constant."""
-    return -((actions - means) / noise).square().sum(1) / 2
 
 
 def _array(tensor: torch.Tensor) -> Singles:

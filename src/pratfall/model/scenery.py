@@ -11,6 +11,7 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.ragdoll import Vector, as_vector
 
 WHEEL_SIDES = 16
+FRICTION = 0.9  # the coefficient under a sole, on dry paving
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Prop:
     colour: Vector = (0.6, 0.6, 0.6)  # sRGB, 0 to 1
     drawn: bool = True
     seen: bool = True  # by walkers, before they strike it
+    friction: float = FRICTION
 
     def local_corners(self) -> Floats:
         """The corners of its convex hull, before `facing` and `at`."""
@@ -52,6 +54,7 @@ class Rail:
     end: Vector
     colour: Vector = (0.93, 0.75, 0.15)
     radius: float = 0.019  # m
+    friction: float = FRICTION
 
     def corners(self) -> Floats:
         return np.array([self.start, self.end])
@@ -74,6 +77,7 @@ class Surface:
     colour: Vector = Prop.colour
     drawn: bool = True
     smooth: bool = False  # in how it is shaded
+    friction: float = FRICTION
 
     def corners(self) -> Floats:
         """Of its bounds."""
@@ -92,3 +96,4 @@ class Ground:
 
     height: float = 0.0  # relative to the anchor
     colour: Vector = (0.62, 0.61, 0.59)  # sRGB, 0 to 1
+    friction: float = FRICTION

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from pratfall_bundled._ffi import ffi, lib, shim
 
 from pratfall.errors import PratfallError
+from pratfall.model.scenery import FRICTION
 
 __all__ = ["Handle", "between", "definition", "ffi", "finite", "lib", "native_rotation", "plain", "shim"]
 
 Handle = Any  # a cffi value: an id, a definition or a view of a buffer
 
-FRICTION = 0.9
 LARGEST = 3e38  # of a float32
 PARTS = 256  # a shape's label is its owner's tag times this, plus its part
 GROUND, SCENERY, FIRST_TAG = range(3)  # the owners that every world has
@@ -60,9 +60,11 @@ def definition(kind: str) -> Handle:
     return ffi.new(f"b3{kind}Def*", getattr(lib, f"b3Default{kind}Def")())
 
 
-def shape_definition(category: int, tag: int, part: int = 0) -> Handle:
+def shape_definition(category: int, tag: int, part: int = 0, friction: float = FRICTION) -> Handle:
+    """`friction` is what a person meets on it. The engine takes the geometric mean of two shapes' values."""
     spec = definition("Shape")
-    spec.baseMaterial.friction, spec.baseMaterial.userMaterialId = FRICTION, tag * PARTS + part
+    spec.baseMaterial.friction = friction**2 / FRICTION
+    spec.baseMaterial.userMaterialId = tag * PARTS + part
     spec.enableHitEvents, spec.filter.categoryBits = True, category
     return spec
 

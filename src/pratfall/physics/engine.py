@@ -82,7 +82,7 @@ class Physics:
             raise PratfallError("a process holds at most 128 open worlds: close the ones that are done")
         self._meshes: set[Handle] = set()  # the engine does not own these
         self._release = weakref.finalize(self, _destroy, self._world, self._meshes)
-        self._tiles = None if ground is None else Tiles(self._world, ground.height)
+        self._tiles = None if ground is None else Tiles(self._world, ground)
         self.ragdolls: list[Bodies] = []
         self._tags = itertools.count(FIRST_TAG)
         self._scenery = self._solid(SCENERY, (0, 0, 0), quaternions.identity(), False)

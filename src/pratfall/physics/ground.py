@@ -3,6 +3,7 @@
 import numpy as np
 
 from pratfall.maths.arrays import Floats
+from pratfall.model.scenery import Ground
 from pratfall.physics.binding import (
     GROUND,
     SCENERY_SHAPE,
@@ -18,8 +19,9 @@ WIDTH, DEPTH = 256.0, 4.0  # m
 
 
 class Tiles:
-    def __init__(self, world: Handle, height: float) -> None:
-        self._world, self._height = world, height
+    def __init__(self, world: Handle, ground: Ground) -> None:
+        self._world, self._height = world, ground.height
+        self._shape = shape_definition(SCENERY_SHAPE, GROUND, friction=ground.friction)
         self._laid: dict[tuple[int, int], Handle] = {}
 
     def lay(self, places: Floats, margin: float) -> None:
@@ -28,7 +30,7 @@ class Tiles:
             spec.position = plain((column * WIDTH, self._height - DEPTH / 2, row * WIDTH))
             tile = ffi.new("b3BoxHull*", lib.b3MakeBoxHull(WIDTH / 2, DEPTH / 2, WIDTH / 2))
             body = self._laid[column, row] = lib.b3CreateBody(self._world, spec)
-            lib.b3CreateHullShape(body, shape_definition(SCENERY_SHAPE, GROUND), ffi.addressof(tile.base))
+            lib.b3CreateHullShape(body, self._shape, ffi.addressof(tile.base))
 
     def lift_all_but(self, places: Floats) -> None:
         for key in sorted(self._laid.keys() - _around(places, WIDTH / 2)):

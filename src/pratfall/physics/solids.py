@@ -65,10 +65,8 @@ class Solid:
         self.tag, self.body = tag, lib.b3CreateBody(world, spec)
 
     def add(self, fixture: Fixture) -> None:
-        spec, corners = (
-            shape_definition(self._category, self.tag),
-            np.vstack([self._bounds, fixture.corners()]),
-        )
+        spec = shape_definition(self._category, self.tag, friction=fixture.friction)
+        corners = np.vstack([self._bounds, fixture.corners()])
         self._bounds = np.array([corners.min(axis=0), corners.max(axis=0)])
         spec.updateBodyMass = False  # so that it turns about its origin
         if isinstance(fixture, Prop):

@@ -102,6 +102,7 @@ def _world_for(scene: Scene, file: Path, seed: int) -> World:
         anchor=scene.anchor,
         ground=scene.ground.height,
         ground_colour=scene.ground.colour,
+        ground_friction=scene.ground.friction,
         detach_limbs=scene.detach_limbs,
         rules=WorldRules(scene.rules.kind, scene.rules.rating) if scene.rules else None,
     )

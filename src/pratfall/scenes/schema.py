@@ -20,6 +20,7 @@ Seed = Annotated[int, Meta(ge=0)]
 class GroundEntry(Struct):
     height: float = 0.0
     colour: Vector = Ground.colour
+    friction: float = Ground.friction
 
 
 class RulesEntry(Struct):
@@ -40,6 +41,7 @@ class PropEntry(Struct):
     colour: Vector = Prop.colour
     drawn: bool = True
     seen: bool = True
+    friction: float = Prop.friction
     repeat: Annotated[list[Repeat], Meta(max_length=2)] = []
 
 

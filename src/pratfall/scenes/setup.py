@@ -76,9 +76,10 @@ def _fit_out(owner: PropApi, entry: Scene | VehicleEntry) -> None:
 def _add_prop(owner: PropApi, prop: PropEntry) -> None:
     add, facing = owner.add_ramp if prop.shape == "ramp" else owner.add_box, math.radians(prop.facing_degrees)
     rows = [np.outer(np.arange(repeat.count), repeat.step) for repeat in prop.repeat]
+    colour = prop.colour if prop.drawn else None
     for shifts in itertools.product(*rows):
         at = sum(shifts, np.array(prop.at))
-        add(at, prop.size, facing=facing, colour=prop.colour if prop.drawn else None, seen=prop.seen)
+        add(at, prop.size, facing=facing, colour=colour, seen=prop.seen, friction=prop.friction)
 
 
 def _add_vehicle(world: World, entry: VehicleEntry) -> Vehicle:

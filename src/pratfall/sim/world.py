@@ -25,7 +25,7 @@ from pratfall.motion.database import idle_frames
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.sim.actor import Actor
-from pratfall.sim.core.checks import FURTHEST, WORLD_SIZE, Triple, checked_colour
+from pratfall.sim.core.checks import FURTHEST, WORLD_SIZE, Triple, checked_colour, checked_friction
 from pratfall.sim.core.input_log import InputLog, logged
 from pratfall.sim.core.joints import part_names
 from pratfall.sim.core.scenery_handle import Scenery
@@ -65,6 +65,7 @@ class World(TerrainApi, SpawnApi):
         anchor: Triple = (0.0, 0.0, 0.0),
         ground: float | None = 0.0,
         ground_colour: Triple = Ground.colour,
+        ground_friction: float = Ground.friction,
         detach_limbs: bool = False,
         rules: WorldRules | None = None,
         threads: int = 1,
@@ -81,10 +82,11 @@ class World(TerrainApi, SpawnApi):
             np.array(checked_vector("anchor", anchor, WORLD_SIZE)),
         )
         colour = checked_colour("ground_colour", ground_colour)
+        friction = checked_friction(ground_friction, "ground_friction")
         self._ground = (
             None
             if ground is None
-            else Ground(checked_number("ground", ground, -WORLD_SIZE, WORLD_SIZE), colour)
+            else Ground(checked_number("ground", ground, -WORLD_SIZE, WORLD_SIZE), colour, friction)
         )
         if self._ground and abs(self._ground.height - origin[1]) > FURTHEST:
             if origin[1]:
@@ -92,7 +94,7 @@ class World(TerrainApi, SpawnApi):
                     f"the ground must be within {FURTHEST:g} m of the anchor's height: set `ground`"
                 )
             origin[1] = self._ground.height
-        floor = self._ground and Ground(self._ground.height - origin[1], colour)
+        floor = self._ground and Ground(self._ground.height - origin[1], colour, friction)
         database = default_database() if motion is None else open_database(checked_path("motion", motion))
         detach_limbs, threads = (
             _detaches(detach_limbs, rules),
@@ -115,6 +117,7 @@ class World(TerrainApi, SpawnApi):
                 "anchor": anchor,
                 "ground": ground,
                 "ground_colour": colour,
+                "ground_friction": friction,
             }
             file = None if motion is None else Path(motion)
             learned = Path(policy) if policy and policy is not True else bool(policy)

@@ -10,17 +10,17 @@ from pratfall.model.scenery import Prop
 # With each one's share of the plots.
 # On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
 KINDS = {
-    "shoves": 0.38,
-    "level": 0.35,
+    "shoves": 0.36,
+    "level": 0.33,
     "deck": 0.035,
     "stairs": 0.15,
     "slopes": 0.025,
-    "kerbs": 0.035,
-    "ledges": 0.025,
+    "kerbs": 0.03,
+    "ledges": 0.07,
 }
 RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (5, 10)  # m, m, and how many
 LANDINGS = (1.0, 4.5)  # m at the top, on which a walker may come up to speed
-LEDGES, LEDGE_DEPTH, LEDGE_HEIGHTS = 4, 2.5, (0.25, 1.05)  # m; m
+LEDGES, LEDGE_DEPTH, LEDGE_HEIGHTS = 5, 1.8, (0.4, 1.1)  # m; m
 SLOPES, SLOPE_LENGTH = (4.0, 20.0), 7.0  # degrees; m
 KERBS, KERB_HEIGHTS, UNSEEN_HEIGHTS = 7, (0.04, 0.2), (0.04, 0.13)
 

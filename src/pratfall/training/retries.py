@@ -28,7 +28,7 @@ class Retries:
         self.left, self._fall = np.zeros((2, count), int)  # tries, with the present one; when it fell
 
     def after_step(self, fell: NDArray[np.bool_], rose: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Restarts the leaders of pairs who fell or rose. Returns whose tries were cut short, as they stayed up."""
+        """Restarts the pairs' leaders who fell or rose. Returns who stayed up, and so were cut short."""
         fell, rose = fell & self._leading, rose & self._leading
         rows, self._steps = self._episodes.rows, self._steps + 1
         self.left[rose] = 0

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pratfall.control.get_ups import CRAWL
-from pratfall.control.rising import wanted_turn, wanted_velocity
+from pratfall.control.rising import wanted_velocity
 from pratfall.control.sensing import clearance, foot_part
 from pratfall.control.surroundings import Surroundings
 from pratfall.maths.arrays import Floats
@@ -18,9 +18,9 @@ from pratfall.training.tracking_rewards import MemoryRow, jerk_of
 
 # As for tracking: each term's share of the reward, and its width.
 TERMS = {
-    "pose": (0.22, 0.25),  # rad, over the joints
+    "pose": (0.26, 0.25),  # rad, over the joints
     "trunk": (0.16, 0.25),  # rad by which the pelvis and the chest are tilted from the clip's
-    "height": (0.16, 0.08),  # m, of the pelvis
+    "height": (0.12, 0.08),  # m, of the pelvis
     "travel": (0.17, 0.45),  # m/s, from the clip's, and a crawler's turning
     "grip": (0.1, 0.8),  # m/s, summed over the hands and feet that are on the ground
     "head": (0.04, 0.04),  # m by which it is too near the ground
@@ -28,7 +28,7 @@ TERMS = {
 }
 WIDTHS = np.array([width for _, width in TERMS.values()])
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0.5, 0, 0.7, 0.5, 0, 1, 1, 0.4, 1, 1, 0.4]) / 9.2
-TURN_RATE = 0.6  # rad/s of a crawler
+TURN_RATE = 0.5  # rad/s of a crawler
 TOUCHING, HEAD_ROOM = 0.01, 0.06  # m
 ANKLE, STANCE_WIDTH = Vec(0.11, 0.0, -0.04), 0.14  # m: where the left one stands, from the centre of mass
 
@@ -49,7 +49,9 @@ def judge_rising(actor: ActorRow, world: Surroundings, memory: MemoryRow, terms:
         unrotate(quat(chest.rotation), UP) - unrotate(posed * quat(spine.goal) * quat(chest.goal), UP)
     )
     frame = world.get_ups[control.rising.clip, int(control.rising.frame)]
-    astray = abs(control.rising.turning * rig.slowness - TURN_RATE * wanted_turn(control, actor.animation))
+    astray = abs(
+        control.rising.turning * rig.slowness - TURN_RATE * control.rising.steering * control.rising.rate
+    )
     lag = length(vec(control.velocity) - wanted_velocity(control, rig, frame)) / rig.slowness
     errors = (
         math.sqrt(pose),

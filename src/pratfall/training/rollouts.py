@@ -25,6 +25,7 @@ from pratfall.training.twins import Twins
 
 BODIES, STEPS = 96, 288
 CLIPS, LONGEST_CLIP = 32, 6 * TICK_RATE  # that a job has to play; frames
+BOLDER, FULL_ALARM = 0.9, 0.25  # the noise grows by this share in a stagger, where small changes do little; m
 
 
 class Rollout(Struct):
@@ -80,15 +81,18 @@ def roll_out(rollout: Rollout, seed: int) -> bytes:
     arrays = {"actions": actions, "likelihoods": -np.square(actions).sum(2) / 2}
     actions *= np.array(rollout.noise, np.float32)
     seen = np.empty((STEPS + 1, BODIES, inputs + SECRET.itemsize // 4), np.float32)
-    rewards, (fell, rose, cut) = np.empty((STEPS, BODIES), np.float32), np.empty((3, STEPS, BODIES), bool)
+    rewards, boldness = np.empty((2, STEPS, BODIES), np.float32)
+    (fell, rose, cut), alarms = np.empty((3, STEPS, BODIES), bool), episodes.batch.actors["control"]["alarm"]
     retries, network = Retries(episodes, random), network_of(policy.weights, policy.biases)
     twins, means = Twins(episodes, random), np.empty_like(actions[0])
     for step in range(STEPS):
         np.concatenate(observed := episodes.observations(), axis=1, out=seen[step])
         infer_all(network, observed[0], means)
-        actions[step] += means
+        boldness[step] = 1 + BOLDER * np.minimum(alarms / FULL_ALARM, 1)
+        actions[step] = means + actions[step] * boldness[step, :, None]
         rewards[step], _, fell[step], _, rose[step] = episodes.step(actions[step])
         ended = fell[step] | rose[step]
         cut[step] = twins.after_step(ended | retries.after_step(fell[step], rose[step])) & ~ended
     np.concatenate(episodes.observations(), axis=1, out=seen[-1])
-    return save(arrays | {"observations": seen, "rewards": rewards, "fell": fell, "rose": rose, "cut": cut})
+    arrays |= {"observations": seen, "boldness": boldness}
+    return save(arrays | {"rewards": rewards, "fell": fell, "rose": rose, "cut": cut})

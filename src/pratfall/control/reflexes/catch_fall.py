@@ -10,7 +10,7 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import UP, Vec, smoothstep, unit, vec
 from pratfall.rigging.rig import RigRow
 
-DOUBT, DOOM = 0.7, 0.95  # m of upset between which steps look less and less likely to save it
+DOUBT, DOOM = 0.7, 1.7  # m of upset between which steps look less and less likely to save it
 HOLD_TIME = 0.35  # s after landing
 FURTHEST_BACK = -0.45  # of the upper arm's direction
 

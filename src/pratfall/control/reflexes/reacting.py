@@ -11,7 +11,7 @@ from pratfall.control.reflexes.flail import flail
 from pratfall.control.reflexes.flinch import flinch
 from pratfall.control.reflexes.grab import grab
 from pratfall.control.reflexes.protect_head import protect_head
-from pratfall.control.reflexes.reel import reel
+from pratfall.control.reflexes.reel import droop, reel
 from pratfall.control.reflexes.shiver import shiver
 from pratfall.control.reflexes.stagger import stagger
 from pratfall.control.reflexes.trip import trip
@@ -39,6 +39,7 @@ def react(
 ) -> None:
     shiver(control, rig)
     reel(control)
+    droop(control)
     writhe(control)
     stagger(control, gains.stagger)
     trip(control, animation, rig, world.terrain, gains.trip)

@@ -5,11 +5,21 @@ from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend, bend_trunk
 from pratfall.control.state import REEL, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import Vec
+from pratfall.maths.vectors import Vec, smoothstep
 from pratfall.model.humanoid import HEAD
 
 SLUMP, LEAN, LOLL = 0.18, 0.3, 0.35  # rad, at a dizziness of 1
 ARM_SHARE, ARM_FIRMNESS = 0.6, 0.15
+DROOP = 0.65  # rad
+
+
+@kernel
+def droop(control: ControlRow) -> None:
+    """As a dying body's tone drains, its head drops and its trunk folds. That is no reflex."""
+    lost = smoothstep(2.0 * (1.0 - control.tone)) * (control.draining > 0.0 and control.mode == UPRIGHT)
+    if lost > 0.0:
+        bend_trunk(control, Vec(DROOP, 0.0, 0.5 * DROOP * control.habit) * lost)
+        bend(control.parts[HEAD], Vec(DROOP, 0.0, 0.6 * DROOP * control.habit) * lost)
 
 
 @kernel

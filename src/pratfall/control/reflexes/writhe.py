@@ -14,11 +14,13 @@ from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENTS_A_LIMB, THIGH
 RATE, TWIST_RATE = 2.1, 1.3  # rad/s. They share no period, so the movement does not repeat.
 HIP, KNEE, TWIST, CURL = 1.2, 1.9, 0.35, 0.25  # rad
 FIRMNESS = 0.3
+STAYING_TIME = 1.2  # s: someone who is up sooner than this has no time for it
 
 
 @kernel
 def writhe(control: ControlRow) -> None:
-    weight = arouse(control, WRITHE, 1.0 * (control.mode == DOWN and is_aching(control)))
+    staying = control.injuries.floored or control.clock > STAYING_TIME
+    weight = arouse(control, WRITHE, 1.0 * (control.mode == DOWN and staying and is_aching(control)))
     if weight == 0.0 or control.mode != DOWN:
         return
     reflex = control.reflexes[WRITHE]

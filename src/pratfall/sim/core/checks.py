@@ -14,6 +14,7 @@ from pratfall.model.scenery import Prop, Rail
 
 FURTHEST = 10_000.0  # m from the anchor, where a float32 still resolves a millimetre
 THINNEST, LONGEST = 0.005, 2000.0  # m: a prop's sides
+MOST_FRICTION = 2.0
 SHORTEST_RAIL, WORLD_SIZE = 0.05, 1e12  # m
 SLOWEST_WALK, FASTEST_COMMAND = 0.05, 100.0  # m/s
 
@@ -35,6 +36,10 @@ def checked_colour(name: str, colour: object) -> Vector:
     return red, green, blue
 
 
+def checked_friction(friction: object, name: str = "friction") -> float:
+    return checked_number(name, friction, 0, MOST_FRICTION)
+
+
 def checked_prop(
     shape: Literal["box", "ramp"],
     reach: float,
@@ -43,6 +48,7 @@ def checked_prop(
     facing: object,
     colour: object,
     seen: object,
+    friction: object,
 ) -> Prop:
     width, height, length = (
         checked_number("size", side, THINNEST, LONGEST) for side in checked_vector("size", size)
@@ -52,9 +58,8 @@ def checked_prop(
         math.remainder(checked_number("facing", facing), math.tau),
     )
     paint = Prop.colour if colour is None else checked_colour("colour", colour)
-    return Prop(
-        shape, place, (width, height, length), heading, paint, colour is not None, checked_flag("seen", seen)
-    )
+    flags = colour is not None, checked_flag("seen", seen)
+    return Prop(shape, place, (width, height, length), heading, paint, *flags, checked_friction(friction))
 
 
 def checked_rail(reach: float, start: object, end: object, colour: object) -> Rail:

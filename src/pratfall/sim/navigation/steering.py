@@ -2,7 +2,7 @@
 
 import math
 
-from pratfall.control.state import ARRIVED
+from pratfall.control.state import ARRIVED, RISE
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards
@@ -87,6 +87,9 @@ def _whereabouts(actor: ActorRow) -> tuple[Vec, Vec]:
     if actor.tier == FAR:
         here = vec(actor.far_motion.position)
         return here, here + vec(actor.far_motion.velocity) * EASING_TIME
+    if actor.control.mode == RISE:  # a crawler stops at once
+        here = outwards(actor.outlook.in_world, at_height(vec(actor.control.centre), actor.control.floor))
+        return here, here
     animation, coasting = actor.animation, 1.6 if actor.physical else 2.0
     here = at_height(vec(animation.position), animation.feet[0].floor[1])
     resting = here + flat(vec(animation.intent.velocity)) * (coasting / max(animation.intent.eagerness, 1.0))

@@ -17,6 +17,7 @@ from pratfall.model.humanoid import ARM_GROUP, HEAD, SEGMENTS_A_LIMB, THIGH, UPP
 from pratfall.model.recording import TICK
 from pratfall.physics.collisions import Collision
 from pratfall.physics.engine import Physics
+from pratfall.physics.ragdoll import HANDS
 from pratfall.sim.core.state import NO_ACTOR, NO_VEHICLE
 from pratfall.sim.core.table import ActorTable
 from pratfall.sim.ragdolls.colliders import onto_body
@@ -31,6 +32,8 @@ HARMLESS_TO_SOLES = 6.0  # m/s: a drop of 1.8 m
 THUD_SPEED, THUD_IMPULSE = 1.5, 5.0  # m/s and N·s with which a fall that does no harm raises a hit
 USUAL_MASS, TALLEST_USUAL = 69.0, 2.0  # kg and m, for which these impulses and speeds are given
 LEAST_IMPULSE, SOLID_IMPULSE = 0.5, 25.0  # N·s: for a collision to count, and to do its full damage
+# A hand or a foot that is flung at the floor is fast, but has little of the body behind it.
+SLAP_IMPULSE, SLAP_SHARE = 70.0, 0.3  # N·s; of the damage
 FEET, FLOOR = (THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB), 0.6  # what pushes this nearly upwards is a floor
 
 
@@ -170,4 +173,6 @@ def _is_on_sole(collision: Collision) -> bool:
 def _damage(blow: Collision, impulse: float, slowness: float) -> float:
     harmless, harm = (HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED) if blow.part == HEAD else (HARMLESS, DAMAGE_SPEED)
     harmless = HARMLESS_TO_SOLES if _is_on_sole(blow) else harmless
-    return max(blow.speed / slowness - harmless, 0) / harm * min(impulse / SOLID_IMPULSE, 1)
+    slap = blow.part in HANDS + FEET and blow.normal.y > FLOOR and impulse < SLAP_IMPULSE
+    share = min(impulse / SOLID_IMPULSE, 1) * (SLAP_SHARE if slap else 1)
+    return max(blow.speed / slowness - harmless, 0) / harm * share

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from pratfall.model.scenery import Fixture, Prop, Rail
+from pratfall.model.scenery import FRICTION, Fixture, Prop, Rail
 from pratfall.sim.core.checks import WORLD_SIZE, Triple, checked_prop, checked_rail
 from pratfall.sim.core.input_log import InputLog, logged
 from pratfall.sim.core.scenery_handle import Scenery
@@ -21,12 +21,14 @@ class PropApi(ABC):
         facing: float = 0.0,
         colour: Triple | None = Prop.colour,
         seen: bool = True,
+        friction: float = FRICTION,
     ) -> Scenery:
         """Add a box. `at` is the middle of its base, and `size` its width, height and length.
 
-        With no colour it is not drawn, like glass. Walkers trip on one that is not `seen`.
+        With no colour it is not drawn, like glass. Walkers trip on one that is not `seen`, and slip on
+        one with a `friction` of 0.1, like ice.
         """
-        return self._add_fixture(checked_prop("box", self._reach, at, size, facing, colour, seen))
+        return self._add_fixture(checked_prop("box", self._reach, at, size, facing, colour, seen, friction))
 
     @logged
     def add_ramp(
@@ -37,9 +39,10 @@ class PropApi(ABC):
         facing: float = 0.0,
         colour: Triple | None = Prop.colour,
         seen: bool = True,
+        friction: float = FRICTION,
     ) -> Scenery:
         """Like `add_box`, but a wedge that rises along `facing` from nothing to its full height."""
-        return self._add_fixture(checked_prop("ramp", self._reach, at, size, facing, colour, seen))
+        return self._add_fixture(checked_prop("ramp", self._reach, at, size, facing, colour, seen, friction))
 
     @logged
     def add_rail(self, start: Triple, end: Triple, *, colour: Triple = Rail.colour) -> Scenery:

@@ -9,9 +9,16 @@ from pratfall.errors import PratfallError, checked_number, checked_vector
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.ragdoll import as_vector
-from pratfall.model.scenery import Fixture, Prop, Surface
+from pratfall.model.scenery import FRICTION, Fixture, Prop, Surface
 from pratfall.model.solids import face_normals
-from pratfall.sim.core.checks import FURTHEST, WORLD_SIZE, Triple, checked_colour
+from pratfall.sim.core.checks import (
+    FURTHEST,
+    WORLD_SIZE,
+    Triple,
+    checked_colour,
+    checked_friction,
+    checked_prop,
+)
 from pratfall.sim.core.input_log import logged
 from pratfall.sim.core.scenery_handle import Scenery
 from pratfall.sim.scenery.prop_api import PropApi
@@ -30,14 +37,19 @@ class TerrainApi(PropApi):
 
     @logged
     def add_plane(
-        self, at: Triple, normal: Triple = (0.0, 1.0, 0.0), *, colour: Triple | None = Prop.colour
+        self,
+        at: Triple,
+        normal: Triple = (0.0, 1.0, 0.0),
+        *,
+        colour: Triple | None = Prop.colour,
+        friction: float = FRICTION,
     ) -> Scenery:
         """A floor, a slope or a wall, solid from the side of its normal, for 1 km around `at`."""
         if not any(way := checked_vector("normal", normal, 1e100)):
             raise PratfallError("normal must not be zero")
         points, triangles = _grid(np.zeros((PLANE_CELLS + 1,) * 2), PLANE_CELL)
         points = quaternions.rotate(quaternions.between((0, 1, 0), way), points - points.mean(axis=0))
-        return self._add_surface(at, points, triangles, colour, True)
+        return self._add_surface(at, points, triangles, colour, True, friction)
 
     @logged
     def add_mesh(
@@ -47,12 +59,13 @@ class TerrainApi(PropApi):
         *,
         at: Triple = (0.0, 0.0, 0.0),
         colour: Triple | None = Prop.colour,
+        friction: float = FRICTION,
     ) -> Scenery:
         """Add triangles, moved by `at`. Each is solid from the side on which it runs anticlockwise."""
         points, corners = _array("vertices", vertices, 3), _array("triangles", triangles, 3)
         if (corners % 1).any() or not 0 <= corners.min() <= corners.max() < len(points):
             raise PratfallError(f"triangles must hold whole numbers from 0 to {len(points) - 1}")
-        return self._add_surface(at, points, corners.astype(np.int64), colour, False)
+        return self._add_surface(at, points, corners.astype(np.int64), colour, False, friction)
 
     @logged
     def add_height_field(
@@ -62,6 +75,7 @@ class TerrainApi(PropApi):
         *,
         at: Triple = (0.0, 0.0, 0.0),
         colour: Triple | None = Prop.colour,
+        friction: float = FRICTION,
     ) -> Scenery:
         """Add terrain, with `heights[i][k]` at `at + (i * spacing, height, k * spacing)`."""
         grid, spacing = _array("heights", heights, None), checked_number("spacing", spacing, 0.02, FURTHEST)
@@ -69,7 +83,7 @@ class TerrainApi(PropApi):
             raise PratfallError(
                 f"heights must have two rows and columns or more, and at most {MOST_TRIANGLES // 2:,} values"
             )
-        return self._add_surface(at, *_grid(grid, spacing), colour, True)
+        return self._add_surface(at, *_grid(grid, spacing), colour, True, friction)
 
     @logged
     def add_voxels(
@@ -79,6 +93,7 @@ class TerrainApi(PropApi):
         *,
         at: Triple = (0.0, 0.0, 0.0),
         colour: Triple | None = Prop.colour,
+        friction: float = FRICTION,
     ) -> Voxels:
         """Add blocks, of which `is_solid(x, y, z)` says which are there.
 
@@ -86,11 +101,9 @@ class TerrainApi(PropApi):
         """
         if not callable(is_solid):
             raise PratfallError(f"is_solid must be a function of a block's x, y and z, not {is_solid!r}")
-        paint = None if colour is None else checked_colour("colour", colour)
         size, corner = checked_number("size", size, 0.1, 100), checked_vector("at", at, WORLD_SIZE)
-        self._store().voxels.append(
-            voxels := Voxels(self._store(), is_solid, size, corner, paint, self._input_log)
-        )
+        block = checked_prop("box", WORLD_SIZE, corner, (size,) * 3, 0, colour, True, friction)
+        self._store().voxels.append(voxels := Voxels(self._store(), is_solid, block, self._input_log))
         return voxels
 
     def _add_fixture(self, fixture: Fixture) -> Scenery:
@@ -98,7 +111,13 @@ class TerrainApi(PropApi):
         return handle
 
     def _add_surface(
-        self, at: Triple, points: Floats, triangles: Ints, colour: Triple | None, smooth: bool
+        self,
+        at: Triple,
+        points: Floats,
+        triangles: Ints,
+        colour: Triple | None,
+        smooth: bool,
+        friction: float,
     ) -> Scenery:
         triangles = (
             triangles[face_normals(points[triangles]).any(axis=1)]
@@ -115,7 +134,15 @@ class TerrainApi(PropApi):
         )
         place = as_vector(middle + checked_vector("at", at, WORLD_SIZE))
         return self._add_fixture(
-            Surface(place, points - middle, triangles, paint, colour is not None, smooth)
+            Surface(
+                place,
+                points - middle,
+                triangles,
+                paint,
+                colour is not None,
+                smooth,
+                checked_friction(friction),
+            )
         )
 
 

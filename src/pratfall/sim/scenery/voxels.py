@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from pratfall.errors import PratfallError, checked_integer
 from pratfall.maths.arrays import Bools, Floats, Ints
-from pratfall.model.ragdoll import Vector, as_vector
+from pratfall.model.ragdoll import as_vector
 from pratfall.model.scenery import Prop
 from pratfall.sim.core.input_log import InputLog, logged
 from pratfall.sim.core.scenery_handle import Scenery
@@ -27,18 +28,12 @@ class Voxels(Scenery):
         self,
         store: SceneryStore,
         is_solid: Callable[[int, int, int], object],
-        size: float,
-        at: Vector,
-        colour: Vector | None,
+        block: Prop,
         input_log: InputLog | None,
     ) -> None:
-        self._store, self._is_solid, self._size, self._at, self._colour = (
-            store,
-            is_solid,
-            size,
-            np.array(at),
-            colour,
-        )
+        """Every block is like `block`, whose `at` is the low corner of block (0, 0, 0)."""
+        self._store, self._is_solid, self._block = store, is_solid, block
+        self._size, self._at = block.size[0], np.array(block.at)
         self._chunks: dict[Cell, Bools] = {}
         self._spans: Ints = np.zeros((0, 2, 3), int)
         self._poll_in, self._input_log = 0, input_log
@@ -93,8 +88,7 @@ class Voxels(Scenery):
         self._chunks[cell], props = solid, []
         for low, size in merged_boxes(solid):
             at = self._at + (np.multiply(cell, CHUNK) + low + size * (0.5, 0, 0.5)) * self._size
-            paint = self._colour or Prop.colour, self._colour is not None
-            props.append(Prop("box", as_vector(at), as_vector(size * self._size), 0.0, *paint))
+            props.append(replace(self._block, at=as_vector(at), size=as_vector(size * self._size)))
         self._store.put((self, cell), props)
 
 

@@ -7,6 +7,7 @@ import { type Body, LYING } from "./state.js";
 
 const [GIVING_TIME, LANDED_HEIGHT, LANDED_SPEED] = [0.12, 0.45, 1.5]; // s; m of the chest over the floor; m/s
 const [LANDED_TONE, LYING_TONE, FADING, STILL_TIME] = [0.3, 0.06, 1.2, 3]; // the last two in 1/s and s
+const [RESTING_TIME, LOWERING_TIME, LOWERED_HIP] = [0.4, 0.15, 0.15]; // s, s and rad
 
 export function giveWay({ control, rig }: Body): void {
   const [{ parts, velocity, mode }, gains] = [control, tables.gains.fall];
@@ -26,7 +27,8 @@ export function giveWay({ control, rig }: Body): void {
       parts.slice(legSegment(side)),
       0.2 * outwardsOf(side) * control.habit,
     ];
-    const flexion = between(gains.hip_backwards, gains.hip_forwards, forwards) + uneven;
+    const back = between(gains.hip_backwards, LOWERED_HIP, smoothstep(control.landed / LOWERING_TIME));
+    const flexion = between(back, gains.hip_forwards, forwards) + uneven;
     ease(hip, exp(new Vec(-flexion, 0, 0.12 * outwardsOf(side))), share, gains.hip_firmness);
     ease(
       knee,
@@ -36,9 +38,11 @@ export function giveWay({ control, rig }: Body): void {
     );
     ease(ankle, aboutX(0.3 * forwards), share, 0.05);
   }
-  // Once down, a joint stays where it is and only damps.
-  for (const part of parts.slice(1)) {
+  // Once down, a joint stays where it is and only damps. But legs that have been thrown up are first put down.
+  const resting = mode === LYING ? 1 : smoothstep(control.landed / RESTING_TIME);
+  const legsResting = control.landed > 0 ? smoothstep(control.landed / RESTING_TIME - 1.5) : resting;
+  for (const [index, part] of [...parts.entries()].slice(1)) {
     part.goalSpin = ZERO;
-    ease(part, part.local, mode === LYING ? 1 : smoothstep(control.landed / 0.4), 0.1);
+    ease(part, part.local, index >= legSegment(0) ? legsResting : resting, 0.1);
   }
 }

@@ -9,9 +9,10 @@ import { beyondFeet } from "./support.js";
 
 const [ALARMING_UPSET, CALM_UPSET, STUMBLE_UPSET] = [0.12, 0.2, 0.28]; // m
 const [CALM_TIME, LYING_TIME, ALARM_FADE] = [0.5, 0.25, 2]; // s, s, 1/s
-// A body is going down past any of these: the pelvis's share of its standing height, the cosine of the
-// chest's tilt, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
-const [LOWEST_PELVIS, STEEPEST_CHEST, FURTHEST_OUT, FASTEST_DROP] = [0.5, 0.15, 0.75, 5.6];
+// A body is going down past any of these: the pelvis's share of its standing height, that share once the
+// chest has tipped, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
+const [LOWEST_PELVIS, TIPPED_PELVIS, FURTHEST_OUT, FASTEST_DROP] = [0.5, 0.85, 0.75, 5.6];
+const STEEPEST_CHEST = 0.15; // the cosine of its tilt
 const THROWN = 1.6; // m of air under the feet
 const FAR_OFF = 0.4; // s until the feet would land, beyond which it has been thrown
 const [STILL_SPEED, LYING_SPEED, SHIFTED_SPEED] = [0.12, 0.35, 1]; // m/s
@@ -73,9 +74,9 @@ function isGoingDown(body: Balancer): boolean {
   const upright = control.bowing
     ? control.parts.slice(0, CHEST + 1).reduceRight((way, part) => part.posed.rotate(way), UP)
     : UP;
+  const lowest = chest.rotation.rotate(UP).dot(upright) < STEEPEST_CHEST ? TIPPED_PELVIS : LOWEST_PELVIS;
   return (
-    pelvis.position.y - Math.min(feet[0].floor.y, feet[1].floor.y) < LOWEST_PELVIS * rig.offsets[0].y ||
-    chest.rotation.rotate(UP).dot(upright) < STEEPEST_CHEST ||
+    pelvis.position.y - Math.min(feet[0].floor.y, feet[1].floor.y) < lowest * rig.offsets[0].y ||
     beyondFeet(body, control.centre.flat()) > FURTHEST_OUT * rig.size ||
     control.velocity.y < -FASTEST_DROP ||
     (aloft && control.centre.y - control.floor > rig.size + drop)

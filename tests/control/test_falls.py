@@ -1,0 +1,119 @@
+"""Staggering, falling, landing and getting up, at default settings."""
+
+import math
+
+import numpy as np
+import pytest
+from balance_trials.falls import count_steps, land, time_to_rise
+
+import pratfall as pf
+
+
+def kinds(world, actor):
+    return [event.kind for event in world.events if event.actor is actor and event.kind != "hit"]
+
+
+def shove(actor, per_kilogram):
+    actor.push(np.multiply(per_kilogram, actor.character.ragdoll.mass))
+
+
+def from_all_round(cast, strength):
+    return [(person, strength, math.tau * place / len(cast)) for place, person in enumerate(cast)]
+
+
+def test_a_hard_shove_is_fought_with_a_run_of_steps(cast):
+    run = count_steps(from_all_round(cast, 1.8), 0)
+    assert run["fell"].sum() <= 3 and np.median(run["steps"]) >= 3
+
+
+def test_nobody_is_declared_fallen_while_still_upright(world, cast):
+    actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast)]
+    for actor, (_, strength, heading) in zip(actors, from_all_round(cast, 3.2), strict=True):
+        shove(actor, (strength * math.sin(heading), 0, strength * math.cos(heading)))
+    world.run(0.25)
+    assert {actor.state for actor in actors} == {"stumbling"}
+
+
+@pytest.mark.parametrize(("degrees", "seconds"), [(0, 6), (15, 10)])
+def test_the_fallen_get_up_unaided(cast, degrees, seconds):
+    times = time_to_rise(from_all_round(cast, 4.5), 0, degrees, seconds)
+    assert len(times) == len(cast) and (times <= seconds).sum() >= len(cast) - 1
+
+
+def test_someone_who_lies_under_a_limp_body_gets_out_and_up(world, cast):
+    under = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast[:6])]
+    for actor in under:
+        actor.go_limp()
+    world.run(2)
+    for actor, person in zip(under, cast[6:], strict=True):
+        world.spawn(person, actor.position("chest") + np.array([0, 0.3, 0])).go_limp()
+    world.run(2.5)
+    assert (
+        sum(top.position()[1] > low.position()[1] for low, top in zip(under, world.actors[6:], strict=True))
+        >= 3
+    )
+    for actor in under:
+        actor.get_up()
+    world.run(20)
+    assert sum("got_up" in kinds(world, actor) for actor in under) >= 5
+
+
+def test_a_wounded_leg_slows_getting_up_and_a_crippled_one_prevents_it(world, cast):
+    actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast[:5] * 3)]
+    for actor in actors:
+        actor.go_limp()
+    world.run(3)
+    for actor, damage in zip(actors, np.repeat((0, 0.6, 1), 5), strict=True):
+        actor.hit((0, 0, 0), "leftUpperLeg", damage=damage)
+        actor.get_up()
+    world.run(12)
+    times = {event.actor: event.time for event in reversed(world.events) if event.kind == "got_up"}
+    sound, lame, crippled = np.reshape([times.get(actor, math.inf) for actor in actors], (3, 5))
+    assert np.median(sound) + 0.5 < np.median(lame) < math.inf == crippled.min()
+
+
+def test_most_land_a_drop_of_a_metre_on_their_feet(cast):
+    assert all(landed.sum() >= 9 for landed in land(cast, 0, 1.0).values())
+
+
+@pytest.mark.parametrize("how", ["ground", "box", "plane", "voxels", "vehicle"])
+def test_brisk_walkers_slip_on_ice_and_not_on_paving(cast, how):
+    for friction, fewest, most in ((0.1, 3, 4), (0.8, 0, 0)):
+        with pf.World(ground=0 if how == "ground" else None, ground_friction=friction) as world:
+            if how == "plane":
+                world.add_plane((0, 0, 0), friction=friction)
+            elif how == "voxels":
+                world.add_voxels(lambda x, y, z: y < 0, friction=friction)
+            elif how != "ground":
+                owner = world.add_vehicle() if how == "vehicle" else world
+                owner.add_box((0, -1, 0), (60, 1, 60), friction=friction)
+            for place, person in enumerate(cast[:4]):
+                world.spawn(person, (4 * place, 0, 0)).move((0, 0, 1.8))
+            world.run(5)
+            assert fewest <= len({event.actor for event in world.events if event.kind == "fell"}) <= most
+
+
+def test_friction_is_the_coefficient_that_a_sliding_body_meets(man):
+    with pf.World(ground_friction=0.2) as world:
+        actor = world.spawn(man)
+        actor.go_limp()
+        world.run(3)
+        actor.push((6 * man.ragdoll.mass, 0, 0), at="hips")
+        world.run(0.6)
+        take = world.record()
+        world.run(1)
+        arrays = take.arrays()
+    along, up, _ = arrays["ground_reaction"][1:, 0].mean(0)
+    assert -along / up == pytest.approx(0.2, abs=0.02)
+
+
+def test_someone_who_staggers_into_another_puts_out_a_hand_and_shoves_them(world, cast):
+    shoved = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast[:6])]
+    others = [world.spawn(person, (30 * place, 0, 1.1)) for place, person in enumerate(cast[6:])]
+    before, braced = np.array([actor.position()[2] for actor in others]), set()
+    for actor in shoved:
+        shove(actor, (0, 0, 2))
+    for _ in range(25):
+        world.run(0.1)
+        braced |= {actor for actor in shoved if actor.reacting.get("brace", 0) > 0.5}
+    assert len(braced) >= 5 and np.median([actor.position()[2] for actor in others] - before) > 0.15
