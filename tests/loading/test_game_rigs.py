@@ -145,7 +145,7 @@ def test_the_shape_that_it_was_made_in_is_kept_whole(tmp_path, name):
 
 def test_strength_and_the_helper_grow_with_mass_and_size(tmp_path):
     path, peaks, strengths = game_rig(tmp_path / "m.glb", Build("mixamo")), [], []
-    with pf.World() as world:
+    with pf.World(assist=1) as world:
         actors = [world.spawn(pf.load(path, scale=scale), (9 * scale, 0, 0)) for scale in (0.5, 1, 2)]
         for actor in actors:
             actor.push((0, 0, 1.5 * actor.character.ragdoll.mass))
@@ -198,8 +198,6 @@ def test_it_stands_walks_falls_and_gets_up(story, name):
     # The ball's feet are as long as its legs, and it cannot pass 0.67 m/s.
     assert seen["upright"] and (0.55 if name == "ball" else 0.75) < seen["speed"] < 1.1
     assert [kind for kind in seen["events"] if kind in ("fell", "got_up")] == ["fell", "got_up"]
-    if name == "ball" and seen["state"] == "stumbling":
-        pytest.xfail("the policy cannot yet steady feet this long in the stance that getting up ends in")
     assert seen["state"] in ("standing", "moving")  # it may be tidying its stance
 
 

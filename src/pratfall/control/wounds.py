@@ -14,11 +14,8 @@ SHOCK, JOLT = 1.6, 0.25  # for a damage of 1, and for each N·s/kg
 # The share of its strength that a part loses to a full wound, and to full shock.
 LASTING_LOSS, TRUNK_LOSS, NECK_LOSS, ARM_LOSS, LEG_LOSS = 0.25, 0.65, 0.9, 0.95, 0.35
 LAME = 0.6  # damage at which a limp is at its worst
-DROPPING, BEARABLE, CRIPPLED_VIGOUR = (
-    0.8,
-    0.65,
-    0.12,
-)  # damage that fells someone, and that lets them up again
+DROPPING, BEARABLE = 0.8, 0.65  # damage that fells someone, and that lets them up again
+CRIPPLED_VIGOUR, CRAWLING_VIGOUR = 0.12, 0.4  # of such a leg, which can still be knelt on
 LEAST_STUN, KNOCK_OUT = 0.05, 0.6  # damage to the head
 STUN_TIME, LONGER_STUN, DAZED_WITS = 1.0, 6.0, 0.4  # s, and more for a damage of 1
 LEAST_ACHE, ACHE_TIME, LONGER_ACHE = 0.1, 1.5, 8.0  # damage that draws a hand; s, likewise
@@ -117,7 +114,7 @@ def _vigour(control: ControlRow, group: int) -> float:
         return 0.0
     if group >= LEG_GROUP:
         if control.injuries.floored and hurt.damage >= BEARABLE:
-            return CRIPPLED_VIGOUR
+            return CRAWLING_VIGOUR if control.crawling else CRIPPLED_VIGOUR
         loss = LEG_LOSS
     elif group >= ARM_GROUP:
         loss = ARM_LOSS

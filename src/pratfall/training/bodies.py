@@ -17,7 +17,7 @@ from pratfall.rigging.rig import REFERENCE_LEG, RigRow, measure_rig
 from pratfall.rigging.volumes import Solids
 from pratfall.training.solver.state import GroupRow, lane_for
 
-PEOPLE, ODD_BUILDS, SEED = 120, 40, 1300  # the reports use other seeds
+PEOPLE, ODD_BUILDS, CARTOONS, SEED = 120, 40, 32, 1300  # the reports use other seeds
 # Factors, each drawn evenly in its logarithm. An odd build goes a random share of the way to its draw.
 SCALES = (0.4, 1.9)
 PROPORTIONS = {
@@ -31,6 +31,18 @@ PROPORTIONS = {
     "arm_length": (0.7, 1.25),
     "arm_girth": (0.6, 1.6),
 }
+# A cartoon goes all the way: it is two to four heads tall.
+CARTOON_PROPORTIONS = PROPORTIONS | {
+    "leg_length": (0.32, 0.6),
+    "leg_girth": (0.7, 1.4),
+    "foot_length": (0.5, 1.2),
+    "foot_width": (0.7, 1.5),
+    "trunk_length": (0.55, 1.0),
+    "trunk_girth": (0.85, 2.0),
+    "head": (1.3, 4.2),
+    "arm_length": (0.55, 1.1),
+    "arm_girth": (0.8, 1.8),
+}
 FRICTIONS, STRENGTHS, STIFFNESSES, DAMPINGS = (0.55, 1.15), (0.85, 1.15), (0.85, 1.15), (0.85, 1.1)
 MASSES, CONTACT_HERTZES = (0.92, 1.08), (20.0, 75.0)
 
@@ -38,7 +50,8 @@ MASSES, CONTACT_HERTZES = (0.92, 1.08), (20.0, 75.0)
 @cache
 def usual_cast() -> tuple[Character, ...]:
     cast, random = people(PEOPLE, SEED), np.random.default_rng(SEED)
-    return (*cast, *(Character(reshaped(each._bare or each._figure, random)) for each in cast[:ODD_BUILDS]))
+    figures = enumerate(each._bare or each._figure for each in cast[: ODD_BUILDS + CARTOONS])
+    return (*cast, *(Character(reshaped(each, random, index >= ODD_BUILDS)) for index, each in figures))
 
 
 @lru_cache(maxsize=1024)
@@ -62,9 +75,9 @@ def vary(group: GroupRow, lane: int, random: np.random.Generator) -> tuple[float
     return stiffness, damping
 
 
-def reshaped(figure: Figure, random: np.random.Generator) -> Figure:
+def reshaped(figure: Figure, random: np.random.Generator, cartoon: bool = False) -> Figure:
     """At another size and in other proportions, with the ragdoll that a loaded model would get. No meshes."""
-    skeleton, bodies, scales = figure.skeleton, figure.ragdoll.bodies, _scales(random)
+    skeleton, bodies, scales = figure.skeleton, figure.ragdoll.bodies, _scales(random, cartoon)
     bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
     offsets = skeleton.translations * scales[segment_of_each_bone(skeleton, bones)][skeleton.parents]
     origins = replace(skeleton, translations=offsets).rest_positions()[bones]
@@ -86,10 +99,11 @@ def reshaped(figure: Figure, random: np.random.Generator) -> Figure:
     )
 
 
-def _scales(random: np.random.Generator) -> Floats:
+def _scales(random: np.random.Generator, cartoon: bool) -> Floats:
     """(segment, axis)."""
-    share, scales = random.uniform(0.3, 1), np.empty((SEGMENT_COUNT, 3))
-    own = {name: _draw(random, bounds) ** share for name, bounds in PROPORTIONS.items()}
+    share, ranges = (1, CARTOON_PROPORTIONS) if cartoon else (random.uniform(0.3, 1), PROPORTIONS)
+    own = {name: _draw(random, bounds) ** share for name, bounds in ranges.items()}
+    scales = np.empty((SEGMENT_COUNT, 3))
     scales[:HEAD] = own["trunk_girth"], own["trunk_length"], own["trunk_girth"]
     scales[HEAD] = own["head"]
     scales[UPPER_ARM:THIGH] = own["arm_length"], own["arm_girth"], own["arm_girth"]

@@ -9,13 +9,13 @@ from pratfall.training.state import EpisodeRow
 from pratfall.training.tracking_rewards import STEP_TIME
 
 CALM, STICK, JITTERY = range(3)  # how restless an episode's commands are
-RESTLESSNESS = (0.4, 0.54, 0.06)  # their shares, on level ground
+RESTLESSNESS = (0.48, 0.47, 0.05)  # their shares, on level ground
 WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0))  # s between the commands of each
 # The shares that stand, that at most step aside, and that at most walk, by the kind of plot.
 GAITS = {"level": (0.25, 0.33, 0.82), "shoves": (0.56, 0.58, 0.95), "deck": (0.75, 0.8, 1)}
 FASTEST, HARDEST_PULL = 4.4, 3.2  # m/s; m/s²
-ABOUT_TURNS = 0.2  # share of a calm walker's commands
-DROPS, HIGHEST_DROP = 0.07, 1.15  # share of the pushes that lift the body instead; m
+ABOUT_TURNS = 0.45  # share of a calm walker's commands
+DROPS, DROP_HEIGHTS = 0.1, (0.4, 1.15)  # share of the pushes that lift the body instead; m
 PUSHED_AT = (CHEST, CHEST, CHEST, CHEST, PELVIS + 1, PELVIS)
 HITS, WORST_HIT = 0.15, 0.2  # share of the pushes; damage
 
@@ -48,7 +48,7 @@ def plan_push(
 ) -> None:
     change, step = along(random.uniform(0, math.tau), strength * slowness), episode["steps"] + 1
     harm = random.uniform(0, WORST_HIT) * (random.random() < HITS)
-    lift = random.uniform(0, HIGHEST_DROP) * slowness**2 * (random.random() < DROPS and episode["level"])
+    lift = random.uniform(*DROP_HEIGHTS) * slowness**2 * (random.random() < DROPS and episode["level"])
     segment, pushed = PUSHED_AT[random.integers(len(PUSHED_AT))], not lift
     episode["push"] = step + seconds / STEP_TIME, segment, np.multiply(change, pushed), harm * pushed, lift
 

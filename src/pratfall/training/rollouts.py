@@ -15,7 +15,7 @@ from pratfall.motion.database import Database
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import FRAME
-from pratfall.training.bodies import usual_cast
+from pratfall.training.bodies import PEOPLE, usual_cast
 from pratfall.training.episodes import Episodes
 from pratfall.training.retries import Retries
 from pratfall.training.rising_episodes import RisingEpisodes
@@ -64,8 +64,10 @@ def _database(motion: str | None) -> Database:
 
 def _episodes(rollout: Rollout, skill: str | None, random: np.random.Generator) -> Episodes:
     cast, database = _cast(*rollout.models), _database(rollout.motion)
-    if skill == "rising":
-        return RisingEpisodes(BODIES, random, cast, database, 1 - rollout.hardness)
+    if skill == "rising":  # which depends far more on the build
+        return RisingEpisodes(
+            BODIES, random, cast + usual_cast()[PEOPLE:] * 2, database, 1 - rollout.hardness
+        )
     pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * rollout.hardness
     clips = [np.frombuffer(each, FRAME) for each in rollout.clips]
     return TrackingEpisodes(BODIES, random, cast, database, pushes, clips)

@@ -30,7 +30,7 @@ PUSHES = (0.3, 3.0)  # N·s/kg
 # Least, likeliest and greatest shares of the way from the one to the other.
 SHOVES, NUDGES, WALKERS_SHARE = (0.3, 0.7, 1.0), (0.0, 0.15, 0.35), 0.78  # the last for one on the move
 NUDGED, GESTURING, LAME, DIZZY = 0.2, 0.1, 0.08, 0.03  # shares of the episodes
-PLAYING = 0.4  # share of those on a level plot
+PLAYING = 0.33  # share of those on a level plot
 WORST_WOUND = 0.6
 FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.15, 0.6), (1.7, 2.6), (0.05, 1.5)  # each is a range in s
 GESTURES, NO_VEHICLES = 4, np.zeros(0, VEHICLE)

@@ -22,24 +22,24 @@ from pratfall.sim.core.state import ActorRow
 # Each term is exp(-error / width) of an error on the reference body, and has this share of the reward. A bell
 # curve would not tell a large error from a larger one, and a body would then shuffle through a fast clip.
 TERMS = {
-    "pose": (0.06, 0.2),  # rad, over the joints
-    "trunk": (0.06, 0.15),  # rad, of the pelvis and the chest in the world
-    "upper": (0.11, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.14, 0.14),  # m
+    "pose": (0.04, 0.2),  # rad, over the joints
+    "trunk": (0.05, 0.15),  # rad, of the pelvis and the chest in the world
+    "upper": (0.1, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.12, 0.14),  # m
     "height": (0.06, 0.04),  # m, of the pelvis, from where it would be with no crouch
-    "travel": (0.12, 0.55),  # m/s, from the intent's
-    "response": (0.13, 1.5),  # m/s, from the command's
+    "travel": (0.09, 0.55),  # m/s, from the intent's
+    "response": (0.16, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
-    "poise": (0.03, 0.3),  # m of upset
-    "grip": (0.11, 0.5),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.11, 0.55),  # body weights of ground force beyond the clip's, likewise
+    "poise": (0.02, 0.3),  # m of upset
+    "grip": (0.1, 0.5),  # m/s at which the soles slide, summed over a step's ticks
+    "impact": (0.19, 0.45),  # body weights of ground force beyond the clip's, likewise
     "smooth": (0.05, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 WIDTHS = np.array([width for _, width in TERMS.values()])
 STEP_TIME = DECISION_TICKS * TICK
 # How much each joint counts. No action moves the neck, an elbow or a hand.
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
-EASY_FORCE, RIPPLE = 1.22, 0.25  # body weights; how much a lesser force's error counts
+EASY_FORCE, RIPPLE = 1.22, 0.1  # body weights; how much a lesser force's error counts
 FOOT_SPEED = 1.5  # m/s, by which a played clip's error of time is one of place
 
 

@@ -6,7 +6,7 @@ import type { Walker } from "../motion/state.js";
 const [SPACING, BEHIND] = [0.2, 0.3]; // m
 const [SPAN, NEAR_SPAN, SIGHT] = [6, 4, 10]; // probes over which a grade is taken, and within which one may start
 const [GENTLE, STEEP, GRADE_EASING] = [0.29, 0.42, 0.1]; // rise over run; share of a change in a tick
-const [STAIR_SPEED, BRISK_SPEED, BRAKING] = [0.6, 0.98, 1]; // m/s; more for each metre
+const [STAIR_SPEED, BRISK_SPEED, BRAKING] = [0.6, 1.06, 1]; // m/s; more for each metre
 
 /** Passes a command on to the animation. */
 export function command(walker: Walker, velocity: Vec, heading: number, physical: boolean): void {
