@@ -1,5 +1,7 @@
 """A body that has lost its balance gives way by degrees: first the legs, and the rest once it has landed."""
 
+import math
+
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.gestures import ease, in_chest
 from pratfall.control.state import DOWN, ControlRow
@@ -16,6 +18,7 @@ LANDED_HEIGHT, LANDED_SPEED = 0.45, 1.5  # m of the chest over the floor, on the
 # Muscle tone, and how fast it fades (1/s).
 LANDED_TONE, ACHING_TONE, LYING_TONE, FADING = 0.3, 0.3, 0.06, 1.2
 RESTING_TIME, LOWERING_TIME, LOWERED_HIP = 0.4, 0.15, 0.15  # s, s and rad
+UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
 STILL_TIME = 3.0  # s after which someone who cannot get up goes slack
 
 
@@ -40,12 +43,12 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         control.parts[index].firmness = gains.spine_firmness
     for side in range(2):
         outwards, first = 1 - 2 * side, THIGH + side * SEGMENTS_A_LIMB
-        uneven = 0.2 * outwards * control.habit
+        uneven = outwards * math.copysign(UNEVEN * (1.0 + abs(control.habit) + lowering), control.habit)
         back = gains.hip_backwards + (LOWERED_HIP - gains.hip_backwards) * lowering
         hip = back + (gains.hip_forwards - back) * forwards
         knee = gains.knee_backwards + (gains.knee_forwards - gains.knee_backwards) * forwards
         ease(control.parts[first], exp(Vec(-hip - uneven, 0.0, 0.12 * outwards)), share, gains.hip_firmness)
-        ease(control.parts[first + 1], about_x(knee + uneven), share, gains.knee_firmness)
+        ease(control.parts[first + 1], about_x(max(knee + 1.5 * uneven, 0.1)), share, gains.knee_firmness)
         ease(control.parts[first + 2], about_x(0.3 * forwards), share, 0.05)
     for index in range(1, SEGMENT_COUNT):
         part = control.parts[index]

@@ -2,7 +2,16 @@
 import { inflateSync } from "three/addons/libs/fflate.module.js";
 
 export const TIERS = ["near", "mid", "far"] as const;
-export const STATES = ["standing", "moving", "stumbling", "falling", "down", "getting_up", "limp", "crawling"] as const;
+export const STATES = [
+  "standing",
+  "moving",
+  "stumbling",
+  "falling",
+  "down",
+  "getting_up",
+  "limp",
+  "crawling",
+] as const;
 
 export interface ActorState {
   tier: (typeof TIERS)[number];

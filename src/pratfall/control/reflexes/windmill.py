@@ -33,4 +33,4 @@ def windmill(control: ControlRow, rig: RigRow) -> None:
 def circle_arm(control: ControlRow, side: int, phase: float, share: float, firmness: float) -> None:
     """The arm is down at a phase of 0, and goes on backwards, over the top and forwards."""
     direction = Vec(0.8 * (1 - 2 * side), -0.05 - 0.95 * math.cos(phase), 0.45 - 0.75 * math.sin(phase))
-    aim_arm(control, side, direction, 0.5, share, firmness)
+    aim_arm(control, side, direction, 0.8 + 0.3 * math.sin(phase), share, firmness)

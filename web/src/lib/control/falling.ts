@@ -8,6 +8,7 @@ import { type Body, LYING } from "./state.js";
 const [GIVING_TIME, LANDED_HEIGHT, LANDED_SPEED] = [0.12, 0.45, 1.5]; // s; m of the chest over the floor; m/s
 const [LANDED_TONE, LYING_TONE, FADING, STILL_TIME] = [0.3, 0.06, 1.2, 3]; // the last two in 1/s and s
 const [RESTING_TIME, LOWERING_TIME, LOWERED_HIP] = [0.4, 0.15, 0.15]; // s, s and rad
+const UNEVEN = 0.16; // rad by which the leading leg is more drawn up, at least
 
 export function giveWay({ control, rig }: Body): void {
   const [{ parts, velocity, mode }, gains] = [control, tables.gains.fall];
@@ -22,17 +23,18 @@ export function giveWay({ control, rig }: Body): void {
   const groundWay = inChest(control, control.toppling.times(0.9).raised(-1).unit());
   const [share, forwards] = [smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2 * groundWay.z)];
   parts[SPINE].firmness = parts[CHEST].firmness = gains.spine_firmness;
+  const lowering = smoothstep(control.landed / LOWERING_TIME);
   for (const side of SIDES) {
     const [[hip, knee, ankle], uneven] = [
       parts.slice(legSegment(side)),
-      0.2 * outwardsOf(side) * control.habit,
+      outwardsOf(side) * (control.habit < 0 ? -UNEVEN : UNEVEN) * (1 + Math.abs(control.habit) + lowering),
     ];
-    const back = between(gains.hip_backwards, LOWERED_HIP, smoothstep(control.landed / LOWERING_TIME));
+    const back = between(gains.hip_backwards, LOWERED_HIP, lowering);
     const flexion = between(back, gains.hip_forwards, forwards) + uneven;
     ease(hip, exp(new Vec(-flexion, 0, 0.12 * outwardsOf(side))), share, gains.hip_firmness);
     ease(
       knee,
-      aboutX(between(gains.knee_backwards, gains.knee_forwards, forwards) + uneven),
+      aboutX(Math.max(between(gains.knee_backwards, gains.knee_forwards, forwards) + 1.5 * uneven, 0.1)),
       share,
       gains.knee_firmness,
     );
