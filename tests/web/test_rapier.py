@@ -31,7 +31,7 @@ def test_people_stand_for_30_s_with_no_helper(trials, saved):
         assert result["drift"] < 0.08
 
 
-def test_they_survive_45_newton_seconds_from_11_of_12_directions_by_stepping(trials, saved):
+def test_they_survive_70_newton_seconds_from_11_of_12_directions_by_stepping(trials, saved):
     for pushes in for_each(trials, saved, "pushes"):
         assert sum(each["up"] for each in pushes) >= 11
         assert sum(each["stumbled"] and each["recovered"] for each in pushes) >= 4

@@ -34,7 +34,7 @@ export function stand(cast: Cast, { seconds = 30 }) {
 }
 
 /** Of 12 pushes on the chest from all round: whether it stayed up, and whether it stepped. */
-export function pushes(cast: Cast, { impulse = 45, speed = 0, assist = 0, directions = 12 }) {
+export function pushes(cast: Cast, { impulse = 70, speed = 0, assist = 0, directions = 12 }) {
   return Array.from({ length: directions }, (_, way) =>
     inYard(cast, { assist }, (sandbox, actor) => {
       actor.move(towards(0, speed));

@@ -125,7 +125,7 @@ class Learner(torch.nn.Module):  # type: ignore[misc]
         noise = spread * self._rows(arrays, "boldness")[:, None] * actions.new_tensor(self._noises)
         values, ended = (
             _array(worth).reshape(arrays["observations"].shape[:2]),
-            arrays["fell"] | arrays["rose"],
+            arrays["fell"] + arrays["rose"],
         )
         surplus = advantages(arrays["rewards"] - FALL_COST * arrays["fell"], values, ended, arrays["cut"])
         differences, means = from_twins(actions.new_tensor(surplus.ravel())), self.actor(seen)
