@@ -9,7 +9,7 @@ from pratfall.control.wounds import is_aching
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_x, exp, quat
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, flat, put_vec, smoothstep, unit, vec
-from pratfall.model.humanoid import CHEST, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
 from pratfall.rigging.rig import RigRow
 
@@ -28,6 +28,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     lean = flat(vec(control.parts[CHEST].centre) - vec(control.parts[THIGH + 1].centre))
     put_vec(control.toppling, unit(lean + flat(vec(control.velocity)) * 0.2))
     low = control.parts[CHEST].centre[1] - control.floor < LANDED_HEIGHT * rig.size
+    low |= control.landed > 0.0 or control.calm > 0.0  # a large head may prop the chest up
     landed = low and control.velocity[1] > -LANDED_SPEED and flat_speed(control) < LANDED_SPEED
     control.landed = control.landed + TICK if landed else 0.0
     control.tone += clamp(
@@ -35,9 +36,9 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     )
     # Once down, a joint stays where it is and only damps.
     resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / RESTING_TIME)
-    # But legs that have been thrown up are first put down.
+    # But legs that have been thrown up are first put down, and a curled trunk straightens.
     lowering = smoothstep(control.landed / LOWERING_TIME)
-    legs_resting = smoothstep(control.landed / RESTING_TIME - 1.5) if control.landed > 0.0 else resting
+    late_resting = smoothstep(control.landed / RESTING_TIME - 1.5) if control.landed > 0.0 else resting
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = gains.spine_firmness
@@ -53,7 +54,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     for index in range(1, SEGMENT_COUNT):
         part = control.parts[index]
         put_vec(part.goal_spin, ZERO)
-        ease(part, quat(part.local), legs_resting if index >= THIGH else resting, 0.1)
+        ease(part, quat(part.local), resting if HEAD <= index < THIGH else late_resting, 0.1)
 
 
 @kernel

@@ -17,7 +17,9 @@ from pratfall.rigging.rig import REFERENCE_LEG, RigRow, measure_rig
 from pratfall.rigging.volumes import Solids
 from pratfall.training.solver.state import GroupRow, lane_for
 
-PEOPLE, ODD_BUILDS, CARTOONS, SEED = 120, 40, 32, 1300  # the reports use other seeds
+Ranges = dict[str, tuple[float, float]]
+
+PEOPLE, ODD_BUILDS, CARTOONS, STILTS, SEED = 120, 40, 32, 24, 1300  # the reports use other seeds
 # Factors, each drawn evenly in its logarithm. An odd build goes a random share of the way to its draw.
 SCALES = (0.4, 1.9)
 PROPORTIONS = {
@@ -43,6 +45,14 @@ CARTOON_PROPORTIONS = PROPORTIONS | {
     "arm_length": (0.55, 1.1),
     "arm_girth": (0.8, 1.8),
 }
+# So does one who is mostly legs.
+STILT_PROPORTIONS = PROPORTIONS | {
+    "leg_length": (1.05, 1.5),
+    "trunk_length": (0.45, 0.9),
+    "trunk_girth": (0.5, 1.5),
+    "head": (0.7, 1.5),
+    "arm_length": (0.8, 1.2),
+}
 FRICTIONS, STRENGTHS, STIFFNESSES, DAMPINGS = (0.55, 1.15), (0.85, 1.15), (0.85, 1.15), (0.85, 1.1)
 MASSES, CONTACT_HERTZES = (0.92, 1.08), (20.0, 75.0)
 
@@ -50,8 +60,11 @@ MASSES, CONTACT_HERTZES = (0.92, 1.08), (20.0, 75.0)
 @cache
 def usual_cast() -> tuple[Character, ...]:
     cast, random = people(PEOPLE, SEED), np.random.default_rng(SEED)
-    figures = enumerate(each._bare or each._figure for each in cast[: ODD_BUILDS + CARTOONS])
-    return (*cast, *(Character(reshaped(each, random, index >= ODD_BUILDS)) for index, each in figures))
+    kinds = [PROPORTIONS] * ODD_BUILDS + [CARTOON_PROPORTIONS] * CARTOONS + [STILT_PROPORTIONS] * STILTS
+    odd = (
+        reshaped(each._bare or each._figure, random, kind) for each, kind in zip(cast, kinds, strict=False)
+    )
+    return (*cast, *map(Character, odd))
 
 
 @lru_cache(maxsize=1024)
@@ -75,9 +88,9 @@ def vary(group: GroupRow, lane: int, random: np.random.Generator) -> tuple[float
     return stiffness, damping
 
 
-def reshaped(figure: Figure, random: np.random.Generator, cartoon: bool = False) -> Figure:
+def reshaped(figure: Figure, random: np.random.Generator, ranges: Ranges = PROPORTIONS) -> Figure:
     """At another size and in other proportions, with the ragdoll that a loaded model would get. No meshes."""
-    skeleton, bodies, scales = figure.skeleton, figure.ragdoll.bodies, _scales(random, cartoon)
+    skeleton, bodies, scales = figure.skeleton, figure.ragdoll.bodies, _scales(random, ranges)
     bones = [skeleton.humanoid[name] for name in SEGMENT_BONES]
     offsets = skeleton.translations * scales[segment_of_each_bone(skeleton, bones)][skeleton.parents]
     origins = replace(skeleton, translations=offsets).rest_positions()[bones]
@@ -99,9 +112,9 @@ def reshaped(figure: Figure, random: np.random.Generator, cartoon: bool = False)
     )
 
 
-def _scales(random: np.random.Generator, cartoon: bool) -> Floats:
+def _scales(random: np.random.Generator, ranges: Ranges) -> Floats:
     """(segment, axis)."""
-    share, ranges = (1, CARTOON_PROPORTIONS) if cartoon else (random.uniform(0.3, 1), PROPORTIONS)
+    share = random.uniform(0.3, 1) if ranges is PROPORTIONS else 1
     own = {name: _draw(random, bounds) ** share for name, bounds in ranges.items()}
     scales = np.empty((SEGMENT_COUNT, 3))
     scales[:HEAD] = own["trunk_girth"], own["trunk_length"], own["trunk_girth"]

@@ -35,7 +35,7 @@ from pratfall.training.rising_rewards import TERMS, stance_of
 from pratfall.training.tracking_episodes import WORST_WOUND, TrackingEpisodes
 from pratfall.training.tracking_rewards import STEP_TIME
 
-LYING, PUSHED, LAME, MAIMED, CRAWLING = 0.55, 0.25, 0.12, 0.04, 0.2  # shares of the episodes
+LYING, PUSHED, LAME, MAIMED, CRAWLING = 0.7, 0.25, 0.12, 0.04, 0.2  # shares of the episodes
 CRIPPLED, RISING_AFTER = 0.2, 0.4  # shares of the crawlers, and of their commands
 CRAWLING_SPEEDS, WAITS = (-0.1, 0.7), (1.5, 4.0)  # m/s, of which a negative one is a halt; s between commands
 PUSHES, BETWEEN_PUSHES = (0.05, 0.45), (0.3, 2.5)  # N·s/kg; s
@@ -45,7 +45,7 @@ FALLS, FALLERS, FALLING_STEPS, FELLING = 12, 128, 170, (2.0, 6.0)  # sets of lyi
 
 class RisingEpisodes(Episodes):
     skill, terms = SKILLS["rising"], TERMS
-    kinds = {"level": 0.5, "slopes": 0.27, "stairs": 0.23}  # noqa: RUF012
+    kinds = {"level": 0.62, "slopes": 0.22, "stairs": 0.16}  # noqa: RUF012
 
     def __init__(
         self,

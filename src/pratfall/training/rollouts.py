@@ -65,9 +65,7 @@ def _database(motion: str | None) -> Database:
 def _episodes(rollout: Rollout, skill: str | None, random: np.random.Generator) -> Episodes:
     cast, database = _cast(*rollout.models), _database(rollout.motion)
     if skill == "rising":  # which depends far more on the build
-        return RisingEpisodes(
-            BODIES, random, cast + usual_cast()[PEOPLE:] * 2, database, 1 - rollout.hardness
-        )
+        return RisingEpisodes(BODIES, random, cast + usual_cast()[PEOPLE:], database, 1 - rollout.hardness)
     pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * rollout.hardness
     clips = [np.frombuffer(each, FRAME) for each in rollout.clips]
     return TrackingEpisodes(BODIES, random, cast, database, pushes, clips)

@@ -5,15 +5,20 @@ from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
 from pratfall.control.state import STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import Vec, capped, clamp, smoothstep, vec
+from pratfall.maths.vectors import Vec, capped, clamp, flat, length, smoothstep, vec
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS
 
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
 LOOSE_NECK = 0.4
+DROPPING_SPEED, STRAIGHT_DOWN = 1.5, 0.9  # m/s downwards, and across
 
 
 @kernel
 def stagger(control: ControlRow, gains: Gains) -> None:
+    dropping = smoothstep(-control.velocity[1] / DROPPING_SPEED - 1.0) * (control.mode == UPRIGHT)
+    if dropping > 0.0:  # one who drops straight down would else land on the heels, and topple back
+        dropping *= 1.0 - smoothstep(length(flat(vec(control.velocity))) / STRAIGHT_DOWN)
+        bend_trunk(control, Vec(gains.landing_bow * dropping, 0.0, 0.0))
     urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode == UPRIGHT)
     weight = arouse(control, STAGGER, urge)
     if weight == 0.0:

@@ -93,6 +93,7 @@ class RagdollPool:
             hand = UPPER_ARM + int(grip["side"]) * SEGMENTS_A_LIMB + 2
             vehicle = self._vehicles.solid(int(row["ride"]["nearest"]) if grip["carried"] else NO_VEHICLE)
             force = GRIP_SHARE * row["rig"]["segments"][hand - 1]["strength"]
+            force *= row["control"]["temperament"]["strength"]
             self._physics.hold(ragdoll, hand, vehicle, grip["point"], force)
 
     def lay_out(self) -> None:

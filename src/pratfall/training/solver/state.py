@@ -23,8 +23,9 @@ MEETING = {
     "leftUpperLeg": ("rightUpperLeg", "rightLowerLeg", "leftFoot", "upperChest"),
     "leftLowerLeg": ("rightLowerLeg", "rightFoot"),
     "leftFoot": ("rightFoot",),
-    "leftLowerArm": ("spine", "upperChest", "neck", "leftUpperLeg", "rightUpperLeg"),
-    "leftHand": ("spine", "upperChest", "leftUpperLeg", "leftLowerLeg"),
+    "leftUpperArm": ("leftUpperLeg",),
+    "leftLowerArm": ("hips", "spine", "upperChest", "neck", "leftUpperLeg", "rightUpperLeg", "rightLowerLeg"),
+    "leftHand": ("hips", "spine", "upperChest", "leftUpperLeg", "rightUpperLeg", "leftLowerLeg"),
 }
 
 

@@ -14,7 +14,8 @@ export function giveWay({ control, rig }: Body): void {
   const [{ parts, velocity, mode }, gains] = [control, tables.gains.fall];
   const lean = parts[CHEST].centre.minus(parts[legSegment(0) + 1].centre).flat();
   control.toppling = lean.plus(velocity.flat().times(0.2)).unit();
-  const low = parts[CHEST].centre.y - control.floor < LANDED_HEIGHT * rig.size;
+  const propped = control.landed > 0 || control.calm > 0; // a large head may hold the chest up
+  const low = propped || parts[CHEST].centre.y - control.floor < LANDED_HEIGHT * rig.size;
   control.landed =
     low && velocity.y > -LANDED_SPEED && velocity.flat().length() < LANDED_SPEED ? control.landed + TICK : 0;
   const tone =
@@ -40,11 +41,11 @@ export function giveWay({ control, rig }: Body): void {
     );
     ease(ankle, aboutX(0.3 * forwards), share, 0.05);
   }
-  // Once down, a joint stays where it is and only damps. But legs that have been thrown up are first put down.
+  // Once down, a joint stays where it is and only damps. But the legs and the trunk first straighten.
   const resting = mode === LYING ? 1 : smoothstep(control.landed / RESTING_TIME);
-  const legsResting = control.landed > 0 ? smoothstep(control.landed / RESTING_TIME - 1.5) : resting;
+  const lateResting = control.landed > 0 ? smoothstep(control.landed / RESTING_TIME - 1.5) : resting;
   for (const [index, part] of [...parts.entries()].slice(1)) {
     part.goalSpin = ZERO;
-    ease(part, part.local, index >= legSegment(0) ? legsResting : resting, 0.1);
+    ease(part, part.local, index > CHEST && index < legSegment(0) ? resting : lateResting, 0.1);
   }
 }

@@ -6,10 +6,18 @@ import { aimArm, inChest } from "./muscles.js";
 import { type Body, UPRIGHT } from "./state.js";
 
 const [LEAST_ALARM, FULL_ALARM, LOOSE_NECK] = [0.06, 0.3, 0.4]; // m, m, firmness
+const [DROPPING_SPEED, STRAIGHT_DOWN] = [1.5, 0.9]; // m/s downwards, and across
 const [ATTACK_TIME, RELEASE_TIME] = [0.07, 0.35]; // s
 
 export function stagger({ control }: Body): void {
   const [{ stagger: reflex, parts }, gains] = [control, tables.gains.stagger];
+  // One who drops straight down would else land on the heels, and topple back.
+  const dropping =
+    smoothstep(-control.velocity.y / DROPPING_SPEED - 1) *
+    (1 - smoothstep(control.velocity.flat().length() / STRAIGHT_DOWN));
+  if (dropping > 0 && control.mode === UPRIGHT)
+    for (const part of [parts[SPINE], parts[CHEST]])
+      part.goal = exp(new Vec((gains.landing_bow * dropping) / 2, 0, 0)).times(part.goal);
   const urge =
     control.mode === UPRIGHT ? smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) : 0;
   reflex.clock = urge || reflex.weight ? reflex.clock + TICK : 0;
