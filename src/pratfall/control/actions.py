@@ -7,7 +7,7 @@ import numpy as np
 from pratfall.control.state import RISE, ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import LEFT, ZERO, Vec, clamp, flat, put_vec, vec
+from pratfall.maths.vectors import LEFT, ZERO, Vec, clamp, flat, length, put_vec, smoothstep, vec
 from pratfall.model.humanoid import CHEST, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.tracking import ACTION_COUNT, ACTION_RANGES, ActionRow, LimbActionRow
 
@@ -20,6 +20,7 @@ ACTIONS_A_SIDE = LimbActionRow.dtype.itemsize // 4
 # The share of the way to its decision that each action goes in a tick.
 _LIMB_EASINGS = (0.4, 0.5, 0.5, 0.5, 0.25, 1.0, 0.4)
 EASINGS = np.array([(0.4, 0.4, 0.4, 0.25, [_LIMB_EASINGS] * 2)], ActionRow.dtype).view("f4")
+EASY_SHARE, EASY_UPSET = 0.4, 0.05  # the second in m, or m/s
 FIRMEST = 1.25  # the motors' springs cannot be made much stiffer than they are
 
 
@@ -82,10 +83,18 @@ def correct_goals(control: ControlRow) -> None:
         for part, at in ((arm, SHOULDER), (leg, HIP), (leg + 2, ANKLE)):
             turn = _three(control, first + at)
             put_vec(control.parts[part].correction, Vec(turn.x, turn.y * outwards, turn.z * outwards))
+        put_vec(control.parts[leg].correction, vec(control.parts[leg].correction) * _hip_share(control))
         put_vec(control.parts[leg + 1].correction, LEFT * action(control, first + KNEE))
         factor = math.exp(action(control, first + FIRMNESS))
         for part in (leg, leg + 1):
             control.parts[part].firmness = min(control.parts[part].firmness * factor, FIRMEST)
+
+
+@kernel
+def _hip_share(control: ControlRow) -> float:
+    """For someone who stands at ease, a turn of the hip would only drag the foot that bears less."""
+    busy = control.upset + control.alarm + length(vec(control.tracking.expected_velocity))
+    return EASY_SHARE + (1.0 - EASY_SHARE) * smoothstep(busy / EASY_UPSET - 1.0)
 
 
 @kernel

@@ -6,21 +6,31 @@ from pratfall.control.actions import correct_goals
 from pratfall.control.assist import SPEED_GAIN, help_pelvis
 from pratfall.control.falling import give_way
 from pratfall.control.gains import Gains
-from pratfall.control.modes import can_rise, enter, is_steady, review_balance, review_fall, stand_up
+from pratfall.control.modes import (
+    RESTING_TIME,
+    can_rise,
+    enter,
+    is_steady,
+    review_balance,
+    review_fall,
+    stand_up,
+)
 from pratfall.control.muscles import take_pose
 from pratfall.control.reference import drift_of
 from pratfall.control.reflexes.reacting import react
 from pratfall.control.rising import FAILED, RISEN, correct_rising, get_down, rise
-from pratfall.control.state import FALL, FELL, GOT_UP, LIMP, RISE, UPRIGHT, ControlRow
+from pratfall.control.state import DOWN, FALL, FELL, GOT_UP, LIMP, RISE, UPRIGHT, ControlRow
 from pratfall.control.surroundings import Surroundings
 from pratfall.control.tracking import track
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import ZERO, flat, length, put_vec, vec
+from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
 AT_REST = 0.08  # m/s, under which someone who is to crawl gets down
+KNEELING_HEIGHT, BREATHER = 0.58, 0.1  # m of the hips; s
 KNOCKED_DOWN = 1.5  # m/s, at which a body that is getting up has been thrown
 
 
@@ -82,5 +92,8 @@ def _get_up(control: ControlRow, animation: AnimationRow, rig: RigRow, world: Su
     elif outcome == RISEN:
         stand_up(control, animation, rig, world.motions, world.terrain)
         control.events |= GOT_UP
+    elif outcome == FAILED and control.parts[PELVIS].position[1] - control.floor < KNEELING_HEIGHT * rig.size:
+        enter(control, DOWN)  # it has not far to fall, so it tries again from where it has got to
+        control.calm = RESTING_TIME - BREATHER
     elif outcome == FAILED:
         enter(control, FALL)

@@ -44,12 +44,17 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         control.parts[index].firmness = gains.spine_firmness
     for side in range(2):
         outwards, first = 1 - 2 * side, THIGH + side * SEGMENTS_A_LIMB
-        uneven = outwards * math.copysign(UNEVEN * (1.0 + abs(control.habit) + lowering), control.habit)
+        uneven = outwards * math.copysign(UNEVEN * (1.0 + abs(control.habit)), control.habit)
         back = gains.hip_backwards + (LOWERED_HIP - gains.hip_backwards) * lowering
         hip = back + (gains.hip_forwards - back) * forwards
         knee = gains.knee_backwards + (gains.knee_forwards - gains.knee_backwards) * forwards
-        ease(control.parts[first], exp(Vec(-hip - uneven, 0.0, 0.12 * outwards)), share, gains.hip_firmness)
-        ease(control.parts[first + 1], about_x(max(knee + 1.5 * uneven, 0.1)), share, gains.knee_firmness)
+        ease(
+            control.parts[first],
+            exp(Vec(-hip - uneven * (1.0 - 0.6 * lowering), 0.0, 0.12 * outwards)),
+            share,
+            gains.hip_firmness,
+        )
+        ease(control.parts[first + 1], about_x(max(knee + 2.0 * uneven, 0.1)), share, gains.knee_firmness)
         ease(control.parts[first + 2], about_x(0.3 * forwards), share, 0.05)
     for index in range(1, SEGMENT_COUNT):
         part = control.parts[index]

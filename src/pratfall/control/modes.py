@@ -36,6 +36,7 @@ STEEPEST_CHEST = 0.15  # the cosine of its tilt
 THROWN = 1.6  # m of air under the feet
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
 RESTING_TIME, SHIFTED_SPEED = 0.45, 1.0  # s before it tries to get up; m/s at which it is falling again
+GATHERING_TIME = 3.0  # s
 RELUCTANCE, DAZED_REST = 5.0, 0.7  # s more for someone with no will, and for someone stunned
 
 
@@ -63,6 +64,7 @@ def stand_up(
     rest(animation, motions, at_height(vec(control.centre), control.floor), heading)
     adopt(animation, rig, motions.frames, animation.pose, control.floor)
     enter(control, UPRIGHT)
+    control.tracking.gathering = GATHERING_TIME * rig.slowness
 
 
 @kernel

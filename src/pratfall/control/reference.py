@@ -76,6 +76,7 @@ MOST_LAG = 1.0  # m/s between the intent and the body, so that the clip never ru
 STROLL = 0.45  # m/s of a played clip, above which the body may lag it
 GREATEST_CHANGE = 2.6  # m/s that is asked for at a time, which is all of a walker's about-turn
 SLOWEST_JOG, RUNNING_TURN = 1.4, 0.7  # m/s; rad from its travel that a runner will face
+GENTLE_TURN = 0.7  # rad
 MISSTEP = 0.16  # m by which a footfall is out, at a dizziness of 1
 SAG = 0.45  # m by which the hips sink as the tone drains
 STAIR_RUN_COST = 20.0  # to the matcher, of a running clip on stairs
@@ -88,7 +89,7 @@ def follow_body(
     """One tick of the animation."""
     tracking, before = control.tracking, vec(animation.position)
     animation.hurry = min(_hurry(control, animation) / stride_share(animation, rig), MOST_HURRY)
-    deferred = _temper(animation.intent, rig)
+    deferred = _temper(animation.intent, rig) + _gather(control, animation)
     animation.intent.wanted_heading -= deferred
     follow_command(animation, LEASH * rig.size * (1.0 - on_stairs(control, animation)))
     if not animation.whole.active:
@@ -160,6 +161,16 @@ def _temper(intent: IntentRow, rig: RigRow) -> float:
     turn = wrapped(intent.wanted_heading - math.atan2(velocity.x, velocity.z))
     running = smoothstep(length(velocity) / rig.slowness - SLOWEST_JOG)
     return (turn - clamp(turn, -RUNNING_TURN, RUNNING_TURN)) * running
+
+
+@kernel
+def _gather(control: ControlRow, animation: AnimationRow) -> float:
+    """Someone who has just got up turns on the spot a little at a time. Returns how much of it must wait."""
+    control.tracking.gathering = max(control.tracking.gathering - TICK, 0.0)
+    if control.tracking.gathering == 0.0 or length(vec(animation.intent.wanted_velocity)) > 0.0:
+        return 0.0
+    turn = wrapped(animation.intent.wanted_heading - animation.heading)
+    return turn - clamp(turn, -GENTLE_TURN, GENTLE_TURN)
 
 
 @kernel

@@ -22,6 +22,7 @@ from pratfall.maths.rotations import (
     yaw_of,
 )
 from pratfall.maths.vectors import (
+    FORWARD,
     LEFT,
     UP,
     Vec,
@@ -65,7 +66,7 @@ YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is be
 # Playback slows between these two errors: m of height, plus rad of tilt times TILT_LENGTH.
 SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.12, 0.32, 0.3, 0.15
 PATIENCE, HOPELESS_ERROR = 1.2, 0.55  # s of delay, and the error, at which the attempt has failed
-SETTLED, OTHER_WAY = 0.25, 0.5  # m/s; the sine of a roll
+SETTLED, OTHER_WAY, HALF_WAY = 0.25, 0.5, 0.45  # m/s; the last two are sines of a roll
 # In choosing the frame to start from: between those tried; m that cost as much as a tilt of 1 rad;
 # the cost of a leg's joint, for each rad²; and that of not starting at the beginning.
 SPACING, HEIGHT_SCALE, LEG_COST, SKIPPING_COST = 6, 0.2, 0.15, 0.6
@@ -82,9 +83,11 @@ def begin_rising(control: ControlRow, rig: RigRow, get_ups: Rows[GetUpFrameRow])
     # It rolls towards its lower side. If it failed that way last time, something may be lying there.
     tilt = rotate(trunk, LEFT).y + OTHER_WAY * control.rising.thwarted
     left_down, best = tilt < 0.0, (math.inf, 0, 0)
+    # One who stuck half way round goes on to its front.
+    stuck = control.rising.thwarted != 0 and rotate(trunk, FORWARD).y < HALF_WAY
     for clip in (FRONT + left_down, BACK + (not left_down)):
         frame = 0
-        while get_ups[clip, frame].on_feet < 1.0:
+        while get_ups[clip, frame].on_feet < 1.0 and not (stuck and clip >= BACK):
             cost = _unlikeness(control, rig, get_ups[clip, frame]) + SKIPPING_COST * (frame > 0)
             best, frame = (cost, clip, frame) if cost < best[0] else best, frame + SPACING
     rise_from(control, get_ups, best[1], best[2])

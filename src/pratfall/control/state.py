@@ -58,6 +58,7 @@ class TrackingRow(Row):
     bends: Annotated[Floats, "f8", 2]  # the goal of each free knee, or 0 while its leg bears weight
     folding: Annotated[Floats, "f8", 2]  # rad/s at which each knee bends beyond the clip's, smoothed
     own_steps: Annotated[Floats, "f8", 2]  # s left of each foot's step that a played clip does not have
+    gathering: float  # s for which someone who has just got up turns slowly
     early: float  # s by which a played clip has been hurried
     bracing: float  # how far a rider means to stand with the feet apart, 0 to 1
     rise_rate: float  # m/s at which the posed hips rise from the clip's, smoothed

@@ -1,6 +1,6 @@
 // The policy's actions: how they are taken in and smoothed, and what they add to the joints' goals.
 import { armSegment, CHEST, legSegment, outwardsOf, SIDES, SPINE } from "../humanoid.js";
-import { clamp, LEFT, Vec } from "../maths.js";
+import { clamp, LEFT, smoothstep, Vec } from "../maths.js";
 import tables from "../tables.json" with { type: "json" };
 import type { Control } from "./state.js";
 
@@ -9,7 +9,7 @@ export const ACTION_COUNT = ranges.length;
 // Where each begins among the actions, and within a side's.
 export const [HURRY, CROUCH, FIRST_LIMB, ACTIONS_A_SIDE] = [6, 7, 8, 15];
 export const [SHOULDER, HIP, KNEE, ANKLE, STEP, LIFT, FIRMNESS] = [0, 3, 6, 7, 10, 13, 14];
-const FIRMEST = 1.25;
+const [FIRMEST, EASY_SHARE, EASY_UPSET] = [1.25, 0.4, 0.05];
 
 export function decide({ tracking }: Control, actions: ArrayLike<number>): void {
   for (let index = 0; index < ACTION_COUNT; index++)
@@ -41,11 +41,17 @@ export function correctGoals(control: Control): void {
       const { x, y, z } = three(control, FIRST_LIMB + side * ACTIONS_A_SIDE + index);
       return new Vec(x, y * outwards, z * outwards);
     };
-    [parts[armSegment(side)].correction, hip.correction] = [turn(SHOULDER), turn(HIP)];
+    [parts[armSegment(side)].correction, hip.correction] = [turn(SHOULDER), turn(HIP).times(hipShare(control))];
     [knee.correction, ankle.correction] = [LEFT.times(limbAction(control, side, KNEE)), turn(ANKLE)];
     const factor = Math.exp(limbAction(control, side, FIRMNESS));
     for (const part of [hip, knee]) part.firmness = Math.min(part.firmness * factor, FIRMEST);
   }
+}
+
+/** For someone who stands at ease, a turn of the hip would only drag the foot that bears less. */
+function hipShare({ upset, alarm, tracking }: Control): number {
+  const busy = upset + alarm + tracking.expectedVelocity.length();
+  return EASY_SHARE + (1 - EASY_SHARE) * smoothstep(busy / EASY_UPSET - 1);
 }
 
 const three = (control: Control, first: number) =>

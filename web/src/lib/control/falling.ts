@@ -28,14 +28,14 @@ export function giveWay({ control, rig }: Body): void {
   for (const side of SIDES) {
     const [[hip, knee, ankle], uneven] = [
       parts.slice(legSegment(side)),
-      outwardsOf(side) * (control.habit < 0 ? -UNEVEN : UNEVEN) * (1 + Math.abs(control.habit) + lowering),
+      outwardsOf(side) * (control.habit < 0 ? -UNEVEN : UNEVEN) * (1 + Math.abs(control.habit)),
     ];
     const back = between(gains.hip_backwards, LOWERED_HIP, lowering);
-    const flexion = between(back, gains.hip_forwards, forwards) + uneven;
+    const flexion = between(back, gains.hip_forwards, forwards) + uneven * (1 - 0.6 * lowering);
     ease(hip, exp(new Vec(-flexion, 0, 0.12 * outwardsOf(side))), share, gains.hip_firmness);
     ease(
       knee,
-      aboutX(Math.max(between(gains.knee_backwards, gains.knee_forwards, forwards) + 1.5 * uneven, 0.1)),
+      aboutX(Math.max(between(gains.knee_backwards, gains.knee_forwards, forwards) + 2 * uneven, 0.1)),
       share,
       gains.knee_firmness,
     );
