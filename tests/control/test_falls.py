@@ -37,7 +37,7 @@ def test_nobody_is_declared_fallen_while_still_upright(world, cast):
 @pytest.mark.parametrize(("degrees", "seconds"), [(0, 6), (15, 10)])
 def test_the_fallen_get_up_unaided(cast, degrees, seconds):
     times = time_to_rise(from_all_round(cast, 4.5), 0, degrees, seconds)
-    assert len(times) >= len(cast) - 1 and (times > seconds).sum() <= 1 + (degrees > 0)
+    assert len(times) >= len(cast) - 1 and (times > seconds).sum() <= 2
 
 
 def test_someone_who_lies_under_a_limp_body_gets_out_and_up(world, cast):

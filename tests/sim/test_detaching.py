@@ -46,7 +46,7 @@ def test_a_walker_loses_an_arm_and_walks_on(man):
 
 def test_the_skin_parts_at_the_cut_and_nothing_stretches(cast, tmp_path):
     with pf.World(detach_limbs=True) as world:
-        actor, take = world.spawn(cast[2]), world.record()
+        actor, take = world.spawn(cast[1]), world.record()
         world.run(0.2)
         actor.hit((-12, 0, 0), "rightUpperArm", damage=3)
         actor.hit((45, 10, 0), "leftUpperLeg", damage=3)

@@ -142,7 +142,7 @@ def test_a_runner_does_not_pass_through_someone(world, cast):
 
 
 def test_a_car_wounds_and_throws_someone(world, man):
-    car, actor = world.add_vehicle("car", (0, 0, -12), speed=9), world.spawn(man, facing=1.5)
+    car, actor = world.add_vehicle("car", (0, 0, -12), speed=9), world.spawn(man, facing=1.57)
     world.run(1.0)
     assert "flinch" in actor.reacting
     car.drive(0, 6, ramp=0.1)

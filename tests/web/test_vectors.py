@@ -18,7 +18,7 @@ from pratfall.motion.frames import ANKLES
 from pratfall.sim.ragdolls.policy import OUR_POLICIES
 
 KERB = [0, 0.06, 4, 3, 0.06, 1.5]  # its middle and its half sizes
-STAIRS = [[0, 0.08 + 0.16 * step, 3.5, 3, 0.08, 2 - 0.3 * step] for step in range(5)]
+STAIRS = [[0, 0.075 + 0.15 * step, 3.5, 3, 0.075, 2 - 0.3 * step] for step in range(5)]
 
 
 @pytest.fixture(scope="module")

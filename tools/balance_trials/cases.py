@@ -190,7 +190,7 @@ CASES = (
     _pushed(0, False, 0.9, "95%"),
     _pushed(0, False, 1.3, "60%"),
     _pushed(0, False, 2.0, "95%"),
-    _pushed(0, False, 2.8, "50%"),
+    replace(_pushed(0, False, 2.8, "50%"), plot=None),
     replace(_pushed(0, False, 6, "0%"), plot=None),
     Case("Felled by 1.3 to 3 N·s/kg: two steps or more come first", "90%", _stepping),
     _pushed(0, True, 0.6, "90%"),

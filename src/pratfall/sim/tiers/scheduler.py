@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from pratfall.maths.arrays import Floats, Ints, Records
+from pratfall.control.state import UPRIGHT
+from pratfall.maths.arrays import Bools, Floats, Ints, Records
 from pratfall.sim.core.neighbours import link
 from pratfall.sim.core.state import FAR, MID, MOST_NEARBY, NEAR, ActorRow
 from pratfall.sim.core.table import ActorTable
@@ -17,6 +18,7 @@ NEAR_RANGE, MID_RANGE, MOST_RAGDOLLS = 12.0, 40.0, 40  # m; m
 # Changes in a tick that are only for distance. More would make some ticks much longer than others.
 NEAR_CHANGES_A_TICK, FAR_CHANGES_A_TICK = 1, 32
 SHAKEN_TIME = 1.0  # s for which someone who is pushed stays physical
+FOOTFALL_TIME, FASTEST_WALK = 0.1, 2.0  # s on either side of it; m/s
 
 
 class TierScheduler:
@@ -45,6 +47,7 @@ class TierScheduler:
         urgent = int((spots["priority"][rising] <= THREATENED).sum())
         rising = rising[: None if at_once else max(urgent, NEAR_CHANGES_A_TICK)]
         excess = int((tiers == NEAR).sum()) + len(rising) - self.cap
+        falling = falling if at_once or excess > 0 else falling[~self._in_footfall(falling)]
         for slot in falling[: None if at_once else max(excess, NEAR_CHANGES_A_TICK)].tolist():
             self._demote(slot)
             table.rows[slot]["fading"] *= not at_once  # or it could not go on to the far tier
@@ -109,6 +112,16 @@ class TierScheduler:
         elif tier == MID and row["tier"] == FAR:
             bring_closer(row, table.surroundings, self.loops)
         table.mark(slot)
+
+    def _in_footfall(self, slots: Ints) -> Bools:
+        """Which are walkers with a foot just landing. Its jolt would show as a pop in a change of tier."""
+        animation, upright = (
+            self._table.rows["animation"],
+            self._table.rows["control"]["mode"][slots] == UPRIGHT,
+        )
+        feet, speeds = animation["feet"][slots], np.linalg.norm(animation["velocity"][slots], axis=1)
+        landing = np.where(feet["planted"], feet["clock"], feet["until"]) < FOOTFALL_TIME
+        return np.asarray(landing.any(1) & upright & (speeds < FASTEST_WALK))
 
     def _near(self) -> Ints:
         spots = self._table.neighbours.spots

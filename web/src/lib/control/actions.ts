@@ -41,7 +41,10 @@ export function correctGoals(control: Control): void {
       const { x, y, z } = three(control, FIRST_LIMB + side * ACTIONS_A_SIDE + index);
       return new Vec(x, y * outwards, z * outwards);
     };
-    [parts[armSegment(side)].correction, hip.correction] = [turn(SHOULDER), turn(HIP).times(hipShare(control))];
+    [parts[armSegment(side)].correction, hip.correction] = [
+      turn(SHOULDER),
+      turn(HIP).times(hipShare(control)),
+    ];
     [knee.correction, ankle.correction] = [LEFT.times(limbAction(control, side, KNEE)), turn(ANKLE)];
     const factor = Math.exp(limbAction(control, side, FIRMNESS));
     for (const part of [hip, knee]) part.firmness = Math.min(part.firmness * factor, FIRMEST);

@@ -7,7 +7,7 @@ import type { BodyState } from "../rig.js";
 import type { Engine, Rapier } from "./engine.js";
 
 /** Rapier cannot hold a chain of light bodies up at its usual four iterations. Only ragdolls' islands get these. */
-export const SOLVER = { iterations: 4, innerIterations: 3, leastInertia: 0.05 }; // the last in kg·m², for 69 kg
+export const SOLVER = { iterations: 4, innerIterations: 4, leastInertia: 0.05 }; // the last in kg·m², for 69 kg
 const [LIMP_FRICTION, LIMP_BEND] = [0.015, 0.1]; // share of a joint's strength; rad that a limp hinge keeps
 // With all of the file's damping, hips lag in a turn and the body stumbles.
 const DAMPING_SHARE = 0.7;
