@@ -18,7 +18,7 @@ NEAR_RANGE, MID_RANGE, MOST_RAGDOLLS = 12.0, 40.0, 40  # m; m
 # Changes in a tick that are only for distance. More would make some ticks much longer than others.
 NEAR_CHANGES_A_TICK, FAR_CHANGES_A_TICK = 1, 32
 SHAKEN_TIME = 1.0  # s for which someone who is pushed stays physical
-FOOTFALL_TIME, FASTEST_WALK = 0.1, 2.0  # s on either side of it; m/s
+FOOTFALL_TIME, FASTEST_WALK = 0.1, 1.8  # s on either side of it; m/s
 
 
 class TierScheduler:
@@ -52,9 +52,12 @@ class TierScheduler:
             self._demote(slot)
             table.rows[slot]["fading"] *= not at_once  # or it could not go on to the far tier
             table.mark(slot)
-        for slot in slots[(tiers != NEAR) & (tiers != spots["wanted"][slots])].tolist()[
-            : None if at_once else FAR_CHANGES_A_TICK
-        ]:
+        changing = slots[(tiers != NEAR) & (tiers != spots["wanted"][slots])]
+        if not at_once:
+            changing = changing[: 2 * FAR_CHANGES_A_TICK]
+            waiting = (spots["tier"][changing] == MID) & self._in_footfall(changing)
+            changing = changing[~waiting][:FAR_CHANGES_A_TICK]
+        for slot in changing.tolist():
             self.set_mid_or_far(slot, spots["wanted"][slot])
         for slot in rising.tolist():
             self._promote(slot)
@@ -114,13 +117,13 @@ class TierScheduler:
         table.mark(slot)
 
     def _in_footfall(self, slots: Ints) -> Bools:
-        """Which are walkers with a foot just landing. Its jolt would show as a pop in a change of tier."""
+        """Which are walkers with a foot landing or lifting, whose jolt would make a change of tier pop."""
         animation, upright = (
             self._table.rows["animation"],
             self._table.rows["control"]["mode"][slots] == UPRIGHT,
         )
         feet, speeds = animation["feet"][slots], np.linalg.norm(animation["velocity"][slots], axis=1)
-        landing = np.where(feet["planted"], feet["clock"], feet["until"]) < FOOTFALL_TIME
+        landing = np.minimum(feet["clock"], feet["until"]) < FOOTFALL_TIME
         return np.asarray(landing.any(1) & upright & (speeds < FASTEST_WALK))
 
     def _near(self) -> Ints:
