@@ -105,6 +105,8 @@ class Episodes:
 
     def step(self, actions: Floats | Singles) -> Result:
         rows, count = self.rows, self.count
+        for body in np.flatnonzero(rows["next_order"]["step"] <= rows["steps"]).tolist():
+            self._command(body)
         given, terms = (
             np.zeros((len(rows), self.skill.ends[1]), np.float32),
             np.zeros((len(rows), len(self.terms))),
@@ -120,6 +122,10 @@ class Episodes:
 
     def _begin(self, body: int) -> None:
         """Fill in its actor, its poses and its velocities."""
+        raise NotImplementedError
+
+    def _command(self, body: int) -> None:
+        """Give it the order that is due, and plan the next."""
         raise NotImplementedError
 
     def _plan_push(self, body: int) -> None:

@@ -59,8 +59,6 @@ class RisingEpisodes(Episodes):
         super().__init__(count, random, cast, database.motions, assist)
 
     def step(self, actions: Floats | Singles) -> Result:
-        for body in np.flatnonzero(self.rows["next_order"]["step"] <= self.rows["steps"]).tolist():
-            self._command(body)
         result = super().step(actions)
         for body in np.flatnonzero(result.rose).tolist():
             result.rewards[body] = WORTH * (

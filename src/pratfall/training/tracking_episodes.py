@@ -7,10 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from pratfall.character import Character
-from pratfall.maths.arrays import Floats, Records
+from pratfall.maths.arrays import Records
 from pratfall.maths.vectors import Vec
 from pratfall.model.humanoid import LEG_GROUP
-from pratfall.model.policy import Singles
 from pratfall.model.recording import TICK_RATE
 from pratfall.model.skills import SKILLS
 from pratfall.motion.database import Database, idle_frames
@@ -19,7 +18,7 @@ from pratfall.motion.vehicle_state import VEHICLE
 from pratfall.sim.animation.clip_library import ClipLibrary
 from pratfall.sim.animation.placement import place
 from pratfall.sim.ragdolls.handover import to_ragdoll
-from pratfall.training.episodes import VARIED, Episodes, Result
+from pratfall.training.episodes import VARIED, Episodes
 from pratfall.training.gestures import gesture
 from pratfall.training.grounds import KINDS
 from pratfall.training.kernels import floor_at, rehearse, take_order
@@ -55,11 +54,6 @@ class TrackingEpisodes(Episodes):
         self._spans, self._idle_frames = list(itertools.pairwise(ends.tolist())), idle_frames(database)
         self._top_speeds, self._pushes = library.top_speeds[0], pushes
         super().__init__(count, random, cast, library.motions, 0.0)
-
-    def step(self, actions: Floats | Singles) -> Result:
-        for body in np.flatnonzero(self.rows["next_order"]["step"] <= self.rows["steps"]).tolist():
-            self._command(body)
-        return super().step(actions)
 
     def _begin(self, body: int) -> None:
         batch, random, plot, episode = self.batch, self._random, self.plots[body], self.rows[body]
