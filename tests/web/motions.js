@@ -1,11 +1,10 @@
-// Prints what the package finds in the database named, for the queries on standard input.
+// Prints the arrays that the package makes of the database named, as they lie in its core's memory.
 import { readFileSync } from "node:fs";
-import { Motions } from "../../web/src/lib/motion/database.ts";
+import { viewOf } from "../../web/src/lib/core/memory.ts";
+import { frameAt, Motions } from "../../web/src/lib/motion/database.ts";
 
-const motions = new Motions(new Uint8Array(readFileSync(process.argv[2])).buffer);
-const found = JSON.parse(readFileSync(0, "utf8")).map((query) => {
-  const frame = motions.frame(motions.nearest(Float32Array.from(query), () => 0, Infinity, [0, 0]));
-  const { x, y, z, w } = frame.rotation(21);
-  return [...frame.features, x, y, z, w, frame.tags, frame.remaining, +frame.contact(0), +frame.contact(1)];
-});
-console.log(JSON.stringify(found));
+const { first, layout } = new Motions(new Uint8Array(readFileSync(process.argv[2])).buffer);
+const start = frameAt(first).at;
+const starts = [layout.blocks, layout.branches, layout.trunks].map(({ address }) => address - start);
+process.stdout.write(`${JSON.stringify([first, 0, ...starts])}\n`);
+process.stdout.write(viewOf("u8", start, layout.prices.address - start));

@@ -17,24 +17,19 @@ def script(packages, tmp_path_factory):
 
 
 @pytest.mark.parametrize("version", ["1", "2", "default"])
-def test_the_package_finds_the_nearest_frame_and_reads_it_as_python_does(script, trials, version):
+def test_the_package_reads_the_same_frames_and_index_as_python(script, trials, version):
     file = trials.motions if version == "default" else HERE.parent / "samples" / version / "walk.pfmotion"
-    motions, random = open_database(file).motions, np.random.default_rng(0)
-    frames = motions.frames[np.unique(motions.lookup.blocks["frames"])]
-    queries = random.choice(frames["features"], 30) + random.normal(0, 0.3, (30, 27))
-    printed = subprocess.check_output(["node", script, file], input=json.dumps(queries.tolist()), text=True)
-    rest = [frames["rotations"][:, 21], frames["tags"], frames["remaining"], frames["contacts"]]
-    rows = np.column_stack([frames["features"], *rest])
-    for query, found in zip(queries, json.loads(printed), strict=True):
-        costs = np.square(frames["features"] - query).sum(1)
-        assert found in rows[costs < costs.min() + 1e-4].tolist()
+    line, data = subprocess.check_output(["node", script, file]).split(b"\n", 1)
+    (first, *starts), motions = json.loads(line), open_database(file).motions
+    blocks, branches, trunks = (each.copy() for each in motions.lookup)
+    blocks["frames"] += first
+    for start, array in zip(starts, (motions.frames, blocks, branches, trunks[["low", "high"]]), strict=True):
+        read = np.frombuffer(data, array.dtype, len(array), start)
+        assert all(np.array_equal(read[name], array[name]) for name in array.dtype.names)
 
 
 def test_a_file_that_is_cut_short_is_refused(script, tmp_path):
     (file := tmp_path / "cut.pfmotion").write_bytes(
         (HERE.parent / "samples/2/walk.pfmotion").read_bytes()[:-99]
     )
-    assert (
-        "cut short"
-        in subprocess.run(["node", script, file], input="[]", text=True, capture_output=True).stderr
-    )
+    assert "cut short" in subprocess.run(["node", script, file], text=True, capture_output=True).stderr

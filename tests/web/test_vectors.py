@@ -1,4 +1,7 @@
-"""The browser's controllers are given what Python's sensed and were told, and must decide the same."""
+"""The web package's core is given what Python's controllers sensed and were told, and must decide the same.
+
+If it does not, run tools/build_web_core.py.
+"""
 
 import json
 from dataclasses import replace
@@ -6,6 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from build_web_core import BINDINGS, CORE
 from web_trials import Trials
 from write_tables import derived
 
@@ -20,6 +24,8 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import ANKLES
 
 KERB = [0, 0.06, 4, 3, 0.06, 1.5]  # its middle and its half sizes
+# The package takes ground with nothing in reach to be bare, so these are all along the way.
+KERBS = [KERB, [6, 0.06, 11, 8, 0.06, 1]]
 WALL = [0, 1, 1.5, 3, 1, 0.3]
 RAIL = [(0.35, 1.15, -1), (0.35, 1.15, 1)]
 STAIRS = [[0, 0.075 + 0.15 * step, 3.5, 3, 0.075, 2 - 0.3 * step] for step in range(5)]
@@ -77,6 +83,8 @@ def record(
                 "velocity": sim.table.rows[0]["command"].tolist(),
                 "heading": animation["intent"]["wanted_heading"],
                 "jump": orders.get(tick) == ("jump",),
+                "crawling": bool(control["crawling"]),
+                "draining": control["draining"],
                 "wounds": wounds.copy(),
             }
             ticks.append(told | {"bodies": bodies.tolist()})
@@ -99,10 +107,7 @@ def assert_same(results, made, physical=True):
         assert result["frame"] == pytest.approx(row["animation"]["frame"], abs=0.01), tick
         assert result["hips"] == pytest.approx(pose["hips"], abs=1e-3), tick
         if not physical:
-            without_toes = [bone for bone in range(22) if bone not in (17, 21)]
-            assert_same_turns(
-                np.take(result["rotations"], without_toes, 0), pose["rotations"][without_toes], 0.01
-            )
+            assert_same_turns(np.reshape(result["rotations"], (-1, 4)), pose["rotations"], 0.01)
             continue
         actions = [*control["tracking"]["actions"], *control["rising"]["actions"]]
         assert result["actions"] == pytest.approx(actions, abs=2e-3), tick
@@ -145,6 +150,8 @@ def assert_same(results, made, physical=True):
         pytest.param(6, {0: ("move", (0, 0, 1.2))}, {"boxes": STAIRS}, set(), id="stairs"),
         pytest.param(9, {30: ("push", (0, 0, -300))}, {}, {"got_up"}, id="getting up from the back"),
         pytest.param(8, {30: ("push", (0, 0, 300))}, {"assist": 1}, {"got_up"}, id="from the front, helped"),
+        pytest.param(7, {0: ("crawl", True), 200: ("move", (0, 0, 0.3))}, {}, set(), id="crawling"),
+        pytest.param(2, {10: ("die", 1)}, {}, {"fell"}, id="dying"),
         pytest.param(3, {10: ("jump",)}, {}, {"jumped", "landed"}, id="a hop"),
         pytest.param(5, {0: ("move", (0, 0, 3)), 170: ("jump",)}, {}, {"jumped", "landed"}, id="a leap"),
     ],
@@ -179,11 +186,11 @@ def test_reflexes_and_wounds_are_the_same(trials, saved, seconds, orders, option
     assert_same(trials.run("replay", saved[0][1], **vectors), made)
 
 
-@pytest.mark.parametrize("boxes", [[], [KERB]])
-def test_a_kinematic_body_has_the_same_poses(trials, saved, boxes):
+@pytest.mark.parametrize(("boxes", "meshed"), [([], False), (KERBS, False), (KERBS, True)])
+def test_a_kinematic_body_has_the_same_poses(trials, saved, boxes, meshed):
     orders = {0: ("move", (0, 0, 1.3)), 330: ("move", (3, 0, 2)), 480: ("move", (0, 0, 0))}
     vectors, made = record(trials, saved[0][0], 10, orders, "mid", boxes=boxes)
-    assert_same(trials.run("replay", saved[0][1], **vectors), made, physical=False)
+    assert_same(trials.run("replay", saved[0][1], **vectors, meshed=meshed), made, physical=False)
 
 
 def test_the_tables_and_the_schema_are_up_to_date():
@@ -191,3 +198,7 @@ def test_the_tables_and_the_schema_are_up_to_date():
         assert json.loads(path.read_text("utf-8")) == json.loads(json.dumps(content)), (
             "run tools/write_tables.py"
         )
+
+
+def test_the_cores_bindings_are_up_to_date():
+    assert (CORE / "bindings.ts").read_text("utf-8") == BINDINGS, "run tools/build_web_core.py"

@@ -1,8 +1,7 @@
 // The measurements that docs/three.md gives.
 import { Vector3 } from "three";
-import { footPart } from "../src/lib/control/sensing";
 import type { Actor } from "../src/lib/index";
-import { type Cast, inSandbox, Sandbox, towards } from "./sandbox";
+import { type Cast, footOf, inSandbox, Sandbox, towards } from "./sandbox";
 
 // Seconds, speed in m/s and a turn to the left in degrees.
 const COURSE = [
@@ -23,7 +22,7 @@ const COURSE = [
 export function stand(cast: Cast, { seconds = 30 }) {
   return inSandbox(cast, {}, (sandbox, actor) => {
     sandbox.run(0.1);
-    const [foot, start] = [footPart(actor.body.control, 0), footPart(actor.body.control, 0).position];
+    const [foot, start] = [footOf(actor, 0), footOf(actor, 0).position];
     let helped = 0;
     sandbox.run(seconds, () => {
       helped = Math.max(helped, actor.assist.force.length(), actor.assist.torque.length());

@@ -1,9 +1,8 @@
 // The rates that benchmarks/web.py sets beside Python's. Each is measured as Python's reports do, with no helper.
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type AnimationClip, Quaternion, Vector3 } from "three";
-import { footPart } from "../src/lib/control/sensing";
 import { POSE_BONES } from "../src/lib/humanoid";
-import { type Cast, inSandbox, type Sandbox, towards } from "./sandbox";
+import { type Cast, footOf, inSandbox, type Sandbox, towards } from "./sandbox";
 
 const [WINDOW, STAIRS, RISE, TREAD, LANDING] = [12, 10, 0.17, 0.3, 3]; // ticks over which a speed is taken; m
 const LAP = [
@@ -71,11 +70,11 @@ export function shove(cast: Cast, { strength = 2, bearing = 0, speed = 0, seed =
     if (speed) sandbox.run(1.7 + 1.1 * dice(seed)());
     actor.push(towards(bearing, strength * cast.character.mass));
     const { control } = actor.body;
-    const feet = [0, 1].map((side) => ({ left: footPart(control, side).position, touching: true }));
+    const feet = [0, 1].map((side) => ({ left: footOf(actor, side).position, touching: true }));
     let steps = 0;
     sandbox.run(3.7, () => {
       for (const [side, foot] of feet.entries()) {
-        const [{ position }, touching] = [footPart(control, side), control.touching[side]];
+        const [{ position }, touching] = [footOf(actor, side), control.touching[side] > 0];
         if (touching && !foot.touching && position.minus(foot.left).length() > 0.15 && !sandbox.fell) steps++;
         Object.assign(foot, { touching, left: touching ? position : foot.left });
       }
@@ -147,7 +146,7 @@ export function drop(cast: Cast, { walking = false, seed = 0 }) {
       sandbox.run(0.5);
       if (!walking) sandbox.world.removeCollider(ledge, true);
       sandbox.run(6, () => sandbox.fell);
-      return { up: !sandbox.fell && footPart(actor.body.control, 0).position.y < 0.5 };
+      return { up: !sandbox.fell && footOf(actor, 0).position.y < 0.5 };
     },
     (sandbox) => {
       ledge = sandbox.box(0, 0.5, 0, 3, 0.5, 2 + 0.75 * roll());

@@ -1,14 +1,10 @@
-// Gives the controllers what Python's were given in each tick, and says what they make of it.
-import { controlBody } from "../src/lib/control/controller";
-import { takePose } from "../src/lib/control/muscles";
-import { command } from "../src/lib/control/pacing";
-import { sense } from "../src/lib/control/sensing";
-import { Control, REFLEXES } from "../src/lib/control/state";
-import { mend, wound } from "../src/lib/control/wounds";
-import { TICK } from "../src/lib/humanoid";
-import { Quat, Vec, ZERO } from "../src/lib/maths";
-import { animate, place } from "../src/lib/motion/animate";
-import { Animation, levelGround } from "../src/lib/motion/state";
+// Gives the core what Python's controllers were given in each tick, and says what it makes of it.
+import { Body } from "../src/lib/body";
+import * as core from "../src/lib/core/bindings";
+import { fill } from "../src/lib/core/fields";
+import { levelGround } from "../src/lib/core/ground";
+import { allocate, viewOf } from "../src/lib/core/memory";
+import { type Quat, Vec, ZERO } from "../src/lib/maths";
 import { DECISION_TICKS } from "../src/lib/policy";
 import { Ride } from "../src/lib/rapier/ride";
 import { Terrain } from "../src/lib/rapier/terrain";
@@ -20,11 +16,13 @@ import { type Cast, Sandbox } from "./sandbox";
 interface Vectors {
   frame: number;
   /** What Python drew for this actor, or was told. */
-  traits: Pick<Control, "habit" | "dice" | "chill" | "temperament">;
+  traits: object;
   delays: number[];
   assist: number;
   /** Each a middle and half sizes. With none, the ground is known to be level. */
   boxes: [number, number, number, number, number, number][];
+  /** Whether Rapier has those as meshes of triangles. */
+  meshed: boolean;
   /** Each a start and an end. */
   rails: number[][][];
   /** A body is its position, rotation, velocity and spin. A kinematic actor has none. */
@@ -33,6 +31,8 @@ interface Vectors {
     heading: number;
     bodies: number[][];
     jump: boolean;
+    crawling: boolean;
+    draining: number;
     wounds: [segment: number, point: number[], impulse: number[], damage: number][];
   }[];
 }
@@ -41,54 +41,48 @@ const numbers = (...values: (Vec | Quat)[]) => values.flatMap((each) => Object.v
 
 export function replay(
   { character, motions }: Cast,
-  { frame, traits, delays, assist, boxes, rails, ticks }: Vectors,
+  { frame, traits, delays, assist, boxes, meshed, rails, ticks }: Vectors,
 ) {
-  const sandbox = new Sandbox({});
-  for (const box of boxes) sandbox.box(...box);
+  const [sandbox, body] = [new Sandbox({}), new Body(character.rig as Rig, motions, levelGround(0), 0)];
+  const [{ actor, control, animation }, performer] = [body, new Performer(body)];
+  for (const box of boxes) sandbox[meshed ? "mesh" : "box"](...box);
   sandbox.world.step();
-  const terrain = boxes.length ? new Terrain(sandbox.simulation, new Ride()) : undefined;
-  const [control, animation] = [Object.assign(new Control(), traits), new Animation(motions)];
-  for (const [index, name] of REFLEXES.entries()) control.reflexes[name].delay = delays[index];
-  control.rails = rails.map(([start, end], handle) => ({
-    handle,
-    start: Vec.from(start),
-    end: Vec.from(end),
-  }));
-  const body = { control, animation, motions, rig: character.rig as Rig, ground: terrain ?? levelGround(0) };
-  const performer = new Performer(body);
+  const terrain = boxes.length ? new Terrain(sandbox.simulation, new Ride(body)) : undefined;
+  fill(control, { ...traits, reflexes: delays.map((delay) => ({ delay })) });
+  fill(body.core, { assist, rails: { address: allocate(body, 48 * rails.length), count: rails.length } });
+  viewOf("f64", body.core.rails.address, 6 * rails.length).set(rails.flat(2));
+  body.ground = terrain ?? body.ground;
   terrain?.survey(ZERO.atHeight(1));
-  place(body, ZERO, 0, frame);
-  takePose(control, animation.pose, false);
-  return ticks.map(({ velocity, heading, bodies, jump: jumping, wounds }, tick) => {
-    const physical = bodies.length > 0;
-    const states = bodies.map((row) => ({
-      position: Vec.from(row),
-      rotation: Quat.from(row, 3),
-      velocity: Vec.from(row, 7),
-      spin: Vec.from(row, 10),
-    }));
-    animation.intent.wantedHeading = heading;
+  core.place(body.core, ZERO, 0, motions.first + frame);
+  if (ticks[0].bodies.length) core.toRagdoll(body.core);
+  return ticks.map(({ velocity, heading, bodies, jump: jumping, crawling, draining, wounds }, tick) => {
+    [actor.command, animation.intent.wantedHeading] = [Vec.from(velocity), heading];
     terrain?.survey(animation.pose.hips);
-    if (physical) sense(body, states);
+    fill(body.core, {
+      poses: bodies.map((row) => row.slice(0, 7)),
+      velocities: bodies.map((row) => row.slice(7)),
+    });
+    if (tick) core.show(body.core);
     for (const [segment, point, impulse, damage] of wounds)
-      wound(body, segment, Vec.from(point), Vec.from(impulse), damage);
+      core.wound(body.core, segment, Vec.from(point), Vec.from(impulse), damage);
+    fill(control, { crawling, draining });
     if (jumping) performer.begin(jump);
-    performer.step(physical, Vec.from(velocity));
-    if (physical && tick % DECISION_TICKS === 0) sandbox.simulation.policies.advise(body);
-    if (control.injuries.any) mend(body);
-    command(body, Vec.from(velocity), heading, physical);
-    if (physical) controlBody(body, assist);
-    else animate(body);
-    control.startled -= TICK;
+    performer.step();
+    if (actor.physical && tick % DECISION_TICKS === 0) sandbox.simulation.policies.advise(body);
+    for (const phase of [
+      core.chooseGait,
+      ...(actor.physical ? [core.balance] : [core.moveRoot, core.poseBody]),
+    ])
+      phase(body.core);
     return {
       mode: control.mode,
       actions: [...control.tracking.actions, ...control.rising.actions],
-      reacting: REFLEXES.map((name) => control.reflexes[name].weight),
+      reacting: control.reflexes.map(({ weight }) => weight),
       weaknesses: control.injuries.wounds.map(({ weakness }) => weakness),
-      frame: animation.frame,
-      events: control.events.splice(0).map(({ kind }) => kind),
+      frame: animation.frame - motions.first,
+      events: body.news().map(({ kind }) => kind),
       hips: numbers(animation.pose.hips),
-      rotations: animation.pose.rotations.map((each) => numbers(each)),
+      rotations: [...animation.pose.rotations],
       assist: numbers(control.assistForce, control.assistTorque),
       parts: control.parts.map((part) => [
         ...numbers(part.goal, part.goalSpin, part.torque),

@@ -1,6 +1,7 @@
 // A Rapier world with a floor, for trials under Node.
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type AnimationClip, BoxGeometry } from "three";
+import { legSegment } from "../src/lib/humanoid";
 import {
   type Actor,
   type Character,
@@ -35,7 +36,7 @@ export class Sandbox {
     return this.world.createCollider(RAPIER.ColliderDesc.cuboid(...half).setTranslation(x, y, z));
   }
 
-  /** The same as a mesh of triangles, which feet must probe with Rapier's rays. */
+  /** The same as a mesh of triangles. */
   mesh(x: number, y: number, z: number, ...half: [number, number, number]): RAPIER.Collider {
     const { attributes, index } = new BoxGeometry(...half.map((each) => 2 * each)).translate(x, y, z);
     const [corners, triangles] = [
@@ -76,6 +77,8 @@ export function inSandbox<Result>(
     sandbox.world.free();
   }
 }
+
+export const footOf = ({ body }: Actor, side: number) => body.control.parts[legSegment(side) + 2];
 
 export const towards = (bearing: number, size: number) => ({
   x: size * Math.sin(bearing),

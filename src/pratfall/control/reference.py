@@ -269,10 +269,11 @@ def _place_foot(
 def _judge_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
     """How far the capture point is from where the animation has it, for the reflexes and the events."""
     expected, stray = vec(control.tracking.expected_velocity), ZERO
-    # A clip may begin at a run. Lagging behind it is no stumble, but a sudden change of speed is.
+    # A clip may begin at a run. Lagging behind it is no stumble, but drifting aside or a jolt is.
     meant = flat(vec(animation.velocity))
     lenient = smoothstep(length(meant) / (STROLL * rig.slowness) - 1.0) * animation.whole.active
-    meant = mix(meant, flat(vec(control.velocity)), lenient)
+    keeping_up = clamp(dot(vec(control.velocity), unit(meant)), 0.0, length(meant))
+    meant = mix(meant, unit(meant) * keeping_up, lenient)
     expected = expected + capped(meant - expected, GREATEST_ACCELERATION * TICK)
     put_vec(control.tracking.expected_velocity, expected)
     left, right = animation.feet[0], animation.feet[1]

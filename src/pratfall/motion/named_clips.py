@@ -22,7 +22,7 @@ def play_whole(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> 
     script, intent = animation.whole, animation.intent
     if not script.begun or (script.loop and animation.frame >= script.last - 1):
         jump(animation, rig, frames, script.first)
-    script.begun, animation.pace, animation.pick.reason = True, 1.0, PLAYED
+    script.begun, animation.pace, animation.pick.reason = True, 1.0 + script.haste, PLAYED
     before = animation.heading
     advance(animation, rig, frames, ZERO)
     for side in range(2):

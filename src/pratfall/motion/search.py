@@ -109,10 +109,10 @@ def nearest(
     The frames in the range `barred` are passed over.
     """
     count, best = len(index.branches), -1
-    bounds, prices = np.empty((len(index.trunks) + 1, FAN), np.float32), np.empty(count)
-    costs, outer, inner = np.empty(BLOCK_FRAMES, np.float32), bounds.ravel(), bounds[-1]
+    outer, inner = np.empty(len(index.trunks) * FAN, np.float32), np.empty(FAN, np.float32)
+    costs, prices = np.empty(BLOCK_FRAMES, np.float32), np.empty(count)
     for trunk in range(len(index.trunks)):
-        _bound(index.trunks[trunk], query, bounds[trunk])
+        _bound(index.trunks[trunk], query, outer[trunk * FAN :])
     for branch in range(count):
         same = branch > 0 and index.branches[branch].kind == index.branches[branch - 1].kind
         prices[branch] = (

@@ -82,6 +82,7 @@ class ScriptRow(Row):
     loop: bool
     first: int
     last: int
+    haste: float  # added to a whole clip's playback rate of 1
     frame: float
     weight: float
     shown: Annotated[Floats, "f4", (THIGH_BONE, 4)]

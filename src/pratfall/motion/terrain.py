@@ -14,6 +14,7 @@ from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import Vec, at_height, dot, flat
 
 LEAST_UP = 0.2  # of a surface's normal, which keeps a deck that has turned over from dividing by nothing
+PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
 FLOOR, RAIL, OVERHANG = range(3)  # only the first can be stood on
 
 
@@ -85,6 +86,16 @@ def surface(terrain: Terrain, point: Vec) -> Vec:
 def obstacle_height(terrain: Terrain, point: Vec) -> float:
     """The top of the highest thing that starts below `point`, even if the point is inside it."""
     return _highest(terrain, point, True).y
+
+
+@kernel
+def clear_run(terrain: Terrain, start: Vec, way: Vec, furthest: float) -> float:
+    """How far it is along `way` to something solid, or infinity if that is beyond `furthest`."""
+    for probe in range(1, int(furthest / PROBE_SPACING) + 1):
+        point = start + way * (probe * PROBE_SPACING)
+        if obstacle_height(terrain, point) > point.y:
+            return probe * PROBE_SPACING
+    return math.inf
 
 
 @kernel

@@ -171,23 +171,31 @@ def _observe(
         terrain = viewed(shared, actor.outlook)
         if len(vehicles):
             carry(actor, vehicles, terrain, gains.ride)
-        start, end = actor.first_body, actor.first_body + SEGMENT_COUNT
-        if actor.physical and actor.outlook.moved:
-            bodies_inwards(actor, poses[start:end], velocities[start:end], own, own_velocities)
-            _read_body(actor, terrain, own, own_velocities)
-        elif actor.physical:
-            _read_body(actor, terrain, poses[start:end], velocities[start:end])
-        elif actor.fading > 0.0 and actor.control.mode == UPRIGHT:
-            fade_into_animation(actor)
-        else:
-            copy_pose(actor.pose, actor.pose_before)
-            if actor.control.mode == UPRIGHT:  # else it lies as its ragdoll left it
-                show_animation(actor)
-        shape_hands(actor)
-        read_gauges(actor, velocities)
-        show_in_world(actor)
-        actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
+        show_actor(actor, terrain, poses, velocities, own, own_velocities)
         mark(actor, spot)
+
+
+@kernel
+def show_actor(
+    actor: ActorRow, terrain: Terrain, poses: Floats, velocities: Floats, own: Floats, own_velocities: Floats
+) -> None:
+    """The last two are room for its bodies in its own frame."""
+    start, end = actor.first_body, actor.first_body + SEGMENT_COUNT
+    if actor.physical and actor.outlook.moved:
+        bodies_inwards(actor, poses[start:end], velocities[start:end], own, own_velocities)
+        _read_body(actor, terrain, own, own_velocities)
+    elif actor.physical:
+        _read_body(actor, terrain, poses[start:end], velocities[start:end])
+    elif actor.fading > 0.0 and actor.control.mode == UPRIGHT:
+        fade_into_animation(actor)
+    else:
+        copy_pose(actor.pose, actor.pose_before)
+        if actor.control.mode == UPRIGHT:  # else it lies as its ragdoll left it
+            show_animation(actor)
+    shape_hands(actor)
+    read_gauges(actor, velocities)
+    show_in_world(actor)
+    actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
 
 
 @kernel

@@ -2,20 +2,11 @@
 import type RAPIER from "@dimforge/rapier3d-compat";
 import type { AnimationAction, AnimationClip, AnimationMixer, Object3D, Vector3Like } from "three";
 import { Vector3 } from "three";
+import { type Body, DOWN, FALL, LIMP, REFLEXES, RISE, UPRIGHT } from "./body.js";
 import type { Character } from "./character.js";
 import { checkedEntries, checkedNumber, checkedVector } from "./checks.js";
 import constants from "./constants.json" with { type: "json" };
-import { enter } from "./control/modes.js";
-import {
-  type Balancer,
-  type Control,
-  FALL,
-  LIMP,
-  LYING,
-  REFLEXES,
-  type ReflexName,
-  UPRIGHT,
-} from "./control/state.js";
+import { type ControlRow, enter } from "./core/bindings.js";
 import type { Figure } from "./figure.js";
 import { CHEST, POSE_BONES, SEGMENT_BONES } from "./humanoid.js";
 import { FORWARD, wrapped } from "./maths.js";
@@ -28,6 +19,7 @@ import { jump } from "./verbs/jumping.js";
 
 const { PUSH_TICKS, HIT_TICKS } = constants.hits;
 const [MOVING_SPEED, FASTEST_COMMAND, HARDEST_PUSH, WORST_DAMAGE, FURTHEST] = [0.15, 100, 1e5, 1e6, 1e6];
+const DYING_TIMES = [0.05, 60]; // s
 const TEMPERAMENTS = { strength: [0.5, 1.5], alertness: [0.1, 2], will: [0, 1], dizziness: [0, 1] };
 
 export type Temperament = Record<keyof typeof TEMPERAMENTS, number>;
@@ -48,7 +40,7 @@ export interface HitOptions {
 export class Actor {
   /** A `near` one is physical. A `mid` one is only animated, until something pushes it or is about to. */
   tier: "near" | "mid" = "near";
-  /** @internal */ readonly body: Balancer;
+  /** @internal */ readonly body: Body;
 
   /** @internal */
   constructor(
@@ -84,8 +76,9 @@ export class Actor {
 
   get state(): (typeof STATES)[number] {
     const [{ mode, stumbling }, { verb, velocity, feet }] = [this.control, this.body.animation];
+    if (mode === RISE && this.control.crawling) return "crawling";
     if (mode >= FALL) return STATES[STATES.indexOf("falling") + mode - FALL];
-    if (verb.jumping) return "jumping";
+    if (verb.state) return "jumping";
     if (stumbling) return "stumbling";
     return velocity.length() > MOVING_SPEED || feet.some((foot) => !foot.planted) ? "moving" : "standing";
   }
@@ -122,26 +115,27 @@ export class Actor {
 
   /** Whether each reflex is on, from the lowest priority to the highest. */
   get reflexes(): Record<string, boolean> {
-    return Object.fromEntries(REFLEXES.map((name) => [name, !this.control.reflexes[name].off]));
+    return Object.fromEntries(REFLEXES.map((name, at) => [name, !this.control.reflexes[at].off]));
   }
 
   /** The weight, up to 1, of each reflex that is at work. */
   get reacting(): Record<string, number> {
     return Object.fromEntries(
-      Object.entries(this.control.reflexes).flatMap(([name, { weight }]) => (weight ? [[name, weight]] : [])),
+      this.control.reflexes.flatMap(({ weight }, at) => (weight ? [[REFLEXES[at], weight]] : [])),
     );
   }
 
   get temperament(): Temperament {
-    return { ...this.control.temperament };
+    const { strength, alertness, will, dizziness } = this.control.temperament;
+    return { strength, alertness, will, dizziness };
   }
 
   /** Keeps going at this level velocity in m/s, over what it stands on, facing along it or as given. */
   move(velocity: Vector3Like, facing?: number): void {
     if (facing !== undefined) checkedNumber("facing", facing);
-    const [{ mover }, { yaw }] = [this, this.mover.ride];
+    const { yaw } = this.mover.ride;
     const level = checkedVector("velocity", velocity, FASTEST_COMMAND).flat();
-    mover.velocity = level.yawed(-yaw);
+    this.body.actor.command = level.yawed(-yaw);
     if (facing !== undefined || level.length() > 0.01)
       this.body.animation.intent.wantedHeading = wrapped((facing ?? Math.atan2(level.x, level.z)) - yaw);
   }
@@ -191,7 +185,7 @@ export class Actor {
   /** Turns reflexes on or off by name, as in `setReflexes({ windmill: false })`. */
   setReflexes(switches: Record<string, boolean>): void {
     for (const [name, on] of checkedEntries("reflex", switches, REFLEXES))
-      this.control.reflexes[name as ReflexName].off = !on;
+      this.control.reflexes[REFLEXES.indexOf(name)].off = !on;
   }
 
   setTemperament(values: Partial<Temperament>): void {
@@ -207,13 +201,25 @@ export class Actor {
 
   /** Until `getUp`. */
   goLimp(): void {
-    enter(this.control, LIMP);
+    this.enter(LIMP);
   }
 
-  /** Ends `goLimp`: it gets up once it has come to rest. One who has fallen does so unasked. */
+  /** Lets the muscles' tone drain over so long, with no reflexes. It is then limp, until `getUp`. */
+  die(seconds = 1.5): void {
+    checkedNumber("seconds", seconds, ...DYING_TIMES);
+    if (this.control.mode !== LIMP) this.control.draining = Math.max(this.control.tone, 0.01) / seconds;
+  }
+
+  /** Goes on hands and knees from now on, as `move` tells it. With `false`, it gets up again. */
+  crawl(crawling = true): void {
+    this.control.crawling = crawling;
+  }
+
+  /** Ends `goLimp` or `die`: it gets up once it has come to rest. One who has fallen does so unasked. */
   getUp(): void {
-    if (this.control.mode !== LIMP) return;
-    enter(this.control, this.ragdoll ? LYING : UPRIGHT);
+    if (this.control.mode !== LIMP && !this.control.draining) return;
+    this.control.draining = 0;
+    this.enter(this.ragdoll ? DOWN : UPRIGHT);
     this.control.calm = 0.4; // it has lain long enough
   }
 
@@ -231,7 +237,12 @@ export class Actor {
     this.mover.player.stop();
   }
 
-  private get control(): Control {
+  private enter(mode: number): void {
+    enter(this.body.core, mode);
+    for (const reflex of this.control.reflexes) reflex.weight = 0;
+  }
+
+  private get control(): ControlRow {
     return this.body.control;
   }
 }

@@ -19,12 +19,9 @@ export const POSE_PARENTS = [-1, 0, 1, 2, 3, 4, 3, 6, 7, 8, 3, 10, 11, 12, 0, 14
 export const SEGMENT_BONES = [0, 1, 3, 4, 7, 8, 9, 11, 12, 13, 14, 15, 16, 18, 19, 20];
 export const SEGMENT_PARENTS = [-1, 0, 1, 2, 2, 4, 5, 2, 7, 8, 0, 10, 11, 0, 13, 14];
 export const [PELVIS, SPINE, CHEST, HEAD] = [0, 1, 2, 3];
-/** Among the hit groups, where the left of each pair of limbs comes first. */
-export const [HEAD_GROUP, ARM_GROUP, LEG_GROUP] = [3, 4, 6];
 
 /** Side 0 is the left. */
 export const SIDES = [0, 1];
-export const outwardsOf = (side: number) => 1 - 2 * side;
 // The first of a limb's bones, and of its bodies.
 export const armBone = (side: number) => 7 + 4 * side;
 export const legBone = (side: number) => 14 + 4 * side;
@@ -54,12 +51,6 @@ export class Pose {
   local(segment: number): Quat {
     const own = this.rotations[SEGMENT_BONES[segment]];
     return LOOSE_ABOVE[segment] < 0 ? own : this.rotations[LOOSE_ABOVE[segment]].times(own);
-  }
-
-  setLocal(segment: number, rotation: Quat): void {
-    const loose = LOOSE_ABOVE[segment];
-    this.rotations[SEGMENT_BONES[segment]] =
-      loose < 0 ? rotation : this.rotations[loose].inverse().times(rotation);
   }
 }
 

@@ -1,4 +1,4 @@
-// Vectors and rotations that never change, so that formulas read as they do in the Python package.
+// Vectors and rotations that never change.
 export class Vec {
   // A class field would begin as undefined, and the engine would then not store it as a number.
   declare readonly x: number;
@@ -13,6 +13,11 @@ export class Vec {
 
   static from(values: ArrayLike<number>, at = 0): Vec {
     return new Vec(values[at], values[at + 1], values[at + 2]);
+  }
+  put(values: Float32Array | Float64Array, at: number): void {
+    values[at] = this.x;
+    values[at + 1] = this.y;
+    values[at + 2] = this.z;
   }
   plus(b: Vec): Vec {
     return new Vec(this.x + b.x, this.y + b.y, this.z + b.z);
@@ -78,6 +83,12 @@ export class Quat {
 
   static from(values: ArrayLike<number>, at = 0): Quat {
     return new Quat(values[at], values[at + 1], values[at + 2], values[at + 3]);
+  }
+  put(values: Float32Array | Float64Array, at: number): void {
+    values[at] = this.x;
+    values[at + 1] = this.y;
+    values[at + 2] = this.z;
+    values[at + 3] = this.w;
   }
   /** `b` is applied first. */
   times(b: Quat): Quat {
@@ -169,7 +180,6 @@ export function arc(start: Vec, end: Vec): Quat {
   return normalised(axis.x, axis.y, axis.z, Math.max(w, 1e-12));
 }
 
-export const aboutX = (angle: number) => new Quat(Math.sin(angle / 2), 0, 0, Math.cos(angle / 2));
 export const aboutY = (angle: number) => new Quat(0, Math.sin(angle / 2), 0, Math.cos(angle / 2));
 export const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 export const between = (from: number, to: number, share: number) => from + (to - from) * share;
@@ -179,14 +189,4 @@ export const wrapped = (angle: number) => angle - 2 * Math.PI * Math.floor(angle
 export function smoothstep(value: number): number {
   const share = clamp(value, 0, 1);
   return share * share * (3 - 2 * share);
-}
-
-/** Of a critically damped spring, in rad/s. */
-export const frequency = (halfLife: number) => (2 * Math.LN2) / halfLife;
-
-/** Such a spring's distance from its goal and its rate, `time` from now. */
-export function decayed(gap: number, rate: number, omega: number, time: number): [number, number] {
-  const slope = rate + gap * omega;
-  const fade = Math.exp(-omega * time);
-  return [(gap + slope * time) * fade, (rate - slope * omega * time) * fade];
 }

@@ -1,20 +1,13 @@
-// One actor's tick: which tier it is in, and the order in which its parts run.
+// One actor's tick: which tier it is in, and the order in which the core's kernels run.
+import { Body, FALL, UPRIGHT } from "./body.js";
 import type { Character } from "./character.js";
-import { controlBody } from "./control/controller.js";
-import { command } from "./control/pacing.js";
-import { drawTemperament } from "./control/reflexes/arousal.js";
-import { type Balancer, Control, FALL, UPRIGHT } from "./control/state.js";
-import { canStand, mend } from "./control/wounds.js";
+import * as core from "./core/bindings.js";
+import { levelGround } from "./core/ground.js";
 import { Display } from "./display.js";
 import { TICK } from "./humanoid.js";
-import { LEFT, type Vec, wrapped, ZERO } from "./maths.js";
-import { animate, carryOn, place } from "./motion/animate.js";
-import { FEATURES, type Frames } from "./motion/database.js";
-import { SEARCH_TICKS } from "./motion/matching.js";
-import { Animation, levelGround } from "./motion/state.js";
+import { LEFT, type Vec, wrapped } from "./maths.js";
 import { PhysicsBody } from "./physics_body.js";
-import { Player, scriptOf } from "./player.js";
-import { railsIn } from "./rapier/rails.js";
+import { idling, Player } from "./player.js";
 import { Ride } from "./rapier/ride.js";
 import { confine, GIRTH, holdBack, isThreatened, type Obstacle, SIGHT, wallsNear } from "./rapier/spacing.js";
 import { Terrain } from "./rapier/terrain.js";
@@ -24,19 +17,15 @@ import { Performer } from "./verbs/performer.js";
 
 const SHAKEN_TIME = 1; // s for which a push keeps an actor physical
 const [DECK_DEPTH, BYSTANDER_SIGHT] = [2.5, 1.8]; // m under the hips of the reference body; m
-const UNSCALED = new Float32Array(FEATURES).fill(1);
 
 export class Mover {
-  readonly body: Balancer;
-  readonly ride = new Ride();
+  readonly body: Body;
+  readonly ride: Ride;
   readonly physics: PhysicsBody;
   readonly display: Display;
   readonly player: Player;
   readonly performer: Performer;
-  /** What it has been told to go at, in its own frame. */
-  velocity = ZERO;
   private readonly terrain?: Terrain;
-  private shaken = 0;
   /** Rapier's queries miss a collider until a step has passed, so a new actor waits for one to find its feet. */
   private arriving?: Vec;
 
@@ -48,116 +37,93 @@ export class Mover {
     heading: number,
     number: number,
   ) {
-    const { motions, floor } = simulation;
-    const resting = motions ? undefined : scriptOf(character, character.named("idle"), true, UNSCALED);
-    const animation = new Animation((motions ?? resting?.frames) as Frames);
+    const { motions, floor, assist } = simulation;
+    const resting = motions ? undefined : idling(character);
+    const repertoire = motions ?? (resting as NonNullable<typeof resting>);
+    this.body = new Body(rig, repertoire, levelGround(at.y), number);
+    this.body.core.assist = assist;
+    core.place(this.body.core, at, heading, repertoire.idleFrame(number));
+    [this.arriving, this.body.control.floor, this.ride] = [at, at.y, new Ride(this.body)];
     this.terrain = floor === undefined ? new Terrain(simulation, this.ride) : undefined;
-    this.body = {
-      control: new Control(),
-      animation,
-      rig,
-      motions,
-      ground: this.terrain ?? levelGround(floor ?? 0),
-    };
-    drawTemperament(this.body.control, number);
-    [this.arriving, this.body.control.floor, animation.searchIn] = [at, at.y, 1 + (number % SEARCH_TICKS)];
-    this.player = new Player(character, animation, resting);
-    place(
-      { ...this.body, ground: levelGround(at.y) },
-      at,
-      heading,
-      motions?.idleFrame(number) ?? resting?.first ?? 0,
-    );
+    this.body.ground = this.terrain ?? levelGround(floor ?? 0);
+    this.player = new Player(character, this.body, resting?.script);
     this.physics = new PhysicsBody(simulation, character, this.body, this.ride);
-    this.display = new Display(character, this.body, this.ride, animation.pose);
+    this.display = new Display(character, this.body, this.ride);
     this.performer = new Performer(this.body);
   }
 
   /** It is physical for a while, whatever its tier. */
   shake(): void {
-    this.shaken = SHAKEN_TIME;
+    this.body.actor.shaken = SHAKEN_TIME;
   }
 
   /** Before the world's step. It is `due` to ask the policy in every other tick. */
   think(near: boolean, due: boolean): void {
     if (this.arriving) return;
     const { body, physics, simulation } = this;
-    const { control, animation } = body;
+    const { actor, control, animation } = body;
     this.reviewTier(near);
-    const physical = Boolean(physics.ragdoll);
     this.player.review(
-      control.mode === UPRIGHT && !(control.stumbling && (this.shaken > 0 || !animation.whole)),
+      control.mode === UPRIGHT && !(control.stumbling && (actor.shaken > 0 || !animation.whole.active)),
     );
-    this.performer.step(physical, this.velocity);
-    if (physical && due) simulation.policies.advise(body);
-    if (control.injuries.any) mend(body);
+    this.performer.step();
+    if (physics.ragdoll && due) simulation.policies.advise(body);
     const { wantedHeading } = animation.intent;
-    command(body, this.velocity, wantedHeading, physical);
-    if (physical) {
+    core.chooseGait(body.core);
+    if (physics.ragdoll) {
       this.noteBystander();
-      control.rails = railsIn(simulation.rails, this.ride);
-      controlBody(body, simulation.assist);
+      physics.handhold.notice(simulation.rails);
+      core.balance(body.core);
     } else {
       const [obstacles, before] = [this.obstacles(), animation.position];
       holdBack(animation, obstacles);
-      animate(body, () => confine(animation, obstacles, before));
+      core.moveRoot(body.core);
+      confine(animation, obstacles, before);
+      core.poseBody(body.core);
     }
     // A verb steers only while it lasts.
-    animation.intent.wantedHeading = wrapped(
-      animation.verb.steering ? wantedHeading : animation.intent.wantedHeading,
-    );
+    if (animation.verb.steering) animation.intent.wantedHeading = wantedHeading;
     physics.drive();
   }
 
   /** After it. */
   observe(): void {
-    const { body, ride, terrain, display, physics } = this;
-    const { control, animation, rig } = body;
-    const { feet } = this;
-    ride.carry(feet, animation.velocity.flat());
-    terrain?.survey(display.pose.hips);
-    ride.board(terrain?.deckUnder(display.pose.hips, DECK_DEPTH * rig.size), feet);
-    [control.riding, control.felt] = [ride.riding, ride.rotation.unrotate(ride.felt)];
-    if (this.arriving) {
-      // What it has been told meanwhile still stands.
-      const [{ wantedHeading }, { whole }] = [animation.intent, animation];
-      animation.whole = undefined;
-      place(body, this.arriving, animation.heading, animation.frame);
-      [animation.intent.wantedHeading, animation.whole, this.arriving] = [wantedHeading, whole, undefined];
-      display.reset(animation.pose);
-    }
-    physics.read();
-    display.take(control.mode === UPRIGHT ? animation.pose : undefined, Boolean(physics.ragdoll));
-    this.shaken -= TICK;
-    control.startled -= TICK;
+    const { body, ride, terrain } = this;
+    const { hips } = body.actor.pose;
+    ride.carry();
+    terrain?.survey(hips);
+    if (this.arriving) this.arrive(this.arriving);
+    ride.board(terrain?.deckUnder(hips, DECK_DEPTH * body.rig.size));
+    this.physics.read();
+    core.show(body.core);
+    this.physics.takeBlows();
+    this.display.take();
   }
 
-  /** The point of the ground that bears it. */
-  private get feet(): Vec {
-    const { control, animation } = this.body;
-    if (control.mode !== UPRIGHT) return control.centre.atHeight(control.floor);
-    const [left, right] = animation.feet;
-    const share = (right.support + 1e-6) / (left.support + right.support + 2e-6);
-    return left.ankle.atHeight(left.floor.y).mix(right.ankle.atHeight(right.floor.y), share);
+  /** What it has been told meanwhile still stands. */
+  private arrive(at: Vec): void {
+    const { intent, heading, frame } = this.body.animation;
+    const { wantedHeading } = intent;
+    core.place(this.body.core, at, heading, frame);
+    [intent.wantedHeading, this.arriving] = [wrapped(wantedHeading), undefined];
+    this.display.reset();
   }
 
   private reviewTier(near: boolean): void {
-    const { body, physics, display, ride } = this;
-    const { control, animation, rig } = body;
-    if (!near && this.shaken <= TICK) {
-      const feet = ride.outwards(animation.position.atHeight(this.feet.y));
+    const { body, physics, ride } = this;
+    const { actor, control, animation, rig } = body;
+    if (!near && actor.shaken <= TICK) {
+      const feet = ride.outwards(animation.position.atHeight(ride.pivot().y));
       const velocity = ride.rotation.rotate(animation.velocity).plus(ride.velocityAt(feet));
       const [{ height }, own] = [this.character.makeup, physics.ragdoll?.bodies];
       if (isThreatened(this.simulation, feet, velocity, height, rig.size, own)) this.shake();
     }
-    if (near || this.shaken > 0 || control.mode !== UPRIGHT || !canStand(control))
-      physics.makeRagdoll(display.pose, display.before);
+    const { floored, senseless } = control.injuries;
+    const sinking = floored || senseless || control.crawling || control.draining > 0;
+    if (near || actor.shaken > 0 || control.mode !== UPRIGHT || sinking) physics.makeRagdoll();
     else if (physics.ragdoll && !control.stumbling && !animation.verb.active) {
       physics.remove();
-      control.assistForce = control.assistTorque = ZERO;
-      for (const reflex of Object.values(control.reflexes)) reflex.weight = 0;
-      carryOn(body, display.pose);
-      display.fade();
+      core.toAnimation(body.core);
     }
   }
 
@@ -178,9 +144,10 @@ export class Mover {
   private obstacles(): Obstacle[] {
     const [{ animation, rig }, { terrain }] = [this.body, this];
     const feet = animation.position.atHeight(Math.max(animation.feet[0].floor.y, animation.feet[1].floor.y));
-    const found = terrain && !terrain.level ? wallsNear(terrain.colliders, this.ride, feet, rig.size) : [];
+    const found =
+      terrain && terrain.level === undefined ? wallsNear(terrain.colliders, this.ride, feet, rig.size) : [];
     for (const [place, other] of this.neighbours(2 * GIRTH * rig.size + SIGHT)) {
-      const away = this.display.pose.hips.minus(place).flat();
+      const away = this.body.actor.pose.hips.minus(place).flat();
       // Two at the very same spot go opposite ways.
       const normal =
         away.length() > 1e-3

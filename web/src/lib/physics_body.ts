@@ -1,23 +1,17 @@
 // An actor's presence in Rapier: its ragdoll or its hitboxes, what it stands on, and the forces and blows on it.
 import type RAPIER from "@dimforge/rapier3d-compat";
+import { type Body, poseOf, RISE, UPRIGHT } from "./body.js";
 import type { Character } from "./character.js";
 import constants from "./constants.json" with { type: "json" };
-import { enter } from "./control/modes.js";
-import { takePose } from "./control/muscles.js";
-import { snag } from "./control/reflexes/balance.js";
-import { HOLLOW } from "./control/reflexes/grab.js";
-import { sense } from "./control/sensing.js";
-import { type Balancer, RISE, UPRIGHT } from "./control/state.js";
-import { wound } from "./control/wounds.js";
-import { armSegment, legSegment, PELVIS, type Pose, TICK } from "./humanoid.js";
-import type { Vec } from "./maths.js";
+import { snag, toRagdoll, wound } from "./core/bindings.js";
+import { legSegment, PELVIS, TICK } from "./humanoid.js";
+import { Quat, Vec } from "./maths.js";
 import { type Blow, blowsTo, damageOf, lowerLegOf } from "./rapier/collisions.js";
 import type { Engine } from "./rapier/engine.js";
 import { Hitboxes } from "./rapier/hitboxes.js";
-import { type Load, Ragdoll } from "./rapier/ragdoll.js";
+import { type BodyState, type Load, Ragdoll } from "./rapier/ragdoll.js";
 import { Handhold } from "./rapier/rails.js";
 import type { Ride } from "./rapier/ride.js";
-import type { BodyState } from "./rig.js";
 
 const { USUAL_MASS, TALLEST_USUAL, LEAST_IMPULSE, THUD_SPEED, THUD_IMPULSE, TRIPPING_IMPULSE, FLOOR } =
   constants.hits;
@@ -26,34 +20,38 @@ const PASSING = [[legSegment(0), legSegment(1)]];
 
 export class PhysicsBody {
   ragdoll?: Ragdoll;
+  readonly handhold: Handhold;
   private hitboxes?: Hitboxes;
-  private handhold?: Handhold;
   private pushes: (Load & { ticks: number })[] = [];
-  /** In the world, after the last step. */
+  /** In the world, after the last step and before it. */
   private states: BodyState[] = [];
+  private before: BodyState[] = [];
 
   constructor(
     private readonly engine: Engine,
     private readonly character: Character,
-    private readonly body: Balancer,
+    private readonly body: Body,
     private readonly ride: Ride,
-  ) {}
+  ) {
+    this.handhold = new Handhold(engine, body);
+  }
 
   get colliders(): RAPIER.Collider[] {
     return (this.ragdoll ?? this.hitboxes)?.colliders ?? [];
   }
 
-  /** Gives it a ragdoll that carries on a pose and its motion, if it has none. */
-  makeRagdoll(pose: Pose, before: Pose): void {
+  /** Gives it a ragdoll that carries on its pose and its motion, if it has none. */
+  makeRagdoll(): void {
     if (this.ragdoll) return;
-    const { control, animation, rig } = this.body;
-    const states = rig.bodies(pose, before, TICK);
     this.remove();
-    sense(this.body, states);
-    takePose(control, animation.pose, false);
-    enter(control, control.mode);
-    Object.assign(control, { upset: 0, alarm: 0 });
-    this.states = this.ride.bodiesOutwards(states);
+    toRagdoll(this.body.core);
+    const { poses, velocities } = this.body.core;
+    this.states = this.body.rig.segments.map((_, index) => ({
+      position: Vec.from(poses, 7 * index),
+      rotation: Quat.from(poses, 7 * index + 3),
+      velocity: Vec.from(velocities, 6 * index),
+      spin: Vec.from(velocities, 6 * index + 3),
+    }));
     this.ragdoll = new Ragdoll(this.engine, this.character.makeup.ragdoll, this.states);
   }
 
@@ -66,7 +64,9 @@ export class PhysicsBody {
   drive(): void {
     const [{ control, animation, rig }, { ragdoll, ride }] = [this.body, this];
     if (!ragdoll) {
-      const frames = rig.frames(ride.poseOutwards(animation.pose));
+      const pose = poseOf(animation.pose);
+      [pose.hips, pose.rotations[0]] = [ride.outwards(pose.hips), ride.rotation.times(pose.rotations[0])];
+      const frames = rig.frames(pose);
       const carried = ride.velocityAt(frames[PELVIS][0]).times(TICK);
       if (ride.riding) for (const frame of frames) frame[0] = frame[0].plus(carried);
       this.hitboxes ??= new Hitboxes(this.engine, this.character.makeup.ragdoll, frames);
@@ -76,56 +76,42 @@ export class PhysicsBody {
     const helper = { segment: PELVIS, force: ride.rotation.rotate(control.assistForce) };
     ragdoll.letPass(control.mode === UPRIGHT ? PASSING : []);
     ragdoll.drive(control, rig);
-    this.keepHold(ragdoll);
+    this.handhold.keep(ragdoll);
     ragdoll.load([helper, ...this.pushes], ride.rotation.rotate(control.assistTorque));
     this.pushes = this.pushes.filter((push) => --push.ticks > 0);
   }
 
-  /** After it. */
+  /** After it, for the core to sense. */
   read(): void {
     if (!this.ragdoll) return;
-    const before = this.states;
-    this.states = this.ragdoll.read();
-    sense(this.body, this.ride.bodiesInwards(this.states));
-    for (const blow of blowsTo(this.engine, this.ragdoll, before, this.states)) this.collide(blow);
+    [this.before, this.states] = [this.states, this.ragdoll.read()];
+    const { poses, velocities } = this.body.core;
+    this.states.forEach(({ position, rotation, velocity, spin }, index) => {
+      position.put(poses, 7 * index);
+      rotation.put(poses, 7 * index + 3);
+      velocity.put(velocities, 6 * index);
+      spin.put(velocities, 6 * index + 3);
+    });
+  }
+
+  /** Those of that step. */
+  takeBlows(): void {
+    if (!this.ragdoll) return;
+    for (const blow of blowsTo(this.engine, this.ragdoll, this.before, this.states)) this.collide(blow);
   }
 
   /** Wounds a body at a point in its frame, and raises the event. Returns the damage that got through. */
   harm(segment: number, point: Vec, impulse: Vec, given: number, other?: RAPIER.Collider): number {
-    const damage = wound(this.body, segment, point, this.ride.rotation.unrotate(impulse), given);
-    this.body.control.events.push({ kind: "hit", segment, impulse, damage, other: other?.handle });
+    const damage = wound(this.body.core, segment, point, this.ride.rotation.unrotate(impulse), given);
+    this.body.tell({ kind: "hit", segment, impulse, damage, other: other?.handle });
     return damage;
   }
 
   /** Takes away its ragdoll or its hitboxes. */
   remove(): void {
-    this.letGo();
+    this.handhold.letGo();
     (this.ragdoll ?? this.hitboxes)?.remove();
     this.ragdoll = this.hitboxes = undefined;
-  }
-
-  private keepHold({ bodies, spec }: Ragdoll): void {
-    const { control, rig } = this.body;
-    const { holding, side, rail, share } = control.grip;
-    const held = holding && control.rails.find(({ handle }) => handle === rail);
-    if (!held) this.letGo();
-    else if (!this.handhold) {
-      const hand = armSegment(side) + 2;
-      const elbow = spec.joints.find(({ child }) => child === hand - 1)?.strength ?? 0;
-      this.handhold = new Handhold(
-        this.engine,
-        bodies[hand],
-        rig.segments[hand].centre.plus(HOLLOW),
-        this.engine.world.getCollider(rail),
-        this.ride.outwards(held.start.mix(held.end, share)),
-        constants.grab.GRIP_SHARE * elbow * control.temperament.strength,
-      );
-    }
-  }
-
-  private letGo(): void {
-    this.handhold?.release();
-    [this.handhold, this.body.control.grip.holding] = [undefined, false];
   }
 
   private collide(blow: Blow): void {
@@ -138,7 +124,7 @@ export class PhysicsBody {
       Math.sqrt(Math.max(this.character.makeup.height / TALLEST_USUAL, 1)),
     );
     const [loose, leg] = [other.parent()?.isDynamic(), lowerLegOf(segment)];
-    if (loose && usual >= TRIPPING_IMPULSE && normal.y <= FLOOR && leg >= 0) snag(this.body, leg);
+    if (loose && usual >= TRIPPING_IMPULSE && normal.y <= FLOOR && leg >= 0) snag(this.body.core, leg);
     const { position, rotation } = this.states[segment];
     if (damage > 0 || normal.y <= FLOOR || loose)
       this.harm(segment, rotation.unrotate(blow.point.minus(position)), impulse, damage, other);
@@ -149,6 +135,6 @@ export class PhysicsBody {
       blow.speed >= THUD_SPEED &&
       usual >= THUD_IMPULSE
     )
-      control.events.push({ kind: "hit", segment, impulse, damage, other: other.handle });
+      this.body.tell({ kind: "hit", segment, impulse, damage, other: other.handle });
   }
 }

@@ -1,22 +1,18 @@
-// Reads a learned policy's file, which docs/learning.md describes, and runs its network.
+// Reads a learned policy's file, which docs/learning.md describes, and runs its network in the core.
 import rising from "../../../src/pratfall/control/rising.safetensors" with { type: "bytes" };
 import tracking from "../../../src/pratfall/control/tracking.safetensors" with { type: "bytes" };
-import { ACTION_COUNT, decide } from "./control/actions.js";
-import { observe } from "./control/observations.js";
-import { observeRising } from "./control/rising_observations.js";
-import { type Balancer, RISE, UPRIGHT } from "./control/state.js";
+import { type Body, RISE, UPRIGHT } from "./body.js";
+import constants from "./constants.json" with { type: "json" };
+import { decide, LayerRow, observe, runLayer, type SpanRow } from "./core/bindings.js";
+import { fill } from "./core/fields.js";
+import { allocate, viewOf } from "./core/memory.js";
 import { fetched } from "./fetching.js";
-import { type Layer, Network } from "./network.js";
 import tables from "./tables.json" with { type: "json" };
 
-const VERSION = 2;
-export const DECISION_TICKS = 2;
-
-// How many values each skill's policy takes and gives.
-const ENDS = {
-  tracking: [tables.observations, ACTION_COUNT],
-  rising: [tables.rising.observations, tables.rising.ranges.length],
-};
+const [VERSION, LANES] = [2, 16];
+export const { DECISION_TICKS } = constants.tracking;
+/** How many values each skill's policy takes and gives. */
+const ENDS = tables.policies;
 
 let ours: Record<Policy["skill"], Policy> | undefined;
 
@@ -32,10 +28,9 @@ export class Policies {
     this.rising = given.find(({ skill }) => skill === "rising") ?? ours.rising;
   }
 
-  advise(body: Balancer): void {
-    const { control } = body;
-    if (control.mode === UPRIGHT) decide(control, this.tracking.outputs(observe(body)));
-    else if (control.mode === RISE) decide(control, this.rising.outputs(observeRising(body)));
+  advise(body: Body): void {
+    if (body.control.mode === UPRIGHT) this.tracking.advise(body);
+    else if (body.control.mode === RISE) this.rising.advise(body);
   }
 }
 
@@ -48,7 +43,7 @@ interface Tensor {
 export class Policy {
   /** Whether it keeps a body on its feet, or gets it up. */
   readonly skill: keyof typeof ENDS;
-  private readonly network: Network;
+  private readonly layers: LayerRow[] = [];
 
   static async load(url: string): Promise<Policy> {
     return new Policy(await fetched(url));
@@ -71,26 +66,55 @@ export class Policy {
       return found;
     };
     this.skill = tensors["layers.0.weight"]?.shape?.[1] === ENDS.rising[0] ? "rising" : "tracking";
-    const layers: Layer[] = [];
+    const { layers } = this;
     for (let inputs = ENDS[this.skill][0], last = false; !last; ) {
       const [name, next] = [0, 1].map((on) => `layers.${layers.length + on}`);
       last = !(`${next}.bias` in tensors);
       const outputs = last ? ENDS[this.skill][1] : Number(tensors[`${name}.bias`]?.shape?.[0]);
       if (!(outputs > 0)) throw new Error(`the policy's ${name} has no outputs`);
-      layers.push({
-        weights: values(`${name}.weight`, [outputs, inputs]),
-        biases: values(`${name}.bias`, [outputs]),
-      });
+      this.addLayer(values(`${name}.weight`, [outputs, inputs]), values(`${name}.bias`, [outputs]));
       inputs = outputs;
     }
-    this.network = new Network(layers);
   }
 
-  /** @internal Before the clipping. The next call overwrites them. */
+  /** @internal */
+  advise(body: Body): void {
+    observe(body.core, this.layers[0].inputs);
+    decide(body.core, this.run());
+  }
+
+  /** @internal Before the clipping. */
   outputs(senses: ArrayLike<number>): Float32Array {
-    return this.network.run(senses);
+    floatsOf(this.layers[0].inputs).set(senses);
+    return floatsOf(this.run()).slice(0, ENDS[this.skill][1]);
+  }
+
+  private run(): SpanRow {
+    for (const layer of this.layers) runLayer(layer);
+    return this.layers[this.layers.length - 1].sums;
+  }
+
+  /** `weights` has a row for each output. */
+  private addLayer(weights: Float32Array, biases: Float32Array): void {
+    const [inputs, width] = [weights.length / biases.length, Math.ceil(biases.length / LANES) * LANES];
+    const span = (count: number) => ({ address: allocate(this, 4 * count), count });
+    const [layer, before] = [new LayerRow(allocate(this, LayerRow.bytes)), this.layers.at(-1)];
+    fill(layer, {
+      inputs: before ? { address: before.sums.address, count: inputs } : span(inputs),
+      rectified: Boolean(before),
+      weights: span(inputs * width),
+      biases: span(width),
+      sums: span(width),
+    });
+    floatsOf(layer.biases).set(biases);
+    const own = floatsOf(layer.weights);
+    for (let at = 0; at < weights.length; at++)
+      own[(at % inputs) * width + Math.floor(at / inputs)] = weights[at];
+    this.layers.push(layer);
   }
 }
+
+const floatsOf = ({ address, count }: SpanRow) => viewOf("f32", address, count);
 
 /** The tensors by name, and where their bytes start. */
 function headerOf(data: ArrayBuffer): [Record<string, Tensor>, number] {

@@ -1,4 +1,4 @@
-// The measurements of one body that motion and balance read.
+// Measures one body for the core, as rigging/rig.py does.
 import constants from "./constants.json" with { type: "json" };
 import {
   armSegment,
@@ -27,18 +27,11 @@ export interface Segment {
   middle: Vec;
   halfAxes: Vec[];
   radius: number;
-  /** The axis, unless it is a ball joint. */
-  hinge?: Vec;
+  /** The axis, or zero for a ball. */
+  hinge: Vec;
+  strength: number;
   /** Among the hit groups. */
   group: number;
-}
-
-/** A rigid body's frame, and the velocity of its centre of mass. */
-export interface BodyState {
-  position: Vec;
-  rotation: Quat;
-  velocity: Vec;
-  spin: Vec;
 }
 
 export class Rig {
@@ -52,7 +45,6 @@ export class Rig {
   readonly mass: number;
   /** Of mass, over the hips at rest. */
   readonly centreHeight: number;
-  readonly kneeStrength: number;
   /** The share of a clip's tilt of the foot. A long one lifts the heel as far with less. */
   readonly footRoll: number;
   /** The left one, from the ankle. */
@@ -80,7 +72,6 @@ export class Rig {
     this.footRoll = Math.max((LONGEST_FOOT / foot) ** 1.5, LEAST_ROLL);
     const centre = bodies.reduce((sum, body) => sum + body.mass * body.centre[1], 0) / this.mass;
     this.centreHeight = centre - places[0].y;
-    this.kneeStrength = joints.find(({ child }) => child === legSegment(0) + 1)?.strength ?? 0;
     const [hips, belly, thigh] = [PELVIS, SPINE, legSegment(0)].map(
       (index) => bounds(bodies[index].shape)[1].x,
     );
@@ -102,7 +93,8 @@ export class Rig {
             ? [LEFT, UP, FORWARD].map((axis, at) => axis.times(shape.halfSize[at]))
             : [Vec.from(shape.end).minus(Vec.from(shape.start)).over(2), ZERO, ZERO],
         radius: shape.type === "box" ? 0 : shape.radius,
-        hinge: joint?.kind === "hinge" ? Vec.from(joint.axis) : undefined,
+        hinge: joint?.kind === "hinge" ? Vec.from(joint.axis) : ZERO,
+        strength: joint?.strength ?? 0,
         group: tables.hitGroups.indexOf(hitGroup),
       };
     });
@@ -110,16 +102,6 @@ export class Rig {
     const seat = Math.max(Math.abs(this.segments[PELVIS].halfAxes[0].x) / this.size - WIDEST_SEAT, 0);
     this.lever = this.size * (1 + TOPPLING * (excess + seat) + SNAGGING * (1 - this.footRoll));
     this.risingPace = (1 + excess) ** -0.5;
-  }
-
-  /** The bodies in a pose that was `before` that many seconds ago. */
-  bodies(pose: Pose, before: Pose, seconds: number): BodyState[] {
-    const earlier = this.frames(before);
-    return this.frames(pose).map(([position, rotation], index) => {
-      const [[place, turn], { centre }] = [earlier[index], this.segments[index]];
-      const moved = position.plus(rotation.rotate(centre)).minus(place.plus(turn.rotate(centre)));
-      return { position, rotation, velocity: moved.over(seconds), spin: turn.turnTo(rotation).over(seconds) };
-    });
   }
 
   /** Each body's joint and rotation. */

@@ -2,9 +2,9 @@
 import type RAPIER from "@dimforge/rapier3d-compat";
 import { Vector3, type Vector3Like } from "three";
 import { Actor } from "./actor.js";
+import type { Happening } from "./body.js";
 import type { Character } from "./character.js";
 import { checkedNumber, checkedVector } from "./checks.js";
-import type { Happening } from "./control/state.js";
 import { Creature } from "./creature.js";
 import { type EventKind, HEAD, POSE_BONES, SEGMENT_BONES, TICK } from "./humanoid.js";
 import { type Vec, ZERO } from "./maths.js";
@@ -133,8 +133,7 @@ export class Simulation {
     this.events = [];
     for (const actor of this.actors) {
       actor.mover.observe();
-      for (const happening of actor.body.control.events.splice(0))
-        this.events.push(this.eventOf(actor, happening));
+      for (const happening of actor.body.news()) this.events.push(this.eventOf(actor, happening));
     }
   }
 

@@ -1,7 +1,5 @@
 """The hands go up against a wall, or a person, that the body is about to meet."""
 
-import math
-
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import ELBOW_DOWN, arm_length, in_chest, reach, shoulder_of
 from pratfall.control.state import BRACE, FALL, UPRIGHT, ControlRow
@@ -11,12 +9,11 @@ from pratfall.maths.vectors import UP, Vec, dot, flat, length, put_vec, unit, ve
 from pratfall.model.humanoid import CHEST
 from pratfall.model.recording import TICK
 from pratfall.motion.state import AnimationRow
-from pratfall.motion.terrain import Terrain, obstacle_height
+from pratfall.motion.terrain import PROBE_SPACING, Terrain, clear_run
 from pratfall.rigging.rig import RigRow
 
 LEAST_SPEED, FORESIGHT, LEANING_TIME = 0.35, 0.35, 0.6  # m/s; s; s for which the hands stay after that
 LEAST_ALARM, HEAD_ON = 0.1, 0.97  # m; the cosine between the way that it goes and means to
-PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
 DROP, SPREAD, LEAST_REACH = 0.08, 0.08, 0.82  # m from the shoulders; share of the arm's length
 FURTHEST_BACK = -0.4  # of the wall's direction, in the chest's frame
 
@@ -55,9 +52,10 @@ def brace(control: ControlRow, animation: AnimationRow, rig: RigRow, terrain: Te
 
 @kernel
 def _distance_to_wall(control: ControlRow, terrain: Terrain, start: Vec, way: Vec, furthest: float) -> float:
-    for probe in range(1, int(furthest / PROBE_SPACING) + 1):
+    """Or to someone who is in the way."""
+    distance = clear_run(terrain, start, way, furthest)
+    for probe in range(1, int(min(distance, furthest) / PROBE_SPACING) + 1):
         point = start + way * (probe * PROBE_SPACING)
-        on_someone = length(flat(point - vec(control.bystander))) < control.bystander_girth
-        if on_someone or obstacle_height(terrain, point) > point.y:
+        if length(flat(point - vec(control.bystander))) < control.bystander_girth:
             return probe * PROBE_SPACING
-    return math.inf
+    return distance

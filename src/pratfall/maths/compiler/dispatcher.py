@@ -32,7 +32,7 @@ _OPERATORS = "pratfall.maths.lanes"
 bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
 
 
-class _Translation(NamedTuple):
+class Translation(NamedTuple):
     descriptor: Any  # numba's, with the function's symbol and types
     modules: dict[bytes, None]  # as in `Bitcode`
 
@@ -45,7 +45,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
             targetoptions=options | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True},
             pipeline_class=Pipeline,
         )
-        self._translations: dict[Types, _Translation] = {}
+        self._translations: dict[Types, Translation] = {}
 
     @global_compiler_lock  # type: ignore[untyped-decorator]
     def compile(self, arguments: Types) -> Any:
@@ -58,7 +58,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
             )
             if result is None:
                 with progress.task(progress.COMPILING), translating():
-                    result = _executable(self.targetctx, self._translated(arguments))
+                    result = _executable(self.targetctx, self.translated(arguments))
                 if not result.library.has_dynamic_globals:  # addresses, which hold in this process alone
                     kernel_cache.save(name, result._reduce())
             else:
@@ -70,7 +70,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         """numba calls this when a kernel calls the kernel. `f(x, 0)` and `f(x, 1)` share a translation."""
         parameters, folded = self.fold_argument_types(positional, named)
         arguments = tuple(map(types.unliteral, folded))  # type: ignore[attr-defined]
-        signature = typing.signature(self._translated(arguments).descriptor.restype, *arguments)
+        signature = typing.signature(self.translated(arguments).descriptor.restype, *arguments)
         template = typing.make_concrete_template(self.__name__, self.__name__, [signature])
         return template, parameters, arguments, {}
 
@@ -78,7 +78,8 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         """The key under which numba finds what to call."""
         return self._translations[tuple(arguments)].descriptor
 
-    def _translated(self, arguments: Types) -> _Translation:
+    def translated(self, arguments: Types) -> Translation:
+        """Hold numba's lock."""
         if arguments not in self._translations:
             name = self._file_name(arguments, "bitcode")
             if (translation := kernel_cache.load(name, _restored)) is None:
@@ -86,7 +87,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
                     result = self._compiler.compile(arguments, None)
                     advance(1)
                 result.fndesc.typemap = result.fndesc.calltypes = None  # large, and of no more use
-                translation = _Translation(result.fndesc, result.library.modules)
+                translation = Translation(result.fndesc, result.library.modules)
                 if not any(b"numba.dynamic.globals" in module for module in translation.modules):
                     kernel_cache.save(name, tuple(translation))
             library = Bitcode(self.targetctx.codegen(), self.__name__)
@@ -106,8 +107,8 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         return f"{self.__name__}-{key}.{kind}"
 
 
-def _restored(descriptor: Any, modules: Iterable[bytes]) -> _Translation:
-    return _Translation(descriptor, dict.fromkeys(modules))
+def _restored(descriptor: Any, modules: Iterable[bytes]) -> Translation:
+    return Translation(descriptor, dict.fromkeys(modules))
 
 
 @cache
@@ -119,7 +120,7 @@ def _layout(argument: Any) -> str:
     return digest(named and (argument.instance_class, argument.fields), [_layout(each) for each in argument])
 
 
-def _executable(context: Any, translation: _Translation) -> Any:
+def _executable(context: Any, translation: Translation) -> Any:
     """numba's `CompileResult` for a function that Python can call, and that releases the GIL."""
     descriptor, owner = translation.descriptor, context.codegen()
     environment = Environment.from_fndesc(descriptor)

@@ -1,28 +1,14 @@
-// Reads a `.pfmotion` file, and finds the nearest frame to a query. docs/motion.md describes it.
+// Reads a `.pfmotion` file into the core's memory. docs/motion.md describes it.
+import constants from "../constants.json" with { type: "json" };
+import { FrameRow } from "../core/bindings.js";
+import { allocate, viewOf } from "../core/memory.js";
 import { fetched } from "../fetching.js";
-import { between, Quat, Vec } from "../maths.js";
-import { BLOCK, BLOCK_FRAMES, BOXES, FAN, FEATURES, FRAME, unpacked } from "./unpacking.js";
+import { between, Vec } from "../maths.js";
+import { BLOCK, BLOCK_FRAMES, BOXES, FEATURES, FRAME, unpack } from "./unpacking.js";
 
-export { FEATURES };
-export const [FIRST_VELOCITY, FIRST_PLACE, FIRST_HEADING] = [12, 15, 21];
-/** Bits of a frame's tags. Those from `LABEL_SHIFT` up number its clip's label. */
-export const [LEFT_DOWN, RUN, IDLE, LONG_IDLE, ROUGH, LABEL_SHIFT] = [0, 2, 3, 4, 5, 8];
-
-const [SIGNATURE, VERSION, PREFIX_BYTES, ALIGNMENT, STYLE_COST] = ["PRATMODB", 2, 16, 64, 100];
-const [STRETCH, SLOWEST_TOP] = [1.25, 0.3]; // by which a clip can be sped up; m/s
-// In words of four bytes.
-export const AT = {
-  hips: 88,
-  velocity: 91,
-  acceleration: 94,
-  turnRate: 97,
-  landings: 98,
-  until: 104,
-  features: 106,
-  tags: 133,
-  remaining: 134,
-  contacts: 135,
-};
+const { LONG_IDLE, STYLE_COST, STRETCH, SLOWEST_TOP } = constants.database;
+const [{ FIRST_PLACE, FIRST_HEADING }, { LABEL_SHIFT }] = [constants.frames, constants.search];
+const [SIGNATURE, VERSION, PREFIX_BYTES, ALIGNMENT] = ["PRATMODB", 2, 16, 64];
 
 interface Header {
   clips: { tags: string[]; styles: string[] }[];
@@ -31,76 +17,27 @@ interface Header {
   exponents: number[];
 }
 
-/** One frame. Its vectors are in the frame of the root, which is under the centre of mass. */
-export class Frame {
-  constructor(
-    private readonly floats: Float32Array,
-    private readonly ints: Int32Array,
-    private readonly at: number,
-  ) {}
-
-  get hips(): Vec {
-    return Vec.from(this.floats, this.at + AT.hips);
-  }
-  get velocity(): Vec {
-    return Vec.from(this.floats, this.at + AT.velocity);
-  }
-  get acceleration(): Vec {
-    return Vec.from(this.floats, this.at + AT.acceleration);
-  }
-  get turnRate(): number {
-    return this.floats[this.at + AT.turnRate];
-  }
-  /** Three of its features, from that one on. */
-  feature(first: number): Vec {
-    return Vec.from(this.floats, this.at + AT.features + first);
-  }
-  get features(): Float32Array {
-    return this.floats.subarray(this.at + AT.features, this.at + AT.tags);
-  }
-  get tags(): number {
-    return this.ints[this.at + AT.tags];
-  }
-  get remaining(): number {
-    return this.ints[this.at + AT.remaining];
-  }
-  has(tag: number): boolean {
-    return Boolean((this.tags >> tag) & 1);
-  }
-  rotation(bone: number): Quat {
-    return Quat.from(this.floats, this.at + 4 * bone);
-  }
-  landing(side: number): Vec {
-    return Vec.from(this.floats, this.at + AT.landings + 3 * side);
-  }
-  /** Seconds before that foot lifts or lands. */
-  until(side: number): number {
-    return this.floats[this.at + AT.until + side];
-  }
-  contact(side: number): boolean {
-    return Boolean((this.ints[this.at + AT.contacts] >> (8 * side)) & 255);
-  }
+/** @internal What an actor's animation draws on: a database, or else its idle clip. */
+export interface Repertoire {
+  /** The values of a `MotionsRow`. The features have been multiplied by the scales. */
+  readonly layout: { scales: Float32Array; restFrame: number };
+  /** m/s on the reference body: forwards, backwards and aside. */
+  readonly topSpeeds: Vec;
+  /** A still frame for the actor of that number to start on, so that a crowd does not breathe in time. */
+  idleFrame(number: number): number;
 }
 
-/** A database, or a clip that is played. */
-export interface Frames {
-  /** By which the features have been multiplied. */
-  readonly scales: Float32Array;
-  frame(index: number): Frame;
-}
+/** @internal Frames are numbered from the start of memory. */
+export const frameAt = (number: number) => new FrameRow(number * FrameRow.bytes);
+
+/** @internal Room for so many bytes that begin with a frame, after an empty one. Returns that frame's number. */
+export const allocateFrames = (owner: object, bytes: number) =>
+  Math.ceil(allocate(owner, bytes + 2 * FrameRow.bytes) / FrameRow.bytes) + 1;
 
 export class Motions {
-  /** @internal */ readonly restFrame: number;
-  /** @internal By which the features have been multiplied. */ readonly scales: Float32Array;
-  /** @internal What each label costs, so that styles are not used unasked. */ readonly prices: number[];
-  /** @internal m/s on the reference body: forwards, backwards and aside. */ readonly topSpeeds: number[];
-  private readonly floats: Float32Array;
-  private readonly ints: Int32Array;
-  private readonly blocks: number;
-  private readonly branches: number;
-  private readonly trunks: number;
-  private readonly outer: Float64Array;
-  private readonly inner = new Float64Array(FAN);
+  /** @internal */ readonly layout;
+  /** @internal */ readonly topSpeeds: Vec;
+  /** @internal The number of its first frame. */ readonly first: number;
 
   static async load(url: string): Promise<Motions> {
     return new Motions(await fetched(url));
@@ -126,102 +63,52 @@ export class Motions {
     });
     if (version === 1 && !(aligned(body) + 4 * end <= data.byteLength))
       throw new Error("the motion database is cut short");
-    this.floats =
-      version === 1
-        ? new Float32Array(data, aligned(body), end)
-        : unpacked(new Uint8Array(data, body), header.counts, header.exponents, [...starts, end]);
-    this.ints = new Int32Array(this.floats.buffer, this.floats.byteOffset, end);
-    this.scales = this.floats.subarray(starts[1], starts[1] + FEATURES);
-    [this.blocks, this.branches, this.trunks] = starts.slice(2);
-    this.outer = new Float64Array(header.counts[3]);
-    this.restFrame = header.rest_frame;
     const labels = new Map(
       header.clips.map(({ tags, styles }) => [JSON.stringify([tags, styles]), styles.length]),
     );
-    const fewest = Math.min(...labels.values());
-    this.prices = [...labels.values()].map((styles) => STYLE_COST * (styles - fewest));
-    this.topSpeeds = this.measureSpeeds(header.counts[0]);
+    // What each label costs, so that styles are not used unasked.
+    const prices = [...labels.values()].map((styles) => STYLE_COST * (styles - Math.min(...labels.values())));
+    this.first = allocateFrames(this, 4 * (end + prices.length));
+    const address = frameAt(this.first).at;
+    const [floats, ints] = [viewOf("f32", address, end + prices.length), viewOf("i32", address, end)];
+    if (version === 1) ints.set(new Int32Array(data, aligned(body), end));
+    else unpack(new Uint8Array(data, body), header.counts, header.exponents, starts, floats.subarray(0, end));
+    floats.set(prices, end);
+    for (let block = 1; block <= header.counts[2]; block++)
+      for (let lane = 1; lane <= BLOCK_FRAMES; lane++) ints[starts[2] + block * BLOCK - lane] += this.first;
+    const span = (array: number) => ({ address: address + 4 * starts[array], count: header.counts[array] });
+    this.layout = {
+      scales: floats.slice(starts[1], starts[1] + FEATURES),
+      restFrame: this.first + header.rest_frame,
+      blocks: span(2),
+      branches: span(3),
+      trunks: span(4),
+      prices: { address: address + 4 * end, count: prices.length },
+    };
+    this.topSpeeds = this.measureSpeeds(header.counts[0], prices);
   }
 
   /** @internal */
-  frame(index: number): Frame {
-    return new Frame(this.floats, this.ints, Math.floor(index) * FRAME);
-  }
-
-  /** @internal A still frame for the actor of that number to start on, so that a crowd does not breathe in time. */
   idleFrame(number: number): number {
-    const wanted = this.restFrame + ((53 * number) % Math.min(240, this.frame(this.restFrame).remaining));
-    return this.frame(wanted).has(LONG_IDLE) ? wanted : this.restFrame;
-  }
-
-  /** @internal The frame outside `barred` with the least squared distance plus price, if under `limit`; or -1. */
-  nearest(query: Float32Array, price: (tags: number) => number, limit: number, barred: number[]): number {
-    const { outer, inner, floats, ints } = this;
-    const tail = (branch: number) => this.branches + (branch + 1) * BOXES - 3; // its first block, count and tags
-    for (let first = 0; first < outer.length; first += FAN) {
-      this.bound(this.trunks + (first / FAN) * BOXES, query, outer.subarray(first, first + FAN));
-    }
-    for (let branch = 0; branch < outer.length; branch++) outer[branch] += price(ints[tail(branch) + 2]);
-    let [best, least] = [-1, limit];
-    for (let branch = takeLeast(outer, least); branch >= 0; branch = takeLeast(outer, least)) {
-      const [boxes, toll] = [inner.subarray(0, ints[tail(branch) + 1]), price(ints[tail(branch) + 2])];
-      this.bound(this.branches + branch * BOXES, query, boxes);
-      for (let leaf = takeLeast(boxes, least - toll); leaf >= 0; leaf = takeLeast(boxes, least - toll)) {
-        const block = this.blocks + (ints[tail(branch)] + leaf) * BLOCK;
-        for (let at = block; at < block + BLOCK_FRAMES; at++) {
-          let cost = toll;
-          // The future comes last and differs most, so most frames are given up early.
-          for (let feature = FEATURES - 1; feature >= 0 && cost < least; feature--) {
-            const gap = floats[at + feature * BLOCK_FRAMES] - query[feature];
-            cost += gap * gap;
-          }
-          const frame = ints[at + FEATURES * BLOCK_FRAMES];
-          if (cost < least && (frame < barred[0] || frame >= barred[1])) [best, least] = [frame, cost];
-        }
-      }
-    }
-    return best;
+    const { restFrame } = this.layout;
+    const wanted = restFrame + ((53 * number) % Math.min(240, frameAt(restFrame).remaining));
+    return (frameAt(wanted).tags >> LONG_IDLE) & 1 ? wanted : restFrame;
   }
 
   /** From where each frame will be a second on, if it goes straight. */
-  private measureSpeeds(count: number): number[] {
-    const ways: number[][] = [[], [], []];
+  private measureSpeeds(count: number, prices: number[]): Vec {
+    const [{ scales }, ways] = [this.layout, [[], [], []] as number[][]];
     for (let index = 0; index < count; index++) {
-      const { tags, features } = this.frame(index);
-      if (this.prices[tags >> LABEL_SHIFT] > 0) continue;
-      const scale =
-        Number(features[FEATURES - 1] > 0.9 * this.scales[FEATURES - 1]) / this.scales[FIRST_PLACE];
+      const { tags, features } = frameAt(this.first + index);
+      if (prices[tags >> LABEL_SHIFT] > 0) continue;
+      const scale = Number(features[FEATURES - 1] > 0.9 * scales[FEATURES - 1]) / scales[FIRST_PLACE];
       const [aside, ahead] = features.subarray(FIRST_HEADING - 2);
       for (const [way, speed] of [ahead, -ahead, Math.abs(aside)].entries()) ways[way].push(speed * scale);
     }
-    return ways.map((speeds) => {
+    const fastest = ways.map((speeds) => {
       const [sorted, at] = [Float64Array.from(speeds).sort(), 0.998 * (speeds.length - 1)];
       return Math.max(between(sorted[Math.floor(at)], sorted[Math.ceil(at)], at % 1) * STRETCH, SLOWEST_TOP);
     });
+    return Vec.from(fastest);
   }
-
-  /** The squared distance to each of a node's boxes. */
-  private bound(node: number, query: Float32Array, out: Float64Array): void {
-    const { floats } = this;
-    for (let lane = 0; lane < out.length; lane++) {
-      let sum = 0;
-      for (let feature = 0, low = node + lane; feature < FEATURES; feature++, low += FAN) {
-        const under = floats[low] - query[feature];
-        const over = query[feature] - floats[low + FEATURES * FAN];
-        // At most one of the two is positive. This has no branch to mispredict.
-        const gap = (under + Math.abs(under) + over + Math.abs(over)) / 2;
-        sum += gap * gap;
-      }
-      out[lane] = sum;
-    }
-  }
-}
-
-function takeLeast(values: Float64Array, limit: number): number {
-  let found = -1;
-  for (let place = 0; place < values.length; place++) {
-    if (values[place] < (found < 0 ? limit : values[found])) found = place;
-  }
-  if (found >= 0) values[found] = Infinity;
-  return found;
 }

@@ -1,27 +1,31 @@
 // Turns the poses of a played clip into frames like a database's: with a root, footfalls and velocities.
 import constants from "../constants.json" with { type: "json" };
-import { legSegment, POSE_BONES, type Pose, SIDES, TICK } from "../humanoid.js";
-import { clamp, LEFT, Vec, wrapped, ZERO } from "../maths.js";
+import { fill } from "../core/fields.js";
+import { armBone, legBone, legSegment, type Pose, SIDES, TICK } from "../humanoid.js";
+import { aboutY, clamp, exp, FORWARD, LEFT, type Quat, Vec, wrapped, ZERO } from "../maths.js";
 import type { Rig } from "../rig.js";
-import { AT, Frame, type Frames } from "./database.js";
-import { hipsShift, onSole, referenceLeg } from "./feet.js";
-import { added } from "./playback.js";
-import { FRAME } from "./unpacking.js";
+import tables from "../tables.json" with { type: "json" };
+import { frameAt } from "./database.js";
 
+const REFERENCE = tables.referenceOffsets.map((offset) => Vec.from(offset));
+const REFERENCE_ANKLE = [0, 1, 2].reduce(
+  (height, on) => height + REFERENCE[legBone(0) + on].y,
+  REFERENCE[0].y,
+);
 const { CAPTURED_LIMITS, SHORTEST_FRAMES } = constants.contacts;
 const [STILL, SPEED_SHARE, LOW] = CAPTURED_LIMITS;
-const [SWAY_FRAMES, JOLT_FRAMES] = [14, 2]; // the spreads of the filters on the heading and the acceleration
-const [FUTURE_FRAMES, LONGEST_WAIT] = [[20, 40, 60], 9]; // the second in s
+const { SWAY_FRAMES, FUTURE_FRAMES } = constants.frames;
+const [JOLT_FRAMES, LONGEST_WAIT] = [2, 9]; // the spread of the filter on the acceleration; s
 const LEAST_TREADMILL = 0.15; // m/s at which a clip's feet must slide for it to be one that runs on the spot
 
-/** The poses are on this body, over a floor at height 0, and a tick of the reference body apart. */
-export function describeClip(poses: Pose[], rig: Rig, scales: Float32Array): Frames {
+/** Fills the frames from `first` on. The poses are over a floor at height 0, a tick of the reference body apart. */
+export function describeClip(poses: Pose[], rig: Rig, scales: Float32Array, first: number): void {
   const placed = poses.map((pose) => rig.frames(pose));
   const soles = SIDES.map((side) =>
     [rig.sole.heel, rig.sole.ball].map((along) =>
       placed.map((bodies) => {
         const [ankle, rotation] = bodies[legSegment(side) + 2];
-        return ankle.plus(rotation.rotate(onSole(rig, along))).over(rig.size);
+        return ankle.plus(rotation.rotate(new Vec(0, -rig.sole.depth, along))).over(rig.size);
       }),
     ),
   );
@@ -41,40 +45,60 @@ export function describeClip(poses: Pose[], rig: Rig, scales: Float32Array): Fra
   const [velocities, headings] = [rates(centres), headingsOf(poses)];
   const [accelerations, turnRates] = [blurred(rates(velocities), JOLT_FRAMES), rates(headings)];
   const feet = SIDES.map((side) => {
-    const ankles = poses.map((pose, index) => hips[index].plus(referenceLeg(pose, side).ankle));
+    const ankles = poses.map((pose, index) => hips[index].plus(referenceAnkle(pose, side)));
     const contacts = labelled(soles[side].map(travelled), velocities);
     return { ankles, velocities: rates(ankles), contacts, switches: switchesOf(contacts) };
   });
-  const floats = new Float32Array(poses.length * FRAME);
-  const ints = new Int32Array(floats.buffer);
-  for (const [index, { rotations }] of poses.entries()) {
-    const [at, heading, root] = [index * FRAME, headings[index].y, centres[index].flat()];
-    const own = (vector: Vec) => Object.values(vector.yawed(-heading));
+  for (const [index, pose] of poses.entries()) {
+    const [heading, root] = [headings[index].y, centres[index].flat()];
+    const own = (vector: Vec) => vector.yawed(-heading);
     const later = FUTURE_FRAMES.map((count) => Math.min(index + count, poses.length - 1));
-    for (const bone of POSE_BONES.keys())
-      floats.set(Object.values(added(rig, heading, bone).inverse().times(rotations[bone])), at + 4 * bone);
-    floats.set([hips[index].minus(root), velocities[index], accelerations[index]].flatMap(own), at + AT.hips);
-    floats[at + AT.turnRate] = turnRates[index].y;
-    for (const [side, { ankles, contacts, switches }] of feet.entries()) {
-      const landing = ankles[contacts[index] ? index : Math.min(switches[index], poses.length - 1)];
-      floats.set(own(landing.minus(root)), at + AT.landings + 3 * side);
-      floats[at + AT.until + side] = Math.min((switches[index] - index) * TICK, LONGEST_WAIT);
-      ints[at + AT.contacts] |= Number(contacts[index]) << (8 * side);
-    }
     const features = [
-      ...feet.flatMap((foot) => own(foot.ankles[index].minus(root))),
-      ...feet.flatMap((foot) => own(foot.velocities[index])),
-      ...own(velocities[index]),
-      ...later.flatMap((then) => own(centres[then].minus(root)).toSpliced(1, 1)),
+      ...[
+        ...feet.map((foot) => foot.ankles[index].minus(root)),
+        ...feet.map((foot) => foot.velocities[index]),
+        velocities[index],
+      ].flatMap((vector) => Object.values(own(vector))),
+      ...later.flatMap((then) => Object.values(own(centres[then].minus(root))).toSpliced(1, 1)),
       ...later.flatMap((then) => [Math.sin, Math.cos].map((part) => part(headings[then].y - heading))),
     ];
-    floats.set(
-      features.map((value, feature) => value * scales[feature]),
-      at + AT.features,
-    );
-    ints[at + AT.remaining] = poses.length - 1 - index;
+    fill(frameAt(first + index), {
+      rotations: referenceRotations(pose, rig, heading),
+      hips: own(hips[index].minus(root)),
+      velocity: own(velocities[index]),
+      acceleration: own(accelerations[index]),
+      turnRate: turnRates[index].y,
+      landings: feet.map(({ ankles, contacts, switches }) =>
+        own(ankles[contacts[index] ? index : Math.min(switches[index], poses.length - 1)].minus(root)),
+      ),
+      until: feet.map(({ switches }) => Math.min((switches[index] - index) * TICK, LONGEST_WAIT)),
+      features: features.map((value, feature) => value * scales[feature]),
+      tags: 1 << constants.database.ROUGH, // so that the matcher leaves it as soon as it may
+      remaining: poses.length - 1 - index,
+      contacts: feet.map(({ contacts }) => +contacts[index]),
+    });
   }
-  return { scales, frame: (index) => new Frame(floats, ints, Math.floor(index) * FRAME) };
+}
+
+/** Less what playback adds: the heading, and what holds the arms clear of this body. */
+export function referenceRotations({ rotations }: Pose, rig: Rig, heading: number): Quat[] {
+  return rotations.map((rotation, bone) => {
+    const outwards = Number(bone === armBone(0)) - Number(bone === armBone(1));
+    return (bone ? exp(FORWARD.times(-rig.armSpread * outwards)) : aboutY(-heading)).times(rotation);
+  });
+}
+
+/** From the hips, on the reference body. */
+function referenceAnkle({ rotations }: Pose, side: number): Vec {
+  const bone = legBone(side);
+  const below = REFERENCE[bone + 1].plus(rotations[bone + 1].rotate(REFERENCE[bone + 2]));
+  return rotations[0].rotate(REFERENCE[bone].plus(rotations[bone].rotate(below)));
+}
+
+/** What puts the hip joints where the reference has them, wherever this body's hips bone starts. */
+function hipsShift(rig: Rig, pelvis: Quat): Vec {
+  const { y, z } = REFERENCE[legBone(0)].times(rig.size).minus(rig.offsets[legBone(0)]);
+  return pelvis.rotate(new Vec(0, y, z)).raised(rig.sole.depth - REFERENCE_ANKLE * rig.size);
 }
 
 /** The velocity of the floor under a clip that walks on the spot: the median of its lowest point's. */

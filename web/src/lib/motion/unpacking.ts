@@ -7,13 +7,21 @@ export const [FRAME, BLOCK, BOXES] = [136, (FEATURES + 1) * BLOCK_FRAMES, 2 * FE
 const [WIDTHS, FLOATS] = [[88, 3, 3, 3, 1, 6, 2, FEATURES], 133]; // of each field of floats, and of all
 const [COLUMNS, RUN, BIAS, FAR] = [2 * FRAME - FLOATS, 1024, 128, 1e18];
 
-/** `starts` are the words at which the frames, scales, blocks, branches and trunks go, and then their end. */
-export function unpacked(packed: Uint8Array, counts: number[], exponents: number[], starts: number[]) {
+/** `starts` are the words at which the frames, scales, blocks, branches and trunks go in `floats`. */
+export function unpack(
+  packed: Uint8Array,
+  counts: number[],
+  exponents: number[],
+  starts: number[],
+  floats: Float32Array,
+): void {
   const [frames, , blocks, branches] = counts;
   const table = 2 * COLUMNS * frames;
   const data = inflated(packed, table + 4 * (FEATURES + BLOCK_FRAMES * blocks + 3 * branches));
-  const floats = new Float32Array(starts[5]);
-  const [ints, tail] = [new Int32Array(floats.buffer), new Int32Array(data.slice(table).buffer)];
+  const [ints, tail] = [
+    new Int32Array(floats.buffer, floats.byteOffset),
+    new Int32Array(data.slice(table).buffer),
+  ];
   decodeFrames(data, frames, exponents, floats);
   ints.set(tail.subarray(0, FEATURES), starts[1]);
 
@@ -42,7 +50,6 @@ export function unpacked(packed: Uint8Array, counts: number[], exponents: number
       floats[trunk + high + (branch % FAN)] = extreme(Math.max, floats, node + high, count);
     }
   }
-  return floats;
 }
 
 function inflated(packed: Uint8Array, length: number): Uint8Array {
@@ -59,7 +66,7 @@ function inflated(packed: Uint8Array, length: number): Uint8Array {
 /** Each run holds the second differences of each column: all their low bytes, then all their high bytes. */
 function decodeFrames(data: Uint8Array, count: number, exponents: number[], floats: Float32Array): void {
   const steps = WIDTHS.flatMap((width, field) => Array<number>(width).fill(2 ** exponents[field]));
-  const halves = new Int16Array(floats.buffer);
+  const halves = new Int16Array(floats.buffer, floats.byteOffset);
   for (let first = 0; first < count; first += RUN) {
     const length = Math.min(RUN, count - first);
     for (let column = 0, at = 2 * COLUMNS * first; column < COLUMNS; column++) {

@@ -3,9 +3,8 @@ import type RAPIER from "@dimforge/rapier3d-compat";
 import constants from "../constants.json" with { type: "json" };
 import { armSegment, GRAVITY, HEAD, legSegment, SIDES, TICK } from "../humanoid.js";
 import type { Vec } from "../maths.js";
-import type { BodyState } from "../rig.js";
 import { type Engine, vec } from "./engine.js";
-import type { Ragdoll } from "./ragdoll.js";
+import type { BodyState, Ragdoll } from "./ragdoll.js";
 
 const { HARMLESS, DAMAGE_SPEED, HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED, HARMLESS_TO_SOLES } = constants.hits;
 const { SOLID_IMPULSE, SLAP_IMPULSE, SLAP_SHARE, FEET, FLOOR } = constants.hits;

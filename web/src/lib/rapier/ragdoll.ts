@@ -1,11 +1,11 @@
 // One live ragdoll: its bodies, its limits and its motors.
 import type RAPIER from "@dimforge/rapier3d-compat";
 import constants from "../constants.json" with { type: "json" };
-import type { Control } from "../control/state.js";
+import type { ControlRow } from "../core/bindings.js";
 import { TICK } from "../humanoid.js";
 import type { BodySpec, JointSpec, RagdollSpec } from "../makeup.js";
 import { arc, clamp, IDENTITY, LEFT, Quat, Vec, ZERO } from "../maths.js";
-import type { BodyState, Rig } from "../rig.js";
+import type { Rig } from "../rig.js";
 import { colliderOf, type Engine, FORCE_BASED, quat, vec } from "./engine.js";
 
 /** Rapier cannot hold a chain of light bodies up at its usual four iterations. Only ragdolls' islands get these. */
@@ -19,6 +19,14 @@ const CLOTH_FRICTION = 0.5;
 const DAMPING_SHARE = 0.85;
 const { HEADROOM, SLACKENING, STRENGTH_STEPS } = constants.muscles;
 const FIRST_ANGULAR = 3;
+
+/** A rigid body's frame, and the velocity of its centre of mass. */
+export interface BodyState {
+  position: Vec;
+  rotation: Quat;
+  velocity: Vec;
+  spin: Vec;
+}
 
 /** A force in the world's axes. `arm` is where it acts, in its body's frame, if not at the centre of mass. */
 export interface Load {
@@ -76,7 +84,7 @@ export class Ragdoll {
   }
 
   /** @internal Each motor is a damped spring to its part's goal, with a torque added. */
-  drive({ parts, tone, injuries, temperament }: Control, { segments }: Rig): void {
+  drive({ parts, tone, injuries, temperament }: ControlRow, { segments }: Rig): void {
     if (tone > 0) this.bodies[0].wakeUp();
     this.setLimp(tone === 0);
     const [joints, headroom] = [this.joints, HEADROOM * Math.max(temperament.strength, 1)];
@@ -89,18 +97,19 @@ export class Ragdoll {
       );
       if (motor.vigour === 0) continue;
       const part = parts[spec.child];
+      const { local, localSpin } = part;
       const back = frames[0].inverse();
-      const now = back.times(part.local).times(frames[1]);
+      const now = back.times(local).times(frames[1]);
       const slack = 1 - weakness * SLACKENING;
       const [firmness, time] = [part.firmness * slack, (spec.damping * DAMPING_SHARE) / spec.stiffness];
       // As in Python, the spring keeps its gains, and all that is asked of the joint is folded into its target.
-      const error = part.local.turnTo(part.goal).plus(part.goalSpin.minus(part.localSpin).times(time));
+      const error = local.turnTo(part.goal).plus(part.goalSpin.minus(localSpin).times(time));
       const asked = error
         .times(firmness)
         .plus(part.correction.times(slack))
         .plus(part.torque.over(spec.stiffness));
       const pull = back.rotate(asked.capped((headroom * spec.strength) / spec.stiffness));
-      const spin = back.rotate(part.localSpin).times(1 + ((1 - firmness) * TICK) / (2 * time + 1e-9));
+      const spin = back.rotate(localSpin).times(1 + ((1 - firmness) * TICK) / (2 * time + 1e-9));
       for (let axis = 0; axis < free; axis++) {
         const target = angleOf(now, axis) + along(pull, axis);
         joints.jointConfigureMotor(

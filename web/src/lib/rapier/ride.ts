@@ -1,13 +1,13 @@
 // Each actor thinks in a frame of its own, which goes with the kinematic body that it stands on. The frame's up
 // is against the gravity that the actor feels, so a braking lift is a slope and a steady train is still ground.
 import type RAPIER from "@dimforge/rapier3d-compat";
-import { GRAVITY, Pose, TICK } from "../humanoid.js";
-import { aboutY, arc, IDENTITY, type Quat, UP, type Vec, wrapped, ZERO } from "../maths.js";
-import type { BodyState } from "../rig.js";
-import tables from "../tables.json" with { type: "json" };
+import type { Body } from "../body.js";
+import { findPivot, tiltFrame } from "../core/bindings.js";
+import { TICK } from "../humanoid.js";
+import { IDENTITY, type Quat, UP, type Vec, wrapped, ZERO } from "../maths.js";
 import { quat, vec } from "./engine.js";
 
-const gains = tables.gains.ride;
+const STEADY = 1e-5; // m/s² that the actor feels, under which its frame is upright
 
 interface Deck {
   body: RAPIER.RigidBody;
@@ -18,19 +18,22 @@ interface Deck {
 export class Ride {
   /** Until it has, the frame is the world's. */
   moved = false;
-  origin = ZERO;
   rotation = IDENTITY;
-  yaw = 0;
-  /** The acceleration of what it rides on, in the world's axes. */
-  felt = ZERO;
+  private origin = ZERO;
   private deck?: Deck;
-  /** The deck's velocity at the pivot, which is in the world. */
-  private velocity = ZERO;
-  private pivot = ZERO;
-  private turnRate = 0;
+
+  constructor(private readonly body: Body) {}
 
   get riding(): boolean {
     return Boolean(this.deck);
+  }
+
+  get upright(): boolean {
+    return !this.moved || this.body.actor.ride.felt.length() < STEADY;
+  }
+
+  get yaw(): number {
+    return this.body.actor.ride.yaw;
   }
 
   outwards(point: Vec): Vec {
@@ -41,63 +44,47 @@ export class Ride {
     return this.moved ? this.rotation.unrotate(point.minus(this.origin)) : point;
   }
 
-  /** Moves the frame on by the world's last step. It tilts about the feet, which are at `pivot` in it. */
-  carry(pivot: Vec, walking: Vec): void {
+  /** The point of the ground that bears the actor, in its frame. */
+  pivot(): Vec {
+    const row = this.body.core;
+    findPivot(row);
+    return row.pivot;
+  }
+
+  /** Moves the frame on by the world's last step. */
+  carry(): void {
     if (!this.moved) return;
-    let [place, acceleration] = [this.outwards(pivot), ZERO];
+    const { ride, animation, outlook } = this.body.actor;
+    let [place, acceleration] = [this.outwards(this.pivot()), ZERO];
     if (this.deck?.body.isValid()) {
       const [before, now] = [this.deck, deckOf(this.deck.body)];
       const turn = now.rotation.times(before.rotation.inverse());
       const earlier = this.velocityAt(place);
       place = now.position.plus(turn.rotate(place.minus(before.position)));
-      const coriolis = UP.cross(this.rotation.rotate(walking)).times(2 * this.turnRate);
+      const coriolis = UP.cross(this.rotation.rotate(animation.velocity.flat())).times(2 * ride.turnRate);
       acceleration = vec(now.body.velocityAtPoint(place)).minus(earlier).over(TICK).plus(coriolis);
-      this.yaw = wrapped(this.yaw + turn.yaw());
+      ride.yaw = wrapped(ride.yaw + turn.yaw());
     }
-    this.felt = this.felt.mix(acceleration.flat(), 1 - Math.exp(-TICK / gains.feeling_time));
-    const up = this.felt.times(gains.lean_share).capped(gains.most_lean).atHeight(GRAVITY);
-    this.rotation = arc(UP, up).times(aboutY(this.yaw));
-    this.origin = place.minus(this.rotation.rotate(pivot));
+    tiltFrame(this.body.core, place, acceleration);
+    [this.origin, this.rotation] = [outlook.inWorld.origin, outlook.inWorld.rotation];
   }
 
   /** From now on it goes with this body, or with the world. */
-  board(body: RAPIER.RigidBody | undefined, pivot: Vec): void {
-    [this.deck, this.pivot] = [body && deckOf(body), this.outwards(pivot)];
-    [this.velocity, this.turnRate] = body
-      ? [vec(body.velocityAtPoint(this.pivot)), body.angvel().y]
+  board(deck: RAPIER.RigidBody | undefined): void {
+    if (!deck && !this.deck) return;
+    const { ride, control, outlook } = this.body.actor;
+    [this.deck, ride.pivot] = [deck && deckOf(deck), this.outwards(this.pivot())];
+    [ride.velocity, ride.turnRate] = deck
+      ? [vec(deck.velocityAtPoint(ride.pivot)), deck.angvel().y]
       : [ZERO, 0];
-    this.moved ||= this.riding;
-  }
-
-  bodiesInwards(bodies: BodyState[]): BodyState[] {
-    if (!this.moved) return bodies;
-    return bodies.map(({ position, rotation, velocity, spin }) => ({
-      position: this.inwards(position),
-      rotation: this.rotation.inverse().times(rotation),
-      velocity: this.rotation.unrotate(velocity.minus(this.velocityAt(position))),
-      spin: this.rotation.unrotate(spin.raised(-this.turnRate)),
-    }));
-  }
-
-  bodiesOutwards(bodies: BodyState[]): BodyState[] {
-    return bodies.map(({ position, rotation, velocity, spin }) => ({
-      position: this.outwards(position),
-      rotation: this.rotation.times(rotation),
-      velocity: this.rotation.rotate(velocity).plus(this.velocityAt(this.outwards(position))),
-      spin: this.rotation.rotate(spin).raised(this.turnRate),
-    }));
-  }
-
-  poseOutwards(pose: Pose): Pose {
-    const placed = new Pose().copy(pose);
-    placed.hips = this.outwards(pose.hips);
-    placed.rotations[0] = this.rotation.times(pose.rotations[0]);
-    return placed;
+    control.riding = this.riding;
+    this.moved = outlook.moved = true;
   }
 
   /** The frame's own, at a place in the world. */
   velocityAt(place: Vec): Vec {
-    return this.velocity.plus(UP.cross(place.minus(this.pivot)).times(this.turnRate));
+    const { velocity, pivot, turnRate } = this.body.actor.ride;
+    return velocity.plus(UP.cross(place.minus(pivot)).times(turnRate));
   }
 }
 

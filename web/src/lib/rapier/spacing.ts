@@ -1,8 +1,8 @@
 // Keeps an actor that has no ragdoll out of walls and people, and notices what is about to strike it.
 import type RAPIER from "@dimforge/rapier3d-compat";
+import type { AnimationRow } from "../core/bindings.js";
 import { TICK } from "../humanoid.js";
 import { IDENTITY, type Vec } from "../maths.js";
-import type { Animation } from "../motion/state.js";
 import { type Engine, vec } from "./engine.js";
 import type { Ride } from "./ride.js";
 
@@ -32,7 +32,7 @@ export function wallsNear(colliders: RAPIER.Collider[], ride: Ride, feet: Vec, s
 }
 
 /** Takes out of the wanted velocity what cannot be done, so that nobody walks on the spot. */
-export function holdBack({ intent }: Animation, obstacles: Obstacle[]): void {
+export function holdBack({ intent }: AnimationRow, obstacles: Obstacle[]): void {
   for (const { normal, gap } of obstacles) {
     const lack = -Math.max(gap, 0) / BRAKING_TIME - intent.wantedVelocity.dot(normal);
     if (lack > 0) intent.wantedVelocity = intent.wantedVelocity.plus(normal.times(lack));
@@ -40,7 +40,7 @@ export function holdBack({ intent }: Animation, obstacles: Obstacle[]): void {
 }
 
 /** The root has just been moved from `before`. One who is inside something is eased out. */
-export function confine(animation: Animation, obstacles: Obstacle[], before: Vec): void {
+export function confine(animation: AnimationRow, obstacles: Obstacle[], before: Vec): void {
   const { intent } = animation;
   for (const { normal, gap } of obstacles) {
     const lack = Math.min(-gap / 2, PARTING_SPEED * TICK) - animation.position.minus(before).dot(normal);

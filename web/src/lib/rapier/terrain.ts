@@ -1,25 +1,29 @@
 // The fixed and kinematic colliders round one actor, as ground in that actor's frame.
-// An actor probes it about 50 times in a tick, and a ray through Rapier is slow, so boxes are probed here.
+// An actor probes it about 50 times in a tick, and a ray through Rapier is slow, so boxes and meshes are probed here.
 import type RAPIER from "@dimforge/rapier3d-compat";
+import type { Ground } from "../core/ground.js";
 import { DOWN, IDENTITY, UP, Vec, ZERO } from "../maths.js";
-import type { Ground } from "../motion/state.js";
 import { Box } from "./box.js";
 import { type Engine, quat, SCENERY_GROUPS, vec } from "./engine.js";
+import { meshOf } from "./mesh.js";
 import type { Ride } from "./ride.js";
 
 const [DEEPEST, HEADROOM, REACH] = [100, 3, 4]; // m below, above and round the hips that are looked at
 const LEAST_UP = 0.2; // of a normal, under which a surface is a wall
-const STEADY = 1e-5; // m/s² felt by one who has left a deck, under which their frame is still
-const [SURVEY_TICKS, MOST_BOXES] = [15, 32];
+const [SURVEY_TICKS, MOST_SHAPES] = [15, 32];
+
+/** See `Box`. */
+interface Shape {
+  readonly bottom: number;
+  top(point: Vec): Vec | undefined;
+}
 
 export class Terrain implements Ground {
-  readonly bare = false;
-  level = false;
-  bridge = -Infinity;
+  level?: number;
   /** Those that are in reach. */
   colliders: RAPIER.Collider[] = [];
-  /** The same, unless one has another shape. */
-  private boxes?: Box[];
+  /** The same, unless one can be probed only with rays. */
+  private shapes?: Shape[];
   private centre = ZERO;
   private moving = false;
   private surveyIn = 0;
@@ -38,7 +42,7 @@ export class Terrain implements Ground {
   survey(hips: Vec): void {
     const { rapier, world } = this.engine;
     const due = --this.surveyIn <= 0 || world.colliders.len() !== this.count;
-    if (!(due || this.moving || this.ride.riding || this.ride.felt.length() > STEADY)) return;
+    if (!(due || this.moving || this.ride.riding || !this.ride.upright)) return;
     [this.surveyIn, this.count, this.centre, this.colliders] = [
       SURVEY_TICKS,
       world.colliders.len(),
@@ -50,11 +54,11 @@ export class Terrain implements Ground {
     const note = (collider: RAPIER.Collider) => this.colliders.push(collider) > 0;
     world.intersectionsWithShape(middle, this.ride.rotation, region, note, this.flags, SCENERY_GROUPS);
     this.moving = this.colliders.some((collider) => collider.parent()?.isKinematic());
-    const plain =
-      this.colliders.length <= MOST_BOXES &&
-      this.colliders.every((each) => each.shapeType() === rapier.ShapeType.Cuboid);
-    this.boxes = plain ? this.colliders.map((collider) => this.boxOf(collider)) : undefined;
-    this.level = this.boxes?.length === 1 && this.boxes[0].isLevelUnder(hips, REACH);
+    const shapes =
+      this.colliders.length <= MOST_SHAPES ? this.colliders.map((each) => this.shapeOf(each)) : undefined;
+    this.shapes = shapes?.every((each) => each !== undefined) ? shapes : undefined;
+    const [only] = this.shapes?.length === 1 ? this.shapes : [];
+    this.level = only instanceof Box && only.isLevelUnder(hips, REACH) ? only.top(hips)?.y : undefined;
   }
 
   /** The kinematic body that is under a point, within that depth. */
@@ -64,32 +68,45 @@ export class Terrain implements Ground {
   }
 
   surface(point: Vec): Vec {
-    const found =
-      (this.boxes && this.knows(point) ? topUnder(this.boxes, point) : this.castDown(point)) ??
-      ZERO.atHeight(point.y - DEEPEST);
-    return found.y < this.bridge ? ZERO.atHeight(this.bridge) : found;
+    const found = this.shapes && this.knows(point) ? topUnder(this.shapes, point) : this.castDown(point);
+    return found ?? ZERO.atHeight(point.y - DEEPEST);
   }
 
   obstacleHeight(point: Vec): number {
-    let height = Math.max(point.y - DEEPEST, this.bridge);
-    if (this.boxes && this.knows(point)) {
-      for (const box of this.boxes) {
-        const top = box.top(point);
-        if (top && box.bottom <= point.y) height = Math.max(height, top.y);
+    let height = point.y - DEEPEST;
+    if (this.shapes && this.knows(point)) {
+      for (const shape of this.shapes) {
+        const top = shape.top(point);
+        if (top && shape.bottom <= point.y) height = Math.max(height, top.y);
       }
       return height;
     }
     const hit = this.cast(point, DOWN, DEEPEST);
-    if (hit?.timeOfImpact !== 0) return Math.max(point.y - (hit?.timeOfImpact ?? DEEPEST), height);
+    if (hit?.timeOfImpact !== 0) return point.y - (hit?.timeOfImpact ?? DEEPEST);
     return point.y + Math.max(hit.collider.castRay(this.ray(point, UP), DEEPEST, false), 0);
   }
 
   clearRun(start: Vec, way: Vec, furthest: number): number {
-    return this.level ? Infinity : (this.cast(start, way, furthest)?.timeOfImpact ?? Infinity);
+    return this.cast(start, way, furthest)?.timeOfImpact ?? Infinity;
   }
 
   private knows({ x, z }: Vec): boolean {
     return Math.abs(x - this.centre.x) < REACH && Math.abs(z - this.centre.z) < REACH;
+  }
+
+  private shapeOf(collider: RAPIER.Collider): Shape | undefined {
+    const [{ Cuboid, TriMesh }, { ride }] = [this.engine.rapier.ShapeType, this];
+    if (collider.shapeType() === Cuboid) return this.boxOf(collider);
+    if (collider.shapeType() !== TriMesh || collider.parent()?.isKinematic() || !ride.upright)
+      return undefined;
+    const mesh = meshOf(collider);
+    const top = (point: Vec) => {
+      const there = ride.outwards(point);
+      const plane = mesh.top(there);
+      const wall = plane && 1 + plane.x ** 2 + plane.z ** 2 > LEAST_UP ** -2;
+      return plane && (wall ? ZERO : ride.rotation.unrotate(plane)).atHeight(plane.y + point.y - there.y);
+    };
+    return { bottom: -Infinity, top };
   }
 
   private boxOf(collider: RAPIER.Collider): Box {
@@ -127,12 +144,12 @@ export class Terrain implements Ground {
 }
 
 /** The highest top at or below a point. One that has sunk into the only floor under it still has that floor. */
-function topUnder(boxes: Box[], point: Vec): Vec | undefined {
+function topUnder(shapes: Shape[], point: Vec): Vec | undefined {
   let under: Vec | undefined;
   let round: Vec | undefined;
-  for (const box of boxes) {
-    const top = box.top(point);
-    if (!top || box.bottom > point.y) continue;
+  for (const shape of shapes) {
+    const top = shape.top(point);
+    if (!top || shape.bottom > point.y) continue;
     if (top.y > point.y) round = round && round.y < top.y ? round : top;
     else under = under && under.y > top.y ? under : top;
   }

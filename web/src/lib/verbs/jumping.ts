@@ -8,7 +8,7 @@ const { LEAPING_SPEED, DIP, DIP_BOW, HOP_THRUST, PUSH_TIME, OVERREACH, ON_TOES, 
 const { ARMS_BACK, ARMS_UP, LEAP_THRUST, LEAP_RISE, PUSH_HURRY, HOP_SPEED, LEAP_SPEED } = constants.jumping;
 const { SIGHT, SPACING, DROP, TAKE_OFF, STEP, LEAST_STEP, LONGEST_STEP, LEAD, LAST_LEAD } = constants.jumping;
 const { AIM, STEP_HURRIES, FLIGHT_HURRIES, HEEL_ROOM, WIDEST, RUN_UP, RUN_UP_RATE } = constants.jumping;
-const { FASTEST, TUCK } = constants.jumping;
+const [{ FASTEST, TUCK }, { JUMPING }] = [constants.jumping, constants.status];
 
 export function* jump(actor: Performer): Script {
   yield* actor.straighten();
@@ -18,11 +18,11 @@ export function* jump(actor: Performer): Script {
 function* hop(actor: Performer): Script {
   const [{ verb }, { control, rig }] = [actor, actor.body];
   yield* actor.halt();
-  verb.jumping = true;
+  verb.state = JUMPING;
   yield* actor.ease(0.45, { squat: DIP, bow: DIP_BOW, swing: ARMS_BACK, rooted: 1, feetAhead: -ON_TOES });
   verb.thrust = HOP_THRUST;
   yield* actor.ease(PUSH_TIME, { squat: -OVERREACH * +actor.physical, bow: ARCH, swing: ARMS_UP });
-  yield* actor.until(() => !(actor.physical && control.touching.includes(true)), 0.15);
+  yield* actor.until(() => !(actor.physical && control.touching.includes(1)), 0.15);
   verb.thrust = verb.squat = 0;
   actor.tell("jumped");
   const rising = actor.physical ? actor.velocity.y : HOP_SPEED * rig.slowness;
@@ -45,20 +45,18 @@ function* leap(actor: Performer): Script {
     {
       animation: { feet },
       rig,
-      ground,
+      actor: { outlook, command },
     },
   ] = [actor, actor.body];
   const way = actor.velocity.flat().unit();
   const edge = edgeAhead(actor, way);
   const far = edge && farSide(actor, edge, way);
-  if (edge) ground.bridge = Math.max(feet[0].floor.y, feet[1].floor.y);
+  if (edge) [outlook.bridged, outlook.bridge] = [true, Math.max(feet[0].floor.y, feet[1].floor.y)];
   if (edge && far) {
     // The run-up is as fast as the gap needs.
     const needed = Math.min(RUN_UP + RUN_UP_RATE * far.minus(edge).length(), FASTEST * rig.slowness);
-    verb.steering = {
-      velocity: way.times(Math.max(actor.command.length(), needed)),
-      heading: Math.atan2(way.x, way.z),
-    };
+    const velocity = way.times(Math.max(command.length(), needed));
+    Object.assign(verb, { steering: true, velocity, heading: Math.atan2(way.x, way.z) });
   }
   let side = +(feet[1].until + +feet[1].planted < feet[0].until + +feet[0].planted); // the next to land
   yield* stride(actor, side, way);
@@ -70,7 +68,7 @@ function* leap(actor: Performer): Script {
     yield* stride(actor, side, way, ankle.plus(way.times(left / steps)), steps === 1);
   }
   Object.assign(verb, {
-    jumping: true,
+    state: JUMPING,
     thrust: LEAP_THRUST,
     hurry: PUSH_HURRY,
     squat: -LEAP_RISE * +actor.physical,
@@ -79,7 +77,8 @@ function* leap(actor: Performer): Script {
   verb.thrust = verb.squat = 0;
   actor.tell("jumped");
   yield* fly(actor, 1 - side, way, far);
-  Object.assign(verb, { aims: [0, 0], jumping: false, hurry: 0, air: 0, steering: undefined });
+  Object.assign(verb, { state: 0, hurry: 0, air: 0, steering: false });
+  verb.aims.fill(0);
   actor.tell("landed");
   yield* actor.ease(0.5); // until the other foot too has crossed the gap
 }

@@ -1,8 +1,9 @@
 // Runs an actor's script: a generator that sets the fields of its verb, and yields once in a tick.
-import { type Balancer, UPRIGHT } from "../control/state.js";
+import { type Body, UPRIGHT } from "../body.js";
+import { VerbRow } from "../core/bindings.js";
+import { heap } from "../core/memory.js";
 import { type EventKind, TICK } from "../humanoid.js";
 import { between, FORWARD, smoothstep, type Vec, ZERO } from "../maths.js";
-import { Verb } from "../motion/state.js";
 
 export type Script = Generator<void, void>;
 type Goals = Partial<Record<"squat" | "bow" | "swing" | "feetAhead" | "rooted", number>>;
@@ -13,16 +14,17 @@ const STILL = 0.08; // m/s
 export class GaveUp extends Error {}
 
 export class Performer {
-  physical = false;
-  /** The velocity that the actor itself has been told to go at. */
-  command = ZERO;
   /** From the start of a script until it has landed or given up. */
   committed = false;
   private script?: Script;
 
-  constructor(readonly body: Balancer) {}
+  constructor(readonly body: Body) {}
 
-  get verb(): Verb {
+  get physical(): boolean {
+    return this.body.actor.physical;
+  }
+
+  get verb(): VerbRow {
     return this.body.animation.verb;
   }
 
@@ -33,19 +35,21 @@ export class Performer {
 
   /** In place of the one that it is running. */
   begin(script: (actor: Performer) => Script): void {
-    Object.assign(this.verb, { active: true, thrust: 0, hurry: 0, air: 0, aims: [0, 0] });
-    [this.script, this.body.ground.bridge] = [script(this), -Infinity];
+    Object.assign(this.verb, { active: true, thrust: 0, hurry: 0, air: 0 });
+    this.verb.aims.fill(0);
+    [this.script, this.body.actor.outlook.bridged] = [script(this), false];
     this.committed = true;
   }
 
-  step(physical: boolean, command: Vec): void {
+  step(): void {
     if (!this.script) return;
-    [this.physical, this.command] = [physical, command];
     const { mode, stumbling } = this.body.control;
     if (mode !== UPRIGHT) this.tell("gave_up");
     try {
-      if (mode !== UPRIGHT || this.script.next().done)
-        [this.script, this.body.animation.verb, this.body.ground.bridge] = [undefined, new Verb(), -Infinity];
+      if (mode !== UPRIGHT || this.script.next().done) {
+        [this.script, this.body.actor.outlook.bridged] = [undefined, false];
+        heap.u8.fill(0, this.verb.at, this.verb.at + VerbRow.bytes);
+      }
     } catch (error) {
       if (!(error instanceof GaveUp)) throw error;
       this.begin(() => this.straighten());
@@ -55,18 +59,22 @@ export class Performer {
   }
 
   tell(kind: EventKind): void {
-    this.body.control.events.push({ kind });
+    this.body.tell({ kind });
     this.committed &&= kind === "jumped";
   }
 
   /** Takes these fields of the verb smoothly to their goals. Larger bodies are slower. */
   *ease(seconds: number, goals: Goals = {}): Script {
     const [{ verb }, { animation, rig }] = [this, this.body];
-    const [starts, ticks] = [{ ...verb }, Math.max(Math.round((seconds * rig.slowness) / TICK), 1)];
+    const ticks = Math.max(Math.round((seconds * rig.slowness) / TICK), 1);
+    const eased = (Object.entries(goals) as [keyof Goals, number][]).map(([name, goal]) => ({
+      name,
+      goal,
+      start: verb[name],
+    }));
     for (let tick = 1; tick <= ticks; tick++) {
       const before = verb.feetAhead;
-      for (const [name, goal] of Object.entries(goals) as [keyof Goals, number][])
-        verb[name] = between(starts[name], goal, smoothstep(tick / ticks));
+      for (const { name, start, goal } of eased) verb[name] = between(start, goal, smoothstep(tick / ticks));
       const moved = FORWARD.yawed(animation.heading).times(before - verb.feetAhead);
       animation.position = animation.position.plus(moved);
       animation.intent.position = animation.intent.position.plus(moved);
@@ -84,7 +92,7 @@ export class Performer {
 
   *halt(): Script {
     const { feet, heading } = this.body.animation;
-    this.verb.steering = { velocity: ZERO, heading };
+    Object.assign(this.verb, { steering: true, velocity: ZERO, heading });
     yield* this.until(
       () => feet.every((foot) => foot.planted && foot.until > 0.3) && this.velocity.length() < STILL,
       3,
@@ -94,10 +102,10 @@ export class Performer {
   /** It takes no time for someone who is upright. */
   *straighten(): Script {
     const { verb } = this;
-    verb.jumping = false;
+    verb.state = 0;
     if (verb.squat || verb.bow || verb.feetAhead)
       yield* this.ease(0.5 + 1.6 * verb.squat, { squat: 0, bow: 0, swing: 0, feetAhead: 0 });
     if (verb.rooted) yield* this.ease(0.2, { rooted: 0 });
-    verb.steering = undefined;
+    verb.steering = false;
   }
 }
