@@ -80,7 +80,7 @@ class Episodes:
         ]
         terrain = lay_terrain(Ground(0.0), [prop for plot in self.plots for prop in plot.props])
         self._world = Surroundings(motions, get_up_clips(), terrain, np.zeros((0, 2, 3)), 0, assist)
-        self._gains, self._shares = default_gains(), np.array([share for share, _ in self.terms.values()])
+        self._gains = default_gains()
         self.restart(range(count))
 
     def restart(self, bodies: Iterable[int]) -> None:
@@ -118,7 +118,11 @@ class Episodes:
         self.restart(count + np.flatnonzero(outcomes[count:]))
         terms, outcomes = np.fmax(terms[:count], 0), outcomes[:count]
         fell, timed_out = outcomes == FELL, (rows["steps"][:count] >= EPISODE_STEPS) & (outcomes == 0)
-        return Result((terms @ self._shares) * ~fell, terms, fell, timed_out, outcomes == ROSE)
+        return Result((terms * self._shares()).sum(1) * ~fell, terms, fell, timed_out, outcomes == ROSE)
+
+    def _shares(self) -> Floats:
+        """Of each term in the reward, for all the bodies or for each."""
+        return np.array([share for share, _ in self.terms.values()])
 
     def _begin(self, body: int) -> None:
         """Fill in its actor, its poses and its velocities."""

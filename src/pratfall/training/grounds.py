@@ -10,13 +10,13 @@ from pratfall.model.scenery import Prop
 # With each one's share of the plots.
 # On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
 KINDS = {
-    "shoves": 0.36,
-    "level": 0.33,
-    "deck": 0.035,
-    "stairs": 0.15,
+    "shoves": 0.35,
+    "level": 0.41,
+    "deck": 0.025,
+    "stairs": 0.11,
     "slopes": 0.025,
     "kerbs": 0.03,
-    "ledges": 0.07,
+    "ledges": 0.05,
 }
 RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (5, 10)  # m, m, and how many
 LANDINGS = (1.0, 4.5)  # m at the top, on which a walker may come up to speed

@@ -25,7 +25,8 @@ from pratfall.training.twins import Twins
 
 BODIES, STEPS = 96, 288
 CLIPS, LONGEST_CLIP = 32, 6 * TICK_RATE  # that a job has to play; frames
-BOLDER, FULL_ALARM = 0.9, 0.25  # the noise grows by this share in a stagger, where small changes do little; m
+# The noise grows by these shares in a stagger and in a played clip, where small changes do little.
+BOLDER, PLAYING_BOLDER, FULL_ALARM = 2.0, 0.6, 0.25  # the last in m
 
 
 class Rollout(Struct):
@@ -85,10 +86,11 @@ def roll_out(rollout: Rollout, seed: int) -> bytes:
     (fell, rose, cut), alarms = np.empty((3, STEPS, BODIES), bool), episodes.batch.actors["control"]["alarm"]
     retries, network = Retries(episodes, random), network_of(policy.weights, policy.biases)
     twins, means = Twins(episodes, random), np.empty_like(actions[0])
+    playing = episodes.batch.actors["animation"]["whole"]["active"]
     for step in range(STEPS):
         np.concatenate(observed := episodes.observations(), axis=1, out=seen[step])
         infer_all(network, observed[0], means)
-        boldness[step] = 1 + BOLDER * np.minimum(alarms / FULL_ALARM, 1)
+        boldness[step] = 1 + np.maximum(BOLDER * np.minimum(alarms / FULL_ALARM, 1), PLAYING_BOLDER * playing)
         actions[step] = means + actions[step] * boldness[step, :, None]
         rewards[step], _, fell[step], _, rose[step] = episodes.step(actions[step])
         ended = fell[step] | rose[step]

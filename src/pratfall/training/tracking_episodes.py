@@ -8,7 +8,7 @@ import numpy as np
 
 from pratfall.bake.gait import gait_styles, varied
 from pratfall.character import Character
-from pratfall.maths.arrays import Records
+from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.vectors import Vec
 from pratfall.model.gait import IDLE_POSES, Gait
 from pratfall.model.humanoid import LEG_GROUP
@@ -27,16 +27,16 @@ from pratfall.training.gestures import gesture
 from pratfall.training.grounds import KINDS
 from pratfall.training.kernels import floor_at, rehearse, take_order
 from pratfall.training.orders import RESTLESSNESS, plan_order, plan_push
-from pratfall.training.tracking_rewards import STEP_TIME, TERMS
+from pratfall.training.tracking_rewards import SHARES, STEP_TIME, TERMS
 
 PUSHES = (0.3, 3.0)  # N·s/kg
 # Least, likeliest and greatest shares of the way from the one to the other.
-SHOVES, NUDGES, WALKERS_SHARE = (0.3, 0.7, 1.0), (0.0, 0.15, 0.35), 0.78  # the last for one on the move
+SHOVES, NUDGES, WALKERS_SHARE = (0.5, 0.88, 1.0), (0.0, 0.15, 0.35), 0.68  # the last for one on the move
 NUDGED, GESTURING, LAME, DIZZY = 0.2, 0.1, 0.08, 0.03  # shares of the episodes
 OWN_GAIT, STYLED, IDLING = 0.8, 0.12, 0.35  # likewise
-PLAYING = 0.33  # share of those on a level plot
+PLAYING = 0.58  # share of those on a level plot
 WORST_WOUND = 0.6
-FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.15, 0.6), (1.7, 2.6), (0.05, 1.5)  # each is a range in s
+FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.1, 0.4), (1.7, 2.3), (0.05, 1.5)  # each is a range in s
 GESTURES, NO_VEHICLES = 4, np.zeros(0, VEHICLE)
 
 
@@ -59,6 +59,9 @@ class TrackingEpisodes(Episodes):
         self._spans, self._idle_frames = list(itertools.pairwise(ends.tolist())), idle_frames(database)
         self._top_speeds, self._pushes = library.top_speeds[0], pushes
         super().__init__(count, random, cast, library.motions, 0.0)
+
+    def _shares(self) -> Floats:
+        return np.asarray(SHARES[self.batch.actors["animation"]["whole"]["active"][: self.count].astype(int)])
 
     def _begin(self, body: int) -> None:
         batch, random, plot, episode = self.batch, self._random, self.plots[body], self.rows[body]
@@ -123,7 +126,7 @@ class TrackingEpisodes(Episodes):
         if episode["clip"] >= 0:  # after each clip, it has a moment in which to stop
             episode["clip"] = clip = int(random.integers(GESTURES, len(self._spans)))
             self._play(body, "whole", clip)
-            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness + random.uniform(1, 2.5)
+            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness + random.uniform(0.8, 1.8)
             episode["next_order"]["step"] = episode["steps"] + seconds / STEP_TIME
         else:
             take_order(self.batch, body)

@@ -24,18 +24,26 @@ from pratfall.sim.core.state import ActorRow
 TERMS = {
     "pose": (0.04, 0.2),  # rad, over the joints
     "trunk": (0.05, 0.15),  # rad, of the pelvis and the chest in the world
-    "upper": (0.1, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.12, 0.14),  # m
-    "height": (0.06, 0.04),  # m, of the pelvis, from where it would be with no crouch
+    "upper": (0.08, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.1, 0.14),  # m
+    "height": (0.05, 0.04),  # m, of the pelvis, from where it would be with no crouch
     "travel": (0.09, 0.55),  # m/s, from the intent's
     "response": (0.16, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
     "poise": (0.02, 0.3),  # m of upset
-    "grip": (0.1, 0.5),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.19, 0.45),  # body weights of ground force beyond the clip's, likewise
-    "smooth": (0.05, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
+    "grip": (0.12, 0.6),  # m/s at which the soles slide, summed over a step's ticks
+    "impact": (0.23, 0.6),  # body weights of ground force beyond the clip's, likewise
+    "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
-WIDTHS = np.array([width for _, width in TERMS.values()])
+# In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
+PLAYED_TERMS = TERMS | {
+    "upper": (0.12, 0.06),
+    "feet": (0.38, 0.32),
+    "response": (0.12, 1.5),
+    "grip": (0.03, 0.6),
+    "impact": (0.04, 0.6),
+}
+SHARES, WIDTHS = np.array([list(TERMS.values()), list(PLAYED_TERMS.values())]).transpose(2, 0, 1).copy()
 STEP_TIME = DECISION_TICKS * TICK
 # How much each joint counts. No action moves the neck, an elbow or a hand.
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
@@ -98,7 +106,7 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
         jerk_of(control, memory, JOINT_WEIGHTS) * rig.slowness,
     )
     for index in range(len(errors)):
-        terms[index] = math.exp(-abs(errors[index]) / WIDTHS[index])
+        terms[index] = math.exp(-abs(errors[index]) / WIDTHS[int(animation.whole.active), index])
 
 
 @kernel

@@ -12,8 +12,10 @@ from pratfall.maths.lanes import (
     wide_capped,
     wide_clamp,
     wide_length,
+    wide_quat,
     wide_vec,
 )
+from pratfall.maths.rotations import unrotate
 from pratfall.maths.vectors import Vec, cross, dot
 from pratfall.training.solver.joints import one_sided, strike, twist, velocity_at
 from pratfall.training.solver.matrices import inverted_across, matrix, mobility, plus, put_matrix, times
@@ -30,8 +32,12 @@ def prepare_contact(contact: ContactRow, first: BodyRow, second: BodyRow, count:
         point = contact.points[index]
         near, give = if_positive(APART - wide(point.gap), 1.0, 0.0), wide(first.inverse_mass)
         middle, total = middle + wide_vec(point.place) * near, total + near
+        put_wide(point.first_gap, wide(point.gap))
         for end in range(2):
-            lever = cross(wide_vec(point.place) - wide_vec((second if end else first).position), normal)
+            body = second if end else first
+            arm = wide_vec(point.place) - wide_vec(body.position)
+            lever = cross(arm, normal)
+            put_wide_vec(point.anchors[end], unrotate(wide_quat(body.rotation), arm))
             put_wide_vec(point.levers[end], lever)
             put_wide_vec(point.turns[end], times(inertias[end], lever))
             give += dot(lever, wide_vec(point.turns[end]))
@@ -120,11 +126,15 @@ def solve_friction(contact: ContactRow, first: BodyRow, second: BodyRow, count: 
 
 
 @kernel
-def follow_gaps(contact: ContactRow, first: BodyRow, second: BodyRow, count: int, substep: float) -> None:
+def follow_gaps(contact: ContactRow, first: BodyRow, second: BodyRow, count: int) -> None:
+    """Each anchor turns with its body, as in the engine. A rolling heel so rises, and stays hard."""
+    normal = wide_vec(contact.normal)
+    apart = dot(wide_vec(second.position) - wide_vec(first.position), normal)
+    upper, lower = unrotate(wide_quat(first.rotation), normal), unrotate(wide_quat(second.rotation), normal)
     for index in range(count):
         point = contact.points[index]
-        rate = _parting(point, wide_vec(contact.normal), first, second)
-        put_wide(point.gap, wide(point.gap) + if_positive(APART - wide(point.gap), rate * substep, 0.0))
+        opened = apart + dot(wide_vec(point.anchors[1]), lower) - dot(wide_vec(point.anchors[0]), upper)
+        put_wide(point.gap, wide(point.first_gap) + if_positive(APART - wide(point.first_gap), opened, 0.0))
 
 
 @kernel

@@ -106,6 +106,8 @@ class PointRow(Row):
     levers: Annotated[Floats, "f4", (2, 3, LANES)]  # each body's arm, crossed with the normal
     turns: Annotated[Floats, "f4", (2, 3, LANES)]  # the spin that a unit of impulse gives each body
     reach: Wide  # from the contact's middle
+    anchors: Annotated[Floats, "f4", (2, 3, LANES)]  # its place, in each body's own frame
+    first_gap: Wide  # at the start of the tick, when those two are together
 
 
 class ContactRow(Row):
@@ -160,7 +162,7 @@ def lane_for(spec: RagdollSpec) -> Floats:
         row["damping_ratio"] = frequency * joint.damping / (2 * joint.stiffness)
     contacts, passing = groups[0]["contacts"], {frozenset(pair) for pair in spec.overlapping}
     contacts["heeded"][:, 0] = [frozenset(pair) not in passing for pair in PAIRS.tolist()]
-    contacts["points"]["gap"] = APART
+    contacts["points"]["gap"], bodies["rotation"][:, 3] = APART, 1
     groups["friction"] = spec.bodies[LEFT_FOOT].friction
     return np.array(lanes_of(groups)[0, 0])
 

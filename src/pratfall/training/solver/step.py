@@ -202,4 +202,4 @@ def _integrate(group: GroupRow, active: int, substep: float) -> None:
         follow_limits(group.joints[index], bodies[SEGMENT_PARENTS[index]], bodies[index], substep)
     for order in range(active):
         contact, first, second, count = _active(group, order)
-        follow_gaps(contact, first, second, count, substep)
+        follow_gaps(contact, first, second, count)
