@@ -7,7 +7,7 @@ import pytest
 
 import pratfall as pf
 from pratfall.cores import usable_cores
-from pratfall.scenes.warming import compile_after_thinking
+from pratfall.scenes.warming import compile_phases
 from pratfall.sim.actor_kernels import observe
 
 PROGRAM = """
@@ -48,8 +48,9 @@ def test_there_is_none_once_the_wardrobe_is_made_or_if_it_is_refused(tmp_path, r
     assert not children and parent.returncode == 0
 
 
-def test_it_compiles_what_a_real_tick_calls(world):
-    compile_after_thinking(["wear/tee"])
+@pytest.mark.parametrize("tier", ["near", "far"])
+def test_it_compiles_what_a_real_tick_calls(world, tier):
+    compile_phases(["wear/tee"], tier)
     compiled = list(observe.signatures)
     world.spawn(pf.person(7))
     world.step()

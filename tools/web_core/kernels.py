@@ -7,6 +7,7 @@ import numpy as np
 from pratfall.control import actions, modes, wounds
 from pratfall.control.controller import control_body
 from pratfall.control.gains import default_gains
+from pratfall.control.interludes import review_clip
 from pratfall.control.reflexes import trip
 from pratfall.control.state import UPRIGHT
 from pratfall.maths.kernel import allocating, kernel
@@ -83,8 +84,10 @@ def _steer_clip(animation: AnimationRow) -> None:
 
 @kernel
 def balance(body: WebActorRow) -> None:
-    actor = body.actor
-    control_body(actor.control, actor.animation, actor.rig, surroundings_of(body), GAINS[0])
+    actor, world = body.actor, surroundings_of(body)
+    if body.motions.blocks.count:  # with no database, the matcher has no steps either
+        review_clip(actor.control, actor.animation, actor.rig, world.motions.frames)
+    control_body(actor.control, actor.animation, actor.rig, world, GAINS[0])
 
 
 @kernel

@@ -118,7 +118,7 @@ def rest(animation: AnimationRow, motions: Motions, position: Vec, heading: floa
         1.0,
         1.0,
     )
-    animation.whole.active = False
+    animation.whole.active = animation.whole.paused = False
     forget_idling(animation.idle)
     animation.turn_rate_gap[0], animation.turn_rate_gap[1] = 0.0, 0.0
     animation.rise[0], animation.rise[1] = position.y, 0.0

@@ -12,6 +12,7 @@ from pratfall.motion.reference import HEEL, reference_skeleton
 # A foot is down while heel or ball is slower (m/s, plus a share of the body's speed) and lower (m) than this.
 GENERATED_LIMITS, CAPTURED_LIMITS = (0.2, 0.0, 0.008), (0.25, 0.25, 0.04)
 SHORTEST_FRAMES = 4  # a briefer contact or lift is noise
+LONGEST_SCUFF = 10  # frames for which a captured foot may slide or pivot, low down, and still bear the body
 NEVER = 10**6  # frames
 
 
@@ -22,7 +23,10 @@ def label_contacts(places: Floats, turns: Floats, captured: bool = False) -> Boo
     speeds = np.linalg.norm(np.gradient(points, TICK, axis=1), axis=-1)
     limits = still + share * np.linalg.norm(np.gradient(places[:, :1], TICK, axis=0), axis=-1)
     down = ((speeds < limits) & (points[..., 1] < low)).any(0)
-    return np.asarray(ndimage.median_filter(down, (2 * SHORTEST_FRAMES - 1, 1), mode="nearest"))
+    down = np.asarray(ndimage.median_filter(down, (2 * SHORTEST_FRAMES - 1, 1), mode="nearest"))
+    if captured:
+        down |= ndimage.binary_closing(down, np.ones((LONGEST_SCUFF + 1, 1))) & (points[..., 1] < low).any(0)
+    return down
 
 
 def sole_points(places: Floats, turns: Floats) -> Floats:

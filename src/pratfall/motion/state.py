@@ -75,10 +75,11 @@ class PickRow(Row):
 
 
 class ScriptRow(Row):
-    """A named clip that is being played. The last three are for the upper body."""
+    """A named clip that is being played. The last two are for the upper body."""
 
     active: bool
     begun: bool
+    paused: bool  # for a while, in which it is not active: see control/interludes.py
     loop: bool
     first: int
     last: int

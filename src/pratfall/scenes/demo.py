@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,10 @@ from msgspec.structs import replace
 from pratfall import progress
 from pratfall.doll.sample import sample_doll
 from pratfall.errors import PratfallError, checked_path
+from pratfall.export.take import save_recording
 from pratfall.face.recogniser import lipsync
 from pratfall.formats.gltf.writer import write_glb
+from pratfall.render.video import save_video
 from pratfall.scenes.files import open_files
 from pratfall.scenes.reader import bundled_scene, read_scene
 from pratfall.scenes.runner import SceneRun, play_scene, run_scene
@@ -45,11 +47,12 @@ def demo(
             report["timings"][part] = round(time.perf_counter() - began, 3)
             report["files"].append(name + suffix)
 
-        write("take", run.take.save, ".glb")
+        recording = cache(run.take._recording)  # or everyone would be dressed twice
+        write("take", lambda path: save_recording(recording(), path, None), ".glb")
         if name == "doll":
             write("parts", partial(write_glb, sample_doll()), ".parts.glb")
         if video:
-            write("video", run.save_video, ".webp")
+            write("video", lambda path: save_video(path, recording(), shots=run._shots), ".webp")
     report["files"].append(f"{name}.json")
     with replacing(stem.with_suffix(".json")) as scratch:
         scratch.write_text(json.dumps(report, indent=2) + "\n", "utf-8", newline="\n")
@@ -61,7 +64,7 @@ def _stages(video: bool) -> dict[str, progress.Stage]:
     stages = {"Simulating": progress.Stage(5), "Dressing people": progress.Stage(8)}
     if video:
         stages["Drawing the moving picture"] = progress.Stage(40)
-    if not any(cache_folder().glob("kernels/think-*")):
+    if not any(cache_folder().glob("kernels/balance-*")):
         stages[progress.COMPILING] = progress.Stage(50, units=330)
     return stages
 

@@ -9,6 +9,7 @@ import tempfile
 import threading
 from pathlib import Path
 from queue import LifoQueue
+from typing import Literal
 
 from filelock import FileLock
 
@@ -37,9 +38,10 @@ def _fill_cache(outfits: LifoQueue[list[str]], simulating: bool) -> None:
 
     person(outfit=(first := outfits.get()))._figure.lods()
     if simulating:
-        compile_after_thinking(first)
+        compile_phases(first, "near")
     sew_asked()
     if simulating:
+        compile_phases(first, "far")
         _compile_renderer()
     for item in catalogue().values():
         sew_asked()
@@ -47,15 +49,15 @@ def _fill_cache(outfits: LifoQueue[list[str]], simulating: bool) -> None:
     finished_mark().touch()
 
 
-def compile_after_thinking(outfit: list[str]) -> None:
-    """The parent compiles `think` and `balance`, which are half of the tick. This does the rest meanwhile."""
+def compile_phases(outfit: list[str], tier: Literal["near", "far"]) -> None:
+    """Those that an actor in that tier needs, but for the half of the tick that the parent compiles first."""
     from unittest.mock import DEFAULT, patch
 
     from pratfall.character import person
     from pratfall.sim.world import World
 
-    with patch.multiple("pratfall.sim.tick", think=DEFAULT, balance=DEFAULT), World() as world:
-        world.spawn(person(outfit=outfit))
+    with patch.multiple("pratfall.sim.tick", choose_gaits=DEFAULT, balance=DEFAULT), World() as world:
+        world.spawn(person(outfit=outfit), tier=tier)
         world.record()
         world.step()
 

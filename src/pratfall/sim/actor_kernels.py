@@ -9,6 +9,7 @@ import numpy as np
 
 from pratfall.control.controller import control_body
 from pratfall.control.gains import Gains
+from pratfall.control.interludes import review_clip
 from pratfall.control.muscles import aim_motors
 from pratfall.control.sensing import sense
 from pratfall.control.state import FALL, FINISHED, UPRIGHT
@@ -56,7 +57,7 @@ class Drives(NamedTuple):
 
 
 @kernel
-def think(
+def navigate(
     first: int,
     step: int,
     tick: int,
@@ -66,7 +67,7 @@ def think(
     vehicles: Rows[VehicleRow],
     waypoints: Floats,
 ) -> None:
-    """Navigation, and the animation of those who have no ragdoll."""
+    """Turns routes into commands, and gives the far crowd its own."""
     for slot in range(first, len(actors), step):
         actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
         if not spot.live or (spot.tier == FAR and (tick + slot) % FAR_TICKS):
@@ -77,26 +78,46 @@ def think(
         if spot.tier == FAR:
             take_orders(actor)
             hold_back_far(actor, neighbours, slot)
+
+
+@kernel
+def choose_gaits(
+    first: int, step: int, actors: Rows[ActorRow], neighbours: Neighbours, shared: Surroundings
+) -> None:
+    """What each can make of its command, with its wounds, the ground and the people round it."""
+    for slot in range(first, len(actors), step):
+        actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]
+        if not spot.live or spot.tier == FAR:
             continue
-        world = seen_from(shared, actor.outlook)
         if control.injuries.any:
             mend(control, actor.animation)
         actor.outlook.unwary = is_unwary(actor)
-        choose_gait(actor, world.terrain)
+        choose_gait(actor, viewed(shared.terrain, actor.outlook))
         actor.outlook.unwary = False
         control.bystander_girth = 0.0
         if control.stumbling or control.mode == FALL:
             note_bystander(actor, neighbours, slot)
-        if not actor.physical and control.mode == UPRIGHT:
-            # The last steps up to a seat or a person go closer than anyone is otherwise let.
-            apart = actor.animation.verb.rooted == 0.0 and actor.animation.verb.aims[0] == 0.0
-            if apart:
-                hold_back(actor, neighbours, slot, world.terrain)
-            before = vec(actor.animation.position)
-            move_root(actor.animation, actor.rig, world.motions)
-            if apart:
-                confine_root(actor, neighbours, slot, world.terrain, before)
-            pose_body(actor.animation, actor.rig, world.motions, world.terrain)
+
+
+@kernel
+def animate(
+    first: int, step: int, actors: Rows[ActorRow], neighbours: Neighbours, shared: Surroundings
+) -> None:
+    """The animation of those who have no ragdoll."""
+    for slot in range(first, len(actors), step):
+        actor, spot = actors[slot], neighbours.spots[slot]
+        if not spot.live or spot.tier == FAR or actor.physical or actor.control.mode != UPRIGHT:
+            continue
+        world = seen_from(shared, actor.outlook)
+        # The last steps up to a seat or a person go closer than anyone is otherwise let.
+        apart = actor.animation.verb.rooted == 0.0 and actor.animation.verb.aims[0] == 0.0
+        if apart:
+            hold_back(actor, neighbours, slot, world.terrain)
+        before = vec(actor.animation.position)
+        move_root(actor.animation, actor.rig, world.motions)
+        if apart:
+            confine_root(actor, neighbours, slot, world.terrain, before)
+        pose_body(actor.animation, actor.rig, world.motions, world.terrain)
 
 
 @kernel
@@ -111,14 +132,17 @@ def balance(
 ) -> None:
     """The animation, reflexes and motors of those who have a ragdoll."""
     for slot in slots[first::step]:
-        drive_actor(actors[slot], shared, gains, drives)
+        actor = actors[slot]
+        review_clip(actor.control, actor.animation, actor.rig, shared.motions.frames)
+        drive_actor(actor, shared, gains, drives)
 
 
 @kernel
 def drive_actor(actor: ActorRow, shared: Surroundings, gains: Gains, drives: Drives) -> None:
     actor.outlook.unwary = is_unwary(actor)
     control_body(actor.control, actor.animation, actor.rig, seen_from(shared, actor.outlook), gains)
-    actor.animation.whole.active &= not (actor.control.stumbling and actor.shaken > 0.0)
+    if actor.control.stumbling and actor.shaken > 0.0:  # after a push, a stumble ends a played clip
+        actor.animation.whole.active = actor.animation.whole.paused = False
     control, joint, rotation = actor.control, actor.first_joint, quat(actor.outlook.in_world.rotation)
     steer_neck(actor)
     aim_motors(control, actor.rig, drives.targets[joint:], drives.strengths[joint:])

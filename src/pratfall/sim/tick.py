@@ -1,12 +1,14 @@
 """One tick of a world: its phases, in order.
 
 A new phase is a line in `tick`. If it runs for every actor, it is a line in one of `actor_kernels`.
+A phase that nobody needs is passed over, so that a first run does not compile it.
 """
 
 from pratfall.control.state import EVENT_KINDS
 from pratfall.maths.arrays import Ints
-from pratfall.sim.actor_kernels import Drives, balance, observe, relate, think
+from pratfall.sim.actor_kernels import Drives, animate, balance, choose_gaits, navigate, observe, relate
 from pratfall.sim.anchor import follow_action
+from pratfall.sim.core.state import FAR
 from pratfall.sim.ragdolls.hits import SlotEvent
 from pratfall.sim.ragdolls.policy import run_policy
 from pratfall.sim.simulation import Simulation
@@ -25,7 +27,9 @@ def tick(sim: Simulation) -> list[SlotEvent]:
     sim.ragdolls.overlaps.step()
     # What each body means to do.
     _run_policy(sim)
-    _think(sim)  # navigation, and the animation of those with no ragdoll
+    _navigate(sim)
+    _choose_gaits(sim)
+    _animate(sim)  # those with no ragdoll
     _control(sim)  # the animation, reflexes and motors of those with one
     sim.armatures.reach()  # IK
     # Physics. A force is added to `physics.loads` here, since the phases above overwrite them.
@@ -51,10 +55,22 @@ def _run_policy(sim: Simulation) -> None:
         sim.threads.share(run_policy, len(slots), table.ticks, *world, sim.networks)
 
 
-def _think(sim: Simulation) -> None:
+def _navigate(sim: Simulation) -> None:
+    table, waypoints = sim.table, sim.routes.waypoints
+    if len(waypoints) or FAR in table.neighbours.spots["tier"]:
+        world = table.rows, table.neighbours, table.surroundings, sim.vehicles.rows, waypoints
+        sim.threads.share(navigate, len(table.figures), table.ticks, *world)
+
+
+def _choose_gaits(sim: Simulation) -> None:
     table = sim.table
-    world = table.rows, table.neighbours, table.surroundings, sim.vehicles.rows, sim.routes.waypoints
-    sim.threads.share(think, len(table.figures), table.ticks, *world)
+    sim.threads.share(choose_gaits, len(table.figures), table.rows, table.neighbours, table.surroundings)
+
+
+def _animate(sim: Simulation) -> None:
+    table = sim.table
+    if len(sim.ragdolls.slots) < len(table.figures):
+        sim.threads.share(animate, len(table.figures), table.rows, table.neighbours, table.surroundings)
 
 
 def _control(sim: Simulation) -> None:

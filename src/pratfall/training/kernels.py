@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pratfall.control.actions import decide
 from pratfall.control.gains import Gains
-from pratfall.control.sensing import sense
+from pratfall.control.sensing import foot_part, sense
 from pratfall.control.state import RISE, UPRIGHT
 from pratfall.control.surroundings import Surroundings, seen_from, with_terrain
 from pratfall.control.wounds import mend, wound
@@ -38,6 +38,7 @@ NOTICE = 1.0  # s before a push or a command at which the critic hears of it
 PUSH_STEPS = PUSH_TICKS // DECISION_TICKS
 GOING, FELL, ROSE = range(3)  # the outcomes of a step
 HARD_PUSH = 1.6  # m/s of the reference body
+CATCHING, SHORTEST_STEP = 27, 0.2  # steps after that in which footfalls are counted; m
 
 
 class Batch(NamedTuple):
@@ -151,6 +152,7 @@ def _around(world: Surroundings, episode: EpisodeRow) -> Surroundings:
 def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tick: int) -> None:
     actor, episode, drives = batch.actors[body], batch.episodes[body], batch.drives
     group, lane, push = batch.groups[body // LANES], body % LANES, episode.push
+    episode.catches *= tick > 0
     if episode.order.turn_rate != 0.0:
         obey(actor, episode.order, episode.order.turn_rate * TICK)
     if push.step <= episode.steps:
@@ -198,3 +200,9 @@ def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> N
     sense(actor.control, actor.rig, viewed(world.terrain, actor.outlook), own, own_velocities)
     actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
     note_tick(actor, episode.memory)
+    for side in range(2):
+        if actor.control.touching[side]:
+            ankle = vec(foot_part(actor.control, side).position)
+            stepped = length(ankle - vec(episode.footprints[side])) > SHORTEST_STEP * actor.rig.size
+            episode.catches += stepped and episode.steps - episode.struck < CATCHING
+            put_vec(episode.footprints[side], ankle)

@@ -9,10 +9,10 @@ from pratfall.training.state import EpisodeRow
 from pratfall.training.tracking_rewards import STEP_TIME
 
 CALM, STICK, JITTERY = range(3)  # how restless an episode's commands are
-RESTLESSNESS = (0.48, 0.47, 0.05)  # their shares, on level ground
+RESTLESSNESS = (0.6, 0.36, 0.04)  # their shares, on level ground
 WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0))  # s between the commands of each
 # The shares that stand, that at most step aside, and that at most walk, by the kind of plot.
-GAITS = {"level": (0.25, 0.33, 0.82), "shoves": (0.75, 0.76, 0.97), "deck": (0.75, 0.8, 1)}
+GAITS = {"level": (0.18, 0.25, 0.85), "shoves": (0.75, 0.76, 0.97), "deck": (0.75, 0.8, 1)}
 FASTEST, HARDEST_PULL = 4.4, 3.2  # m/s; m/s²
 ABOUT_TURNS = 0.45  # share of a calm walker's commands
 DROPS, DROP_HEIGHTS = 0.1, (0.4, 1.15)  # share of the pushes that lift the body instead; m

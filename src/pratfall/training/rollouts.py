@@ -24,9 +24,11 @@ from pratfall.training.tracking_episodes import PUSHES, TrackingEpisodes
 from pratfall.training.twins import Twins
 
 BODIES, STEPS = 96, 288
-CLIPS, LONGEST_CLIP = 32, 6 * TICK_RATE  # that a job has to play; frames
+# A job plays so many of the clips that it is given, and of the matcher's own, which also go back and aside.
+CLIPS, OWN_CLIPS, LONGEST_CLIP = 32, 6, 6 * TICK_RATE  # the last in frames
 # The noise grows by these shares in a stagger and in a played clip, where small changes do little.
 BOLDER, PLAYING_BOLDER, FULL_ALARM = 2.0, 0.6, 0.25  # the last in m
+CATCH_WORTH = 4.0  # in steps' rewards, so that even a body that cannot stay up fights with its feet
 
 
 class Rollout(Struct):
@@ -38,11 +40,11 @@ class Rollout(Struct):
     models: list[str]  # files, which take the place of half the usual bodies
 
 
-def some_clips(database: Database, random: np.random.Generator) -> list[bytes]:
+def some_clips(database: Database, random: np.random.Generator, number: int = CLIPS) -> list[bytes]:
     """Whole clips, or stretches of long ones, which are picked more often."""
     counts = np.array([clip.count for clip in database.clips])
     chances, found = np.sqrt(counts.clip(LONGEST_CLIP)), []
-    for index in random.choice(len(counts), CLIPS, p=chances / chances.sum()):
+    for index in random.choice(len(counts), number, p=chances / chances.sum()):
         count = min(counts[index], LONGEST_CLIP)
         first = database.clips[index].first + random.integers(counts[index] - count + 1)
         frames = database.motions.frames[first : first + count].copy()
@@ -68,7 +70,9 @@ def _episodes(rollout: Rollout, skill: str | None, random: np.random.Generator) 
     if skill == "rising":  # which depends far more on the build
         return RisingEpisodes(BODIES, random, cast + usual_cast()[PEOPLE:], database, 1 - rollout.hardness)
     pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * rollout.hardness
-    clips = [np.frombuffer(each, FRAME) for each in rollout.clips]
+    clips = [
+        np.frombuffer(each, FRAME) for each in (*rollout.clips, *some_clips(database, random, OWN_CLIPS))
+    ]
     return TrackingEpisodes(BODIES, random, cast, database, pushes, clips)
 
 
@@ -93,6 +97,7 @@ def roll_out(rollout: Rollout, seed: int) -> bytes:
         boldness[step] = 1 + np.maximum(BOLDER * np.minimum(alarms / FULL_ALARM, 1), PLAYING_BOLDER * playing)
         actions[step] = means + actions[step] * boldness[step, :, None]
         rewards[step], _, fell[step], _, rose[step] = episodes.step(actions[step])
+        rewards[step] += CATCH_WORTH * episodes.rows["catches"] * ~fell[step]
         ended = fell[step] | rose[step]
         cut[step] = twins.after_step(ended | retries.after_step(fell[step], rose[step])) & ~ended
     np.concatenate(episodes.observations(), axis=1, out=seen[-1])

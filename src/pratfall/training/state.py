@@ -1,5 +1,8 @@
 """What is in store for one body in its episode, and what a critic is told of that."""
 
+from typing import Annotated
+
+from pratfall.maths.arrays import Floats
 from pratfall.maths.records import Float32, Row, Vector64
 from pratfall.model.tracking import Vector
 from pratfall.training.tracking_rewards import MemoryRow
@@ -37,6 +40,8 @@ class EpisodeRow(Row):
     next_order: OrderRow
     push: PushRow  # the next or the present one
     struck: int  # the step of the last hard push
+    footprints: Annotated[Floats, "f8", (2, 3)]  # where each ankle was when its foot last touched
+    catches: int  # steps that have landed in this one, soon after that push
     pull: Vector64
     memory: MemoryRow
 

@@ -22,32 +22,32 @@ from pratfall.sim.core.state import ActorRow
 # Each term is exp(-error / width) of an error on the reference body, and has this share of the reward. A bell
 # curve would not tell a large error from a larger one, and a body would then shuffle through a fast clip.
 TERMS = {
-    "pose": (0.04, 0.2),  # rad, over the joints
-    "trunk": (0.05, 0.15),  # rad, of the pelvis and the chest in the world
+    "pose": (0.03, 0.2),  # rad, over the joints
+    "trunk": (0.04, 0.15),  # rad, of the pelvis and the chest in the world
     "upper": (0.08, 0.06),  # m, of the neck, the elbows and the wrists from the hips
     "feet": (0.1, 0.14),  # m
-    "height": (0.05, 0.04),  # m, of the pelvis, from where it would be with no crouch
-    "travel": (0.09, 0.55),  # m/s, from the intent's
+    "height": (0.04, 0.04),  # m, of the pelvis, from where it would be with no crouch
+    "travel": (0.08, 0.55),  # m/s, from the intent's
     "response": (0.16, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
-    "poise": (0.02, 0.3),  # m of upset
-    "grip": (0.12, 0.6),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.23, 0.6),  # body weights of ground force beyond the clip's, likewise
+    "poise": (0.01, 0.3),  # m of upset
+    "grip": (0.16, 1.0),  # m/s at which the soles slide, summed over a step's ticks
+    "impact": (0.24, 0.45),  # body weights of ground force beyond the clip's, squared, likewise
     "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
     "upper": (0.12, 0.06),
-    "feet": (0.38, 0.32),
+    "feet": (0.42, 0.32),
     "response": (0.12, 1.5),
-    "grip": (0.03, 0.6),
-    "impact": (0.04, 0.6),
+    "grip": (0.04, 1.0),
+    "impact": (0.04, 0.45),
 }
 SHARES, WIDTHS = np.array([list(TERMS.values()), list(PLAYED_TERMS.values())]).transpose(2, 0, 1).copy()
 STEP_TIME = DECISION_TICKS * TICK
 # How much each joint counts. No action moves the neck, an elbow or a hand.
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
-EASY_FORCE, RIPPLE = 1.22, 0.1  # body weights; how much a lesser force's error counts
+EASY_FORCE, RIPPLE = 1.12, 0.05  # body weights; how much a lesser force's error counts
 FOOT_SPEED = 1.5  # m/s, by which a played clip's error of time is one of place
 
 
@@ -63,7 +63,8 @@ def note_tick(actor: ActorRow, memory: MemoryRow) -> None:
     control = actor.control
     force = 1.0 + (control.velocity[1] - memory.climb) / TICK / GRAVITY
     usual = 1.0 + actor.animation.acceleration[1] / GRAVITY
-    memory.jolt += max(force - max(usual, EASY_FORCE), 0.0) + RIPPLE * abs(force - usual)
+    # Squared, or it would pay to take all of a step's excess in one blow.
+    memory.jolt += max(force - max(usual, EASY_FORCE), 0.0) ** 2 + RIPPLE * abs(force - usual)
     memory.slip += control.touching[0] * control.slips[0] + control.touching[1] * control.slips[1]
     memory.climb = control.velocity[1]
 
@@ -102,7 +103,7 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
         wrapped(animation.intent.heading - animation.heading),
         control.upset,
         memory.slip / rig.slowness,
-        memory.jolt / max(0.7 * length(vec(animation.velocity)) / rig.slowness, 1.0),
+        memory.jolt / max(0.7 * length(vec(animation.velocity)) / rig.slowness, 1.0) ** 2,
         jerk_of(control, memory, JOINT_WEIGHTS) * rig.slowness,
     )
     for index in range(len(errors)):

@@ -63,9 +63,8 @@ export class Mover {
     const { body, physics, simulation } = this;
     const { actor, control, animation } = body;
     this.reviewTier(near);
-    this.player.review(
-      control.mode === UPRIGHT && !(control.stumbling && (actor.shaken > 0 || !animation.whole.active)),
-    );
+    const playing = animation.whole.active || animation.whole.paused;
+    this.player.review(control.mode === UPRIGHT && !(control.stumbling && (actor.shaken > 0 || !playing)));
     this.performer.step();
     if (physics.ragdoll && due) simulation.policies.advise(body);
     const { wantedHeading } = animation.intent;

@@ -106,7 +106,8 @@ export class Player {
     const { whole, upper, finished } = this.body.animation;
     if (this.script && !this.script.loop && (!steady || finished)) this.stop();
     const own = steady ? this.script : undefined;
-    this.run(own ?? this.resting);
+    whole.paused &&= Boolean(own) && this.begun;
+    if (!whole.paused) this.run(own ?? this.resting);
     whole.haste = own ? clamp(this.sampler.action?.getEffectiveTimeScale() ?? 1, SLOWEST, FASTEST) - 1 : 0;
     if (!this.script && this.sampler.finished) this.active = false;
     upper.active = this.active && (!this.script || steady);
@@ -130,7 +131,13 @@ export class Player {
   private mixUpperBody(script: Script | undefined): void {
     const [{ animation, rig }, { action }] = [this.body, this.sampler];
     // Balance hurries and holds back the legs, and the rest must keep time with them.
-    if (action && script && animation.whole.begun && animation.frame < script.last - 2)
+    if (
+      action &&
+      script &&
+      animation.whole.active &&
+      animation.whole.begun &&
+      animation.frame < script.last - 2
+    )
       action.time =
         (action.getClip().duration * (animation.frame - script.first)) / (script.last - script.first);
     fill(frameAt(this.upper), { rotations: referenceRotations(this.sampler.advance(TICK), rig, 0) });

@@ -5,6 +5,7 @@ sixteen calls deep. Here a function is only translated to LLVM bitcode. When Pyt
 bitcode of all that it reaches is linked, optimised and made into machine code, once.
 """
 
+import gc
 import itertools
 import secrets
 import sys
@@ -88,6 +89,8 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
                     advance(1)
                 result.fndesc.typemap = result.fndesc.calltypes = None  # large, and of no more use
                 translation = Translation(result.fndesc, result.library.modules)
+                del result
+                gc.collect(0)  # what numba made for this function, so that the next can use its memory
                 if not any(b"numba.dynamic.globals" in module for module in translation.modules):
                     kernel_cache.save(name, tuple(translation))
             library = Bitcode(self.targetctx.codegen(), self.__name__)

@@ -13,6 +13,7 @@ from numba.core import (
     cgutils,
     codegen,
     compiler,
+    errors,
     lowering,
     postproc,
     targetconfig,
@@ -123,12 +124,18 @@ def _analyse_if_needed(processor: Any, emit_dels: bool = False, extend_lifetimes
         function.blocks, function.generator_info = transforms.canonicalize_cfg(function.blocks), None
 
 
+class _Uncoloured:
+    def __getattr__(self, _: str) -> Any:
+        return str
+
+
 _SHORTCUTS = [
     (arrayobj, "make_array", _array_class),
     (codegen.JITCPUCodegen, "_library_class", Bitcode),
     (BaseFunction, "get_call_type", _resolve_call_once),
     (postproc.PostProcessor, "run", _analyse_if_needed),
     (types.Record, "__repr__", lambda _: "Record"),  # pages long, in messages that are thrown away
+    (errors, "termcolor", _Uncoloured),  # which are slow to colour too
     (base, "_has_loc", cache(base._has_loc)),
 ]
 

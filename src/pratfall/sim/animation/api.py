@@ -98,7 +98,7 @@ class AnimationApi(ActorHandle):
             )
             script["loop"], script["begun"] = bool(loop), script["begun"] and upper_body
             self._sim.leave_far_tier(self._slot)
-        script["active"] = clip is not None
+        script["active"], script["paused"] = clip is not None, False
         self._sim.table.mark(self._slot)
 
     @property

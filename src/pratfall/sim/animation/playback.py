@@ -150,8 +150,8 @@ class MotionPlayback:
         for slot, playing in list(self._playing.items()):
             act, row, rows = playing.act, self._table.rows[slot], self._armatures.of(slot).rows
             script = row["animation"][playing.script]
-            clock = row["animation"] if playing.script == "whole" else script
-            active = script["active"] and script["first"] == playing.first
+            clock = row["animation"] if playing.script == "whole" and not script["paused"] else script
+            active = (script["active"] or script["paused"]) and script["first"] == playing.first
             active = active and 0 <= clock["frame"] - playing.first < len(act.frames)
             weight = rows.spans["playing"] = np.clip(
                 rows.spans["playing"] + (2 * active - 1) * TICK / FADE_TIME, 0, 1

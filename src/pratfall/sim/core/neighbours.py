@@ -101,7 +101,8 @@ def mark(actor: ActorRow, spot: SpotRow) -> None:
     elif actor.physical and (upset or actor.shaken > 0.0):
         spot.activity = BUSY
     else:
-        playing = animation.whole.active or animation.upper.active or animation.verb.active
+        playing = animation.whole.active or animation.whole.paused or animation.upper.active
+        playing = playing or animation.verb.active
         spot.activity = PLAYING if playing or fading else CALM
     if control.riding and is_too_rough(control):
         spot.threat = 1.0

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pratfall.control.interludes import resume_clip
 from pratfall.control.modes import enter
 from pratfall.control.muscles import take_pose
 from pratfall.control.sensing import sense
@@ -54,6 +55,7 @@ def to_animation(actor: ActorRow, world: Surroundings) -> None:
     put_vec(animation.intent.position, vec(animation.position))
     put_vec(actor.control.assist_force, ZERO)
     put_vec(actor.control.assist_torque, ZERO)
+    resume_clip(animation, actor.rig, world.motions.frames)
     if not animation.verb.active:  # whose posture would else be added to itself
         carry_on(actor, world, animation.rise[0])
 

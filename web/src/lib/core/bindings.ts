@@ -100,7 +100,8 @@ export interface IntentRow extends InstanceType<typeof IntentRow> {}
 export const ScriptRow = field.rowOf(272, {
   active: field.flag(0),
   begun: field.flag(1),
-  loop: field.flag(2),
+  paused: field.flag(2),
+  loop: field.flag(3),
   first: field.long(8),
   last: field.long(16),
   haste: field.number("f64", 24),

@@ -12,7 +12,7 @@ const REFERENCE_ANKLE = [0, 1, 2].reduce(
   (height, on) => height + REFERENCE[legBone(0) + on].y,
   REFERENCE[0].y,
 );
-const { CAPTURED_LIMITS, SHORTEST_FRAMES } = constants.contacts;
+const { CAPTURED_LIMITS, SHORTEST_FRAMES, LONGEST_SCUFF } = constants.contacts;
 const [STILL, SPEED_SHARE, LOW] = CAPTURED_LIMITS;
 const { SWAY_FRAMES, FUTURE_FRAMES } = constants.frames;
 const [JOLT_FRAMES, LONGEST_WAIT] = [2, 9]; // the spread of the filter on the acceleration; s
@@ -123,11 +123,16 @@ function labelled(points: Vec[][], bodyVelocities: Vec[]): boolean[] {
         track[index].y < LOW && velocities[point][index].length() < STILL + SPEED_SHARE * body.length(),
     ),
   );
-  return down.map((_, index) => {
+  const steady = down.map((_, index) => {
     let votes = 0;
     for (let on = 1 - SHORTEST_FRAMES; on < SHORTEST_FRAMES; on++)
       votes += +down[clamp(index + on, 0, down.length - 1)];
     return votes >= SHORTEST_FRAMES;
+  });
+  return steady.map((isDown, index) => {
+    const [before, after] = [steady.lastIndexOf(true, index), steady.indexOf(true, index)];
+    const brief = before >= 0 && after >= 0 && after - before - 1 <= LONGEST_SCUFF;
+    return isDown || (brief && points.some((track) => track[index].y < LOW));
   });
 }
 
