@@ -152,6 +152,18 @@ def test_feet_find_a_kerb_and_a_slope_among_the_colliders(trials, saved, tier):
     assert slope["moved"][1] == pytest.approx((slope["moved"][2] - 2) * math.tan(0.15), abs=0.08)
 
 
+def test_feet_find_on_a_mesh_what_rapiers_rays_do(trials, saved):
+    result = trials.run("probed", saved[0][1])
+    assert result["struck"] > 100 and result["height"] < 1e-3 and result["gradient"] < 0.01
+
+
+@pytest.mark.parametrize("tier", ["near", "mid"])
+def test_they_crawl_get_up_again_and_die(trials, saved, tier):
+    crawling, risen, dead = stages = trials.run("crawled", saved[0][1], tier=tier)
+    assert [each["state"] for each in stages] == ["crawling", "standing", "limp"]
+    assert crawling["hips"][2] > 0.3 and dead["hips"][1] < 0.3 < crawling["hips"][1] < 0.6 < risen["hips"][1]
+
+
 def test_a_converted_model_stands_and_walks(trials, tmp_path):
     pf.convert_file(rigged(tmp_path / "hero.glb"), file := tmp_path / "out.glb")
     assert trials.run("stand", file, seconds=5)["state"] == "standing"

@@ -4,6 +4,7 @@ If it does not, run tools/build_web_core.py.
 """
 
 import json
+import re
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -22,6 +23,7 @@ from pratfall.model.gait import Gait
 from pratfall.model.humanoid import HEAD, UPPER_ARM
 from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import ANKLES
+from pratfall.rigging.rig import measure_rig
 
 KERB = [0, 0.06, 4, 3, 0.06, 1.5]  # its middle and its half sizes
 # The package takes ground with nothing in reach to be bare, so these are all along the way.
@@ -191,6 +193,22 @@ def test_a_kinematic_body_has_the_same_poses(trials, saved, boxes, meshed):
     orders = {0: ("move", (0, 0, 1.3)), 330: ("move", (3, 0, 2)), 480: ("move", (0, 0, 0))}
     vectors, made = record(trials, saved[0][0], 10, orders, "mid", boxes=boxes)
     assert_same(trials.run("replay", saved[0][1], **vectors, meshed=meshed), made, physical=False)
+
+
+def test_a_rig_is_measured_the_same(trials, saved):
+    def differences(ours, row):
+        for name, value in ours.items():
+            theirs = row[re.sub("[A-Z]", lambda found: "_" + found[0].lower(), name)]
+            if name == "segments":
+                yield from (gap for pair in zip(value, theirs, strict=True) for gap in differences(*pair))
+            elif name == "sole":
+                yield from differences(value, theirs)
+            else:
+                yield np.abs(np.subtract(value, theirs)).max() / max(np.abs(theirs).max(), 1)
+
+    for person, file in saved:
+        gaps = list(differences(trials.run("rig", file), measure_rig(person._figure)))
+        assert len(gaps) > 150 and max(gaps) < 1e-4
 
 
 def test_the_tables_and_the_schema_are_up_to_date():

@@ -1,9 +1,11 @@
 // What else the package promises. tests/web judges the results.
 import RAPIER from "@dimforge/rapier3d-compat";
-import { AnimationClip, Quaternion, QuaternionKeyframeTrack, Vector3 } from "three";
+import { AnimationClip, Quaternion, QuaternionKeyframeTrack, TorusKnotGeometry, Vector3 } from "three";
 import { type Actor, decodeLook, lookHash, Policy, Timeline } from "../src/lib/index";
+import { DOWN, Vec } from "../src/lib/maths";
 import { type Cast, inSandbox, Sandbox, towards } from "./sandbox";
 
+const { ONLY_FIXED } = RAPIER.QueryFilterFlags;
 const bytes = (hex: string) => Uint8Array.from(Buffer.from(hex, "hex"));
 const placeOf = (actor: Pick<Actor, "figure">, role: string) =>
   actor.figure.bone(role)?.getWorldPosition(new Vector3()) as Vector3;
@@ -174,6 +176,51 @@ export function shot(cast: Cast, { at = "chest", damage = 0.5, armour = {} }) {
     actor.heal();
     sandbox.run(8);
     return { ...hurt, reflexes: [...reflexes], events: sandbox.kinds, healed: actor.state };
+  });
+}
+
+/** It crawls, gets up, and then dies. */
+export function crawled(cast: Cast, { tier = "near" as Actor["tier"] }) {
+  return inSandbox(cast, {}, (sandbox, actor) => {
+    actor.tier = tier;
+    const stages = [
+      () => [actor.crawl(), actor.move(towards(0, 0.3))],
+      () => [actor.crawl(false), actor.move(towards(0, 0))],
+      () => actor.die(),
+    ];
+    return stages.map((begin) => {
+      begin();
+      sandbox.run(8);
+      return { state: actor.state, hips: actor.position.toArray() };
+    });
+  });
+}
+
+/** The greatest differences between what the package finds on a rough, tilted mesh and what Rapier's rays do. */
+export function probed(cast: Cast) {
+  return inSandbox(cast, {}, (sandbox, actor) => {
+    const { attributes, index } = new TorusKnotGeometry(1.5, 0.5);
+    const shape = RAPIER.ColliderDesc.trimesh(
+      Float32Array.from(attributes.position.array),
+      Uint32Array.from(index?.array ?? []),
+    );
+    const turn = new Quaternion(0.5, 0.2, 0.1, 0.8).normalize();
+    sandbox.world.createCollider(shape.setTranslation(3.3, 0.5, 0).setRotation(turn));
+    sandbox.run(0.1);
+    let [height, gradient, struck] = [0, 0, 0];
+    for (let probe = 0; probe < 500; probe++) {
+      const point = new Vec(
+        2.4 + 1.4 * Math.sin(probe),
+        1.5 + 1.4 * Math.sin(2.3 * probe),
+        2 * Math.sin(5.1 * probe),
+      );
+      const hit = sandbox.world.castRayAndGetNormal(new RAPIER.Ray(point, DOWN), 9, false, ONLY_FIXED);
+      const [found, { x, y, z }] = [actor.body.ground.surface(point), hit?.normal ?? DOWN];
+      height = Math.max(height, Math.abs(point.y - (hit?.timeOfImpact ?? 9) - found.y));
+      if (Math.abs(y) > 0.3) gradient = Math.max(gradient, Math.hypot(found.x + x / y, found.z + z / y));
+      struck += +(found.y > 0.01);
+    }
+    return { height, gradient, struck };
   });
 }
 

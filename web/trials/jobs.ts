@@ -4,7 +4,7 @@ import { Character, Motions, Policy } from "../src/lib/index";
 import * as balance from "./balance";
 import * as behaviour from "./behaviour";
 import * as rates from "./rates";
-import { replay } from "./replay";
+import * as replay from "./replay";
 import type { Cast } from "./sandbox";
 
 interface Job {
@@ -16,7 +16,7 @@ const TRIALS: Record<string, (cast: Cast, options: never) => unknown> = {
   ...balance,
   ...behaviour,
   ...rates,
-  replay,
+  ...replay,
 };
 
 export async function runJob(job: Job, bytes: (path: string) => Promise<ArrayBuffer>): Promise<unknown[]> {

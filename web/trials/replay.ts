@@ -92,3 +92,7 @@ export function replay(
     };
   });
 }
+
+/** With each vector as a list. */
+export const rig = ({ character }: Cast) =>
+  JSON.parse(JSON.stringify(character.rig, (_, value) => (value instanceof Vec ? numbers(value) : value)));
