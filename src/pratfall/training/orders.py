@@ -9,7 +9,7 @@ from pratfall.training.state import EpisodeRow
 from pratfall.training.tracking_rewards import STEP_TIME
 
 CALM, STICK, JITTERY = range(3)  # how restless an episode's commands are
-RESTLESSNESS = (0.6, 0.36, 0.04)  # their shares, on level ground
+RESTLESSNESS = (0.47, 0.5, 0.03)  # their shares, on level ground
 WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0))  # s between the commands of each
 # The shares that stand, that at most step aside, and that at most walk, by the kind of plot.
 GAITS = {"level": (0.18, 0.25, 0.85), "shoves": (0.75, 0.76, 0.97), "deck": (0.75, 0.8, 1)}

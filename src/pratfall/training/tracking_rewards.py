@@ -92,6 +92,9 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
         length(lag), 0.5 * (length(lag) + length(flat(vec(control.velocity) - vec(animation.velocity))))
     )
     wanted = animation.intent.velocity if animation.whole.active else animation.intent.wanted_velocity
+    # Someone who is turning about may scuff and stamp a little.
+    response = length(flat(vec(control.velocity) - vec(wanted))) / rig.slowness
+    effort = max(response + 0.7, 1.0)
     errors = (
         math.sqrt(pose),
         math.sqrt(trunk / 2),
@@ -99,11 +102,11 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
         math.sqrt(feet) / rig.size + abs(control.tracking.early) * FOOT_SPEED,
         (pelvis.position[1] - animation.pose.hips[1]) / rig.size - action(control, CROUCH),
         travel / rig.slowness / (1.0 + 0.15 * length(vec(animation.intent.velocity))),
-        length(flat(vec(control.velocity) - vec(wanted))) / rig.slowness,
+        response,
         wrapped(animation.intent.heading - animation.heading),
         control.upset,
-        memory.slip / rig.slowness,
-        memory.jolt / max(0.7 * length(vec(animation.velocity)) / rig.slowness, 1.0) ** 2,
+        memory.slip / rig.slowness / effort,
+        memory.jolt / max(0.7 * length(vec(animation.velocity)) / rig.slowness, effort) ** 2,
         jerk_of(control, memory, JOINT_WEIGHTS) * rig.slowness,
     )
     for index in range(len(errors)):
