@@ -31,6 +31,7 @@ CALM_TIME, ALARM_FADE, STILL_SPEED = 0.5, 2.0, 0.12  # s; 1/s; m/s
 # has tipped, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
 LOWEST_PELVIS, TIPPED_PELVIS, FURTHEST_OUT, FASTEST_DROP = 0.5, 0.85, 0.75, 5.6
 STEEPEST_CHEST = 0.15  # the cosine of its tilt
+SCOOPED_PELVIS = 1.35  # that share, above which a tipped body has been swept off its feet, as on to a bonnet
 THROWN, ADRIFT = 1.6, 0.15  # m of air, and of water, under the feet
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
 RESTING_TIME, SHIFTED_SPEED = 0.45, 1.0  # s before it tries to get up; m/s at which it is falling again
@@ -128,8 +129,10 @@ def _is_going_down(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
         for index in range(CHEST, -1, -1):
             upright = rotate(quat(control.parts[index].posed), upright)
     tipped = dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
+    hips = control.parts[PELVIS].position[1] - floor
     return bool(
-        control.parts[PELVIS].position[1] - floor < (TIPPED_PELVIS if tipped else LOWEST_PELVIS) * height
+        hips < (TIPPED_PELVIS if tipped else LOWEST_PELVIS) * height
+        or (tipped and hips > SCOOPED_PELVIS * max(height, rig.offsets[0, 1]))
         or beyond_feet(control, rig, flat(vec(control.centre))) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
         or (control.afloat and min(control.gaps[0, 0], control.gaps[1, 0]) > ADRIFT * rig.size)

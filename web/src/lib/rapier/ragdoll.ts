@@ -9,7 +9,7 @@ import type { Rig } from "../rig.js";
 import { colliderOf, type Engine, FORCE_BASED, quat, vec } from "./engine.js";
 
 /** Rapier cannot hold a chain of light bodies up at its usual four iterations. Only ragdolls' islands get these. */
-export const SOLVER = { iterations: 4, innerIterations: 4, leastInertia: 0.05 }; // the last in kg·m², for 69 kg
+export const SOLVER = { iterations: 4, innerIterations: 5, leastInertia: 0.05 }; // the last in kg·m², for 69 kg
 const [LIMP_FRICTION, LIMP_BEND] = [0.015, 0.1]; // share of a joint's strength; rad that a limp hinge keeps
 // With friction alone, a body that crumples forwards stays propped on its folded legs. So limp legs are a little
 // elastic, as stretched muscle is, and a limp body slides as clothes do and not as soles do.
