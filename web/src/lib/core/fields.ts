@@ -8,13 +8,13 @@ export interface Row {
 }
 
 /** A property of a row. One that is `made` is a row within it, or several. */
-interface Field<Value> {
+export interface Field<Value> {
   get?(this: Row): Value;
   set?(this: Row, value: Value): void;
   made?(at: number): Value;
 }
 
-interface RowClass<Values> {
+export interface RowClass<Values> {
   new (at: number): Row & Values;
   readonly bytes: number;
 }
