@@ -31,7 +31,7 @@ from pratfall.training.tracking_rewards import SHARES, STEP_TIME, TERMS
 
 PUSHES = (0.3, 3.0)  # N·s/kg
 # Least, likeliest and greatest shares of the way from the one to the other.
-SHOVES, NUDGES, WALKERS_SHARE = (0.5, 0.88, 1.0), (0.0, 0.15, 0.35), 0.68  # the last for one on the move
+SHOVES, NUDGES, WALKERS_SHARE = (0.5, 0.95, 1.0), (0.0, 0.15, 0.35), 0.68  # the last for one on the move
 NUDGED, GESTURING, LAME, DIZZY = 0.2, 0.1, 0.08, 0.03  # shares of the episodes
 OWN_GAIT, STYLED, IDLING = 0.8, 0.12, 0.35  # likewise
 PLAYING = 0.3  # share of those on a level plot

@@ -22,22 +22,22 @@ from pratfall.sim.core.state import ActorRow
 # Each term is exp(-error / width) of an error on the reference body, and has this share of the reward. A bell
 # curve would not tell a large error from a larger one, and a body would then shuffle through a fast clip.
 TERMS = {
-    "pose": (0.03, 0.2),  # rad, over the joints
+    "pose": (0.02, 0.2),  # rad, over the joints
     "trunk": (0.04, 0.15),  # rad, of the pelvis and the chest in the world
     "upper": (0.08, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.1, 0.14),  # m
-    "height": (0.04, 0.04),  # m, of the pelvis, from where it would be with no crouch
+    "feet": (0.09, 0.14),  # m
+    "height": (0.03, 0.04),  # m, of the pelvis, from where it would be with no crouch
     "travel": (0.08, 0.55),  # m/s, from the intent's
     "response": (0.16, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
     "poise": (0.01, 0.3),  # m of upset
-    "grip": (0.16, 1.0),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.24, 0.45),  # body weights of ground force beyond the clip's, squared, likewise
+    "grip": (0.18, 1.0),  # m/s at which the soles slide, summed over a step's ticks
+    "impact": (0.25, 0.45),  # body weights of ground force beyond the clip's, squared, likewise
     "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
-    "upper": (0.12, 0.06),
+    "upper": (0.14, 0.06),
     "feet": (0.42, 0.32),
     "response": (0.12, 1.5),
     "grip": (0.04, 1.0),
