@@ -12,11 +12,9 @@ from pratfall.control.reflexes import trip
 from pratfall.control.state import UPRIGHT
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.lanes import LANES, load, store
-from pratfall.maths.vectors import Vec, clamp, length, put_vec, vec, wrapped
-from pratfall.model.recording import TICK
+from pratfall.maths.vectors import Vec, length, put_vec, vec
 from pratfall.motion import animate
-from pratfall.motion.matching import TURN_RATE
-from pratfall.motion.state import AnimationRow
+from pratfall.motion.matching import bend_towards
 from pratfall.motion.vehicle_state import VEHICLE
 from pratfall.sim.actor_kernels import show_actor
 from pratfall.sim.animation import placement
@@ -33,7 +31,6 @@ GAINS, NO_VEHICLES = np.array([default_gains()]), np.zeros(1, VEHICLE)
 @kernel
 def place(body: WebActorRow, at: Vec, heading: float, frame: int) -> None:
     placement.place(body.actor, surroundings_of(body), NO_VEHICLES, at, heading, frame)
-    put_vec(body.pivot, reference_frames.pivot_of(body.actor))
 
 
 @allocating
@@ -69,17 +66,10 @@ def choose_gait(body: WebActorRow) -> None:
     if body.actor.control.injuries.any:
         wounds.mend(body.actor.control, body.actor.animation)
     speed.choose_gait(body.actor, surroundings_of(body).terrain)
-    if body.actor.control.mode == UPRIGHT:
-        _steer_clip(body.actor.animation)
-
-
-@kernel
-def _steer_clip(animation: AnimationRow) -> None:
-    """In the web package, `move` turns a played clip."""
-    intent, stepping = animation.intent, not (animation.feet[0].planted and animation.feet[1].planted)
-    if animation.whole.active and stepping and length(vec(intent.wanted_velocity)) > 0.0:
-        rate = wrapped(intent.wanted_heading - animation.heading) * TURN_RATE
-        animation.heading += clamp(rate, -math.pi / 2.0, math.pi / 2.0) * TICK
+    animation = body.actor.animation  # in the web package, `move` turns a played clip
+    steered = animation.whole.active and length(vec(animation.intent.wanted_velocity)) > 0.0
+    if steered and body.actor.control.mode == UPRIGHT:
+        bend_towards(animation, animation.intent.wanted_heading, math.pi / 2.0)
 
 
 @kernel

@@ -43,7 +43,8 @@ RELUCTANCE, DAZED_REST = 5.0, 0.7  # s more for someone with no will, and for so
 def enter(control: ControlRow, mode: int) -> None:
     control.mode, control.clock, control.calm = mode, 0.0, 0.0
     if mode not in (FALL, DOWN):
-        control.tone, control.landed, control.draining = 1.0 * (mode != LIMP), 0.0, 0.0
+        control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
+    control.draining *= mode != LIMP
     if mode != UPRIGHT:
         control.stumbling, control.braced, control.upset, control.alarm = False, False, 0.0, 0.0
     forget_tracking(control)

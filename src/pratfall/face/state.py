@@ -6,8 +6,8 @@ from pratfall.face.shapes import FEELINGS, UNITS, VISEMES
 from pratfall.maths.arrays import Floats
 from pratfall.maths.records import Float32, Rotation64, Row, Rows, Vector64
 
-INTERESTS = ("asked", "threat", "noise", "player", "idle")
-ASKED, THREAT, NOISE, PLAYER, IDLE = range(len(INTERESTS))
+INTERESTS = ("asked", "threat", "noise", "shove", "player", "idle")
+ASKED, THREAT, NOISE, SHOVE, PLAYER, IDLE = range(len(INTERESTS))
 NOBODY = -1
 
 

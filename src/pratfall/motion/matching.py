@@ -70,9 +70,15 @@ def match(animation: AnimationRow, rig: RigRow, motions: Motions, caution: Cauti
     lead = flat(vec(animation.intent.position) - vec(animation.position))
     nudge = capped(lead * CATCH_UP_RATE, CATCH_UP_SHARE * length(flat(vec(animation.velocity))))
     advance(animation, rig, motions.frames, nudge)
+    bend_towards(animation, animation.intent.heading, caution.most_turn)
+
+
+@kernel
+def bend_towards(animation: AnimationRow, heading: float, fastest: float) -> None:
+    """Turns the clip, by up to so many rad/s, while a foot is up."""
     if not (animation.feet[0].planted and animation.feet[1].planted):
-        behind = wrapped(animation.intent.heading - animation.heading)
-        animation.heading += clamp(behind * TURN_RATE, -caution.most_turn, caution.most_turn) * TICK
+        behind = wrapped(heading - animation.heading)
+        animation.heading += clamp(behind * TURN_RATE, -fastest, fastest) * TICK
 
 
 @allocating

@@ -35,6 +35,7 @@ SHOVES, NUDGES, WALKERS_SHARE = (0.5, 0.95, 1.0), (0.0, 0.15, 0.35), 0.68  # the
 NUDGED, GESTURING, LAME, DIZZY = 0.2, 0.1, 0.08, 0.03  # shares of the episodes
 OWN_GAIT, STYLED, IDLING = 0.8, 0.12, 0.35  # likewise
 PLAYING = 0.3  # share of those on a level plot
+RETIMED, HASTES = 0.3, (-0.3, 0.15)  # share of the played clips, and what is added to their speed of 1
 WORST_WOUND = 0.6
 FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.1, 0.4), (1.7, 2.3), (0.05, 1.5)  # each is a range in s
 GESTURES, NO_VEHICLES = 4, np.zeros(0, VEHICLE)
@@ -126,7 +127,12 @@ class TrackingEpisodes(Episodes):
         if episode["clip"] >= 0:  # after each clip, it has a moment in which to stop
             episode["clip"] = clip = int(random.integers(GESTURES, len(self._spans)))
             self._play(body, "whole", clip)
-            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness + random.uniform(0.8, 1.8)
+            haste = actor["animation"]["whole"]["haste"] = random.uniform(*HASTES) * (
+                random.random() < RETIMED
+            )
+            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness / (1 + haste) + random.uniform(
+                0.8, 1.8
+            )
             episode["next_order"]["step"] = episode["steps"] + seconds / STEP_TIME
         else:
             take_order(self.batch, body)

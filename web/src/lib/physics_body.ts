@@ -44,9 +44,7 @@ export class PhysicsBody {
   makeRagdoll(): void {
     if (this.ragdoll) return;
     this.remove();
-    const { draining } = this.body.control; // of one who was told to die before they had a ragdoll
     toRagdoll(this.body.core);
-    this.body.control.draining = draining;
     const { poses, velocities } = this.body.core;
     this.states = this.body.rig.segments.map((_, index) => ({
       position: Vec.from(poses, 7 * index),

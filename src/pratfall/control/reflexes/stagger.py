@@ -1,4 +1,4 @@
-"""While the feet catch the body, the arms go out and the trunk bends and gives."""
+"""While the feet catch the body, the arms go out and the trunk bends and gives. They settle slowly."""
 
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
@@ -7,9 +7,11 @@ from pratfall.control.state import STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, smoothstep, vec
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS
+from pratfall.model.recording import TICK
 
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
 LOOSE_NECK = 0.4
+WARINESS, SETTLING_TIME, HUNCH = 0.4, 2.2, 0.3  # share of the gesture that outlasts a stagger; s; rad
 DROPPING_SPEED, STRAIGHT_DOWN = 1.5, 0.9  # m/s downwards, and across
 
 
@@ -20,16 +22,19 @@ def stagger(control: ControlRow, gains: Gains) -> None:
         dropping *= 1.0 - smoothstep(length(flat(vec(control.velocity))) / STRAIGHT_DOWN)
         bend_trunk(control, Vec(gains.landing_bow * dropping, 0.0, 0.0))
     urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode == UPRIGHT)
-    weight = arouse(control, STAGGER, urge)
+    reflex = control.reflexes[STAGGER]
+    reflex.hold = max(reflex.hold - TICK, urge * SETTLING_TIME) * (control.mode == UPRIGHT)
+    weight = arouse(control, STAGGER, max(urge, WARINESS * smoothstep(reflex.hold / SETTLING_TIME)))
     if weight == 0.0:
         return
     toppling = capped(in_chest(control, vec(control.toppling)), 0.5)
     control.parts[HEAD].firmness = 1.0 + (LOOSE_NECK - 1.0) * weight
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = 1.0 + (gains.spine_firmness - 1.0) * weight
-    bend_trunk(control, Vec(toppling.z * gains.bend_ahead, 0.0, -toppling.x * gains.bend_aside) * weight)
+    bow = toppling.z * gains.bend_ahead + HUNCH * (1.0 - urge)
+    bend_trunk(control, Vec(bow, 0.0, -toppling.x * gains.bend_aside) * weight)
     for side in range(2):
-        outwards, quirk = 1 - 2 * side, control.reflexes[STAGGER].quirks[side]
+        outwards, quirk = 1 - 2 * side, reflex.quirks[side]
         # The arm away from the fall rises further, and both come forward.
         height = clamp(gains.arm_height - gains.arm_rise * toppling.x * outwards + 0.12 * quirk, -1.0, 0.4)
         ahead = gains.arm_ahead + gains.arm_throw * toppling.z - 0.15 * quirk

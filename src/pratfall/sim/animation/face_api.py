@@ -27,7 +27,7 @@ HEARING = 0.2  # s for which live visemes are held
 class Gaze(NamedTuple):
     origin: Floats  # between the eyes, in the world
     direction: Floats
-    reason: str | None  # "asked", "threat", "noise" or "player"
+    reason: str | None  # "asked", "threat", "noise", "shove" or "player"
 
 
 class _Host(Host, Protocol):

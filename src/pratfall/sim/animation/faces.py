@@ -3,11 +3,23 @@
 import numpy as np
 
 from pratfall.control.reflexes.gestures import ease
-from pratfall.control.state import CLUTCH, FALL, FELL, FLINCH, LIMP, RISE, SAID, SHIVER, UPRIGHT, ControlRow
+from pratfall.control.state import (
+    CLUTCH,
+    FALL,
+    FELL,
+    FLINCH,
+    LIMP,
+    RISE,
+    SAID,
+    SHIVER,
+    STUMBLED,
+    UPRIGHT,
+    ControlRow,
+)
 from pratfall.face.expression import express, roll
 from pratfall.face.gaze import LEAST_PRIORITY, aim_eyes, aim_head, choose_focus, turned_by
 from pratfall.face.shapes import VISEMES
-from pratfall.face.state import IDLE, NOBODY, NOISE, PLAYER, FaceRow
+from pratfall.face.state import IDLE, NOBODY, NOISE, PLAYER, SHOVE, FaceRow
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Rows
@@ -26,6 +38,8 @@ FAR_EYES = 0.7  # m over the hips
 USUAL_EYE = (0.031, 0.04, 0.08)  # m from the head's joint
 NOTICING, IN_VIEW, PLAYER_PRIORITY, PLAYER_FADING = 5.0, -0.1, 0.4, 0.06  # m; cosine; ; 1/s
 THUD_RADIUS, THUD_PRIORITY, THUD_FADING = 6.0, 0.6, 0.15  # of a fall, likewise
+SHOVER_DISTANCE, SHOVE_PRIORITY, SHOVE_FADING = 1.5, 0.45, 0.15  # likewise
+DISTRACTING_ALARM = 0.3  # m, at which a stumbler has no thought for where to look
 SETTLING, LONGEST_WAIT = 2.0, 6.0  # s before it may glance about, and between glances
 GLANCE_ASIDE, GLANCE_UP, GLANCE_DOWN, GLANCE_DISTANCE = 1.0, 0.1, 0.55, 6.0  # rad; the last in m
 
@@ -104,6 +118,7 @@ def steer_neck(actor: ActorRow) -> None:
     face, control, neck = actor.face, actor.control, actor.control.parts[HEAD]
     if face.attention > 0.0 and control.mode == UPRIGHT:
         busy = max(control.reflexes[FLINCH].weight, control.reflexes[CLUTCH].weight, 1.0 - control.wits)
+        busy = max(busy, smoothstep(control.alarm / DISTRACTING_ALARM))
         share = smoothstep(face.attention) * (1.0 - busy)
         ease(
             neck,
@@ -122,6 +137,8 @@ def tick_face(actors: Rows[ActorRow], index: int, lines: Floats, players: Ints) 
     control.events |= SAID * express(face, lines, _feelings(control), awake)
     if control.events & FELL:
         draw_attention(actors, NOISE, vec(actor.shown.hips), index, THUD_RADIUS, THUD_PRIORITY, THUD_FADING)
+    if control.events & STUMBLED and actor.shaken > 0.0 and not control.riding:
+        _look_back(actor)
     if len(players):
         _notice_players(actors, index, players)
     _glance_about(actor)
@@ -148,6 +165,14 @@ def _turn_head(actor: ActorRow) -> None:
     for pose in (actor.pose.rotations, actor.shown.rotations):
         put_quat(pose[NECK_BONE], neck)
         put_quat(pose[HEAD_BONE], inverse(neck) * whole)
+
+
+@kernel
+def _look_back(actor: ActorRow) -> None:
+    """To where a shove came from."""
+    interest = actor.face.interests[SHOVE]
+    put_vec(interest.point, eyes_of(actor)[0] - unit(vec(actor.control.toppling)) * SHOVER_DISTANCE)
+    interest.priority, interest.fading = SHOVE_PRIORITY, SHOVE_FADING
 
 
 @kernel

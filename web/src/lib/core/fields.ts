@@ -94,26 +94,19 @@ export const flag = (offset: number): Field<boolean> => ({
   },
 });
 
-export function vector(kind: "f32" | "f64", offset: number): Field<Vec> {
-  const shift = kind === "f32" ? 2 : 3;
-  return {
-    get() {
-      return Vec.from(shift === 2 ? heap.f32 : heap.f64, (this.at + offset) >>> shift);
-    },
-    set(value) {
-      value.put(heap[kind], (this.at + offset) >>> shift);
-    },
+const ofFloats =
+  <Value extends Vec | Quat>(Own: { from(values: Float32Array | Float64Array, first: number): Value }) =>
+  (kind: "f32" | "f64", offset: number): Field<Value> => {
+    const shift = kind === "f32" ? 2 : 3;
+    return {
+      get() {
+        return Own.from(shift === 2 ? heap.f32 : heap.f64, (this.at + offset) >>> shift);
+      },
+      set(value) {
+        value.put(heap[kind], (this.at + offset) >>> shift);
+      },
+    };
   };
-}
 
-export function rotation(kind: "f32" | "f64", offset: number): Field<Quat> {
-  const shift = kind === "f32" ? 2 : 3;
-  return {
-    get() {
-      return Quat.from(shift === 2 ? heap.f32 : heap.f64, (this.at + offset) >>> shift);
-    },
-    set(value) {
-      value.put(heap[kind], (this.at + offset) >>> shift);
-    },
-  };
-}
+export const vector = ofFloats(Vec);
+export const rotation = ofFloats(Quat);
