@@ -8,6 +8,7 @@ from pratfall.control.state import UPRIGHT
 from pratfall.maths.lanes import LANES, aligned
 from pratfall.model.recording import GRAVITY
 from pratfall.physics.engine import CONTACT_HERTZ, SUBSTEPS
+from pratfall.physics.step_splitter import Splitter
 from pratfall.training.solver.collision import PROBES, collide_scenery
 from pratfall.training.solver.state import GROUP, THIGHS, lane_for, lanes_of
 from pratfall.training.solver.step import put_bodies, read_bodies, step_group
@@ -69,7 +70,11 @@ def moving(world, cast, speed, seconds):
 
 
 @pytest.mark.parametrize(("speed", "ground"), [(0, ""), (1.3, ""), (3, ""), (1.3, "stairs"), (1.3, "slope")])
-def test_given_the_same_targets_a_body_goes_where_it_does_in_the_engine(world, cast, speed, ground):
+def test_given_the_same_targets_a_body_goes_where_it_does_in_the_engine(
+    world, cast, monkeypatch, speed, ground
+):
+    # One person's stumble would split everyone's ticks, with stiffer contacts. The solver has no such ticks.
+    monkeypatch.setattr(Splitter, "splits", lambda *_: 1)
     for step in range(10 * (ground == "stairs")):
         world.add_box((20, 0.17 * step, 11 + 0.3 * step), (60, 0.17, 20))
     if ground == "slope":
@@ -79,11 +84,7 @@ def test_given_the_same_targets_a_body_goes_where_it_does_in_the_engine(world, c
         twins.copy()
         twins.step(10)
         errors.append(np.linalg.norm((twins.poses - twins.engines("poses"))[..., :3], axis=-1).mean(1))
-    within = np.percentile(errors, (50, 90)) < ((0.005, 0.02) if speed < 2 else (0.02, 0.04))
-    assert within[1]
-    if ground == "stairs" and not within[0]:
-        pytest.xfail("on stairs the median is 7 mm, for a cause that is not known")
-    assert within[0]
+    assert (np.percentile(errors, (50, 90)) < ((0.005, 0.02) if speed < 2 else (0.02, 0.04))).all()
 
 
 def test_a_body_that_gets_up_also_goes_where_it_does_in_the_engine(world, cast):

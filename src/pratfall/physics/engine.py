@@ -5,7 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,12 +45,6 @@ TILE_MARGIN = TOP_SPEED * TILE_TICKS * TICK + 10
 WAKING_MARGIN = 3.0  # m
 
 
-class Solver(NamedTuple):
-    substeps: int = SUBSTEPS  # these two are for a tick that is not split
-    contact_hertz: float = CONTACT_HERTZ
-    splitting: bool = True
-
-
 class Physics:
     """Write `targets`, `strengths` and `loads`, call `step`, then read `poses` and `velocities`.
 
@@ -64,7 +58,6 @@ class Physics:
     strengths: Floats  # (joint,): the share of its greatest torque that each motor may give
     loads: Floats  # (body, 6): force at the centre of mass, torque; cleared by each step
     collisions: Collisions  # of the last step
-    solver = Solver()  # training varies it
     measuring = False  # whether `contacts` will be read, which costs time in a tick that is split
 
     def __init__(self, ground: Ground | None, threads: int = 1) -> None:
@@ -230,7 +223,7 @@ class Physics:
         """One tick."""
         self.drive()
         motion = self.poses, self.velocities, self.loads
-        self._splits = self._splitter.splits(*motion, self._vehicles) if self.solver.splitting else 1
+        self._splits = self._splitter.splits(*motion, self._vehicles)
         loaded, self._contacts = np.unique(np.flatnonzero(self.loads) // 3).tolist(), {}
         self.collisions.begin_tick()
         for _ in range(self._splits):
@@ -269,7 +262,7 @@ class Physics:
 
     def advance(self, splits: int = 1) -> None:
         """The bare engine step, for this share of a tick."""
-        hertz = self.solver.contact_hertz if splits == 1 else IMPACT_HERTZ
+        hertz = CONTACT_HERTZ if splits == 1 else IMPACT_HERTZ
         lib.b3World_SetContactTuning(self._open(), hertz, CONTACT_DAMPING, CONTACT_SPEED)
         lib.b3World_SetContactRecycleDistance(self._world, RECYCLING if splits == 1 else 0.0)
         lib.b3World_Step(self._world, TICK / splits, self._substeps(splits))
@@ -286,7 +279,7 @@ class Physics:
         return contacts(ragdoll.bodies, ragdoll.tag, self._substeps(self._splits))
 
     def _substeps(self, splits: int) -> int:
-        return self.solver.substeps if splits == 1 else max(IMPACT_SUBSTEPS // splits, 1)
+        return SUBSTEPS if splits == 1 else max(IMPACT_SUBSTEPS // splits, 1)
 
     def _open(self) -> Handle:
         if not self._release.alive:
