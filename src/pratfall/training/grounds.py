@@ -10,13 +10,13 @@ from pratfall.model.scenery import Prop
 # With each one's share of the plots.
 # On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
 KINDS = {
-    "shoves": 0.22,
-    "level": 0.52,
+    "shoves": 0.24,
+    "level": 0.46,
     "deck": 0.025,
-    "stairs": 0.14,
+    "stairs": 0.19,
     "slopes": 0.025,
     "kerbs": 0.03,
-    "ledges": 0.04,
+    "ledges": 0.03,
 }
 RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (5, 10)  # m, m, and how many
 LANDINGS = (1.0, 4.5)  # m at the top, on which a walker may come up to speed

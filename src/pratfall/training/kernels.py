@@ -14,7 +14,7 @@ from pratfall.maths.lanes import LANES
 from pratfall.maths.placements import outwards
 from pratfall.maths.records import Rows
 from pratfall.maths.vectors import FORWARD, UP, Vec, capped, length, put_vec, vec, yawed
-from pratfall.model.humanoid import SEGMENT_COUNT
+from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.tracking import DECISION_TICKS
 from pratfall.motion.animate import animate
@@ -28,11 +28,11 @@ from pratfall.sim.ragdolls.policy import is_unwary, observe_actor
 from pratfall.sim.scenery.reference_frames import bodies_inwards, pivot_of, tilt_frame
 from pratfall.sim.tiers.scheduler import SHAKEN_TIME
 from pratfall.training.rising_rewards import judge_rising
-from pratfall.training.solver.collision import collide_scenery
+from pratfall.training.solver.collision import collide_scenery, wall_gap
 from pratfall.training.solver.state import THIGHS
 from pratfall.training.solver.step import read_bodies, step_group
 from pratfall.training.state import EpisodeRow, OrderRow, SecretRow
-from pratfall.training.tracking_rewards import STEP_TIME, judge, note_tick, remember
+from pratfall.training.tracking_rewards import STEP_TIME, judge, note_stub, note_tick, remember
 
 NOTICE = 1.0  # s before a push or a command at which the critic hears of it
 PUSH_STEPS = PUSH_TICKS // DECISION_TICKS
@@ -201,6 +201,9 @@ def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> N
     actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
     note_tick(actor, episode.memory)
     for side in range(2):
+        if not episode.level:
+            foot = THIGH + side * SEGMENTS_A_LIMB + 2
+            note_stub(episode.memory, wall_gap(batch.groups[body // LANES], body % LANES, foot))
         if actor.control.touching[side]:
             ankle = vec(foot_part(actor.control, side).position)
             stepped = length(ankle - vec(episode.footprints[side])) > SHORTEST_STEP * actor.rig.size

@@ -12,7 +12,7 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Row
 from pratfall.maths.rotations import quat, rotate, turn_between
-from pratfall.maths.vectors import UP, Vec, dot, flat, length, put_vec, vec, wrapped
+from pratfall.maths.vectors import UP, Vec, clamp, dot, flat, length, put_vec, vec, wrapped
 from pratfall.model.humanoid import HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.tracking import DECISION_TICKS
@@ -24,20 +24,20 @@ from pratfall.sim.core.state import ActorRow
 TERMS = {
     "pose": (0.02, 0.2),  # rad, over the joints
     "trunk": (0.04, 0.15),  # rad, of the pelvis and the chest in the world
-    "upper": (0.08, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.09, 0.14),  # m
+    "upper": (0.07, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.08, 0.14),  # m
     "height": (0.03, 0.04),  # m, of the pelvis, from where it would be with no crouch
     "travel": (0.08, 0.55),  # m/s, from the intent's
-    "response": (0.16, 1.5),  # m/s, from the command's
+    "response": (0.19, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
     "poise": (0.01, 0.3),  # m of upset
     "grip": (0.18, 1.0),  # m/s at which the soles slide, summed over a step's ticks
     "impact": (0.25, 0.45),  # body weights of ground force beyond the clip's, squared, likewise
-    "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
+    "smooth": (0.03, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
-    "upper": (0.14, 0.06),
+    "upper": (0.15, 0.06),
     "feet": (0.42, 0.32),
     "response": (0.12, 1.5),
     "grip": (0.04, 1.0),
@@ -48,6 +48,7 @@ STEP_TIME = DECISION_TICKS * TICK
 # How much each joint counts. No action moves the neck, an elbow or a hand.
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
 EASY_FORCE, RIPPLE = 1.12, 0.05  # body weights; how much a lesser force's error counts
+STUB, TOE_ROOM = 1.2, 0.02  # m/s of slip for a tick in which a foot touches a riser; m in which that fades
 FOOT_SPEED = 1.5  # m/s, by which a played clip's error of time is one of place
 
 
@@ -67,6 +68,12 @@ def note_tick(actor: ActorRow, memory: MemoryRow) -> None:
     memory.jolt += max(force - max(usual, EASY_FORCE), 0.0) ** 2 + RIPPLE * abs(force - usual)
     memory.slip += control.touching[0] * control.slips[0] + control.touching[1] * control.slips[1]
     memory.climb = control.velocity[1]
+
+
+@kernel
+def note_stub(memory: MemoryRow, gap: float) -> None:
+    """Or a climber would use each riser to stop its foot."""
+    memory.slip += STUB * clamp(1.0 - gap / TOE_ROOM, 0.0, 1.0)
 
 
 @kernel

@@ -72,6 +72,17 @@ def collide_scenery(
 
 
 @kernel
+def wall_gap(group: GroupRow, lane: int, part: int) -> float:
+    """From a part to the nearest steep face of the scenery, such as a riser, after a tick."""
+    gap = APART
+    for index in (FIRST_FLOOR + part, FIRST_FLOOR + SEGMENT_COUNT + part):
+        contact = group.contacts[index]
+        for corner in range(CORNERS * (contact.normal[1, lane] < STEEPEST_FLOOR)):
+            gap = min(gap, contact.points[corner].gap[lane])
+    return gap
+
+
+@kernel
 def _probe(segment: SegmentRow, terrain: Terrain, pose: Floats, velocity: Vec, probes: Floats) -> int:
     """Tries balls along a capsule, or a box's corners and its core. Returns how many are about to touch."""
     rotation, axes, count, uneven = quat(pose[3:]), segment.half_axes, 0, len(terrain.tops) > 0
