@@ -29,6 +29,8 @@ from pratfall.rigging.rig import RigRow
 STAIR_GRADE = 0.2  # at which ground begins to count as stairs, as it wholly does at twice that
 STAIR_RISE, USUAL_STEP = 0.175, 0.6  # m that a step may climb; m of a step at 1 m/s, which goes by √speed
 HIGHEST_STAIR, PROBING, ROOM = 0.23, 0.05, 0.08  # m; m between probes; m from the next stair
+OVERSHOOT = 0.035  # m by which a climber's foot runs on past its mark, towards the next riser
+SHORT_OF_EDGE = 0.1  # m at which a foot that is still under an edge is stopped
 EDGE_PROBES, OVER_EDGE, FASTEST_LIFT = 5, 0.03, 0.08  # the last two in m, and m in a tick
 
 
@@ -78,6 +80,11 @@ def clear_edges(control: ControlRow, foot: FootRow, rig: RigRow, terrain: Terrai
     way, rotation = unit(rest), quat(real.rotation)
     end = rig.sole.edge if dot(way, rotate(rotation, FORWARD)) > 0.0 else rig.sole.heel
     tip = vec(real.position) + rotate(rotation, Vec(0.0, -rig.sole.depth, end))
+    # The top of the toes leads while they point down.
+    tip = tip + way * (max(dot(way, rotate(rotation, UP)), 0.0) * rig.sole.depth)
+    if foot.landing_floor > foot.lift_floor[1] + HIGHEST_STAIR * rig.size:  # a flight, and no lone kerb
+        ahead = unit(flat(rotate(quat(foot.animated_rotation), FORWARD)))
+        goal = goal - ahead * (OVERSHOOT * rig.size * smoothstep(foot.progress))
     for probe in range(1, EDGE_PROBES + 1):
         gap = probe * PROBING * rig.size
         point = tip + way * gap + UP * (HIGHEST_STEP * rig.size)
@@ -90,7 +97,7 @@ def clear_edges(control: ControlRow, foot: FootRow, rig: RigRow, terrain: Terrai
             need = (top + OVER_EDGE * rig.size - tip.y) * (1.0 - smoothstep(foot.progress * 4.0 - 3.0))
             goal = at_height(goal, max(goal.y, real.position[1] + min(need, FASTEST_LIFT * rig.size)))
             if top > tip.y:
-                beyond = dot(goal - vec(real.position), way) - (gap - PROBING * rig.size) * 0.5
+                beyond = dot(goal - vec(real.position), way) - (gap - SHORT_OF_EDGE * rig.size) * 0.5
                 goal = goal - way * max(beyond, 0.0)
             break
     put_vec(foot.ankle, goal)
