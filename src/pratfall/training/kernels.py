@@ -158,6 +158,8 @@ def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tic
     if push.step <= episode.steps:
         impulse, actor.shaken = vec(push.change) * actor.rig.mass, SHAKEN_TIME
         put_vec(group.bodies[push.segment].force[:, lane], impulse / (PUSH_TICKS * TICK))
+        ordinary = episode.memory.ordinary_velocity
+        put_vec(ordinary, vec(ordinary) + vec(push.change) / PUSH_TICKS)
         if length(vec(push.change)) > HARD_PUSH * actor.rig.slowness:
             episode.struck = episode.steps
         if push.lift > 0.0 and push.step == episode.steps and tick == 0:

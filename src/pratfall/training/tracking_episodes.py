@@ -98,6 +98,7 @@ class TrackingEpisodes(Episodes):
             idle["rested"], idle["weight"] = TICK, idle["pose"] != HANGING
         rehearse(actor, episode, self._world, ticks)
         to_ragdoll(actor, self._world, batch.poses[body], batch.velocities[body])
+        episode["memory"]["ordinary_velocity"] = actor["control"]["velocity"]
         actor["outlook"]["moved"] = actor["control"]["riding"] = plot.kind == "deck"
         if plot.kind == "shoves" or random.random() < NUDGED:
             self._plan_push(body, FIRST_PUSH)

@@ -10,7 +10,7 @@ from pratfall.control.sensing import foot_part
 from pratfall.control.state import ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
-from pratfall.maths.records import Row
+from pratfall.maths.records import Row, Vector64
 from pratfall.maths.rotations import quat, rotate, turn_between
 from pratfall.maths.vectors import UP, Vec, clamp, dot, flat, length, put_vec, vec, wrapped
 from pratfall.model.humanoid import HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
@@ -24,20 +24,20 @@ from pratfall.sim.core.state import ActorRow
 TERMS = {
     "pose": (0.02, 0.2),  # rad, over the joints
     "trunk": (0.04, 0.15),  # rad, of the pelvis and the chest in the world
-    "upper": (0.07, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.08, 0.14),  # m
+    "upper": (0.08, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.09, 0.14),  # m
     "height": (0.03, 0.04),  # m, of the pelvis, from where it would be with no crouch
     "travel": (0.08, 0.55),  # m/s, from the intent's
-    "response": (0.19, 1.5),  # m/s, from the command's
+    "response": (0.16, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
     "poise": (0.01, 0.3),  # m of upset
     "grip": (0.18, 1.0),  # m/s at which the soles slide, summed over a step's ticks
     "impact": (0.25, 0.45),  # body weights of ground force beyond the clip's, squared, likewise
-    "smooth": (0.03, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
+    "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
-    "upper": (0.15, 0.06),
+    "upper": (0.14, 0.06),
     "feet": (0.42, 0.32),
     "response": (0.12, 1.5),
     "grip": (0.04, 1.0),
@@ -49,6 +49,7 @@ STEP_TIME = DECISION_TICKS * TICK
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
 EASY_FORCE, RIPPLE = 1.12, 0.05  # body weights; how much a lesser force's error counts
 STUB, TOE_ROOM = 1.2, 0.02  # m/s of slip for a tick in which a foot touches a riser; m in which that fades
+RESPONSE_TIME = 0.8  # s
 FOOT_SPEED = 1.5  # m/s, by which a played clip's error of time is one of place
 
 
@@ -56,6 +57,7 @@ class MemoryRow(Row):
     climb: float  # m/s, a tick ago
     jolt: float  # these two are summed over the step: see TERMS
     slip: float
+    ordinary_velocity: Vector64  # which takes the same pushes, and follows the commands with a lag
     spins: Annotated[Floats, "f8", (SEGMENT_COUNT, 3)]  # a step ago
 
 
@@ -99,9 +101,12 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
         length(lag), 0.5 * (length(lag) + length(flat(vec(control.velocity) - vec(animation.velocity))))
     )
     wanted = animation.intent.velocity if animation.whole.active else animation.intent.wanted_velocity
-    # Someone who is turning about may scuff and stamp a little.
     response = length(flat(vec(control.velocity) - vec(wanted))) / rig.slowness
-    effort = max(response + 0.7, 1.0)
+    # Someone who is turning about, or is shoved, may scuff and stamp a little. That goes by how far an
+    # ordinary walker would be from the command. If it went by this one, it would pay to be slow.
+    behind = flat(vec(wanted) - vec(memory.ordinary_velocity))
+    put_vec(memory.ordinary_velocity, vec(memory.ordinary_velocity) + behind * (STEP_TIME / RESPONSE_TIME))
+    effort = max(length(behind) / rig.slowness + 0.7, 1.0)
     errors = (
         math.sqrt(pose),
         math.sqrt(trunk / 2),
