@@ -73,19 +73,18 @@ def build_of(figure: Figure) -> tuple[RigRow, Floats]:
     return measure_rig(figure), lane_for(figure.ragdoll)
 
 
-def vary(group: GroupRow, lane: int, random: np.random.Generator) -> tuple[float, float]:
+def vary(group: GroupRow, lane: int, random: np.random.Generator) -> tuple[float, float, float]:
     """Other soles, masses and motors, of which the controller is not told, as another engine would give.
 
-    Returns the factors for the motors' stiffness and damping.
+    Returns the factors for the motors' stiffness and damping, and the contacts' stiffness in hertz.
     """
     stiffness, damping, joints = _draw(random, STIFFNESSES), _draw(random, DAMPINGS), group["joints"]
     group["friction"][lane] = _draw(random, FRICTIONS)
-    group["contact_hertz"][lane] = _draw(random, CONTACT_HERTZES)
     group["bodies"]["inverse_mass"][:, lane] /= random.uniform(*MASSES, SEGMENT_COUNT + 1)
     joints["strength"][:, lane] *= _draw(random, STRENGTHS)
     joints["hertz"][:, lane] *= stiffness**0.5
     joints["damping_ratio"][:, lane] *= stiffness**0.5 * damping
-    return stiffness, damping
+    return stiffness, damping, _draw(random, CONTACT_HERTZES)
 
 
 def reshaped(figure: Figure, random: np.random.Generator, ranges: Ranges = PROPORTIONS) -> Figure:

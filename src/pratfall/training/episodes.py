@@ -21,7 +21,7 @@ from pratfall.model.scenery import Ground
 from pratfall.model.skills import Skill
 from pratfall.motion.database import Motions
 from pratfall.motion.terrain_grid import lay_terrain
-from pratfall.physics.engine import CONTACT_HERTZ, SUBSTEPS
+from pratfall.physics.engine import CONTACT_HERTZ, IMPACT_SUBSTEPS, SUBSTEPS
 from pratfall.sim.actor_kernels import Drives
 from pratfall.sim.core.state import ACTOR
 from pratfall.training.bodies import build_of, vary
@@ -78,6 +78,8 @@ class Episodes:
             draw_plot(x, z, list(self.kinds)[kind], min(1.15 * rig["size"], 1.0), random)
             for (x, z), kind, (rig, _) in zip(places.tolist(), kinds, self._builds, strict=True)
         ]
+        shoved = np.array([plot.kind == "shoves" for plot in self.plots]).reshape(-1, LANES)
+        self.batch.substeps[shoved.any(1)] = IMPACT_SUBSTEPS
         terrain = lay_terrain(Ground(0.0), [prop for plot in self.plots for prop in plot.props])
         self._world = Surroundings(motions, get_up_clips(), terrain, np.zeros((0, 2, 3)), 0, assist)
         self._gains = default_gains()
@@ -146,9 +148,10 @@ class Episodes:
         draw_temperament(actor["control"], random)
         if random.random() < DIRECTED:
             actor["control"]["temperament"]["strength"] = random.uniform(*STRENGTHS)
-        batch.groups[group]["contact_hertz"][lane] = CONTACT_HERTZ
-        factors = vary(batch.groups[group], lane, random) if random.random() < VARIED else (1, 1)
-        episode["stiffness"], episode["damping"] = factors
+        solving = (
+            vary(batch.groups[group], lane, random) if random.random() < VARIED else (1, 1, CONTACT_HERTZ)
+        )
+        episode["stiffness"], episode["damping"], episode["contact_hertz"] = solving
         episode["serial"], episode["level"] = next(self._serials), not self.plots[body].props
         episode["late"], episode["clip"] = random.random() < LATE, -1
         episode["order"]["step"], episode["next_order"]["step"] = -1, NEVER
@@ -161,4 +164,4 @@ def _empty_batch(groups: int, random: np.random.Generator) -> Batch:
     drives = Drives(*(np.zeros((SEGMENT_COUNT, *shape), np.float32) for shape in ([4], [], [6])))
     rows = np.zeros(count, ACTOR), np.zeros(count, EPISODE), aligned(groups, GROUP)
     substeps = substeps if random.random() < VARIED / 2 else SUBSTEPS
-    return Batch(*rows, poses, velocities, drives, np.zeros(PROBES), substeps)
+    return Batch(*rows, poses, velocities, drives, np.zeros(PROBES), np.full(groups, substeps))

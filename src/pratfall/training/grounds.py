@@ -10,10 +10,10 @@ from pratfall.model.scenery import Prop
 # With each one's share of the plots.
 # On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
 KINDS = {
-    "shoves": 0.24,
+    "shoves": 0.3,
     "level": 0.46,
     "deck": 0.025,
-    "stairs": 0.19,
+    "stairs": 0.13,
     "slopes": 0.025,
     "kerbs": 0.03,
     "ledges": 0.03,

@@ -19,6 +19,7 @@ from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.tracking import DECISION_TICKS
 from pratfall.motion.animate import animate
 from pratfall.motion.terrain import Terrain, surface, viewed
+from pratfall.physics.engine import IMPACT_HERTZ
 from pratfall.sim.actor_kernels import Drives, drive_actor
 from pratfall.sim.core.poses import copy_pose, show_animation
 from pratfall.sim.core.state import ActorRow
@@ -51,7 +52,7 @@ class Batch(NamedTuple):
     velocities: Floats
     drives: Drives  # room for one body's
     probes: Floats  # and for its contacts
-    substeps: int
+    substeps: Ints  # of each group
 
 
 @kernel
@@ -97,7 +98,7 @@ def step_batch(
                 if batch.episodes[body].late == tick:
                     decide(batch.actors[body].control, actions[body])
                 _before_tick(batch, body, _around(world, batch.episodes[body]), gains, tick)
-            step_group(group, batch.substeps)
+            step_group(group, batch.substeps[index])
             read_bodies(group, batch.poses[first:], batch.velocities[first:])
             for body in range(first, first + LANES):
                 _after_tick(batch, body, _around(world, batch.episodes[body]), gains)
@@ -185,6 +186,8 @@ def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tic
     pull = vec(episode.pull) + capped(vec(episode.order.pull) - vec(episode.pull), episode.order.jerk * TICK)
     put_vec(episode.pull, pull)
     put_vec(group.gravity[:, lane], -UP * GRAVITY - pull)
+    # A world splits the ticks in which a stumbler's foot lands, and its contacts are then stiffer.
+    group.contact_hertz[lane] = IMPACT_HERTZ if actor.control.stumbling else episode.contact_hertz
     upright = actor.control.mode == UPRIGHT
     group.contacts[THIGHS].heeded[lane] = not upright
     poses, velocities = batch.poses[body], batch.velocities[body]

@@ -34,6 +34,7 @@ class EpisodeRow(Row):
     late: bool  # its actions take effect a tick after they are decided
     stiffness: float  # these two are factors for its motors
     damping: float
+    contact_hertz: float
     clip: int  # that it is playing, or -1
     restless: int  # see orders.py
     order: OrderRow
