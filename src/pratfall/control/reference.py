@@ -65,6 +65,7 @@ CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.65
 # Off balance, by the excess of the upset over the first. All is at its fullest at an excess of the second.
 CALM_UPSET, FULL_EXCESS = 0.16, 0.3  # m
 LIFTING_HASTE, SWINGING_HASTE = 1.3, 0.9  # added to the playback rate, with both feet down and with one
+TURNING_HASTE = 0.2  # likewise in a sharp turn at a walk
 EXCESS_AHEAD, EXCESS_ASIDE, EXCESS_LIFT = 0.38, 0.25, 0.7  # shares of it that move and lift the next step
 HEED, GOING_ALONG = 1.8, 2.0  # how much the matcher makes of the drift, and of a stumbler's shove
 MOST_HURRY, LONGEST_SWING = 2.6, 0.6  # the second in s
@@ -90,7 +91,7 @@ def follow_body(
 ) -> None:
     """One tick of the animation."""
     tracking, before = control.tracking, vec(animation.position)
-    hurry = min(_hurry(control, animation) / stride_share(animation, rig), MOST_HURRY)
+    hurry = min(_hurry(control, animation, rig) / stride_share(animation, rig), MOST_HURRY)
     animation.hurry = animation.verb.hurry or hurry
     deferred = _temper(animation.intent, rig) + _gather(control, animation)
     animation.intent.wanted_heading -= deferred
@@ -139,11 +140,14 @@ def drift_of(control: ControlRow, animation: AnimationRow) -> Vec:
 
 
 @kernel
-def _hurry(control: ControlRow, animation: AnimationRow) -> float:
-    """Someone who is off balance takes the next step at once, and quickly. A limp keeps its own rhythm."""
+def _hurry(control: ControlRow, animation: AnimationRow, rig: RigRow) -> float:
+    """Someone who is off balance, or turning about, steps quickly. A limp keeps its own rhythm."""
     urgency = smoothstep(_excess(control) / FULL_EXCESS)
     standing = animation.feet[0].planted and animation.feet[1].planted
     haste = urgency * (LIFTING_HASTE if standing else SWINGING_HASTE)
+    walking = 1.0 - smoothstep(length(vec(control.velocity)) / rig.slowness - SLOWEST_JOG)
+    about = abs(wrapped(animation.intent.wanted_heading - animation.heading)) * (not animation.whole.active)
+    haste = max(haste, TURNING_HASTE * walking * smoothstep(about / RUNNING_TURN - 1.0))
     tracking, asked = control.tracking, action(control, HURRY) * (1.0 - sorest(animation))
     hurry = math.exp(asked - tracking.early * PUNCTUALITY) * (1.0 + haste)
     tracking.early = (tracking.early + (hurry - 1.0) * TICK) * animation.whole.active
