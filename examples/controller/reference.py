@@ -86,7 +86,7 @@ class Reference:
         self.clocks[self.planted & (self.clocks < 0.04) & ~body.touching] = 0
         self.progress, step = self.progress * ~changed, self.rate * TICK
         self.progress += (1 - self.progress) * step / (clip.until + step)
-        ready = smoothstep(self.clocks / 0.04) * self.planted
+        ready = smoothstep(self.clocks / 0.075) * self.planted
         shares = ready * (1 - ready[::-1] * (1 - smoothstep(self.until / 0.12))) + 1e-6 * self.planted.all()
         self.supports = shares / max(shares.max(), 1e-9)
 

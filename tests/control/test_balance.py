@@ -186,6 +186,24 @@ def test_most_people_take_stairs_with_no_helper(cast, way):
         assert sum(across) >= 10
 
 
+def test_climbers_seldom_stub_their_toes(world, cast):
+    for step in range(10):
+        world.add_box((165, 0, 21.5 + 0.3 * step), (400, 0.17 * (step + 1), 40))
+    actors = spawn_all(world, cast)
+    for actor in actors:
+        actor.move((0, 0, 1.3))
+    world.run(7)
+    assert np.median([actor.position()[2] for actor in actors]) > 4.5
+    assert sum(event.kind == "hit" for event in world.events) < 3 * len(actors)
+
+
+def test_most_people_ride_out_a_shove_that_sends_them_off_at_a_run(world, cast):
+    actors = spawn_all(world, cast * 2)
+    push_all(actors, 2.4)
+    world.run(3)
+    assert sum("fell" in story for story in stories(world, actors)) <= 4
+
+
 def test_people_get_up_on_a_slope(world, cast):
     world.add_ramp((165, 0, 0), (400, 6, 30))
     actors = [world.spawn(person, (30 * place, 3, 0)) for place, person in enumerate(cast)]

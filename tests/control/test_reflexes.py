@@ -50,6 +50,14 @@ def test_a_stagger_throws_the_arms_out_after_a_human_delay(world, cast):
     assert (began > 0.07).all() and (began < 0.25).all() and not seen[:, 6:, 1].any()
 
 
+def test_the_arms_come_down_slowly_after_a_stagger(world, cast):
+    on, off = twins(world, cast[:6], ("stagger", "windmill"))
+    shove(on + off, (0, 0, -1.5))
+    world.run(1.4)
+    wider = np.subtract(*np.split(watch(world, on + off, 4, span), 2, axis=1)).mean(1)
+    assert wider[0] > 0.08 and abs(wider[-1]) < 0.04
+
+
 def test_the_arms_circle_at_the_limit_and_not_before(world, cast):
     hard, light = twins(world, cast[:4], ())
     shove(hard, (0, 0, -1.4))

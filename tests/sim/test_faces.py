@@ -79,6 +79,19 @@ def test_attention_goes_by_priorities_that_fade(world, cast):
     assert actor.gaze.reason is None
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_someone_who_is_shoved_looks_back_unless_asked_to_look_elsewhere(world, man, side):
+    free, busy = (world.spawn(man, (0, 0, z)) for z in (0, 20))
+    busy.look_at((0, 1.6, 60))
+    for actor in (free, busy):
+        actor.push((1.3 * side * man.ragdoll.mass, 0, 0))
+    world.run(1.8)
+    assert (free.gaze.reason, busy.gaze.reason) == ("shove", "asked")
+    assert side * twist(free) < -25 and side * free.gaze.direction[0] < -0.7
+    world.run(1.5)
+    assert free.gaze.reason != "shove"
+
+
 def test_speech_goes_over_the_expression(world, man):
     actor = world.spawn(man)
     actor.express({"happy": 1, "jawOpen": 0.3})
