@@ -60,7 +60,8 @@ UNHEEDED_DRIFT, UNHEEDED_OFFSET = 0.3, 0.12  # m/s, and m of a foot, that the ma
 JUMP_COST, MOST_TURN, MOST_UPSET = 0.17, 1.3, 0.1  # see Caution
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
 LOAD_TIME, UNLOAD_TIME = 0.04, 0.12  # s
-GENTLE_LOAD_TIME, FASTEST_WALK = 0.075, 2.0  # s, for a steady walker, who would else stamp; m/s
+# A steady walker on level ground takes longer, or would stamp.
+GENTLE_LOAD_TIME, FASTEST_WALK, LEVEL_GRADE = 0.075, 2.0, 0.1  # s; m/s; rise over run
 # A footfall is moved by so many seconds of the drift and by this share of the stray, up to so far.
 CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.65
 # Off balance, by the excess of the upset over the first. All is at its fullest at an excess of the second.
@@ -119,7 +120,8 @@ def follow_body(
         put_vec(tracking.rolling[side, 0], capped(moved / TICK, FASTEST_ROLL * rig.slowness))
         put_vec(tracking.rolling[side, 1], capped(turned / TICK, FASTEST_SPIN))
         _place_foot(control, animation, rig, terrain, side)
-    gentle = not control.stumbling and length(flat(vec(animation.velocity))) < FASTEST_WALK * rig.slowness
+    walking = length(flat(vec(animation.velocity))) < FASTEST_WALK * rig.slowness
+    gentle = walking and animation.grade < LEVEL_GRADE and not control.stumbling
     share_support(animation, GENTLE_LOAD_TIME if gentle else LOAD_TIME, UNLOAD_TIME)
     hips, rise = animation.pose.hips, animation.rise[0]
     put_vec(hips, at_height(vec(pelvis.position) + vec(pelvis.velocity) * TICK, hips[1]))

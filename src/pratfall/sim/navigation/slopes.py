@@ -13,7 +13,7 @@ SPACING, BEHIND = 0.2, 0.3  # m between probes, and from the actor back to the f
 SPAN, SIGHT = 6, 10  # probes over which a grade is taken, and within which one may start
 # Grades are rise over run, and speeds are the reference body's, in m/s.
 GENTLE, STEEP, STAIR_SPEED = 0.29, 0.42, 0.6
-BRISK_SPEED, BRAKING = 1.06, 1.0  # a physical body's on stairs; m/s more for each metre before them
+BRISK_SPEED, BRAKING = 1.03, 0.5  # a physical body's on stairs; m/s more for each metre before them
 NEAR_SPAN, GRADE_EASING = 4, 0.1  # probes; share of a change that is taken up in a tick
 
 

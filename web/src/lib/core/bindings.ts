@@ -371,7 +371,7 @@ export const ControlRow = field.rowOf(6688, {
 });
 export interface ControlRow extends InstanceType<typeof ControlRow> {}
 
-export const ActorRow = field.rowOf(17008, {
+export const ActorRow = field.rowOf(17056, {
   id: field.number("u32", 0),
   live: field.flag(4),
   limpCreature: field.flag(5),
@@ -390,11 +390,11 @@ export const ActorRow = field.rowOf(17008, {
   ride: field.row(RideRow, 4248),
   outlook: field.row(OutlookRow, 4360),
   shown: field.row(PoseRow, 4512),
-  command: field.vector("f64", 6008),
-  animation: field.row(AnimationRow, 6032),
-  control: field.row(ControlRow, 9480),
-  pose: field.row(PoseRow, 16168),
-  poseBefore: field.row(PoseRow, 16588),
+  command: field.vector("f64", 6056),
+  animation: field.row(AnimationRow, 6080),
+  control: field.row(ControlRow, 9528),
+  pose: field.row(PoseRow, 16216),
+  poseBefore: field.row(PoseRow, 16636),
 });
 export interface ActorRow extends InstanceType<typeof ActorRow> {}
 
@@ -426,16 +426,16 @@ export const GridRow = field.rowOf(56, {
 });
 export interface GridRow extends InstanceType<typeof GridRow> {}
 
-export const WebActorRow = field.rowOf(18984, {
+export const WebActorRow = field.rowOf(19032, {
   actor: field.row(ActorRow, 0),
-  motions: field.row(MotionsRow, 17008),
-  grid: field.row(GridRow, 17208),
-  uneven: field.flag(17264),
-  rails: field.row(SpanRow, 17272),
-  assist: field.number("f64", 17288),
-  pivot: field.vector("f64", 17296),
-  poses: field.numbers("f32", 224, 17320),
-  velocities: field.numbers("f32", 192, 18216),
+  motions: field.row(MotionsRow, 17056),
+  grid: field.row(GridRow, 17256),
+  uneven: field.flag(17312),
+  rails: field.row(SpanRow, 17320),
+  assist: field.number("f64", 17336),
+  pivot: field.vector("f64", 17344),
+  poses: field.numbers("f32", 224, 17368),
+  velocities: field.numbers("f32", 192, 18264),
 });
 export interface WebActorRow extends InstanceType<typeof WebActorRow> {}
 
