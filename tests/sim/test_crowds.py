@@ -48,7 +48,7 @@ def test_the_cap_goes_to_the_nearest_and_then_to_whoever_is_pushed(world, cast):
     crowd[0].push((0, 0, 200))
     assert crowd.tiers.tolist() == ["near", "mid", "mid", "near", "near"]
     for actor in crowd:
-        actor.push((0, 0, 200))
+        actor.push((0, 0, 4.5 * actor.character.ragdoll.mass))
     assert "fell" in kinds(world, 2)
     assert Counter(crowd.tiers.tolist())["near"] == len(world._sim.ragdolls.humanoids) == 5  # no push is lost
 

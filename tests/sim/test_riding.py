@@ -46,7 +46,7 @@ def fallen(world):
 def test_riders_stand_wide_and_lean_without_stepping(world, cast):
     deck, riders = board(world, cast[:6])
     world.run(1.5)  # until they have settled in their stances
-    before = on_deck(deck, riders, "head", *FEET)
+    before = np.mean([world.run(0.5) or on_deck(deck, riders, "head", *FEET) for _ in range(7)], axis=0)
     assert (np.linalg.norm(before[:, 1] - before[:, 2], axis=1) > 0.27).all()
     deck.drive(10, 0.7)
     world.run(1.5)

@@ -12,7 +12,7 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Rows
 from pratfall.maths.rotations import quat, rotate, yaw_of
 from pratfall.maths.vectors import UP, at_height, dot, flat, length, vec
-from pratfall.model.humanoid import CHEST, PELVIS
+from pratfall.model.humanoid import CHEST, HEAD, PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import rest, set_down
 from pratfall.motion.database import Motions
@@ -32,6 +32,7 @@ CALM_TIME, ALARM_FADE, STILL_SPEED = 0.5, 2.0, 0.12  # s; 1/s; m/s
 LOWEST_PELVIS, TIPPED_PELVIS, FURTHEST_OUT, FASTEST_DROP = 0.5, 0.85, 0.75, 5.6
 STEEPEST_CHEST = 0.15  # the cosine of its tilt
 SCOOPED_PELVIS = 1.35  # that share, above which a tipped body has been swept off its feet, as on to a bonnet
+DIVE_TIME = 0.17  # s within which a tipped body's head would meet the ground
 THROWN, ADRIFT = 1.6, 0.15  # m of air, and of water, under the feet
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
 RESTING_TIME, SHIFTED_SPEED = 0.45, 1.0  # s before it tries to get up; m/s at which it is falling again
@@ -131,8 +132,10 @@ def _is_going_down(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
             upright = rotate(quat(control.parts[index].posed), upright)
     tipped = dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
     hips = control.parts[PELVIS].position[1] - floor
+    head = control.parts[HEAD].centre[1] - floor + control.parts[HEAD].velocity[1] * DIVE_TIME * rig.slowness
     return bool(
-        hips < (TIPPED_PELVIS if tipped else LOWEST_PELVIS) * height
+        (tipped and head < 0.0)
+        or hips < (TIPPED_PELVIS if tipped else LOWEST_PELVIS) * height
         or (tipped and hips > SCOOPED_PELVIS * max(height, rig.offsets[0, 1]))
         or beyond_feet(control, rig, flat(vec(control.centre))) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP

@@ -26,7 +26,6 @@ def protect_head(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     for index in (PELVIS + 1, CHEST):
         turn = Vec(away.x * arch, 0.0, away.z * gains.side_bend)
         ease(control.parts[index], exp(turn), weight, gains.guard_firmness)
-    head_first = (control.parts[PELVIS].centre[1] - control.parts[HEAD].centre[1]) / (0.3 * rig.size) - 0.7
-    cover = weight * smoothstep(max(head_first, flat_speed(control) - TUMBLING_SPEED))
+    cover = weight * smoothstep(flat_speed(control) - TUMBLING_SPEED)
     for side in range(2):
         aim_arm(control, side, Vec(0.3 * (1 - 2 * side), 0.35, 0.9), 2.0, cover, 0.9)
