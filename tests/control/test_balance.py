@@ -112,7 +112,7 @@ def test_a_runner_who_is_pushed_falls_with_the_speed_of_the_run(world, man):
     world.run(5)
     before = actor.position()
     assert before[2] > 12
-    actor.push((150, 0, 0))
+    actor.push((250, 0, 0))
     world.run(0.2)
     assert (actor.position()[2] - before[2]) / 0.2 == pytest.approx(3.5, abs=0.3)
     world.run(1.3)

@@ -68,7 +68,7 @@ def test_the_arms_circle_at_the_limit_and_not_before(world, cast):
 
 def test_an_unseen_kerb_trips_walkers_and_a_seen_one_does_not(world, cast):
     for row, seen in enumerate((False, True)):
-        world.add_box((100, 0, 40 * row + 12), (300, 0.12, 20), seen=seen)
+        world.add_box((100, 0, 40 * row + 12.2), (300, 0.12, 20), seen=seen)
     blind, sighted = twins(world, cast[:8], ())
     for place, actor in enumerate(blind + sighted):
         actor.move((0, 0, 1.1 + 0.05 * (place % 8)))

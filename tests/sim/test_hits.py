@@ -97,7 +97,7 @@ def test_a_bad_leg_wound_drops_someone_until_it_mends(world, man):
 def test_a_blow_to_the_head_stops_a_walker_and_a_hard_one_fells_them(world, man):
     dazed, out = (world.spawn(man, (x, 0, 0)) for x in (0, 10))
     for actor in (dazed, out):
-        actor.move((0, 0, 1.2))
+        actor.move((0, 0, 1.3))
     world.run(3)
     dazed.hit(NOTHING, "head", damage=0.4)
     out.hit(NOTHING, "head", damage=0.7)

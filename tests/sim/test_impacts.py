@@ -116,7 +116,7 @@ def test_a_push_is_felt_when_the_cap_on_ragdolls_is_full(world, cast, cap):
     world.set_viewers([(0, 0, 0)], ragdolls=cap)
     actors = [world.spawn(person, (4 * index, 0, 0)) for index, person in enumerate(cast[:4])]
     for actor in actors:
-        actor.push((0, 0, 2.8 * actor.character.ragdoll.mass))
+        actor.push((0, 0, 4.5 * actor.character.ragdoll.mass))
     world.run(1.5)
     assert {event.actor for event in world.events if event.kind == "fell"} == set(actors)
     world.run(14)

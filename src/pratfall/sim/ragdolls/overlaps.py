@@ -17,7 +17,7 @@ from pratfall.sim.core.neighbours import GOLDEN_ANGLE, PARTING_SPEED
 from pratfall.sim.core.table import ActorTable
 
 CHECK_TICKS, LEANING = 6, 0.15  # between looks at who is in the way; m
-DEEP, CLEAR = 0.2, 1.2  # shares of a collider's thickness within which another counts, to begin and to end
+DEEP, CLEAR = 0.2, 1.4  # shares of a collider's thickness within which another counts, to begin and to end
 ARMS = ("leftArm", "rightArm")  # they are light, and slip free by themselves
 
 
