@@ -39,7 +39,7 @@ def test_the_forces_account_for_a_walkers_momentum(world, man):
     actor = world.spawn(man)
     world.run(1)
     take = world.record()
-    actor.move((0, 0, 1.3))
+    actor.move((0, 0, 1.2))
     world.run(3)
     arrays = {name: values[:, 0] for name, values in take.arrays().items() if values.shape[:2] == (181, 1)}
     forces = arrays["ground_reaction"] + arrays["helper_force"]
