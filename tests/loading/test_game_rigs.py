@@ -184,7 +184,7 @@ def story(family, tmp_path_factory):
             seen[name]["speed"] = (actor.position()[2] - starts[name]) / 2 / paces[name]
             seen[name]["upright"] = actor.state == "moving" and not seen[name]["events"]
             actor.move((0, 0, 0))
-            actor.push(np.array([1.5, 0, 4 - 8.5 * (k % 2)]) * paces[name] * actor.character.ragdoll.mass)
+            actor.push(np.array([1.5, 0, 3.5 - 8 * (k % 2)]) * paces[name] * actor.character.ragdoll.mass)
         run(17)
         for name, actor in actors.items():
             seen[name]["state"] = actor.state

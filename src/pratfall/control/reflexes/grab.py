@@ -32,7 +32,7 @@ EASY_DROP, STRETCH = 0.12, 0.06  # m: from the shoulder to where a hand likes to
 FURTHEST_BACK, FURTHEST_ACROSS = -0.2, -0.3  # m from the shoulder
 HOLLOW = Vec(0.0, -0.034, 0.0)  # m, in a left hand
 MOST_TWIST = 1.2  # rad
-GRIP_SHARE = 9.0  # 1/m: the force that a hand can hold, over the elbow's greatest torque
+GRIP_SHARE = 8.5  # 1/m: the force that a hand can hold, over the elbow's greatest torque
 
 
 @kernel
