@@ -19,6 +19,7 @@ const CLOTH_FRICTION = 0.5;
 const DAMPING_SHARE = 0.85;
 const { HEADROOM, SLACKENING, STRENGTH_STEPS } = constants.muscles;
 const FIRST_ANGULAR = 3;
+const LEAST_SHARE = 0.2; // of its strength that a strained joint keeps about every axis, since the pull turns in a step
 
 /** A rigid body's frame, and the velocity of its centre of mass. */
 export interface BodyState {
@@ -44,6 +45,8 @@ interface Motor {
   free: number;
   /** The share of its strength that it was last given. */
   vigour: number;
+  /** Whether that strength is shared out among its axes. */
+  strained: boolean;
 }
 
 export class Ragdoll {
@@ -109,6 +112,7 @@ export class Ragdoll {
         .plus(part.correction.times(slack))
         .plus(part.torque.over(spec.stiffness));
       const pull = back.rotate(asked.capped((headroom * spec.strength) / spec.stiffness));
+      if (free === 3) this.shareStrength(motor, pull.times(spec.stiffness));
       const spin = back.rotate(localSpin).times(1 + ((1 - firmness) * TICK) / (2 * time + 1e-9));
       for (let axis = 0; axis < free; axis++) {
         const target = angleOf(now, axis) + along(pull, axis);
@@ -173,10 +177,23 @@ export class Ragdoll {
       this.colliders[index].setFriction(limp ? Math.min(friction, CLOTH_FRICTION) : friction);
   }
 
+  /** Rapier caps each axis by itself, so a ball joint that pulled on a slant would exceed its strength. */
+  private shareStrength(motor: Motor, torque: Vec): void {
+    const [strength, size] = [motor.spec.strength * motor.vigour, torque.length()];
+    const strained = size > strength;
+    if (!strained && !motor.strained) return;
+    motor.strained = strained;
+    const shares = Vec.from([0, 1, 2].map((axis) => Math.max(Math.abs(along(torque, axis)) / size, LEAST_SHARE)));
+    for (let axis = 0; axis < 3; axis++) {
+      const share = strained ? along(shares, axis) / shares.length() : 1;
+      this.joints.jointSetMotorMaxForce(motor.handle, FIRST_ANGULAR + axis, strength * share);
+    }
+  }
+
   /** At 0 a joint has only a little friction, without which many bodies never settle. */
   private invigorate(motor: Motor, vigour: number): void {
     if (vigour === motor.vigour) return;
-    const { spec, handle, frames, free } = Object.assign(motor, { vigour });
+    const { spec, handle, frames, free } = Object.assign(motor, { vigour, strained: false });
     const [[low, high], { passive, bodies }] = [spec.limits, this.spec];
     const elastic = !passive && bodies[spec.child].hitGroup.endsWith("Leg");
     const [cap, spring, damping] = elastic
@@ -226,7 +243,7 @@ export class Ragdoll {
         this.joints.jointSetLimits(joint.handle, FIRST_ANGULAR + axis, low, high);
       this.joints.jointConfigureMotorModel(joint.handle, FIRST_ANGULAR + axis, FORCE_BASED);
     }
-    return { spec, handle: joint.handle, frames, free, vigour: -1 };
+    return { spec, handle: joint.handle, frames, free, vigour: -1, strained: false };
   }
 
   private neverCollide(pair: number[]): RAPIER.ImpulseJoint {
