@@ -19,17 +19,9 @@ from pratfall.motion.feet import REFERENCE_OFFSETS
 ROOT = Path(__file__).resolve().parents[1]
 # The web package reads these modules' constants by their own names, so that each number has one home.
 SHARED = (
-    *(
-        "control.muscles",
-        "control.reflexes.grab",
-        "control.state",
-        "maths.chance",
-        "model.tracking",
-        "motion.contacts",
-        "motion.matching",
-    ),
-    *("motion.database", "motion.frames", "motion.search", "rigging.rig", "sim.core.status"),
-    *("sim.ragdolls.hits", "sim.verbs.jumping"),
+    *("control.muscles", "control.reflexes.grab", "control.state", "maths.chance", "model.tracking"),
+    *("motion.contacts", "motion.matching", "motion.database", "motion.frames", "motion.search"),
+    *("rigging.rig", "sim.core.status", "sim.ragdolls.api", "sim.ragdolls.hits", "sim.verbs.jumping"),
 )
 
 

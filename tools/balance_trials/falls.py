@@ -10,12 +10,12 @@ from balance_trials.worlds import trial_world
 from pratfall import Actor, Character, World
 from pratfall.control.state import UPRIGHT
 from pratfall.maths.arrays import Floats
-from pratfall.model.humanoid import HEAD, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.humanoid import FEET, HEAD
 from pratfall.model.recording import TICK
 
 SPACING, SLOPE_LENGTH = 40.0, 30.0  # m
 FALL_TICKS = 180
-FEET, SHORTEST_STEP = [THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB], 0.15  # m
+SHORTEST_STEP = 0.15  # m
 
 Shove = tuple[Character, float, float]  # N·s/kg, and its heading
 

@@ -10,14 +10,13 @@ from balance_trials.worlds import trial_world
 from pratfall import Character, Vehicle, World
 from pratfall.control.state import UPRIGHT
 from pratfall.maths import quaternions
-from pratfall.model.humanoid import THIGH
+from pratfall.model.humanoid import FEET
 
 SPACING, DECK_HEIGHT, MOST_RIDERS = 7.0, 1.0, 24  # m, m
 BRACING, SAMPLE = 2.5, 0.1  # s
 POLE = (0.3, 0.0, 0.35)  # from between the feet, to the rider's left and ahead
 STEP_LENGTH = 0.05  # m by which an ankle must move to have stepped
 CORNERING_SPEED = 30.0  # m/s: at this, all of a long row of riders feel the same
-FEET = [THIGH + 2, THIGH + 5]
 
 Rider = tuple[Character, float]  # and the way that they face
 

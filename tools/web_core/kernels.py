@@ -70,6 +70,7 @@ def choose_gait(body: WebActorRow) -> None:
     steered = animation.whole.active and length(vec(animation.intent.wanted_velocity)) > 0.0
     if steered and body.actor.control.mode == UPRIGHT:
         bend_towards(animation, animation.intent.wanted_heading, math.pi / 2.0)
+        animation.whole.heading = animation.heading
 
 
 @kernel

@@ -4,11 +4,9 @@ from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, unrotate
 from pratfall.maths.vectors import UP, Vec, cross, put_vec, vec
-from pratfall.model.humanoid import PELVIS, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.model.humanoid import HANDS, PELVIS, SEGMENT_PARENTS, THIGH
 from pratfall.model.recording import GRAVITY
 from pratfall.rigging.rig import RigRow
-
-HANDS = (UPPER_ARM + 2, UPPER_ARM + SEGMENTS_A_LIMB + 2)
 
 
 @kernel

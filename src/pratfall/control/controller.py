@@ -16,13 +16,13 @@ from pratfall.control.modes import (
     stand_up,
 )
 from pratfall.control.muscles import take_pose
-from pratfall.control.reference import drift_of
 from pratfall.control.reflexes.gestures import ease
 from pratfall.control.reflexes.reacting import react
 from pratfall.control.rising import FAILED, RISEN, correct_rising, get_down, rise
 from pratfall.control.state import DOWN, FALL, FELL, GOT_UP, LIMP, RISE, UPRIGHT, ControlRow
 from pratfall.control.surroundings import Surroundings
 from pratfall.control.tracking import track
+from pratfall.control.upset import drift_of
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat
 from pratfall.maths.vectors import ZERO, flat, length, put_vec, vec

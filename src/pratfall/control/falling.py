@@ -18,7 +18,13 @@ LANDED_HEIGHT, LANDED_SPEED = 0.45, 1.5  # m of the chest over the floor, on the
 # Muscle tone, and how fast it fades (1/s).
 LANDED_TONE, ACHING_TONE, LYING_TONE, FADING = 0.3, 0.3, 0.06, 1.2
 SETTLING_TIME, LOWERING_TIME, LOWERED_HIP = 0.4, 0.15, 0.15  # s, s and rad
+RESTING_ARMS, RESTING_LEGS = 0.04, 0.1  # firmness. With more, a hand would hang in the air.
 UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
+DIVE_TIME = 0.17  # s for which the head's fall is foreseen
+LEVEL_TRUNK, DIVE_DEPTH = (
+    0.1,
+    0.3,
+)  # m of the head over the pelvis at which a dive begins, and from there to its fullest
 STILL_TIME = 3.0  # s after which someone who cannot get up goes slack
 
 
@@ -40,6 +46,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     lowering = smoothstep(control.landed / LOWERING_TIME)
     late_resting = smoothstep(control.landed / SETTLING_TIME - 1.5) if control.landed > 0.0 else resting
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
+    diving = head_first(control, rig) * (1.0 - lowering)
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = gains.spine_firmness
     for side in range(2):
@@ -48,6 +55,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         back = gains.hip_backwards + (LOWERED_HIP - gains.hip_backwards) * lowering
         hip = back + (gains.hip_forwards - back) * forwards
         knee = gains.knee_backwards + (gains.knee_forwards - gains.knee_backwards) * forwards
+        hip, knee = hip + (gains.hip_diving - hip) * diving, knee + (gains.knee_diving - knee) * diving
         ease(
             control.parts[first],
             exp(Vec(-hip - uneven * (1.0 - 0.6 * lowering), 0.0, 0.12 * outwards)),
@@ -59,7 +67,19 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     for index in range(1, SEGMENT_COUNT):
         part = control.parts[index]
         put_vec(part.goal_spin, ZERO)
-        ease(part, quat(part.local), resting if HEAD <= index < THIGH else late_resting, 0.1)
+        if HEAD <= index < THIGH:
+            ease(part, quat(part.local), resting, RESTING_ARMS)
+        else:
+            ease(part, quat(part.local), late_resting, RESTING_LEGS)
+
+
+@kernel
+def head_first(control: ControlRow, rig: RigRow) -> float:
+    """From 0 to 1, as the head is about to be level with the pelvis, and then under it."""
+    head, pelvis = control.parts[HEAD], control.parts[PELVIS]
+    sinking = pelvis.velocity[1] - head.velocity[1]
+    above = head.centre[1] - pelvis.centre[1] - sinking * DIVE_TIME * rig.slowness
+    return smoothstep((LEVEL_TRUNK - above / rig.size) / DIVE_DEPTH)
 
 
 @kernel

@@ -29,8 +29,10 @@ def review_clip(control: ControlRow, animation: AnimationRow, rig: RigRow, frame
         script.frame, script.paused = script.first, script.loop
         animation.finished |= not script.loop
     frame, feet = frames[int(script.frame)], animation.feet
+    turn = frame.turn_rate * TICK / rig.slowness
+    script.heading += turn
     if length(vec(intent.wanted_velocity)) == 0.0:
-        intent.wanted_heading += frame.turn_rate * TICK / rig.slowness
+        intent.wanted_heading += turn
         travel = yawed(flat(vec(frame.velocity)), intent.wanted_heading)
         put_vec(intent.wanted_velocity, travel * rig.slowness)
     in_step = feet[0].planted == frame.contacts[0] and feet[1].planted == frame.contacts[1]

@@ -1,6 +1,7 @@
 """Which controller has the body, and when it passes to another."""
 
 from pratfall.control.actions import forget_tracking
+from pratfall.control.falling import DIVE_TIME
 from pratfall.control.get_ups import GetUpFrameRow
 from pratfall.control.reflexes.flail import is_far_from_ground
 from pratfall.control.rising import begin_rising
@@ -32,7 +33,6 @@ CALM_TIME, ALARM_FADE, STILL_SPEED = 0.5, 2.0, 0.12  # s; 1/s; m/s
 LOWEST_PELVIS, TIPPED_PELVIS, FURTHEST_OUT, FASTEST_DROP = 0.5, 0.85, 0.75, 5.6
 STEEPEST_CHEST = 0.15  # the cosine of its tilt
 SCOOPED_PELVIS = 1.35  # that share, above which a tipped body has been swept off its feet, as on to a bonnet
-DIVE_TIME = 0.17  # s within which a tipped body's head would meet the ground
 THROWN, ADRIFT = 1.6, 0.15  # m of air, and of water, under the feet
 LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
 RESTING_TIME, SHIFTED_SPEED = 0.45, 1.0  # s before it tries to get up; m/s at which it is falling again
@@ -124,24 +124,21 @@ def is_steady(control: ControlRow) -> bool:
 def _is_going_down(control: ControlRow, animation: AnimationRow, rig: RigRow) -> bool:
     floor = min(animation.feet[0].floor[1], animation.feet[1].floor[1])
     height, upright = rig.offsets[0, 1], UP
-    if (
-        animation.whole.active or animation.upper.weight > 0.0 or animation.verb.active
-    ):  # a bow or a squat is no fall
+    acting = animation.whole.active or animation.upper.weight > 0.0 or animation.verb.active
+    if acting:  # a bow or a squat is no fall
         height = min(height, animation.pose.hips[1] - floor)
         for index in range(CHEST, -1, -1):
             upright = rotate(quat(control.parts[index].posed), upright)
     tipped = dot(rotate(quat(control.parts[CHEST].rotation), UP), upright) < STEEPEST_CHEST
     hips = control.parts[PELVIS].position[1] - floor
-    head = control.parts[HEAD].centre[1] - floor + control.parts[HEAD].velocity[1] * DIVE_TIME * rig.slowness
+    head, air = control.parts[HEAD], min(control.gaps[0, 0], control.gaps[1, 0]) / rig.size
+    diving = head.centre[1] + head.velocity[1] * DIVE_TIME * rig.slowness < floor
+    level = TIPPED_PELVIS * height <= hips <= SCOOPED_PELVIS * rig.offsets[0, 1]
     return bool(
-        (tipped and head < 0.0)
-        or hips < (TIPPED_PELVIS if tipped else LOWEST_PELVIS) * height
-        or (tipped and hips > SCOOPED_PELVIS * max(height, rig.offsets[0, 1]))
+        (tipped and (diving or not level))
+        or hips < LOWEST_PELVIS * height
         or beyond_feet(control, rig, flat(vec(control.centre))) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
-        or (control.afloat and min(control.gaps[0, 0], control.gaps[1, 0]) > ADRIFT * rig.size)
-        or (
-            is_far_from_ground(control, rig)
-            and min(control.gaps[0, 0], control.gaps[1, 0]) > THROWN * rig.size
-        )
+        or (control.afloat and air > ADRIFT)
+        or (is_far_from_ground(control, rig) and air > THROWN)
     )

@@ -113,7 +113,10 @@ def _travel(
     put_vec(seen.velocity_error, rotate(back, error) * quickness)
     put_vec(seen.acceleration, rotate(back, vec(animation.acceleration)) / GRAVITY)
     put_vec(seen.intent_error, rotate(back, flat(vec(intent.velocity) - velocity)) * quickness)
-    put_vec(seen.wanted_velocity, rotate(back, vec(intent.wanted_velocity)) * quickness)
+    wanted = rotate(back, vec(intent.wanted_velocity)) * quickness
+    if animation.whole.active:  # a played clip takes the place of the command
+        wanted = flat(vec(_frame_after(animation, frames, HORIZONS[0]).velocity)) * animation.pace
+    put_vec(seen.wanted_velocity, wanted)
     put_vec(seen.lead, rotate(back, flat(vec(intent.position) - vec(animation.position))) / rig.size)
     seen.heading_errors[0] = clamp(wrapped(intent.heading - animation.heading), -1.5, 1.5)
     seen.heading_errors[1] = math.sin(0.5 * wrapped(intent.wanted_heading - animation.heading))

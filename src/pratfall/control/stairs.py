@@ -20,7 +20,7 @@ from pratfall.maths.vectors import (
     unit,
     vec,
 )
-from pratfall.motion.feet import HIGHEST_STEP
+from pratfall.motion.feet import HIGHEST_STEP, toe_direction
 from pratfall.motion.gait_variation import stride_of
 from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.motion.terrain import Terrain, obstacle_height, surface
@@ -58,7 +58,7 @@ def one_stair(animation: AnimationRow, rig: RigRow, terrain: Terrain, side: int,
         other.floor[1],
         HIGHEST_STAIR * rig.size,
     )
-    ahead = unit(flat(rotate(quat(foot.animated_rotation), FORWARD))) * (0.5 * rig.sole.ball)
+    ahead = toe_direction(quat(foot.animated_rotation)) * (0.5 * rig.sole.ball)
     for back in range(int(length(step) / PROBING)):
         move = unit(step) * (-back * PROBING)
         point = at_height(vec(other.ankle) + step + ahead + move, floor + 3.0 * highest)
@@ -83,8 +83,8 @@ def clear_edges(control: ControlRow, foot: FootRow, rig: RigRow, terrain: Terrai
     # The top of the toes leads while they point down.
     tip = tip + way * (max(dot(way, rotate(rotation, UP)), 0.0) * rig.sole.depth)
     if foot.landing_floor > foot.lift_floor[1] + HIGHEST_STAIR * rig.size:  # a flight, and no lone kerb
-        ahead = unit(flat(rotate(quat(foot.animated_rotation), FORWARD)))
-        goal = goal - ahead * (OVERSHOOT * rig.size * smoothstep(foot.progress))
+        back = OVERSHOOT * rig.size * smoothstep(foot.progress)
+        goal = goal - toe_direction(quat(foot.animated_rotation)) * back
     for probe in range(1, EDGE_PROBES + 1):
         gap = probe * PROBING * rig.size
         point = tip + way * gap + UP * (HIGHEST_STEP * rig.size)

@@ -3,10 +3,11 @@
 from pratfall.control.actions import ease_actions
 from pratfall.control.burden import bear_burden
 from pratfall.control.muscles import FASTEST_SPIN, take_pose
-from pratfall.control.reference import drift_of, follow_body
+from pratfall.control.reference import follow_body
 from pratfall.control.sensing import CLEAR_HEIGHT, TOUCH_HEIGHT, fall_time
 from pratfall.control.state import ControlRow
 from pratfall.control.support import push_ground
+from pratfall.control.upset import drift_of
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Rows
 from pratfall.maths.rotations import about_x, exp, inverse, put_quat, quat, rotate, turn_between, unrotate

@@ -27,7 +27,8 @@ from pratfall.model.policy import Policy
 from pratfall.motion.database import Database
 from pratfall.motion.database_file import open_database
 from pratfall.storage import replacing
-from pratfall.training.rollouts import Rollout, some_clips
+from pratfall.training.played_clips import some_clips
+from pratfall.training.rollouts import Rollout
 from pratfall.training.tracking_rewards import STEP_TIME
 
 FILES = CHECKPOINT, NETWORKS, POLICY, ONNX, CURVE = (

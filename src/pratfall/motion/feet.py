@@ -169,7 +169,7 @@ def touch_down(foot: FootRow, rig: RigRow, terrain: Terrain) -> None:
     """Backs the ball of a planted foot away from a riser or a drop, then sets its sole on the surface."""
     ankle, gap = vec(foot.ankle), EDGE_REACH
     to_ball = _sole_point(rig, quat(foot.rotation), rig.sole.ball)
-    ahead = _toe_direction(quat(foot.rotation)) * FOOTHOLD_STEP
+    ahead = toe_direction(quat(foot.rotation)) * FOOTHOLD_STEP
     for _ in range(FOOTHOLD_TRIES // 2):
         beyond = at_height(ankle + to_ball + ahead * 2.0, foot.floor[1] + EDGE_REACH)
         level = foot.floor[1] + dot(flat(vec(foot.floor)), beyond - ankle)
@@ -186,7 +186,7 @@ def touch_down(foot: FootRow, rig: RigRow, terrain: Terrain) -> None:
 
 
 @kernel
-def _toe_direction(rotation: Quat) -> Vec:
+def toe_direction(rotation: Quat) -> Vec:
     """Level, and taken from the ankle's hinge, since a foot on tiptoe points down."""
     across = unit(flat(rotate(rotation, LEFT)))
     return Vec(-across.z, 0.0, across.x)
@@ -206,7 +206,7 @@ def tilt_of(floor: Vec) -> Quat:
 @kernel
 def _find_foothold(foot: FootRow, rig: RigRow, terrain: Terrain, landing: Vec) -> Vec:
     """The least move along the foot that sets it squarely on a step."""
-    ahead, chosen = _toe_direction(quat(foot.animated_rotation)), vec(foot.foothold)
+    ahead, chosen = toe_direction(quat(foot.animated_rotation)), vec(foot.foothold)
     landing = at_height(landing, foot.lift_floor[1] + HIGHEST_STEP * rig.size)
     # Tried from the last choice outwards, so that the foot does not change its mind.
     start = dot(chosen, ahead) * smoothstep(2.0 * foot.progress)

@@ -3,7 +3,7 @@
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Rows
 from pratfall.maths.rotations import blend, put_quat, quat
-from pratfall.maths.vectors import ZERO, capped, clamp, flat, put_vec, smoothstep, vec
+from pratfall.maths.vectors import ZERO, capped, clamp, flat, put_vec, smoothstep, vec, wrapped
 from pratfall.model.humanoid import THIGH_BONE
 from pratfall.model.recording import TICK
 from pratfall.motion.frames import FrameRow
@@ -13,6 +13,7 @@ from pratfall.motion.state import PLAYED, AnimationRow
 from pratfall.rigging.rig import RigRow
 
 FADE_TIME = 0.3  # s
+MOST_STEERING = 0.8  # rad/s
 FREE_STRAY, RETURN_RATE = 0.02, 10.0  # m of a planted foot from the clip's; 1/s at which the rest is taken up
 
 
@@ -22,9 +23,17 @@ def play_whole(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> 
     script, intent = animation.whole, animation.intent
     if not script.begun or (script.loop and animation.frame >= script.last - 1):
         jump(animation, rig, frames, script.first)
+    if not script.begun:
+        script.heading = animation.heading
     script.begun, animation.pace, animation.pick.reason = True, 1.0 + script.haste, PLAYED
     before = animation.heading
     advance(animation, rig, frames, ZERO)
+    turn = animation.heading - before
+    script.heading += turn
+    # A physical body may have been turned off its course.
+    animation.heading += clamp(
+        wrapped(script.heading - animation.heading), -MOST_STEERING * TICK, MOST_STEERING * TICK
+    )
     for side in range(2):
         # A clip may begin in mid-stride. The body keeps over the foot that it stands on, or it would sink.
         foot, other = animation.feet[side], animation.feet[1 - side]
@@ -34,7 +43,7 @@ def play_whole(animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> 
     halt(intent, vec(animation.position), animation.heading)
     put_vec(intent.velocity, flat(vec(animation.velocity)))
     if intent.wanted_velocity[0] == 0.0 and intent.wanted_velocity[2] == 0.0:
-        intent.wanted_heading += animation.heading - before  # or it would turn back afterwards
+        intent.wanted_heading += turn  # or it would turn back afterwards
     if animation.frame >= script.last - 1 and not script.loop:
         script.active, animation.finished, animation.search_in = False, True, 0
 

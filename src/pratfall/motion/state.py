@@ -84,6 +84,7 @@ class ScriptRow(Row):
     first: int
     last: int
     haste: float  # added to a whole clip's playback rate of 1
+    heading: float  # that a whole clip has come to by its own turns
     frame: float
     weight: float
     shown: Annotated[Floats, "f4", (THIGH_BONE, 4)]

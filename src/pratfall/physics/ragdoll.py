@@ -6,13 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from pratfall.maths.arrays import Floats
-from pratfall.model.humanoid import SEGMENTS_A_LIMB, UPPER_ARM
+from pratfall.model.humanoid import HANDS
 from pratfall.model.ragdoll import UNTURNED, Joint, RagdollSpec, RigidBody
 from pratfall.physics.binding import BODY, RAIL, Handle, definition, lib, plain, shape_definition
 from pratfall.physics.bodies import Bodies, joint_anchors
 from pratfall.physics.solids import Solid
 
-HANDS = (UPPER_ARM + 2, UPPER_ARM + SEGMENTS_A_LIMB + 2)
 # Without joint friction half of all limp bodies never settle.
 LIMP_FRICTION = 0.015  # share of each joint's strength
 LIMP_BEND = 0.1  # rad that a limp hinge keeps, since a hard landing drives it past its stop

@@ -11,6 +11,7 @@ import numpy as np
 from pratfall.maths.arrays import Floats
 from pratfall.model.humanoid import (
     CHEST,
+    HANDS,
     HEAD,
     SEGMENT_BONES,
     SEGMENT_COUNT,
@@ -49,7 +50,7 @@ FLESH = 0.2  # the power of a dressed person's bulk that their mass goes by, as 
 LEAST_SHARE = 0.6  # of a body's usual share of the mass: the solver cannot hold a lighter link still
 SKIRTING = 0.45  # share of the hips' height under which a cape or a tail is left to trail
 ROWS = [segment_table()[split_side(name)[1]] for name in SEGMENT_BONES]
-HANDS, SHINS = (np.array([0, SEGMENTS_A_LIMB]) + first for first in (UPPER_ARM + 2, THIGH + 1))
+SHINS = np.array([0, SEGMENTS_A_LIMB]) + THIGH + 1
 
 
 def fit_to_skin(
@@ -95,7 +96,8 @@ def _solids(
     is_sparse = (found.volumes < 0.2 * usual * volumes.sum())[:, None]
     middles, spreads = map(np.array, zip(*map(middle_and_spread, shapes), strict=True))
     shares = volumes / volumes.sum()
-    shares[HANDS] = np.minimum(shares[HANDS], np.maximum(shares[HANDS - 1], usual[HANDS - 1]))  # with a prop
+    hands = np.array(HANDS)
+    shares[hands] = np.minimum(shares[hands], np.maximum(shares[hands - 1], usual[hands - 1]))  # with a prop
     least = LEAST_SHARE * usual / usual.sum()
     spare = (shares - least).clip(0)
     return Solids(

@@ -10,10 +10,10 @@ from pratfall.model.scenery import Prop
 # With each one's share of the plots.
 # On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
 KINDS = {
-    "shoves": 0.3,
-    "level": 0.46,
+    "shoves": 0.25,
+    "level": 0.52,
     "deck": 0.025,
-    "stairs": 0.13,
+    "stairs": 0.12,
     "slopes": 0.025,
     "kerbs": 0.03,
     "ledges": 0.03,

@@ -14,7 +14,7 @@ from pratfall.maths.lanes import LANES
 from pratfall.maths.placements import outwards
 from pratfall.maths.records import Rows
 from pratfall.maths.vectors import FORWARD, UP, Vec, capped, length, put_vec, vec, yawed
-from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.humanoid import FEET, SEGMENT_COUNT
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.tracking import DECISION_TICKS
 from pratfall.motion.animate import animate
@@ -207,8 +207,7 @@ def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> N
     note_tick(actor, episode.memory)
     for side in range(2):
         if not episode.level:
-            foot = THIGH + side * SEGMENTS_A_LIMB + 2
-            note_stub(episode.memory, wall_gap(batch.groups[body // LANES], body % LANES, foot))
+            note_stub(episode.memory, wall_gap(batch.groups[body // LANES], body % LANES, FEET[side]))
         if actor.control.touching[side]:
             ankle = vec(foot_part(actor.control, side).position)
             stepped = length(ankle - vec(episode.footprints[side])) > SHORTEST_STEP * actor.rig.size

@@ -10,13 +10,13 @@ from safetensors.numpy import save
 from pratfall.character import Character, load
 from pratfall.formats.policy import decode_policy
 from pratfall.maths.inference import infer_all, network_of
-from pratfall.model.recording import TICK_RATE
 from pratfall.motion.database import Database
 from pratfall.motion.database_file import open_database
 from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import FRAME
 from pratfall.training.bodies import PEOPLE, usual_cast
 from pratfall.training.episodes import Episodes
+from pratfall.training.played_clips import some_clips
 from pratfall.training.retries import Retries
 from pratfall.training.rising_episodes import RisingEpisodes
 from pratfall.training.state import SECRET
@@ -24,8 +24,7 @@ from pratfall.training.tracking_episodes import PUSHES, TrackingEpisodes
 from pratfall.training.twins import Twins
 
 BODIES, STEPS = 96, 288
-# A job plays so many of the clips that it is given, and of the matcher's own, which also go back and aside.
-CLIPS, OWN_CLIPS, LONGEST_CLIP = 32, 6, 6 * TICK_RATE  # the last in frames
+OWN_CLIPS = 8  # of the matcher's, which also go aside, that a job plays beside those that it is given
 # The noise grows by these shares in a stagger and in a played clip, where small changes do little.
 BOLDER, PLAYING_BOLDER, FULL_ALARM = 2.0, 0.6, 0.25  # the last in m
 CATCH_WORTH = 4.0  # in steps' rewards, so that even a body that cannot stay up fights with its feet
@@ -38,20 +37,6 @@ class Rollout(Struct):
     hardness: float  # from 0 to 1: the pushes grow with it, or the helper for getting up fades
     clips: list[bytes]  # the frames of each
     models: list[str]  # files, which take the place of half the usual bodies
-
-
-def some_clips(database: Database, random: np.random.Generator, number: int = CLIPS) -> list[bytes]:
-    """Whole clips, or stretches of long ones, which are picked more often."""
-    counts = np.array([clip.count for clip in database.clips])
-    chances, found = np.sqrt(counts.clip(LONGEST_CLIP)), []
-    for index in random.choice(len(counts), number, p=chances / chances.sum()):
-        count = min(counts[index], LONGEST_CLIP)
-        first = database.clips[index].first + random.integers(counts[index] - count + 1)
-        frames = database.motions.frames[first : first + count].copy()
-        frames["features"] /= database.motions.scales
-        frames["remaining"] = np.arange(count)[::-1]
-        found.append(frames.tobytes())
-    return found
 
 
 @cache

@@ -34,10 +34,11 @@ PUSHES = (0.3, 3.0)  # N·s/kg
 SHOVES, NUDGES, WALKERS_SHARE = (0.5, 0.95, 1.0), (0.0, 0.15, 0.35), 0.68  # the last for one on the move
 NUDGED, GESTURING, LAME, DIZZY = 0.2, 0.1, 0.08, 0.03  # shares of the episodes
 OWN_GAIT, STYLED, IDLING = 0.8, 0.12, 0.35  # likewise
-PLAYING = 0.3  # share of those on a level plot
-RETIMED, HASTES = 0.3, (-0.3, 0.15)  # share of the played clips, and what is added to their speed of 1
+PLAYING = 0.5  # share of those on a level plot
+RETIMED, HASTES = 0.4, (-0.3, 0.25)  # share of the played clips, and what is added to their speed of 1
 WORST_WOUND = 0.6
 FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.1, 0.4), (1.7, 2.3), (0.05, 1.5)  # each is a range in s
+BETWEEN_CLIPS = (0.6, 1.4)  # likewise
 GESTURES, NO_VEHICLES = 4, np.zeros(0, VEHICLE)
 
 
@@ -128,12 +129,10 @@ class TrackingEpisodes(Episodes):
         if episode["clip"] >= 0:  # after each clip, it has a moment in which to stop
             episode["clip"] = clip = int(random.integers(GESTURES, len(self._spans)))
             self._play(body, "whole", clip)
-            haste = actor["animation"]["whole"]["haste"] = random.uniform(*HASTES) * (
-                random.random() < RETIMED
-            )
-            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness / (1 + haste) + random.uniform(
-                0.8, 1.8
-            )
+            haste = random.uniform(*HASTES) if random.random() < RETIMED else 0.0
+            actor["animation"]["whole"]["haste"] = haste
+            seconds = np.ptp(self._spans[clip]) / TICK_RATE * slowness / (1 + haste)
+            seconds += random.uniform(*BETWEEN_CLIPS)
             episode["next_order"]["step"] = episode["steps"] + seconds / STEP_TIME
         else:
             take_order(self.batch, body)

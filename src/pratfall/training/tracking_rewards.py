@@ -12,7 +12,7 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Row, Vector64
 from pratfall.maths.rotations import quat, rotate, turn_between
-from pratfall.maths.vectors import UP, Vec, clamp, dot, flat, length, put_vec, vec, wrapped
+from pratfall.maths.vectors import UP, Vec, clamp, dot, flat, length, mix, put_vec, vec, wrapped
 from pratfall.model.humanoid import HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.tracking import DECISION_TICKS
@@ -32,14 +32,16 @@ TERMS = {
     "heading": (0.02, 0.5),  # rad, from the intent's
     "poise": (0.01, 0.3),  # m of upset
     "grip": (0.18, 1.0),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.25, 0.45),  # body weights of ground force beyond the clip's, squared, likewise
+    "impact": (0.25, 0.3),  # body weights of ground force beyond the clip's, squared, likewise
     "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
     "upper": (0.14, 0.06),
-    "feet": (0.42, 0.32),
-    "response": (0.12, 1.5),
+    "feet": (0.38, 0.32),
+    "travel": (0.16, 0.55),
+    "response": (0.1, 1.5),
+    "heading": (0.0, 0.5),
     "grip": (0.04, 1.0),
     "impact": (0.04, 0.45),
 }
@@ -100,12 +102,10 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
     travel = min(
         length(lag), 0.5 * (length(lag) + length(flat(vec(control.velocity) - vec(animation.velocity))))
     )
-    wanted = animation.intent.velocity if animation.whole.active else animation.intent.wanted_velocity
-    response = length(flat(vec(control.velocity) - vec(wanted))) / rig.slowness
+    response = length(flat(vec(control.velocity) - _command(actor))) / rig.slowness
     # Someone who is turning about, or is shoved, may scuff and stamp a little. That goes by how far an
     # ordinary walker would be from the command. If it went by this one, it would pay to be slow.
-    behind = flat(vec(wanted) - vec(memory.ordinary_velocity))
-    put_vec(memory.ordinary_velocity, vec(memory.ordinary_velocity) + behind * (STEP_TIME / RESPONSE_TIME))
+    behind = flat(_command(actor) - vec(memory.ordinary_velocity))
     effort = max(length(behind) / rig.slowness + 0.7, 1.0)
     errors = (
         math.sqrt(pose),
@@ -137,8 +137,16 @@ def jerk_of(control: ControlRow, memory: MemoryRow, weights: Floats) -> float:
 def remember(actor: ActorRow, memory: MemoryRow) -> None:
     control = actor.control
     memory.climb, memory.jolt, memory.slip = control.velocity[1], 0.0, 0.0
+    ordinary = vec(memory.ordinary_velocity)
+    put_vec(memory.ordinary_velocity, mix(ordinary, _command(actor), STEP_TIME / RESPONSE_TIME))
     for index in range(SEGMENT_COUNT):
         put_vec(memory.spins[index], _lag(control, index))
+
+
+@kernel
+def _command(actor: ActorRow) -> Vec:
+    intent = actor.animation.intent
+    return vec(intent.velocity if actor.animation.whole.active else intent.wanted_velocity)
 
 
 @kernel

@@ -19,7 +19,7 @@ import { jump } from "./verbs/jumping.js";
 
 const { PUSH_TICKS, HIT_TICKS } = constants.hits;
 const [MOVING_SPEED, FASTEST_COMMAND, HARDEST_PUSH, WORST_DAMAGE, FURTHEST] = [0.15, 100, 1e5, 1e6, 1e6];
-const DYING_TIMES = [0.05, 60]; // s
+const { DYING_TIMES } = constants.api;
 const TEMPERAMENTS = { strength: [0.5, 1.5], alertness: [0.1, 2], will: [0, 1], dizziness: [0, 1] };
 
 export type Temperament = Record<keyof typeof TEMPERAMENTS, number>;

@@ -17,7 +17,7 @@ from pratfall.maths.rotations import (
     unrotate,
 )
 from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, capped, cross, length, put_vec, unit, vec
-from pratfall.model.humanoid import CHEST, PELVIS, SEGMENTS_A_LIMB, UPPER_ARM
+from pratfall.model.humanoid import CHEST, HANDS, PELVIS, SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.motion.limbs import solve_limb
 from pratfall.rigging.rig import RigRow
 
@@ -86,7 +86,7 @@ def reach(
 
 @kernel
 def palm_of(control: ControlRow, rig: RigRow, side: int) -> Vec:
-    index = UPPER_ARM + side * SEGMENTS_A_LIMB + 2
+    index = HANDS[side]
     hand = control.parts[index]
     return vec(hand.position) + rotate(quat(hand.rotation), vec(rig.segments[index].centre))
 

@@ -20,7 +20,7 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards
 from pratfall.maths.rotations import quat, rotate, unrotate
 from pratfall.maths.vectors import LEFT, Vec, capped, clamp, dot, flat, length, put_vec, vec
-from pratfall.model.humanoid import SEGMENTS_A_LIMB, UPPER_ARM
+from pratfall.model.humanoid import HANDS
 from pratfall.model.recording import TICK
 from pratfall.motion.terrain import OutlookRow
 from pratfall.rigging.rig import RigRow
@@ -58,7 +58,7 @@ def grab(
         grip.holding = False
         return
     frame = outlook.on_deck if grip.carried else outlook.in_world
-    wrist = UPPER_ARM + grip.side * SEGMENTS_A_LIMB + 2
+    wrist = HANDS[grip.side]
     point = inwards(frame, vec(grip.point))
     along = inwards(frame, vec(grip.further)) - point
     point = point - rotate(quat(control.parts[wrist].rotation), vec(grip.hollow))

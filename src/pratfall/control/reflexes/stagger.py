@@ -1,5 +1,7 @@
 """While the feet catch the body, the arms go out and the trunk bends and gives. They settle slowly."""
 
+import math
+
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
@@ -12,7 +14,15 @@ from pratfall.model.recording import TICK
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
 LOOSE_NECK = 0.4
 WARINESS, SETTLING_TIME, HUNCH = 0.4, 2.2, 0.3  # share of the gesture that outlasts a stagger; s; rad
+ELBOW, FLEXING, FLEXING_RATE = 1.15, 0.4, 8.0  # rad; rad either way; rad/s
+CROUCH_DEPTH = 0.07  # m
 DROPPING_SPEED, STRAIGHT_DOWN = 1.5, 0.9  # m/s downwards, and across
+
+
+@kernel
+def wary_crouch(control: ControlRow) -> float:
+    """Metres by which the hips sink in a stagger, and stay down while it settles."""
+    return CROUCH_DEPTH * smoothstep(control.reflexes[STAGGER].weight / WARINESS)
 
 
 @kernel
@@ -39,4 +49,7 @@ def stagger(control: ControlRow, gains: Gains) -> None:
         height = clamp(gains.arm_height - gains.arm_rise * toppling.x * outwards + 0.12 * quirk, -1.0, 0.4)
         ahead = gains.arm_ahead + gains.arm_throw * toppling.z - 0.15 * quirk
         direction = Vec(0.75 * outwards, height, max(ahead, -0.1))
-        aim_arm(control, side, direction, 0.75 + 0.25 * quirk, weight, gains.arm_firmness)
+        elbow = (
+            ELBOW + 0.25 * quirk + FLEXING * urge * math.sin(reflex.clock * FLEXING_RATE + 2.0 * side + quirk)
+        )
+        aim_arm(control, side, direction, elbow, weight, gains.arm_firmness)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.model.figure import Figure
-from pratfall.model.humanoid import BONE_COUNT, POSE_BONES, SEGMENT_BONES, SEGMENT_COUNT
+from pratfall.model.humanoid import BONE_COUNT, FEET, POSE_BONES, SEGMENT_BONES, SEGMENT_COUNT
 from pratfall.model.recording import TICK
 from pratfall.rigging.rig import measure_rig
 from pratfall.sim.core.actor_handle import ActorHandle
@@ -17,7 +17,6 @@ from pratfall.sim.core.state import TIERS
 from pratfall.sim.core.status import STATES
 from pratfall.sim.measuring.angles import ANGLES, joint_angles
 from pratfall.sim.measuring.readings import LOOSE, TOUCH, Measures
-from pratfall.sim.ragdolls.hits import FEET
 
 VERSION = 1
 ABSENT = -1

@@ -14,11 +14,10 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.maths.rotations import Quat, unrotate
 from pratfall.maths.vectors import ZERO, Vec
-from pratfall.model.humanoid import ARM_GROUP, HEAD, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.model.humanoid import ARM_GROUP, FEET, HANDS, HEAD, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.recording import TICK
 from pratfall.physics.collisions import Collision
 from pratfall.physics.engine import Physics
-from pratfall.physics.ragdoll import HANDS
 from pratfall.physics.step_splitter import LOWER_LEGS
 from pratfall.sim.core.state import NO_ACTOR, NO_VEHICLE
 from pratfall.sim.core.table import ActorTable
@@ -37,7 +36,7 @@ LEAST_IMPULSE, SOLID_IMPULSE = 0.5, 25.0  # N·s: for a collision to count, and 
 # A hand or a foot that is flung at the floor is fast, but has little of the body behind it.
 SLAP_IMPULSE, SLAP_SHARE = 70.0, 0.3  # N·s; of the damage
 TRIPPING_IMPULSE = 3.0  # N·s from a loose prop: a football is kicked, and a crate trips
-FEET, FLOOR = (THIGH + 2, THIGH + 2 + SEGMENTS_A_LIMB), 0.6  # what pushes this nearly upwards is a floor
+FLOOR = 0.6  # what pushes this nearly upwards is a floor
 
 
 class SlotEvent(NamedTuple):

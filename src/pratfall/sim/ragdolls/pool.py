@@ -10,7 +10,7 @@ from pratfall.control.state import LIMP, UPRIGHT
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.vectors import Vec
-from pratfall.model.humanoid import CHEST, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
+from pratfall.model.humanoid import CHEST, HANDS, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.physics.bodies import Bodies
 from pratfall.physics.engine import Physics
 from pratfall.physics.passive import Passive
@@ -102,7 +102,7 @@ class RagdollPool:
         if not grip["holding"]:
             ragdoll.let_go()
         elif ragdoll.held is None:
-            hand = UPPER_ARM + int(grip["side"]) * SEGMENTS_A_LIMB + 2
+            hand = HANDS[int(grip["side"])]
             vehicle = self._vehicles.solid(int(row["ride"]["nearest"]) if grip["carried"] else NO_VEHICLE)
             force = GRIP_SHARE * row["rig"]["segments"][hand - 1]["strength"]
             force *= row["control"]["temperament"]["strength"]

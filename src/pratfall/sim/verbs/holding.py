@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pratfall.control.burden import HANDS
 from pratfall.control.reflexes.grab import GRIP_SHARE
 from pratfall.control.state import RISE, UPRIGHT
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
-from pratfall.model.humanoid import PELVIS
+from pratfall.model.humanoid import HANDS, PELVIS
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.physics.grips import Grip
 from pratfall.sim.ragdolls.hits import SlotEvent

@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from pratfall.control.burden import HANDS
 from pratfall.control.state import UPRIGHT
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats
 from pratfall.maths.vectors import Vec, capped, clamp, wrapped, yawed
-from pratfall.model.humanoid import CHEST, HEAD, SEGMENTS_A_LIMB, UPPER_ARM
+from pratfall.model.humanoid import CHEST, HANDS, HEAD, SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.model.recording import GRAVITY
 from pratfall.sim.core.state import ActorRow
 from pratfall.sim.verbs.approach import TURN, approach

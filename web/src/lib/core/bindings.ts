@@ -97,7 +97,7 @@ export const IntentRow = field.rowOf(128, {
 });
 export interface IntentRow extends InstanceType<typeof IntentRow> {}
 
-export const ScriptRow = field.rowOf(272, {
+export const ScriptRow = field.rowOf(280, {
   active: field.flag(0),
   begun: field.flag(1),
   paused: field.flag(2),
@@ -105,9 +105,10 @@ export const ScriptRow = field.rowOf(272, {
   first: field.long(8),
   last: field.long(16),
   haste: field.number("f64", 24),
-  frame: field.number("f64", 32),
-  weight: field.number("f64", 40),
-  shown: field.numbers("f32", 56, 48),
+  heading: field.number("f64", 32),
+  frame: field.number("f64", 40),
+  weight: field.number("f64", 48),
+  shown: field.numbers("f32", 56, 56),
 });
 export interface ScriptRow extends InstanceType<typeof ScriptRow> {}
 
@@ -178,36 +179,36 @@ export const FootRow = field.rowOf(400, {
 });
 export interface FootRow extends InstanceType<typeof FootRow> {}
 
-export const AnimationRow = field.rowOf(3448, {
+export const AnimationRow = field.rowOf(3464, {
   intent: field.row(IntentRow, 0),
   wishes: field.numbers("f32", 8, 128),
   taste: field.long(160),
   whole: field.row(ScriptRow, 208),
-  upper: field.row(ScriptRow, 480),
-  finished: field.flag(752),
-  frame: field.number("f64", 760),
-  shove: field.vector("f64", 768),
-  grade: field.number("f64", 792),
-  searchIn: field.long(800),
-  pace: field.number("f64", 808),
-  hurry: field.number("f64", 816),
-  haste: field.number("f64", 824),
-  soreness: field.numbers("f64", 2, 832),
-  gait: field.numbers("f64", 14, 848),
-  manner: field.numbers("f64", 14, 960),
-  idle: field.row(IdleRow, 1072),
-  verb: field.row(VerbRow, 1184),
-  position: field.vector("f64", 1488),
-  heading: field.number("f64", 1512),
-  velocity: field.vector("f64", 1520),
-  acceleration: field.vector("f64", 1544),
-  rise: field.numbers("f64", 2, 1568),
-  turnGaps: field.numbers("f32", 132, 1584),
-  hipsGap: field.numbers("f64", 6, 2112),
-  velocityGap: field.numbers("f64", 6, 2160),
-  turnRateGap: field.numbers("f64", 2, 2208),
-  feet: field.rows(FootRow, 2, 2224),
-  pose: field.row(PoseRow, 3024),
+  upper: field.row(ScriptRow, 488),
+  finished: field.flag(768),
+  frame: field.number("f64", 776),
+  shove: field.vector("f64", 784),
+  grade: field.number("f64", 808),
+  searchIn: field.long(816),
+  pace: field.number("f64", 824),
+  hurry: field.number("f64", 832),
+  haste: field.number("f64", 840),
+  soreness: field.numbers("f64", 2, 848),
+  gait: field.numbers("f64", 14, 864),
+  manner: field.numbers("f64", 14, 976),
+  idle: field.row(IdleRow, 1088),
+  verb: field.row(VerbRow, 1200),
+  position: field.vector("f64", 1504),
+  heading: field.number("f64", 1528),
+  velocity: field.vector("f64", 1536),
+  acceleration: field.vector("f64", 1560),
+  rise: field.numbers("f64", 2, 1584),
+  turnGaps: field.numbers("f32", 132, 1600),
+  hipsGap: field.numbers("f64", 6, 2128),
+  velocityGap: field.numbers("f64", 6, 2176),
+  turnRateGap: field.numbers("f64", 2, 2224),
+  feet: field.rows(FootRow, 2, 2240),
+  pose: field.row(PoseRow, 3040),
 });
 export interface AnimationRow extends InstanceType<typeof AnimationRow> {}
 
@@ -371,7 +372,7 @@ export const ControlRow = field.rowOf(6688, {
 });
 export interface ControlRow extends InstanceType<typeof ControlRow> {}
 
-export const ActorRow = field.rowOf(17056, {
+export const ActorRow = field.rowOf(17072, {
   id: field.number("u32", 0),
   live: field.flag(4),
   limpCreature: field.flag(5),
@@ -392,9 +393,9 @@ export const ActorRow = field.rowOf(17056, {
   shown: field.row(PoseRow, 4512),
   command: field.vector("f64", 6056),
   animation: field.row(AnimationRow, 6080),
-  control: field.row(ControlRow, 9528),
-  pose: field.row(PoseRow, 16216),
-  poseBefore: field.row(PoseRow, 16636),
+  control: field.row(ControlRow, 9544),
+  pose: field.row(PoseRow, 16232),
+  poseBefore: field.row(PoseRow, 16652),
 });
 export interface ActorRow extends InstanceType<typeof ActorRow> {}
 
@@ -426,16 +427,16 @@ export const GridRow = field.rowOf(56, {
 });
 export interface GridRow extends InstanceType<typeof GridRow> {}
 
-export const WebActorRow = field.rowOf(19032, {
+export const WebActorRow = field.rowOf(19048, {
   actor: field.row(ActorRow, 0),
-  motions: field.row(MotionsRow, 17056),
-  grid: field.row(GridRow, 17256),
-  uneven: field.flag(17312),
-  rails: field.row(SpanRow, 17320),
-  assist: field.number("f64", 17336),
-  pivot: field.vector("f64", 17344),
-  poses: field.numbers("f32", 224, 17368),
-  velocities: field.numbers("f32", 192, 18264),
+  motions: field.row(MotionsRow, 17072),
+  grid: field.row(GridRow, 17272),
+  uneven: field.flag(17328),
+  rails: field.row(SpanRow, 17336),
+  assist: field.number("f64", 17352),
+  pivot: field.vector("f64", 17360),
+  poses: field.numbers("f32", 224, 17384),
+  velocities: field.numbers("f32", 192, 18280),
 });
 export interface WebActorRow extends InstanceType<typeof WebActorRow> {}
 

@@ -7,7 +7,8 @@ import { type Engine, vec } from "./engine.js";
 import type { BodyState, Ragdoll } from "./ragdoll.js";
 
 const { HARMLESS, DAMAGE_SPEED, HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED, HARMLESS_TO_SOLES } = constants.hits;
-const { SOLID_IMPULSE, SLAP_IMPULSE, SLAP_SHARE, FEET, FLOOR } = constants.hits;
+const { SOLID_IMPULSE, SLAP_IMPULSE, SLAP_SHARE, FLOOR } = constants.hits;
+const FEET = SIDES.map((side) => legSegment(side) + 2);
 const ENDS = [...FEET, ...SIDES.map((side) => armSegment(side) + 2)];
 const LEAST_SPEED = 0.5; // m/s at which two shapes must close to count
 // Asking Rapier for a body's contacts is slow, so only one whose velocity has jumped by this much is asked (m/s).

@@ -183,7 +183,9 @@ export class Ragdoll {
     const strained = size > strength;
     if (!strained && !motor.strained) return;
     motor.strained = strained;
-    const shares = Vec.from([0, 1, 2].map((axis) => Math.max(Math.abs(along(torque, axis)) / size, LEAST_SHARE)));
+    const shares = Vec.from(
+      [0, 1, 2].map((axis) => Math.max(Math.abs(along(torque, axis)) / size, LEAST_SHARE)),
+    );
     for (let axis = 0; axis < 3; axis++) {
       const share = strained ? along(shares, axis) / shares.length() : 1;
       this.joints.jointSetMotorMaxForce(motor.handle, FIRST_ANGULAR + axis, strength * share);
