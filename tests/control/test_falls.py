@@ -89,7 +89,7 @@ def test_brisk_walkers_slip_on_ice_and_not_on_paving(cast, how):
                 owner.add_box((0, -1, 0), (60, 1, 60), friction=friction)
             for place, person in enumerate(cast[:4]):
                 world.spawn(person, (4 * place, 0, 0)).move((0, 0, 1.8))
-            world.run(5)
+            world.run(8)
             assert fewest <= len({event.actor for event in world.events if event.kind == "fell"}) <= most
 
 

@@ -52,6 +52,8 @@ def test_a_stagger_throws_the_arms_out_after_a_human_delay(world, cast):
 
 def test_the_arms_come_down_slowly_after_a_stagger(world, cast):
     on, off = twins(world, cast[:6], ("stagger", "windmill"))
+    for actor in on + off:
+        actor.set_idle("still")  # or some would fold their arms
     shove(on + off, (0, 0, -1.5))
     world.run(1.4)
     wider = np.subtract(*np.split(watch(world, on + off, 4, span), 2, axis=1)).mean(1)

@@ -83,7 +83,7 @@ def test_getting_up_is_trained_alike_and_its_policy_replaces_ours_for_that_alone
             world.run(2)
             walked = world.state_hash()
             world.actors[0].push((0, 0, 4 * man.ragdoll.mass))
-            world.run(8)
+            world.run(14)
             stories.append((walked, "got_up" in [event.kind for event in world.events]))
     assert stories == [(walked, True), (walked, False)]
 

@@ -17,7 +17,7 @@ from pratfall.model.solids import capsule_mesh
 from pratfall.model.stage import Node, Stage
 
 LIMBS = [side + part for side in ("left", "right") for part in (*ARM.split()[1:], *LEG.split()[:3])]
-WALKERS = ["lanky", "brute", "knight", "wizard", "rabbit", "ball", "bobble", "tin robot", "drone", "mini"]
+WALKERS = ["lanky", "brute", "knight", "wizard", "rabbit", "ball", "bobble", "tin robot", "mini", "drone"]
 
 
 @pytest.fixture(scope="module")

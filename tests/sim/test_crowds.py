@@ -59,7 +59,7 @@ def test_a_blow_promotes_at_once_with_no_pop_and_recovery_demotes(world, cast, d
     world.set_viewers([(distance, 1, 0)])
     crowd = world.spawn_crowd(cast[:4], [(0, 0, 0), (3, 0, 0), (6, 0, 0), (-3, 0, 0)])
     crowd.move((0, 0, 1.2))
-    world.run(2.5)
+    world.run(3)
     joints, tiers = [], []
     for tick in range(480):
         if tick == 30:

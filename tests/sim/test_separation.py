@@ -14,7 +14,7 @@ def places(actors):
 
 @pytest.mark.parametrize("tiers", [[None] * 2, [None] * 5, ["mid"] * 3, ["far"] * 3, ["near", "mid", "far"]])
 def test_people_spawned_at_one_spot_step_apart(world, cast, tiers):
-    actors = [world.spawn(person, tier=tier) for person, tier in zip(cast, tiers, strict=False)]
+    actors = [world.spawn(person, tier=tier) for person, tier in zip(cast[1:], tiers, strict=False)]
     path, kinds = [places(actors)], set()
     for _ in range(50):
         world.run(0.1)

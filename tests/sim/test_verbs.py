@@ -86,7 +86,7 @@ def test_a_crouch_lasts_through_a_walk(world, man, tier):
 @TIERS
 def test_someone_seated_is_on_the_seat_and_obeys_a_command_once_they_stand(world, man, tier):
     world.add_box((0, 0, 0), (1.5, 0.45, 0.5))
-    actor = world.spawn(man, (0.3, 0, 1.5), tier=tier)
+    actor = world.spawn(man, (0.3, 0, 1.5), facing=3.1, tier=tier)
     actor.sit((0, 0.45, 0.1))
     run_until(world, actor, "sat")
     actor.move((0.8, 0, 0.8))
@@ -191,6 +191,8 @@ def test_someone_on_their_feet_is_led_until_they_are_let_go(world, man):
     world.run(6)
     assert other.position()[2] < 0.5
     actor.drop()
+    away = (actor.position() - other.position()) * (1, 0, 1)  # the one who is led may have come alongside
+    actor.move(0.5 * away / np.linalg.norm(away))
     world.run(5)
     assert other.state == "standing" and np.linalg.norm(other.position() - actor.position()) > 2
 

@@ -30,10 +30,11 @@ from pratfall.maths.vectors import (
     vec,
     yawed,
 )
+from pratfall.model.gait import WIDTH
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import CLEARANCE
 from pratfall.motion.feet import swing, time_foot
-from pratfall.motion.gait_variation import warp_stride
+from pratfall.motion.gait_variation import walking_share, warp_stride
 from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
@@ -44,6 +45,7 @@ CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.65
 PLAYED_CATCH_TIME = 0.3  # s: a played walk's steps may be slow, so each must go as far as the capture point
 BRAKING_TIME = 0.12  # s of the clip's lag behind the intent, by which a footfall in a sharp turn is moved
 EXCESS_AHEAD, EXCESS_ASIDE, EXCESS_LIFT = 0.38, 0.25, 0.7  # shares of the excess that move and lift a step
+OWN_WIDTH = 0.5  # share of a gait's own width that is asked for again, since the policy evens widths out
 MISSTEP = 0.16  # m by which a footfall is out, at a dizziness of 1
 EASING = 0.4  # share of a change that is taken up in a tick
 LONGEST_SWING, LOAD_TIME = 0.6, 0.04  # s; s in which a foot takes the body
@@ -72,6 +74,8 @@ def place_foot(
     catch = drift_of(control, animation) * (time * rig.slowness) + vec(control.stray) * CATCH_SHARE
     braking = BRAKING_TIME * rig.slowness * turning_about(control, animation, rig)
     catch = catch + flat(vec(animation.velocity) - vec(animation.intent.velocity)) * braking
+    width = animation.manner[WIDTH] * OWN_WIDTH * walking_share(animation, rig) * (not control.stumbling)
+    catch = catch + yawed(Vec(width * (0.5 - side) * rig.size, 0.0, 0.0), animation.heading)
     excess = yawed(unit(vec(control.toppling)), -animation.heading) * (excess_of(control) * rig.size)
     catch = catch + yawed(Vec(excess.x * EXCESS_ASIDE, 0.0, excess.z * EXCESS_AHEAD), animation.heading)
     height = min(excess_of(control), FULL_EXCESS) * EXCESS_LIFT * rig.size

@@ -96,7 +96,7 @@ def follow_body(
     hips, rise = animation.pose.hips, animation.rise[0]
     put_vec(hips, at_height(vec(pelvis.position) + vec(pelvis.velocity) * TICK, hips[1]))
     crouch = action(control, CROUCH) + SAG * (1.0 - control.tone)
-    if not (animation.whole.active or animation.verb.active):
+    if not (animation.whole.active or animation.verb.active or control.riding):
         crouch += wary_crouch(control) * max(1.0 - animation.grade / LEVEL_GRADE, 0.0)
     fit_legs(animation, rig, crouch, DEEPEST, _carriage(animation, rig))
     # The rise's own rate is that of a spring, which runs on while the legs' reach holds the hips down.
