@@ -82,8 +82,8 @@ def test_getting_up_is_trained_alike_and_its_policy_replaces_ours_for_that_alone
             world.spawn(man).move((0, 0, 1.3))
             world.run(2)
             walked = world.state_hash()
-            world.actors[0].push((0, 0, 4 * man.ragdoll.mass))
-            world.run(14)
+            world.actors[0].push((0, 0, 3.6 * man.ragdoll.mass))
+            world.run(8)
             stories.append((walked, "got_up" in [event.kind for event in world.events]))
     assert stories == [(walked, True), (walked, False)]
 

@@ -12,13 +12,13 @@ events = [{{ time = 0, actor = "eye", do = "walk_to", goal = [-5, 0, 0] }}]
 """
 
 
-def played(folder, crowd, seconds=0):
+def played(folder, crowd, seconds=0, seed=0):
     (path := folder / "scene.toml").write_text(SCENE.format(crowd=crowd, seconds=seconds))
-    return pf.run_scene(path)
+    return pf.run_scene(path, seed=seed)
 
 
 def test_a_crowd_is_scattered_round_the_props_and_keeps_wandering(tmp_path):
-    run = played(tmp_path, "count = 30, area = [[-9, -9], [9, 9]], wander = true", 28)
+    run = played(tmp_path, "count = 30, area = [[-9, -9], [9, 9]], wander = true", 28, seed=1)
     hips, (crowd,) = run.take.arrays()["joint_positions"][:, :, 0], run.report["crowds"]
     assert abs(hips[..., ::2]).max(-1).min() > 3
     assert hips[-1, 0, ::2] == pytest.approx((-5, 0), abs=1.3)

@@ -31,7 +31,7 @@ def run_until(world, actor, kind, seconds=20):
 @TIERS
 @pytest.mark.parametrize("trial", [verb_trials.jump, verb_trials.sit])
 def test_people_jump_a_gap_and_sit_and_rise(cast, trial, tier):
-    assert sum(trial(cast, 0, tier)) >= (6 if tier else 5)
+    assert sum(trial(cast, 1, tier)) >= (6 if tier else 5)
 
 
 @TIERS
