@@ -35,7 +35,8 @@ def hits(world):
 
 
 @pytest.mark.parametrize(
-    ("height", "shove", "limp"), [(0, 3.3, False), (0, 8, False), (0, 0.5, True), (3, 1, True), (10, 1, False)]
+    ("height", "shove", "limp"),
+    [(0, 3.3, False), (0, 8, False), (0, 0.5, True), (3, 1, True), (10, 1, False)],
 )
 def test_a_hard_fall_is_shown_as_the_engine_has_it_and_above_the_ground(cast, height, shove, limp):
     for index, person in enumerate(cast[6:10]):
