@@ -21,10 +21,8 @@ SETTLING_TIME, LOWERING_TIME, LOWERED_HIP = 0.4, 0.15, 0.15  # s, s and rad
 RESTING_ARMS, RESTING_LEGS = 0.04, 0.1  # firmness. With more, a hand would hang in the air.
 UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
 DIVE_TIME = 0.17  # s for which the head's fall is foreseen
-LEVEL_TRUNK, DIVE_DEPTH = (
-    0.1,
-    0.3,
-)  # m of the head over the pelvis at which a dive begins, and from there to its fullest
+# m of the head over the pelvis at which a dive begins, and from there to its fullest
+LEVEL_TRUNK, DIVE_DEPTH = 0.1, 0.3
 STILL_TIME = 3.0  # s after which someone who cannot get up goes slack
 
 

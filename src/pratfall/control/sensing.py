@@ -24,7 +24,7 @@ from pratfall.maths.vectors import (
     unit,
     vec,
 )
-from pratfall.model.humanoid import SEGMENT_COUNT, SEGMENT_PARENTS, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.humanoid import FEET, SEGMENT_COUNT, SEGMENT_PARENTS, THIGH
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, is_unseen, surface
 from pratfall.rigging.rig import RigRow
@@ -83,7 +83,7 @@ def sense(control: ControlRow, rig: RigRow, terrain: Terrain, poses: Floats, vel
 
 @kernel
 def foot_part(control: ControlRow, side: int) -> PartRow:
-    return control.parts[THIGH + side * SEGMENTS_A_LIMB + 2]
+    return control.parts[FEET[side]]
 
 
 @kernel

@@ -33,7 +33,8 @@ def catch_fall(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     weight = arouse(control, CATCH_FALL, peril(control, rig))
     if weight == 0.0:
         return
-    sideways, backwards = abs(ground_way(control).x), smoothstep(-2.0 * ground_way(control).z - 0.3)
+    ground = ground_way(control)
+    sideways, backwards = abs(ground.x), smoothstep(-2.0 * ground.z - 0.3)
     chest = control.parts[CHEST]
     coming = exp(vec(chest.spin) * gains.foresight) * quat(chest.rotation)
     for side in range(2):
