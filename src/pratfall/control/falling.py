@@ -16,9 +16,11 @@ from pratfall.rigging.rig import RigRow
 GIVING_TIME = 0.12  # s over which the legs stop standing
 LANDED_HEIGHT, LANDED_SPEED = 0.45, 1.5  # m of the chest over the floor, on the reference body; m/s
 # Muscle tone, and how fast it fades (1/s).
-LANDED_TONE, ACHING_TONE, LYING_TONE, FADING = 0.3, 0.3, 0.06, 1.2
+LANDED_TONE, ACHING_TONE, LYING_TONE = 0.3, 0.3, 0.06
+FADING, LYING_FADING = 1.2, 0.2
 SETTLING_TIME, LOWERING_TIME, LOWERED_HIP = 0.4, 0.15, 0.15  # s, s and rad
 RESTING_ARMS, RESTING_LEGS = 0.04, 0.1  # firmness. With more, a hand would hang in the air.
+RESTING_NECK = 1.0  # likewise. With less, a head that was held clear would then drop on the ground.
 UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
 DIVE_TIME = 0.17  # s for which the head's fall is foreseen
 # m of the head over the pelvis at which a dive begins, and from there to its fullest
@@ -35,8 +37,9 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     low |= control.landed > 0.0 or control.calm > 0.0  # a large head may prop the chest up
     landed = low and control.velocity[1] > -LANDED_SPEED and flat_speed(control) < LANDED_SPEED
     control.landed = control.landed + TICK if landed else 0.0
+    fading = LYING_FADING if control.mode == DOWN and not control.injuries.senseless else FADING
     control.tone += clamp(
-        _wanted_tone(control) - control.tone, -FADING * TICK, 1.0 * (control.draining == 0.0)
+        _wanted_tone(control) - control.tone, -fading * TICK, 1.0 * (control.draining == 0.0)
     )
     # Once down, a joint stays where it is and only damps.
     resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / SETTLING_TIME)
@@ -66,7 +69,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         part = control.parts[index]
         put_vec(part.goal_spin, ZERO)
         if HEAD <= index < THIGH:
-            ease(part, quat(part.local), resting, RESTING_ARMS)
+            ease(part, quat(part.local), resting, RESTING_NECK if index == HEAD else RESTING_ARMS)
         else:
             ease(part, quat(part.local), late_resting, RESTING_LEGS)
 

@@ -76,5 +76,10 @@ def is_walking(animation: AnimationRow, rig: RigRow) -> bool:
 
 
 @kernel
+def means_to_walk(animation: AnimationRow, rig: RigRow) -> bool:
+    return bool(length(vec(animation.intent.wanted_velocity)) < FASTEST_WALK * rig.slowness)
+
+
+@kernel
 def _running_share(velocity: Vec, rig: RigRow) -> float:
     return smoothstep(length(velocity) / rig.slowness - SLOWEST_JOG)

@@ -14,7 +14,7 @@ from pratfall.control.footwork import (
     take_own_steps,
 )
 from pratfall.control.muscles import FASTEST_SPIN
-from pratfall.control.pacing import gather_turn, hurry_of, is_walking, temper_turn
+from pratfall.control.pacing import gather_turn, hurry_of, is_walking, means_to_walk, temper_turn
 from pratfall.control.reflexes.stagger import wary_crouch
 from pratfall.control.riding import widen_stance
 from pratfall.control.stairs import on_stairs, stride_share
@@ -36,7 +36,7 @@ from pratfall.maths.vectors import (
 from pratfall.model.humanoid import PELVIS
 from pratfall.model.recording import TICK
 from pratfall.motion.animate import LEASH, follow_command, play
-from pratfall.motion.database import RUN, Motions
+from pratfall.motion.database import RUN, RUN_UP, Motions
 from pratfall.motion.feet import share_support
 from pratfall.motion.legs import HIGHEST_RISE, fit_legs
 from pratfall.motion.matching import Caution, match, step_with
@@ -49,6 +49,7 @@ UNHEEDED_DRIFT, UNHEEDED_OFFSET = 0.3, 0.12  # m/s, and m of a foot, that the ma
 HEED, GOING_ALONG = 1.8, 2.0  # how much the matcher makes of the drift, and of a stumbler's shove
 JUMP_COST, MOST_TURN, MOST_UPSET = 0.17, 1.3, 0.1  # see Caution
 STAIR_RUN_COST = 20.0  # to the matcher, of a running clip on stairs
+RUN_UP_COST = 5.0  # likewise of a run's first steps to a walker, who could not get out of them in time
 MOST_HURRY = 2.6  # times the clip's own rate
 MOST_LAG = 1.25  # m/s between the intent and the body, so that the clip never runs away from it
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
@@ -114,6 +115,7 @@ def _match(control: ControlRow, animation: AnimationRow, rig: RigRow, motions: M
     shove = shove - capped(shove, UNHEEDED_DRIFT * rig.slowness)
     heed = 1.0 - on_stairs(control, animation)
     animation.wishes[RUN] = (heed - 1.0) * STAIR_RUN_COST
+    animation.wishes[RUN_UP] = -RUN_UP_COST * (means_to_walk(animation, rig) and not control.stumbling)
     heed *= 1.0 - animation.verb.rooted
     put_vec(animation.shove, shove * (GOING_ALONG if control.stumbling else heed))
     for side in range(2):

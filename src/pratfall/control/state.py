@@ -14,8 +14,21 @@ REFLEXES = (
     *("shiver", "reel", "writhe", "stagger", "trip", "windmill", "flinch", "clutch"),
     *("flail", "catch_fall", "protect_head", "brace", "grab"),
 )
-SHIVER, REEL, WRITHE, STAGGER, TRIP, WINDMILL, FLINCH, CLUTCH = range(8)
-FLAIL, CATCH_FALL, PROTECT_HEAD, BRACE, GRAB = range(CLUTCH + 1, len(REFLEXES))
+(
+    SHIVER,
+    REEL,
+    WRITHE,
+    STAGGER,
+    TRIP,
+    WINDMILL,
+    FLINCH,
+    CLUTCH,
+    FLAIL,
+    CATCH_FALL,
+    PROTECT_HEAD,
+    BRACE,
+    GRAB,
+) = range(len(REFLEXES))
 EVENT_KINDS = (
     *("tripped", "stunned", "stumbled", "recovered", "fell"),
     *("got_up", "arrived", "finished", "grabbed", "lost_grip", "said"),

@@ -1,8 +1,9 @@
 """What hits have done to a body, and how it mends. A damage of 1 is all that a part can take."""
 
+from pratfall.control.reflexes.flinch import startle
 from pratfall.control.state import STUNNED, ControlRow
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import Vec, capped, length, put_vec, unit
+from pratfall.maths.vectors import Vec, length, put_vec, unit
 from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, HIT_GROUPS, LEG_GROUP
 from pratfall.model.recording import TICK
 from pratfall.motion.state import AnimationRow
@@ -19,7 +20,6 @@ CRIPPLED_VIGOUR, CRAWLING_VIGOUR = 0.12, 0.4  # of such a leg, which can still b
 LEAST_STUN, KNOCK_OUT = 0.05, 0.6  # damage to the head
 STUN_TIME, LONGER_STUN, DAZED_WITS = 1.0, 6.0, 0.4  # s, and more for a damage of 1
 LEAST_ACHE, ACHE_TIME, LONGER_ACHE = 0.1, 1.5, 8.0  # damage that draws a hand; s, likewise
-FLINCH_TIME = 0.3  # s
 
 
 @kernel
@@ -40,14 +40,6 @@ def wound(control: ControlRow, rig: RigRow, segment: int, point: Vec, impulse: V
     startle(control, unit(impulse), 2.0 * jolt * (group < LEG_GROUP) + 3.0 * taken)
     injuries.any = True
     return float(taken)
-
-
-@kernel
-def startle(control: ControlRow, direction: Vec, strength: float) -> None:
-    """From something that is going in `direction`."""
-    if control.startled <= 0.0 or strength >= control.fright:
-        control.startled, control.fright = FLINCH_TIME, min(strength, 1.0)
-        put_vec(control.blow, capped(direction, 1.0))
 
 
 @kernel

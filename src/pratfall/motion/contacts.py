@@ -13,6 +13,7 @@ from pratfall.motion.reference import HEEL, reference_skeleton
 GENERATED_LIMITS, CAPTURED_LIMITS = (0.2, 0.0, 0.008), (0.25, 0.25, 0.04)
 SHORTEST_FRAMES = 4  # a briefer contact or lift is noise
 LONGEST_SCUFF = 10  # frames for which a captured foot may slide or pivot, low down, and still bear the body
+RUN_UP_FRAMES = 91  # for which a body leans into a run and gathers speed, before it leaves the ground
 NEVER = 10**6  # frames
 
 
@@ -47,3 +48,9 @@ def switch_frames(contacts: Bools) -> Ints:
 def running(contacts: Bools) -> Bools:
     """(frame,): whether the body is within a step of leaving the ground."""
     return np.asarray(ndimage.maximum_filter1d(~contacts.any(1), TICK_RATE // 2 + 1))
+
+
+def run_up(contacts: Bools) -> Bools:
+    """(frame,): whether the body is not yet running, but soon will be."""
+    runs = running(contacts)
+    return np.asarray(ndimage.maximum_filter1d(runs, RUN_UP_FRAMES, origin=-(RUN_UP_FRAMES // 2)) & ~runs)

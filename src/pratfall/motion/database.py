@@ -15,7 +15,7 @@ from pratfall.model.credit import Credit
 from pratfall.model.humanoid import POSE_BONES
 from pratfall.model.recording import TICK
 from pratfall.motion.compression import round_frames
-from pratfall.motion.contacts import running
+from pratfall.motion.contacts import run_up, running
 from pratfall.motion.frames import (
     FEATURE_COUNT,
     FEATURE_GROUPS,
@@ -28,7 +28,7 @@ from pratfall.motion.frames import (
 from pratfall.motion.search import LABEL_SHIFT, Index, build_index
 
 # A frame's low tag bits are read off its motion. The rest number its clip's label: its set of tags.
-LEFT_DOWN, RUN, IDLE, LONG_IDLE, ROUGH = 0, 2, 3, 4, 5
+LEFT_DOWN, RUN, IDLE, LONG_IDLE, ROUGH, RUN_UP = 0, 2, 3, 4, 5, 6
 MIRRORED = "mirrored"  # the tag of a style's mirror image
 STYLE_COST = 100.0  # of a style that was not asked for
 FEATURE_WEIGHTS = (0.75, 1.0, 1.0, 1.0, 1.5)
@@ -157,7 +157,7 @@ def _tagged(frames: Records, label: int) -> Records:
     waits = np.minimum(frames["until"].min(1), frames["remaining"] * TICK)
     idle = [contacts.all(1) & slow & (waits > least) for least in IDLE_WAITS]
     frames["tags"] = label << LABEL_SHIFT
-    for bit, has in enumerate([*contacts.T, running(contacts), *idle, _rough(frames)]):
+    for bit, has in enumerate([*contacts.T, running(contacts), *idle, _rough(frames), run_up(contacts)]):
         frames["tags"] |= has.astype(np.uint32) << np.uint32(bit)
     return frames
 

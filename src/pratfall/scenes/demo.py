@@ -64,7 +64,7 @@ def _stages(video: bool) -> dict[str, progress.Stage]:
     stages = {"Simulating": progress.Stage(5), "Dressing people": progress.Stage(8)}
     if video:
         stages["Drawing the moving picture"] = progress.Stage(40)
-    if not any(cache_folder().glob("kernels/balance-*")):
+    if not any(cache_folder().glob("kernels/control_ragdolls-*")):
         stages[progress.COMPILING] = progress.Stage(50, units=330)
     return stages
 

@@ -56,7 +56,10 @@ def compile_phases(outfit: list[str], tier: Literal["near", "far"]) -> None:
     from pratfall.character import person
     from pratfall.sim.world import World
 
-    with patch.multiple("pratfall.sim.tick", choose_gaits=DEFAULT, balance=DEFAULT), World() as world:
+    with (
+        patch.multiple("pratfall.sim.tick", choose_gaits=DEFAULT, control_ragdolls=DEFAULT),
+        World() as world,
+    ):
         world.spawn(person(outfit=outfit), tier=tier)
         world.record()
         world.step()

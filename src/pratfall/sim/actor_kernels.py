@@ -1,6 +1,6 @@
 """The kernels that run over every actor: before the engine's step, and after it.
 
-In all but `relate`, an actor writes nothing that another reads, so threads may share them.
+In all but `finish_actors`, an actor writes nothing that another reads, so threads may share them.
 """
 
 from typing import NamedTuple
@@ -121,7 +121,7 @@ def animate(
 
 
 @kernel
-def balance(
+def control_ragdolls(
     first: int,
     step: int,
     actors: Rows[ActorRow],
@@ -223,14 +223,14 @@ def show_actor(
 
 
 @kernel
-def relate(
+def finish_actors(
     actors: Rows[ActorRow],
     neighbours: Neighbours,
     lines: Floats,
     players: Ints,
     changed: Ints,
 ) -> int:
-    """What depends on the others' new poses. Fills `changed` with those that have events, or other news."""
+    """Faces and gaze. Fills `changed` with those who have events, or a change to tell the engine of."""
     count = 0
     for slot in range(len(actors)):
         actor, control, spot = actors[slot], actors[slot].control, neighbours.spots[slot]

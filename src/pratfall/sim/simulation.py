@@ -67,7 +67,7 @@ class Simulation:
         self.scenery = SceneryStore(ground, anchor, physics, self.vehicles)
         self.routes = Routes(table, self.vehicles)
         self.ragdolls = RagdollPool(table, physics, self.vehicles)
-        self.props, self.pools = PropTable(table, physics, self.ragdolls), Pools(table, physics)
+        self.props, self.water = PropTable(table, physics, self.ragdolls), Pools(table, physics)
         self.tiers = TierScheduler(table, self.ragdolls, self.vehicles, far_loops(database))
         self.hits = Hits(table, physics, self.ragdolls, self.vehicles, self.tiers.make_physical, detach_limbs)
         self.drags = Drags(physics, self.ragdolls, self.tiers.make_physical)

@@ -6,7 +6,15 @@ A phase that nobody needs is passed over, so that a first run does not compile i
 
 from pratfall.control.state import EVENT_KINDS
 from pratfall.maths.arrays import Ints
-from pratfall.sim.actor_kernels import Drives, animate, balance, choose_gaits, navigate, observe, relate
+from pratfall.sim.actor_kernels import (
+    Drives,
+    animate,
+    choose_gaits,
+    control_ragdolls,
+    finish_actors,
+    navigate,
+    observe,
+)
 from pratfall.sim.anchor import follow_action
 from pratfall.sim.core.state import FAR
 from pratfall.sim.ragdolls.hits import SlotEvent
@@ -33,14 +41,14 @@ def tick(sim: Simulation) -> list[SlotEvent]:
     _control(sim)  # the animation, reflexes and motors of those with one
     sim.armatures.reach()  # IK
     # Physics. A force is added to `physics.loads` here, since the phases above overwrite them.
-    sim.hits.apply()
-    sim.pools.apply(sim.scenery.pools)
+    sim.hits.apply()  # and pushes
+    sim.water.apply(sim.scenery.pools)
     sim.vehicles.steer()
     sim.physics.step()
     sim.vehicles.read()
     # What has come of it.
     _observe(sim)  # reference frames, sensing and the pose
-    changed = _relate(sim)  # faces, and who has news
+    changed = _finish_actors(sim)  # faces and gaze, which need everyone's new pose
     sim.playback.step()
     sim.armatures.step()  # other bones, hair and springs
     events = sim.hits.collect() + sim.verbs.collect() + _attend_to(sim, changed)
@@ -77,7 +85,9 @@ def _control(sim: Simulation) -> None:
     table, physics, slots = sim.table, sim.physics, sim.ragdolls.slots
     if len(slots):
         drives = Drives(physics.targets, physics.strengths, physics.loads)
-        sim.threads.share(balance, len(slots), table.rows, slots, table.surroundings, table.gains, drives)
+        sim.threads.share(
+            control_ragdolls, len(slots), table.rows, slots, table.surroundings, table.gains, drives
+        )
 
 
 def _observe(sim: Simulation) -> None:
@@ -92,10 +102,10 @@ def _observe(sim: Simulation) -> None:
     sim.threads.share(observe, len(table.figures), table.rows, *world, physics.poses, physics.velocities)
 
 
-def _relate(sim: Simulation) -> Ints:
-    """Returns the slots of those who have events, or other news."""
+def _finish_actors(sim: Simulation) -> Ints:
+    """Returns the slots of those who have events, or a change that the engine must hear of."""
     table, faces = sim.table, sim.faces
-    count = relate(table.rows, table.neighbours, faces.lines.rows, faces.players, table.scratch)
+    count = finish_actors(table.rows, table.neighbours, faces.lines.rows, faces.players, table.scratch)
     return table.scratch[:count]
 
 

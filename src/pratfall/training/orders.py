@@ -8,13 +8,13 @@ from pratfall.model.humanoid import CHEST, PELVIS
 from pratfall.training.state import EpisodeRow
 from pratfall.training.tracking_rewards import STEP_TIME
 
-CALM, STICK, JITTERY = range(3)  # how restless an episode's commands are
-RESTLESSNESS = (0.47, 0.5, 0.03)  # their shares, on level ground
-WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0))  # s between the commands of each
+CALM, STICK, JITTERY, MANOEUVRING = range(4)  # how restless an episode's commands are
+RESTLESSNESS = (0.33, 0.43, 0.02, 0.22)  # their shares, on level ground
+WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0), (0.25, 1.3))  # s between the commands of each
 # The shares that stand, that at most step aside, and that at most walk, by the kind of plot.
 GAITS = {"level": (0.18, 0.25, 0.85), "shoves": (0.75, 0.76, 0.97), "deck": (0.75, 0.8, 1)}
 FASTEST, HARDEST_PULL = 4.4, 3.2  # m/s; m/s²
-ABOUT_TURNS = 0.45  # share of a calm walker's commands
+ABOUT_TURNS = 0.45  # share of the calm commands on level ground
 DROPS, DROP_HEIGHTS = 0.1, (0.4, 1.15)  # share of the pushes that lift the body instead; m
 PUSHED_AT = (CHEST, CHEST, CHEST, CHEST, PELVIS + 1, PELVIS)
 HITS, WORST_HIT = 0.15, 0.2  # share of the pushes; damage
@@ -26,12 +26,15 @@ def plan_order(episode: EpisodeRow, kind: str, slowness: float, random: np.rando
     (least, most), turn, rate, pull = WAITS[restless], 0.0, 0.0, 0.0
     seconds = least * (most / least) ** random.random() if restless == CALM else random.uniform(least, most)
     # Time to cross the plot, and to come to rest.
-    seconds += 3 * (kind not in ("level", "deck")) + 1.5 * (episode["order"]["speed"] == 0 and level)
+    stopping = episode["order"]["speed"] == 0 and level and restless != MANOEUVRING
+    seconds += 3 * (kind not in ("level", "deck")) + 1.5 * stopping
     speed, bearing = (random.uniform(0, FASTEST), 0.0) if restless else _gait(random, kind)
-    if restless:
+    if restless == MANOEUVRING:
+        speed, bearing, turn, rate = _manoeuvre(random)
+    elif restless:
         turn = random.uniform(-math.pi, math.pi)
-    elif level and episode["order"]["speed"] and random.random() < ABOUT_TURNS:
-        speed, bearing, turn = random.uniform(0.8, 1.8), 0.0, random.normal(math.pi, 0.1)
+    elif level and random.random() < ABOUT_TURNS:
+        speed, bearing, turn = random.uniform(0.8, 1.8), 0.0, random.normal(math.pi, 0.25)
     elif random.random() < (0.6 if level else 0.25):
         turn = math.pi * random.uniform(-1, 1) ** (1 + 2 * (random.random() < 0.5))
     if speed and random.random() < 0.2 * level:
@@ -55,6 +58,15 @@ def plan_push(
 
 def along(heading: float, length: float) -> tuple[float, float, float]:
     return math.sin(heading) * length, 0.0, math.cos(heading) * length
+
+
+def _manoeuvre(random: np.random.Generator) -> tuple[float, float, float, float]:
+    """A speed, bearing, turn and turn rate, as of someone who backs up to a seat or edges through a crowd."""
+    speed = random.uniform(0.2, 1.1) * (random.random() < 0.75)
+    bearing = random.uniform(-math.pi, math.pi) * (random.random() < 0.7)
+    if random.random() < 0.3:
+        return speed, bearing, 0.0, random.uniform(-2.5, 2.5)
+    return speed, bearing, math.pi * random.uniform(-1, 1) ** 3, 0.0
 
 
 def _gait(random: np.random.Generator, kind: str) -> tuple[float, float]:

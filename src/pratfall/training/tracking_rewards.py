@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from pratfall.control.actions import CROUCH, action
+from pratfall.control.modes import ALARMING_UPSET
 from pratfall.control.sensing import foot_part
 from pratfall.control.state import ControlRow
 from pratfall.maths.arrays import Floats
@@ -24,22 +25,22 @@ from pratfall.sim.core.state import ActorRow
 TERMS = {
     "pose": (0.02, 0.2),  # rad, over the joints
     "trunk": (0.04, 0.15),  # rad, of the pelvis and the chest in the world
-    "upper": (0.08, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.09, 0.14),  # m
+    "upper": (0.07, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.08, 0.14),  # m
     "height": (0.03, 0.04),  # m, of the pelvis, from where it would be with no crouch
     "travel": (0.08, 0.55),  # m/s, from the intent's
     "response": (0.16, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
-    "poise": (0.01, 0.3),  # m of upset
-    "grip": (0.18, 1.0),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.25, 0.3),  # body weights of ground force beyond the clip's, squared, likewise
+    "poise": (0.05, 0.1),  # m of upset, beyond that at which the reflexes begin
+    "grip": (0.17, 1.0),  # m/s at which the soles slide, summed over a step's ticks
+    "impact": (0.24, 0.24),  # body weights of ground force beyond the clip's, squared, likewise
     "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
     "upper": (0.14, 0.06),
-    "feet": (0.38, 0.32),
-    "travel": (0.16, 0.55),
+    "feet": (0.36, 0.32),
+    "travel": (0.14, 0.55),
     "response": (0.1, 1.5),
     "heading": (0.0, 0.5),
     "grip": (0.04, 1.0),
@@ -116,7 +117,7 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
         travel / rig.slowness / (1.0 + 0.15 * length(vec(animation.intent.velocity))),
         response,
         wrapped(animation.intent.heading - animation.heading),
-        control.upset,
+        max(control.upset - ALARMING_UPSET, 0.0),
         memory.slip / rig.slowness / effort,
         memory.jolt / max(0.7 * length(vec(animation.velocity)) / rig.slowness, effort) ** 2,
         jerk_of(control, memory, JOINT_WEIGHTS) * rig.slowness,

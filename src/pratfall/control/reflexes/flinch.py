@@ -4,11 +4,20 @@ from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend, bend_trunk, in_chest
 from pratfall.control.state import FLINCH, ControlRow
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import Vec, vec
+from pratfall.maths.vectors import Vec, capped, put_vec, vec
 from pratfall.model.humanoid import HEAD
 
 LEAST_FRIGHT = 0.15
+FLINCH_TIME = 0.3  # s
 CURL, SHY, DUCK, TURN_AWAY = 0.2, 0.15, 0.3, 0.5  # rad
+
+
+@kernel
+def startle(control: ControlRow, direction: Vec, strength: float) -> None:
+    """From something that is going in `direction`."""
+    if control.startled <= 0.0 or strength >= control.fright:
+        control.startled, control.fright = FLINCH_TIME, min(strength, 1.0)
+        put_vec(control.blow, capped(direction, 1.0))
 
 
 @kernel

@@ -1,4 +1,7 @@
-"""Runs the reflexes in rising priority, so that a later one takes a limb from an earlier one."""
+"""Runs the reflexes in rising priority, so that a later one takes a limb from an earlier one.
+
+A new one also needs its name in `REFLEXES`, in `control/state.py`, and its delay in `delays.toml`.
+"""
 
 import numpy as np
 

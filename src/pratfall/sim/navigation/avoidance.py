@@ -17,7 +17,7 @@ from pratfall.sim.core.neighbours import STOREY, Neighbours, SpotRow, find_nearb
 from pratfall.sim.core.state import FAR, SteeringRow
 
 # Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
-SIGHT, AHEAD = 3.0, 1.0  # m: it heeds those within the first of a point that is the second ahead
+SIGHT, AHEAD = 3.0, 1.0  # m: a walker heeds those within SIGHT of a point that lies AHEAD of it
 HORIZON = 12.0  # s
 ELBOW_ROOM, LAG = 0.08, 0.1  # m that is liked between bodies; s by which a walker trails its orders
 URGENCY, GRAZE, SOONEST, CROWDING, DEPTH_COST = 1.7, 0.22, 0.22, 23.0, 0.8

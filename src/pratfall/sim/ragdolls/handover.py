@@ -13,7 +13,7 @@ from pratfall.maths.rotations import quat, rotate, turn_between
 from pratfall.maths.vectors import ZERO, put_vec, vec
 from pratfall.model.humanoid import HEAD, SEGMENT_COUNT
 from pratfall.model.recording import TICK
-from pratfall.motion.database import RUN
+from pratfall.motion.database import RUN, RUN_UP
 from pratfall.motion.feet import hips_shift
 from pratfall.motion.idling import forget_idling
 from pratfall.motion.playback import adopt
@@ -47,7 +47,8 @@ def to_ragdoll(actor: ActorRow, world: Surroundings, poses: Floats, velocities: 
 def to_animation(actor: ActorRow, world: Surroundings) -> None:
     """Hand a physical actor back to its animation."""
     animation = actor.animation
-    animation.hurry, animation.wishes[RUN], actor.fading = 1.0, 0.0, FADING_TIME
+    animation.hurry, actor.fading = 1.0, FADING_TIME
+    animation.wishes[RUN] = animation.wishes[RUN_UP] = 0.0
     for index in range(len(actor.control.reflexes)):
         actor.control.reflexes[index].weight = 0.0
     for told in (animation.shove, animation.feet[0].misplaced, animation.feet[1].misplaced):

@@ -7,9 +7,9 @@ a slope to the animation and the controller, and a steady train is still ground.
 import math
 
 from pratfall.control.gains import Gains
+from pratfall.control.reflexes.flinch import startle
 from pratfall.control.state import UPRIGHT
 from pratfall.control.surroundings import Surroundings
-from pratfall.control.wounds import startle
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards, put_placement

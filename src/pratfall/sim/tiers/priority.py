@@ -36,7 +36,7 @@ class Ranges(NamedTuple):
 
 
 @kernel
-def review(
+def choose_tiers(
     neighbours: Neighbours,
     viewers: Floats,
     ranges: Ranges,
@@ -52,7 +52,7 @@ def review(
             _warn_people(neighbours, slot, nearby)
     for slot in range(len(spots)):
         if spots[slot].live:
-            judge(spots[slot], viewers, ranges, vehicles)
+            choose_tier(spots[slot], viewers, ranges, vehicles)
             spots[slot].threat -= TICK * (spots[slot].threat > 0.0)
             if spots[slot].priority < math.inf or spots[slot].tier != spots[slot].wanted:
                 changing[count], count = slot, count + 1
@@ -60,7 +60,7 @@ def review(
 
 
 @kernel
-def judge(spot: SpotRow, viewers: Floats, ranges: Ranges, vehicles: Rows[VehicleRow]) -> None:
+def choose_tier(spot: SpotRow, viewers: Floats, ranges: Ranges, vehicles: Rows[VehicleRow]) -> None:
     squared = math.inf if len(viewers) else 0.0
     for viewer in range(len(viewers)):
         way = vec(viewers[viewer]) - vec(spot.place)
@@ -69,7 +69,7 @@ def judge(spot: SpotRow, viewers: Floats, ranges: Ranges, vehicles: Rows[Vehicle
     is_mid = distance < ranges.mid * (HYSTERESIS if spot.tier <= MID else 1.0) or not len(viewers)
     is_mid = is_mid if spot.pin == UNPINNED else spot.pin == MID
     beside_vehicle, struck = _heed_vehicles(spot, vehicles)
-    # The loops can neither ride, play a clip nor lie down.
+    # A far actor only plays a looped walk or stand, so it can neither ride, play a clip nor lie down.
     is_mid |= beside_vehicle or spot.riding or spot.activity != CALM or spot.threat > 0.0
     spot.wanted, distance = (
         MID if is_mid or spot.tier == NEAR else FAR,

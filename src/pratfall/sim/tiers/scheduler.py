@@ -12,7 +12,7 @@ from pratfall.sim.core.table import ActorTable
 from pratfall.sim.ragdolls.pool import RagdollPool
 from pratfall.sim.scenery.vehicles import VehicleTable
 from pratfall.sim.tiers.far_crowd import bring_closer, pose_all, pose_far, send_far
-from pratfall.sim.tiers.priority import KEPT, THREATENED, Ranges, judge, review
+from pratfall.sim.tiers.priority import KEPT, THREATENED, Ranges, choose_tier, choose_tiers
 
 NEAR_RANGE, MID_RANGE, MOST_RAGDOLLS = 12.0, 40.0, 40  # m; m
 # Changes in a tick that are only for distance. More would make some ticks much longer than others.
@@ -36,7 +36,7 @@ class TierScheduler:
         table, viewers = self._table, self.viewers()
         spots, given = table.neighbours.spots, (viewers, self.ranges, self._vehicles.rows)
         link(table.neighbours)
-        slots = table.scratch[: review(table.neighbours, *given, self._nearby, table.scratch)].copy()
+        slots = table.scratch[: choose_tiers(table.neighbours, *given, self._nearby, table.scratch)].copy()
         priorities, tiers = spots["priority"][slots], spots["tier"][slots]
         if ((priorities == KEPT) & (tiers == NEAR)).all():
             return
@@ -67,7 +67,7 @@ class TierScheduler:
         self._table.mark(slot)
         spot = self._table.neighbours.spots[slot]
         spot["tier"] = FAR  # so that it gets no grace
-        judge(spot, self.viewers(), self.ranges, self._vehicles.rows)
+        choose_tier(spot, self.viewers(), self.ranges, self._vehicles.rows)
         if spot["priority"] == KEPT or (spot["priority"] < math.inf and len(self._near()) < self.cap):
             self._promote(slot)
         else:
