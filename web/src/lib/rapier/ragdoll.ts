@@ -9,17 +9,19 @@ import type { Rig } from "../rig.js";
 import { colliderOf, type Engine, FORCE_BASED, quat, vec } from "./engine.js";
 
 /** Rapier cannot hold a chain of light bodies up at its usual four iterations. Only ragdolls' islands get these. */
-export const SOLVER = { iterations: 4, innerIterations: 5, leastInertia: 0.05 }; // the last in kg·m², for 69 kg
+export const SOLVER = { iterations: 4, innerIterations: 5, leastInertia: 0.06 }; // the last in kg·m², for 69 kg
+const CONTACT_REACH = 0.2; // m: Rapier looks only 2 cm ahead, and a foot that lands fast would sink in
 const [LIMP_FRICTION, LIMP_BEND] = [0.015, 0.1]; // share of a joint's strength; rad that a limp hinge keeps
 // With friction alone, a body that crumples forwards stays propped on its folded legs. So limp legs are a little
 // elastic, as stretched muscle is, and a limp body slides as clothes do and not as soles do.
 const [LEG_SPRING, LEG_DAMPING, LEG_CAP] = [0.07, 0.01, 0.08]; // shares of its strength: for a rad, a rad/s, and at most
 const CLOTH_FRICTION = 0.5;
 // With all of the file's damping, fewer stay up after a hard shove. With much less, a hop pitches forwards.
-const DAMPING_SHARE = 0.85;
+const DAMPING_SHARE = 0.7;
 const { HEADROOM, SLACKENING, STRENGTH_STEPS } = constants.muscles;
+const MORE_HEADROOM = 1.35; // or a leg would not swing as fast as in Python. The cap on its torque is the same.
 const FIRST_ANGULAR = 3;
-const LEAST_SHARE = 0.2; // of its strength that a strained joint keeps about every axis, since the pull turns in a step
+const LEAST_SHARE = 0.3; // of its strength that a strained joint keeps about every axis, since the pull turns in a step
 
 /** A rigid body's frame, and the velocity of its centre of mass. */
 export interface BodyState {
@@ -90,7 +92,7 @@ export class Ragdoll {
   drive({ parts, tone, injuries, temperament }: ControlRow, { segments }: Rig): void {
     if (tone > 0) this.bodies[0].wakeUp();
     this.setLimp(tone === 0);
-    const [joints, headroom] = [this.joints, HEADROOM * Math.max(temperament.strength, 1)];
+    const [joints, headroom] = [this.joints, MORE_HEADROOM * HEADROOM * Math.max(temperament.strength, 1)];
     for (const motor of this.motors) {
       const { spec, handle, frames, free } = motor;
       const { weakness } = injuries.wounds[segments[spec.child].group];
@@ -183,11 +185,8 @@ export class Ragdoll {
     const strained = size > strength;
     if (!strained && !motor.strained) return;
     motor.strained = strained;
-    const shares = Vec.from(
-      [0, 1, 2].map((axis) => Math.max(Math.abs(along(torque, axis)) / size, LEAST_SHARE)),
-    );
     for (let axis = 0; axis < 3; axis++) {
-      const share = strained ? along(shares, axis) / shares.length() : 1;
+      const share = strained ? Math.max(Math.abs(along(torque, axis)) / size, LEAST_SHARE) : 1;
       this.joints.jointSetMotorMaxForce(motor.handle, FIRST_ANGULAR + axis, strength * share);
     }
   }
@@ -281,6 +280,7 @@ function addBody(
       .setLinvel(velocity.x, velocity.y, velocity.z)
       .setAngvel(state.spin)
       .setAdditionalMassProperties(spec.mass, Vec.from(spec.centre).minus(origin), inertia, IDENTITY)
+      .setSoftCcdPrediction(CONTACT_REACH)
       .setAdditionalSolverIterations(SOLVER.iterations)
       .setAdditionalPgsIterations(SOLVER.innerIterations),
   );
