@@ -1,5 +1,5 @@
-"""A played clip has no steps that could catch a body. One that loses its balance is left to the matcher for
-a while. It follows the clip's path meanwhile, and takes the clip up again where that has got to.
+"""A played clip has no steps that could catch a body. One that loses its balance, or whose legs would tangle,
+is left to the matcher for a while. It follows the clip's path, and takes the clip up where that has got to.
 """
 
 from pratfall.control.state import UPRIGHT, ControlRow
@@ -13,31 +13,41 @@ from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
 LEAVING_UPSET, RETURNING_UPSET = 0.27, 0.12  # m
+CROSSED, LEGROOM = 0.05, 0.25  # m by which one foot is across the other, and within which it is beside it
 
 
 @kernel
 def review_clip(control: ControlRow, animation: AnimationRow, rig: RigRow, frames: Rows[FrameRow]) -> None:
     """Before the tick of a physical body, once it has its command."""
     script, intent = animation.whole, animation.intent
-    if script.active and script.begun and control.upset > LEAVING_UPSET:
+    hard = control.upset > LEAVING_UPSET or _crosses_legs(frames[int(animation.frame)])
+    if script.active and script.begun and hard:
         script.active, script.paused, script.frame, animation.search_in = False, True, animation.frame, 0
     script.paused &= control.mode == UPRIGHT
     if not script.paused:
         return
-    script.frame += (1.0 + script.haste) / rig.slowness
+    rate = (1.0 + script.haste) / rig.slowness
+    script.frame += rate
     if script.frame >= script.last - 1:
         script.frame, script.paused = script.first, script.loop
         animation.finished |= not script.loop
     frame, feet = frames[int(script.frame)], animation.feet
-    turn = frame.turn_rate * TICK / rig.slowness
+    turn = frame.turn_rate * rate * TICK
     script.heading += turn
     if length(vec(intent.wanted_velocity)) == 0.0:
         intent.wanted_heading += turn
         travel = yawed(flat(vec(frame.velocity)), intent.wanted_heading)
-        put_vec(intent.wanted_velocity, travel * rig.slowness)
+        put_vec(intent.wanted_velocity, travel * (rate * rig.size))
     in_step = feet[0].planted == frame.contacts[0] and feet[1].planted == frame.contacts[1]
-    if in_step and control.upset < RETURNING_UPSET:
+    if in_step and control.upset < RETURNING_UPSET and not _crosses_legs(frame):
         resume_clip(animation, rig, frames)
+
+
+@kernel
+def _crosses_legs(frame: FrameRow) -> bool:
+    """Whether its feet are, or are about to be, so tightly crossed that a ragdoll's would tangle."""
+    apart = vec(frame.landings[0]) - vec(frame.landings[1])
+    return bool(apart.x < -CROSSED and abs(apart.z) < LEGROOM)
 
 
 @kernel
