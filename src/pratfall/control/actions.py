@@ -20,7 +20,8 @@ ACTIONS_A_SIDE = LimbActionRow.dtype.itemsize // 4
 # The share of the way to its decision that each action goes in a tick.
 _LIMB_EASINGS = (0.4, 0.5, 0.5, 0.5, 0.25, 1.0, 0.4)
 EASINGS = np.array([(0.4, 0.4, 0.4, 0.25, [_LIMB_EASINGS] * 2)], ActionRow.dtype).view("f4")
-EASY_SHARE, EASY_UPSET = 0.4, 0.05  # the second in m, or m/s
+EASY_SHARE = 0.4  # share of the hips' corrections that someone who stands at ease takes
+EASY_UPSET = 0.05  # upset (m) plus alarm (m) plus speed (m/s), under which a body stands at ease
 FIRMEST = 1.25  # the motors' springs cannot be made much stiffer than they are
 
 

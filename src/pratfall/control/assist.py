@@ -9,10 +9,12 @@ from pratfall.model.recording import GRAVITY
 from pratfall.rigging.rig import RigRow
 
 REFERENCE_MASS = 69.0  # kg. Torques are given for that body, and scale with mass times length.
-# The caps, as a share of body weight and in N·m. Both are doubled while getting up.
-FORCE_SHARE, TORQUE_CAP, RISING_FACTOR = 0.1, 50.0, 2.0
+FORCE_SHARE = 0.1  # the cap on the force, as a share of body weight
+TORQUE_CAP = 50.0  # N·m
+RISING_FACTOR = 2.0  # multiplies the force and the torque, and so their caps, while getting up
 SPEED_GAIN = 5.0  # 1/s
-STIFFNESS, DAMPING = 900.0, 30.0  # N·m/rad and N·m·s/rad
+STIFFNESS = 900.0  # N·m/rad
+DAMPING = 30.0  # N·m·s/rad
 
 
 @kernel

@@ -32,7 +32,8 @@ from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
 AT_REST = 0.08  # m/s, under which someone who is to crawl gets down
-KNEELING_HEIGHT, BREATHER = 0.58, 0.1  # m of the hips; s
+KNEELING_HEIGHT = 0.58  # m of the hips, under which a failed get-up is tried again with no fall
+BREATHER = 0.1  # s of rest before that new try
 KNOCKED_DOWN = 1.5  # m/s, at which a body that is getting up has been thrown
 
 

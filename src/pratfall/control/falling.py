@@ -14,17 +14,22 @@ from pratfall.model.recording import TICK
 from pratfall.rigging.rig import RigRow
 
 GIVING_TIME = 0.12  # s over which the legs stop standing
-LANDED_HEIGHT, LANDED_SPEED = 0.45, 1.5  # m of the chest over the floor, on the reference body; m/s
-# Muscle tone, and how fast it fades (1/s).
-LANDED_TONE, ACHING_TONE, LYING_TONE = 0.3, 0.3, 0.06
-FADING, LYING_FADING = 1.2, 0.2
-SETTLING_TIME, LOWERING_TIME, LOWERED_HIP = 0.4, 0.15, 0.15  # s, s and rad
+LANDED_HEIGHT = 0.45  # m of the chest over the floor, on the reference body, under which it may have landed
+LANDED_SPEED = 1.5  # m/s, downwards and over the ground, under which a body that low has landed
+LANDED_TONE = 0.3  # muscle tone just after landing
+ACHING_TONE = 0.3  # muscle tone of someone who is down and in pain
+LYING_TONE = 0.06  # muscle tone of someone who is down and not in pain
+FADING = 1.2  # muscle tone lost each second while falling or senseless
+LYING_FADING = 0.2  # muscle tone lost each second while down and conscious
+SETTLING_TIME = 0.4  # s over which a landed body's joints give up their goals and only damp
+LOWERING_TIME = 0.15  # s after landing over which legs that were thrown up are put down
+LOWERED_HIP = 0.15  # rad by which the hips are then bent, after a fall backwards
 RESTING_ARMS, RESTING_LEGS = 0.04, 0.1  # firmness. With more, a hand would hang in the air.
-RESTING_NECK = 1.0  # likewise. With less, a head that was held clear would then drop on the ground.
+RESTING_NECK = 1.0  # firmness. With less, a head that was held clear would then drop on the ground.
 UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
 DIVE_TIME = 0.17  # s for which the head's fall is foreseen
-# m of the head over the pelvis at which a dive begins, and from there to its fullest
-LEVEL_TRUNK, DIVE_DEPTH = 0.1, 0.3
+LEVEL_TRUNK = 0.1  # m of the head over the pelvis at which a dive begins
+DIVE_DEPTH = 0.3  # m by which the head sinks from there until the dive is at its fullest
 STILL_TIME = 3.0  # s after which someone who cannot get up goes slack
 
 

@@ -40,15 +40,19 @@ from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
 
 # Lengths, speeds and times are the reference body's.
-# A footfall is moved by so many seconds of the drift and by this share of the stray, up to so far.
-CATCH_TIME, CATCH_SHARE, LONGEST_CATCH = 0.2, 0.25, 0.65
+CATCH_TIME = 0.2  # s of the drift by which a footfall is moved
+CATCH_SHARE = 0.25  # share of the stray by which a footfall is moved
+LONGEST_CATCH = 0.65  # m by which a footfall is moved to catch the body, at most
 PLAYED_CATCH_TIME = 0.3  # s: a played walk's steps may be slow, so each must go as far as the capture point
 BRAKING_TIME = 0.12  # s of the clip's lag behind the intent, by which a footfall in a sharp turn is moved
-EXCESS_AHEAD, EXCESS_ASIDE, EXCESS_LIFT = 0.38, 0.25, 0.7  # shares of the excess that move and lift a step
+EXCESS_AHEAD = 0.38  # share of the excess upset by which a step is moved ahead or back
+EXCESS_ASIDE = 0.25  # share of the excess upset by which a step is moved aside
+EXCESS_LIFT = 0.7  # share of the excess upset by which a step is lifted
 OWN_WIDTH = 0.5  # share of a gait's own width that is asked for again, since the policy evens widths out
 MISSTEP = 0.16  # m by which a footfall is out, at a dizziness of 1
 EASING = 0.4  # share of a change that is taken up in a tick
-LONGEST_SWING, LOAD_TIME = 0.6, 0.04  # s; s in which a foot takes the body
+LONGEST_SWING = 0.6  # s: the furthest ahead that the body's travel is foreseen, to place a footfall
+LOAD_TIME = 0.04  # s in which a foot takes the body's weight
 DESCENT = 0.35  # share of a swing over which the foot comes down from its clearance, so as to land softly
 
 

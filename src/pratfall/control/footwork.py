@@ -15,18 +15,31 @@ from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.rigging.rig import RigRow
 
 # Lengths and times are the reference body's.
-SETTLING, SOON = 0.07, 0.06  # s for which a foot must be down, and within which the clip lifts it anyway
-STANDING, STEADY_UPSET = 0.5, 0.1  # s: with no step this near, the body is standing; m
-OWN_STEP_TIME, OWN_STEP_HEIGHT = 0.38, 0.05  # s; m
-SNATCH, STUCK_GAP, SNATCHING_UPSET = 0.08, 0.03, 0.15  # m
-LEAST_UPSET, URGENT, MOST_URGE = 0.07, 0.028, 1.8  # m; m of the capture point past the feet for an urge of 1
+SETTLING = 0.07  # s for which a foot must have been down before it steps again
+SOON = 0.06  # s: a foot that the clip lifts within this time takes no step of its own
+STANDING = 0.5  # s: with no step of the clip's due within this time, the body is standing
+STEADY_UPSET = 0.1  # m of upset under which a walker keeps to the clip's steps
+OWN_STEP_TIME = 0.38  # s that a step added to a played clip takes
+OWN_STEP_HEIGHT = 0.05  # m by which such a step lifts the foot
+SNATCH = 0.08  # m by which a foot that must step, but is still on the ground, is pulled up
+STUCK_GAP = 0.03  # m under the sole at which that foot is free
+SNATCHING_UPSET = 0.15  # m of upset above which such a foot is pulled up
+LEAST_UPSET = 0.07  # m of upset under which balance gives no urge to step
+URGENT = 0.028  # m of the capture point past the feet for an urge of 1, above which a foot steps
+MOST_URGE = 1.8  # the greatest urge that balance gives
 WIDENING_URGE = 1.6
-UNTIDY, TIDYING_URGE = 0.2, 0.75  # m from where it should stand, at which a foot has this urge
+UNTIDY = 0.2  # m from where it should stand, at which a foot has all of TIDYING_URGE
+TIDYING_URGE = 0.75  # a standing foot's urge to step back into place
 FALL_GROWTH = 2.3  # of the capture point's distance from the standing foot, over a quick step
-CROSSING_COST, STRETCH_COST, EASY_STRETCH, CLEAR_CHOICE = 4.0, 5.0, 0.3, 0.2  # see _cost; the last two in m
-PASSING_ROOM, CROSSING_ROOM = 0.04, 0.1  # m between the feet as they pass, and before they may cross
-CROSSING_GAP, FRONT_BIAS = 0.43, 0.08  # m by which a crossing foot lands ahead or behind; m for the front
-PLAYED_GAP = 0.27  # m, likewise in a played clip, which may cross its legs on purpose
+CROSSING_COST = 4.0  # for each m by which a step crosses the standing foot; see _cost
+STRETCH_COST = 5.0  # for each m by which the standing foot is further off than EASY_STRETCH
+EASY_STRETCH = 0.3  # m from the centre of mass to the standing foot, over the ground, that cost nothing
+CLEAR_CHOICE = 0.2  # m: the scale of the difference in the legs' costs that gives the urge to one leg
+PASSING_ROOM = 0.04  # m between the feet, side to side, as they pass
+CROSSING_ROOM = 0.1  # m by which a foot must be clear ahead of the other, or behind it, to cross freely
+CROSSING_GAP = 0.43  # m by which a crossing foot lands ahead of the other, or behind it
+FRONT_BIAS = 0.08  # m in favour of crossing in front, when choosing between that and behind
+PLAYED_GAP = 0.27  # m: replaces CROSSING_GAP in a played clip, which may cross its legs on purpose
 
 
 @kernel

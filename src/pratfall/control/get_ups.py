@@ -26,8 +26,10 @@ from pratfall.motion.frames import centre_of_mass, mirrored
 from pratfall.motion.limbs import two_bones
 from pratfall.motion.reference import reference_skeleton
 
-# Rows. The row after each of the first two is its mirror image. Those after a crawl turn left and right.
-FRONT, BACK, CRAWL = 0, 2, 4
+# The clips' rows in `get_up_clips`.
+FRONT = 0  # getting up from the front. The next row is its mirror image.
+BACK = 2  # getting up from the back. The next row is its mirror image.
+CRAWL = 4  # crawling straight ahead. The next two rows turn left and right.
 X, Y, Z = np.eye(3)
 LONGEST_LIMB = 0.995  # of its straight length
 

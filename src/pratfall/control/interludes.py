@@ -12,8 +12,10 @@ from pratfall.motion.playback import jump
 from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
-LEAVING_UPSET, RETURNING_UPSET = 0.27, 0.12  # m
-CROSSED, LEGROOM = 0.05, 0.25  # m by which one foot is across the other, and within which it is beside it
+LEAVING_UPSET = 0.27  # m of upset above which the clip is left
+RETURNING_UPSET = 0.12  # m of upset under which the clip may be taken up again
+CROSSED = 0.05  # m by which one foot must be across the other for the legs to tangle
+LEGROOM = 0.25  # m ahead or behind, beyond which crossed feet do not tangle
 
 
 @kernel

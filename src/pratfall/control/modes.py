@@ -22,22 +22,32 @@ from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
 
-# m of upset at which reflexes begin, under which a stumble is ending, and at which one begins.
-ALARMING_UPSET, CALM_UPSET, STUMBLE_UPSET = 0.12, 0.2, 0.28
+ALARMING_UPSET = 0.12  # m of upset at which reflexes begin
+CALM_UPSET = 0.2  # m of upset under which a stumble is ending
+STUMBLE_UPSET = 0.28  # m of upset at which a stumble begins
 LEEWAY = 0.17  # m more in a played clip, which may have its weight where this body would not
-# m; s for which someone with no alertness would go on as if nothing had happened
-UNALARMED, LAPSE = 0.005, 0.4
-CALM_TIME, ALARM_FADE, STILL_SPEED = 0.5, 2.0, 0.12  # s; 1/s; m/s
-# A body is going down past any of these: the pelvis's share of its standing height, that share once the chest
-# has tipped, how far its centre of mass is outside the feet (m), and its downward speed (m/s).
-LOWEST_PELVIS, TIPPED_PELVIS, FURTHEST_OUT, FASTEST_DROP = 0.5, 0.85, 0.75, 5.6
-STEEPEST_CHEST = 0.15  # the cosine of its tilt
-SCOOPED_PELVIS = 1.35  # that share, above which a tipped body has been swept off its feet, as on to a bonnet
-THROWN, ADRIFT = 1.6, 0.15  # m of air, and of water, under the feet
-LYING_SPEED, LYING_TIME = 0.35, 0.25  # m/s and s for which a fallen body must be slower to be down
-RESTING_TIME, SHIFTED_SPEED = 0.45, 1.0  # s before it tries to get up; m/s at which it is falling again
+UNALARMED = 0.005  # m of alarm under which a new upset comes as a surprise
+LAPSE = 0.4  # s for which someone with no alertness then goes on as if nothing had happened
+CALM_TIME = 0.5  # s of calm after which a stumble is over
+ALARM_FADE = 2.0  # 1/s
+STILL_SPEED = 0.12  # m/s under which a body counts as calm, whatever its upset
+# A body is going down past any of these four.
+LOWEST_PELVIS = 0.5  # share of the pelvis's standing height
+TIPPED_PELVIS = 0.85  # share of the pelvis's standing height, once the chest has tipped
+FURTHEST_OUT = 0.75  # m by which the centre of mass is outside the feet
+FASTEST_DROP = 5.6  # m/s downwards
+STEEPEST_CHEST = 0.15  # the cosine of the tilt at which the chest has tipped
+# Above this, a tipped body has been swept off its feet, as on to a bonnet.
+SCOOPED_PELVIS = 1.35  # share of the pelvis's standing height
+THROWN = 1.6  # m of air under the feet, above which a body is falling
+ADRIFT = 0.15  # m of water under the feet, above which a floating body has lost its footing
+LYING_SPEED = 0.35  # m/s under which a fallen body counts as still
+LYING_TIME = 0.25  # s for which a fallen body must be still to be down
+RESTING_TIME = 0.45  # s for which a body lies still before it tries to get up
+SHIFTED_SPEED = 1.0  # m/s at which a body that is down is falling again
 GATHERING_TIME = 3.0  # s
-RELUCTANCE, DAZED_REST = 5.0, 0.7  # s more for someone with no will, and for someone stunned
+RELUCTANCE = 5.0  # s of further rest for someone with no will
+DAZED_REST = 0.7  # s of further rest for someone who is stunned
 
 
 @kernel

@@ -53,7 +53,10 @@ from pratfall.rigging.ragdoll_fit import REFERENCE_MASS
 from pratfall.rigging.rig import RigRow
 
 HANGING_HAND = Vec(0.24, -0.08, 0.03)  # m from the centre of mass
-HIGHEST_PROBE, LARGEST_GAP, LONGEST_WAIT = 0.6, 0.15, 0.6  # m up or down; m; s. More is all the same.
+# Observations are clipped to these.
+HIGHEST_PROBE = 0.6  # m of the ground's height, up or down
+LARGEST_GAP = 0.15  # m under a heel or a toe
+LONGEST_WAIT = 0.6  # s since a foot last lifted or landed, or until it next does
 
 
 @kernel

@@ -23,12 +23,14 @@ from pratfall.motion.state import AnimationRow, IntentRow
 from pratfall.rigging.rig import RigRow
 
 # Lengths, speeds and times are the reference body's.
-LIFTING_HASTE, SWINGING_HASTE = 1.3, 0.9  # added to the playback rate off balance, on both feet and on one
-TURNING_HASTE = 0.25  # likewise in a sharp turn at a walk
+LIFTING_HASTE = 1.3  # added to the playback rate when off balance on both feet
+SWINGING_HASTE = 0.9  # added to the playback rate when off balance with a foot up
+TURNING_HASTE = 0.25  # added to the playback rate in a sharp turn at a walk
 PUNCTUALITY = 7.0  # 1/s at which a played clip regains its time
 GREATEST_CHANGE = 2.6  # m/s that is asked for at a time, which is all of a walker's about-turn
 SLOWEST_JOG, FASTEST_WALK = 1.4, 2.0  # m/s
-RUNNING_TURN, GENTLE_TURN = 0.7, 0.7  # rad from its travel that a runner will face; see `gather_turn`
+RUNNING_TURN = 0.7  # rad from its travel that a runner will face
+GENTLE_TURN = 0.7  # rad of a turn that is taken on at a time just after getting up; see `gather_turn`
 
 
 @kernel

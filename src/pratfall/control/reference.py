@@ -45,18 +45,24 @@ from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
 
 # Lengths, speeds and times are the reference body's.
-UNHEEDED_DRIFT, UNHEEDED_OFFSET = 0.3, 0.12  # m/s, and m of a foot, that the matcher is not told of
-HEED, GOING_ALONG = 1.8, 2.0  # how much the matcher makes of the drift, and of a stumbler's shove
-JUMP_COST, MOST_TURN, MOST_UPSET = 0.17, 1.3, 0.1  # see Caution
+UNHEEDED_DRIFT = 0.3  # m/s of drift that the matcher is not told of
+UNHEEDED_OFFSET = 0.12  # m by which a foot may be out of place before the matcher is told
+HEED = 1.8  # factor on the drift that the matcher is told of
+GOING_ALONG = 2.0  # factor on the shove that the matcher is told of, in a stumble
+JUMP_COST = 0.17  # what the matcher must gain by a jump to another frame; see Caution
+MOST_TURN = 1.3  # rad/s by which the clip is bent while a foot is up
+MOST_UPSET = 0.1  # m from the body's capture point at which a jump may leave the clip's
 STAIR_RUN_COST = 20.0  # to the matcher, of a running clip on stairs
-RUN_UP_COST = 5.0  # likewise of a run's first steps to a walker, who could not get out of them in time
+RUN_UP_COST = 5.0  # to the matcher, of a run's first steps for a walker, who could not leave them in time
 MOST_HURRY = 2.6  # times the clip's own rate
 MOST_LAG = 1.25  # m/s between the intent and the body, so that the clip never runs away from it
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
-# A steady walker on level ground takes longer to load a foot, or would stamp.
-GENTLE_LOAD_TIME, UNLOAD_TIME, LEVEL_GRADE = 0.075, 0.12, 0.1  # s; s; rise over run
+GENTLE_LOAD_TIME = 0.075  # s to load a foot in a steady walk on level ground, which would stamp with less
+UNLOAD_TIME = 0.12  # s before it lifts over which a foot hands the weight to the other
+LEVEL_GRADE = 0.1  # rise over run, under which the ground counts as level
 FASTEST_ROLL = 3.0  # m/s of an ankle whose foot is down
-DEEPEST, SAG = 0.08, 0.45  # m by which the hips drop to reach a foot, and sink as the tone drains
+DEEPEST = 0.08  # m by which the hips may drop so that a foot is in reach
+SAG = 0.45  # m by which the hips sink as the muscle tone drains to 0
 
 
 @kernel

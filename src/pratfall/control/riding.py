@@ -8,10 +8,14 @@ from pratfall.maths.vectors import Vec, flat, length, put_vec, vec, wrapped, yaw
 from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
-ROUGH, TOO_ROUGH = 0.4, 2.2  # m/s²; at the second, a rider stops walking
-NARROW, PAUSE = 0.3, 0.5  # m between the feet; s since the last step
+ROUGH = 0.4  # m/s² of the ride, above which a rider does not turn or widen their stance
+TOO_ROUGH = 2.2  # m/s² of the ride, above which a rider stops walking
+NARROW = 0.3  # m between the feet, under which a braced rider steps wider
+PAUSE = 0.5  # s that must pass since the last step before they do
 TURN_TO_MAKE = 0.7  # rad
-WIDER, STAGGERED, BRACING_EASING = 0.22, 0.14, 0.1  # m, m, and the share of a change taken up in a tick
+WIDER = 0.22  # m by which a braced rider's feet are further apart than the clip's
+STAGGERED = 0.14  # m by which one of a braced rider's feet is ahead of the other
+BRACING_EASING = 0.1  # share of a change of stance that is taken up in a tick
 
 
 @kernel

@@ -58,22 +58,35 @@ from pratfall.rigging.rig import RigRow
 RISING, RISEN, FAILED = range(3)
 
 # Lengths, speeds and times are the reference body's.
-PACE, LAME_SLOWING = 1.12, 0.6  # of playback; the share of it that a leg's damage of 1 takes away
-# From how the body lies to the clip's pose: s, s more for each rad that a joint must turn, and s at most.
-LEAST_BLEND, BLEND_TIME, LONGEST_BLEND = 0.2, 0.35, 0.8
-OVERLAP = 0.2  # s before the end of that at which the clip starts to play
+PACE = 1.12  # the rate at which the clips are played
+LAME_SLOWING = 0.6  # share of that rate that a leg's damage of 1 takes away
+LEAST_BLEND = 0.2  # s of the blend from how the body lies to the clip's pose, at least
+BLEND_TIME = 0.35  # s more for each rad that the furthest joint must turn
+LONGEST_BLEND = 0.8  # s
+OVERLAP = 0.2  # s before the end of the blend at which the clip starts to play
 YAW_FOLLOWING = 2.0  # 1/s: the clip turns with the body, since no heading is better than another
-# Playback slows between these two errors: m of height, plus rad of tilt times TILT_LENGTH.
-SLOWING_ERROR, STALLING_ERROR, TILT_LENGTH, SLOWEST = 0.12, 0.32, 0.3, 0.15
-PATIENCE, HOPELESS_ERROR = 1.2, 0.55  # s of delay, and the error, at which the attempt has failed
-SETTLED, OTHER_WAY, HALF_WAY = 0.25, 0.5, 0.45  # m/s; the last two are sines of a roll
-# In choosing the frame to start from: between those tried; m that cost as much as a tilt of 1 rad;
-# the cost of a leg's joint, for each rad²; and that of not starting at the beginning.
-SPACING, HEIGHT_SCALE, LEG_COST, SKIPPING_COST = 6, 0.2, 0.15, 0.6
-CRAWLING_SPEED, FASTEST_CRAWL = 0.34, 1.35  # m/s of that clip; the greatest rate at which it is played
-ARM_FIRMNESS, EASING = 1.2, 0.35  # share of the way to its decision that an action goes in a tick
-CRAWL_EASING = 0.08  # share of a change of its rate that is taken up in a tick
-HELP_HEIGHT, HELP_SPEED = 12.0, 10.0  # 1/s² and 1/s: the helper's gains
+# The error is the m by which the hips are too low, plus the rad of the pelvis's tilt times TILT_LENGTH.
+SLOWING_ERROR = 0.12  # m of error at which playback begins to slow
+STALLING_ERROR = 0.32  # m of error at which playback is slowest
+TILT_LENGTH = 0.3  # m of error for each rad of tilt
+SLOWEST = 0.15  # share of its rate that playback keeps at STALLING_ERROR
+PATIENCE = 1.2  # s of delay at which the attempt has failed
+HOPELESS_ERROR = 0.55  # m of error at which the attempt has failed
+SETTLED = 0.25  # m/s under which a body at the clip's end has got up
+OTHER_WAY = 0.5  # sine of a roll: the bias against rolling the way that failed last time
+HALF_WAY = 0.45  # sine of the trunk's facing above level, under which a failed roll goes on to the front
+# These four are for choosing the frame to start from.
+SPACING = 6  # frames between those that are tried
+HEIGHT_SCALE = 0.2  # m of the hips' height that cost as much as a tilt of 1 rad
+LEG_COST = 0.15  # for each rad² by which a hip or a knee differs from the frame's
+SKIPPING_COST = 0.6  # of not starting at the clip's beginning
+CRAWLING_SPEED = 0.34  # m/s of the crawling clip
+FASTEST_CRAWL = 1.35  # the greatest rate at which the crawling clip is played, as a factor on PACE
+ARM_FIRMNESS = 1.2
+EASING = 0.35  # share of the way to its decision that an action goes in a tick
+CRAWL_EASING = 0.08  # share of a change of a crawl's rate or steering that is taken up in a tick
+HELP_HEIGHT = 12.0  # 1/s²: the helper's gain on how far the hips are too low
+HELP_SPEED = 10.0  # 1/s: the helper's gain on the error in velocity
 
 
 @kernel

@@ -29,11 +29,14 @@ from pratfall.model.recording import GRAVITY, TICK
 from pratfall.motion.terrain import Terrain, is_unseen, surface
 from pratfall.rigging.rig import RigRow
 
-TOUCH_HEIGHT, CLEAR_HEIGHT = 0.008, 0.02  # m
-SMALL = 0.7  # the size under which those shrink with the body, whose steps would else never clear them
+TOUCH_HEIGHT = 0.008  # m under a sole, within which it touches the ground
+CLEAR_HEIGHT = 0.02  # m above TOUCH_HEIGHT at which a foot bears no weight
+SMALL = 0.7  # the size under which both heights shrink with the body, whose steps would not clear them
 WARY_TIME = 2.0  # s for which someone who has felt an unseen prop looks where they tread
-SPAN, STEEPEST = 0.45, 0.8  # m; a rise or a drop that is steeper over that span is an edge
-CREEP_SPEED, SLIP_SPEED = 0.15, 0.7  # m/s: a sole that slides this fast bears no weight
+SPAN = 0.45  # m to each side of a point at which the ground is probed for its slope
+STEEPEST = 0.8  # rise over run: a rise or a drop that is steeper over SPAN is an edge
+CREEP_SPEED = 0.15  # m/s at which a sole may slide and still grip fully
+SLIP_SPEED = 0.7  # m/s above CREEP_SPEED at which a sliding sole bears no weight
 
 
 @kernel

@@ -27,11 +27,16 @@ from pratfall.motion.terrain import Terrain, obstacle_height, surface
 from pratfall.rigging.rig import RigRow
 
 STAIR_GRADE = 0.2  # at which ground begins to count as stairs, as it wholly does at twice that
-STAIR_RISE, USUAL_STEP = 0.175, 0.6  # m that a step may climb; m of a step at 1 m/s, which goes by √speed
-HIGHEST_STAIR, PROBING, ROOM = 0.23, 0.05, 0.08  # m; m between probes; m from the next stair
+STAIR_RISE = 0.175  # m that a step may climb
+USUAL_STEP = 0.6  # m: a step's length at 1 m/s. It grows with the square root of the speed.
+HIGHEST_STAIR = 0.23  # m: a greater rise counts as more than one stair
+PROBING = 0.05  # m between probes of the ground
+ROOM = 0.08  # m from the next stair, for a footfall that is drawn back from it
 OVERSHOOT = 0.035  # m by which a climber's foot runs on past its mark, towards the next riser
 SHORT_OF_EDGE = 0.1  # m at which a foot that is still under an edge is stopped
-EDGE_PROBES, OVER_EDGE, FASTEST_LIFT = 5, 0.03, 0.08  # the last two in m, and m in a tick
+EDGE_PROBES = 5  # how many points ahead of a swinging foot are probed for an edge
+OVER_EDGE = 0.03  # m by which a foot is to clear an edge
+FASTEST_LIFT = 0.08  # m in a tick, by which a foot is lifted to clear an edge
 
 
 @kernel

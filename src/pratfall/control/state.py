@@ -132,7 +132,7 @@ class GripRow(Row):
     side: int
     carried: bool  # whether the rail is the nearest vehicle's
     point: Vector64  # in that vehicle's frame, or the world's
-    further: Vector64  # another point of the rail, likewise
+    further: Vector64  # another point of the rail, in the same frame as `point`
     hollow: Vector64  # where the rail lies in the closed hand, from the hand's centre of mass
     first_rail: int  # that vehicle's rows among the rails
     last_rail: int
@@ -183,7 +183,7 @@ class ControlRow(Row):
     injuries: InjuriesRow
     grip: GripRow
     burden: Vector64  # N on the two hands, of what they hold, which the body balances against
-    recoil: Vector64  # likewise of a throw or a shove, which is too brief for that
+    recoil: Vector64  # N on the two hands, of a throw or a shove, which is too brief to balance against
     afloat: bool  # in water too deep to get up in
     riding: bool
     braced: bool  # as a rider is who has nowhere to go

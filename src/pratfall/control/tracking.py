@@ -36,11 +36,14 @@ from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
 
 # With no policy these keep a body up for some steps, which saves most of the training. They are not critical.
-WEIGHT_SHARE, MOST_WEIGHTS = 1.2, 3.0  # body weights that are fed forward: at rest, and at most
+WEIGHT_SHARE = 1.2  # body weights of ground force that are fed forward at rest
+MOST_WEIGHTS = 3.0  # body weights of ground force that are fed forward at most, but for a jump's thrust
 LEANING_SHARE = 0.8  # of the clip's own centre of pressure
 CAPTURE_GAIN = 3.5  # m by which that is moved, for each metre that the capture point is out
-RISE_STIFFNESS, RISE_DAMPING = 15.0, 7.0  # 1/s² and 1/s
-RIGHTING, FREE_RIGHTING = 1.4, 0.45  # share of the pelvis's tilt that a standing leg undoes, and a free one
+RISE_STIFFNESS = 15.0  # 1/s², on the error in the hips' height
+RISE_DAMPING = 7.0  # 1/s, on the error in the upward speed
+RIGHTING = 1.4  # share of the pelvis's tilt that a standing leg undoes
+FREE_RIGHTING = 0.45  # share of the pelvis's tilt that a free leg undoes
 ANKLE_GIVE, KNEE_GIVE = 0.67, 0.25  # share of its stiffness that a standing leg's joint gives up
 FOLD_EASING = 0.3  # share of a change that is taken up in a tick
 

@@ -22,8 +22,8 @@ from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
 # Lengths, speeds and times are the reference body's.
-# Off balance, by the excess of the upset over the first. All is at its fullest at an excess of the second.
-CALM_UPSET, FULL_EXCESS = 0.16, 0.3  # m
+CALM_UPSET = 0.16  # m of upset beyond which a body is off balance. The rest is called the excess.
+FULL_EXCESS = 0.3  # m of excess at which steps are quickest and highest
 GREATEST_ACCELERATION = 3.5  # m/s²: a clip may ask for more, but a body that lags is not off balance
 STROLL = 0.45  # m/s of a played clip, above which the body may lag it
 

@@ -10,16 +10,28 @@ from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 
 GROUP_COUNT = len(HIT_GROUPS)
-HEALING, SHOCK_FADE = 0.01, 0.7  # each second
-SHOCK, JOLT = 1.6, 0.25  # for a damage of 1, and for each N·s/kg
-# The share of its strength that a part loses to a full wound, and to full shock.
-LASTING_LOSS, TRUNK_LOSS, NECK_LOSS, ARM_LOSS, LEG_LOSS = 0.25, 0.65, 0.9, 0.95, 0.35
+HEALING = 0.01  # damage that heals each second
+SHOCK_FADE = 0.7  # shock that fades each second
+SHOCK = 1.6  # shock from a damage of 1
+JOLT = 0.25  # shock from each N·s/kg of a hit's impulse
+LASTING_LOSS = 0.25  # share of its strength that any part loses to a damage of 1
+TRUNK_LOSS = 0.65  # share of its strength that the trunk loses to full shock
+NECK_LOSS = 0.9  # share of its strength that the neck loses to full shock
+ARM_LOSS = 0.95  # share of its strength that an arm loses to full shock
+LEG_LOSS = 0.35  # share of its strength that a leg loses to full shock
 LAME = 0.6  # damage at which a limp is at its worst
-DROPPING, BEARABLE = 0.8, 0.65  # damage that fells someone, and that lets them up again
-CRIPPLED_VIGOUR, CRAWLING_VIGOUR = 0.12, 0.4  # of such a leg, which can still be knelt on
-LEAST_STUN, KNOCK_OUT = 0.05, 0.6  # damage to the head
-STUN_TIME, LONGER_STUN, DAZED_WITS = 1.0, 6.0, 0.4  # s, and more for a damage of 1
-LEAST_ACHE, ACHE_TIME, LONGER_ACHE = 0.1, 1.5, 8.0  # damage that draws a hand; s, likewise
+DROPPING = 0.8  # damage to the trunk or a leg that fells someone
+BEARABLE = 0.65  # damage under which they can get up again
+CRIPPLED_VIGOUR = 0.12  # share of its strength left to a leg that is too hurt to stand on
+CRAWLING_VIGOUR = 0.4  # share left to such a leg in a crawl, since it can still be knelt on
+LEAST_STUN = 0.05  # damage to the head, in one hit, that stuns
+KNOCK_OUT = 0.6  # damage to the head, in one hit, that leaves someone senseless
+STUN_TIME = 1.0  # s that any stun lasts
+LONGER_STUN = 6.0  # s more for a damage of 1
+DAZED_WITS = 0.4  # the wits of someone who is stunned, which divide each reflex's delay
+LEAST_ACHE = 0.1  # damage, in one hit, that draws a hand to the wound
+ACHE_TIME = 1.5  # s that any ache lasts
+LONGER_ACHE = 8.0  # s more for a damage of 1
 
 
 @kernel

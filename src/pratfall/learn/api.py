@@ -15,7 +15,9 @@ from pratfall.storage import PathLike, check_writable
 from pratfall.training.bodies import usual_cast
 from pratfall.training.tracking_episodes import PUSHES, TrackingEpisodes
 
-MOST_BODIES, MOST_ROLLOUTS, HARDEST_PUSH = 1024, 256, 20.0
+MOST_BODIES = 1024  # in a vector environment
+MOST_ROLLOUTS = 256  # in a round
+HARDEST_PUSH = 20.0  # N·s/kg
 USUAL_STEPS = 6_000_000
 
 

@@ -16,7 +16,7 @@ KIND, VERSION = "checkpoint", 2
 
 class Round(msgspec.Struct, omit_defaults=True):
     steps: int  # so far
-    seconds: float  # likewise
+    seconds: float  # so far
     reward: float  # for each step
     falls: float | None = None  # in a minute of one body
     survived: float | None = None  # share of the pushes, which version 1 had instead

@@ -28,8 +28,11 @@ from pratfall.training.state import SecretRow
 FALL_COST = 35.0  # in steps' rewards
 MINIBATCH = 3456  # rows. Each is used once, since a second epoch gains less than new rows do.
 MOST_WEIGHT = 2.0  # of a step that the earlier policy took
-NO_MIRROR, CRITIC_GAINS = (np.arange(2), np.ones(2)), np.array([0.2, 1.0])
-FIRST_RATE, RATES, CRITIC_RATE = 3e-4, (2e-5, 3e-3), 5e-4
+NO_MIRROR = (np.arange(2), np.ones(2))  # the critic's two outputs are the same for a mirror image
+CRITIC_GAINS = np.array([0.2, 1.0])  # factors on those outputs: the value, and the log of the stakes
+FIRST_RATE = 3e-4  # the actor's learning rate at the start
+RATES = (2e-5, 3e-3)  # the least and the greatest that the actor's learning rate may become
+CRITIC_RATE = 5e-4  # the critic's learning rate, which is fixed
 AVERAGING = 0.06  # share of the way to the latest policy that the published one goes in a round
 
 

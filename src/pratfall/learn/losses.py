@@ -7,14 +7,19 @@ import torch
 
 from pratfall.maths.arrays import Floats
 
-DISCOUNT, TRACE = 0.98, 0.9  # for each step: a stumble is decided within a second or two
-CLIPPING, MOST_GAIN = 0.25, 12.0  # the second in standard deviations of an advantage
-# Weights of losses that draw actions to 0, and to the last step's, against tremor (Mysore et al., 2021).
-IDLENESS, STEADINESS = 5e-5, 5e-4
+DISCOUNT = 0.98  # for each step: a stumble is decided within a second or two
+TRACE = 0.9  # the λ of generalised advantage estimation, for each step
+CLIPPING = 0.25  # how far from 1 the ratio of an action's new and old likelihoods is clipped
+MOST_GAIN = 12.0  # standard deviations at which an advantage is clipped. It also caps size over stakes.
+# Weights of two losses against tremor (Mysore et al., 2021).
+IDLENESS = 5e-5  # draws actions to 0
+STEADINESS = 5e-4  # draws actions to the last step's
 CONTRAST = 2.0  # how much more the critic's error counts where it differs between twins
 # The critic also foretells the stakes: the size of an advantage, which is far greater in a stagger than in a
-# walk. Each advantage is divided by this power of them, or the luck of staggers would drown all else.
-EVENING, LEAST_STAKES, STAKES_WEIGHT = 0.55, 0.005, 0.3
+# walk. Each advantage is divided by a power of them, or the luck of staggers would outweigh all else.
+EVENING = 0.55  # the power of the stakes by which an advantage is divided
+LEAST_STAKES = 0.005  # smaller stakes count as this in that division
+STAKES_WEIGHT = 0.3  # of the stakes' error in the critic's loss
 
 
 class Steps(NamedTuple):

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import torch
 
 MOMENTUM, WEIGHT_DECAY = 0.9, 0.01
-ITERATIONS, COEFFICIENTS = 5, (3.4445, -4.775, 2.0315)  # of the Newton-Schulz polynomial
+ITERATIONS = 5  # of the Newton-Schulz polynomial
+COEFFICIENTS = (3.4445, -4.775, 2.0315)  # of that polynomial's linear, cubic and quintic terms
 LIKE_ADAM = 0.2  # the root mean square of an update, so that one learning rate serves both
 
 

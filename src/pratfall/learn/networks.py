@@ -15,7 +15,8 @@ Mirror = tuple[Ints, Floats]  # see mirror_of
 LEAST_SPREAD = 0.03  # of an observation, so that one which is nearly constant is not blown up
 MEMORY = 1e6  # rows over which the normaliser averages
 CHUNK = 1024  # rows that stay in the processor's cache
-ONES, ALIGNMENT = 2.0, 32  # what pads a row, in place of biases; to a multiple of this
+ONES = 2.0  # the value that pads a row of inputs, in place of biases
+ALIGNMENT = 32  # a padded row's width is a multiple of this
 
 
 def padded(mirror: Mirror) -> Mirror:

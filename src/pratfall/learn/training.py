@@ -35,7 +35,9 @@ FILES = CHECKPOINT, NETWORKS, POLICY, ONNX, CURVE = (
     *("checkpoint.safetensors", "networks.safetensors"),
     *("policy.safetensors", "policy.onnx", "curve.png"),
 )
-PUBLISHING_ROUNDS, RECENT_ROUNDS, KEPT_ROUNDS = 20, 20, 400
+PUBLISHING_ROUNDS = 20  # rounds between writings of the policy, the networks and the curve
+RECENT_ROUNDS = 20  # the last rounds, over which the report's figures are averaged
+KEPT_ROUNDS = 400  # the most rounds of history that the NETWORKS file keeps
 
 
 class Plan(NamedTuple):

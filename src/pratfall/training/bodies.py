@@ -19,7 +19,12 @@ from pratfall.training.solver.state import GroupRow, lane_for
 
 Ranges = dict[str, tuple[float, float]]
 
-PEOPLE, ODD_BUILDS, CARTOONS, STILTS, SEED = 120, 40, 32, 24, 1300  # the reports use other seeds
+# How many bodies of each kind there are.
+PEOPLE = 120
+ODD_BUILDS = 40
+CARTOONS = 32
+STILTS = 24  # builds that are mostly legs
+SEED = 1300  # the reports use other seeds
 # Factors, each drawn evenly in its logarithm. An odd build goes a random share of the way to its draw.
 SCALES = (0.4, 1.9)
 PROPORTIONS = {
@@ -53,8 +58,12 @@ STILT_PROPORTIONS = PROPORTIONS | {
     "head": (0.7, 1.5),
     "arm_length": (0.8, 1.2),
 }
-FRICTIONS, STRENGTHS, STIFFNESSES, DAMPINGS = (0.55, 1.15), (0.85, 1.15), (0.85, 1.15), (0.85, 1.1)
-MASSES, CONTACT_HERTZES = (0.92, 1.08), (20.0, 75.0)
+FRICTIONS = (0.55, 1.15)  # the soles' coefficient of friction
+STRENGTHS = (0.85, 1.15)  # factors on the motors' strength
+STIFFNESSES = (0.85, 1.15)  # factors on the motors' stiffness
+DAMPINGS = (0.85, 1.1)  # factors on the motors' damping
+MASSES = (0.92, 1.08)  # factors on each segment's mass
+CONTACT_HERTZES = (20.0, 75.0)  # the contacts' stiffness, in Hz
 
 
 @cache

@@ -35,9 +35,12 @@ from pratfall.training.tracking_rewards import remember
 
 EPISODE_STEPS = 300
 SPACING = 40.0  # m
-VARIED, LATE, DIRECTED = 0.5, 0.1, 0.12  # shares of the episodes
-STRENGTHS = 0.6, 1.5  # of those that are directed
-OTHER_SUBSTEPS, NEVER = (6, 13), 10**9
+VARIED = 0.5  # share of the episodes with other soles, masses and motors
+LATE = 0.1  # share of the episodes whose actions take effect a tick late
+DIRECTED = 0.12  # share of the episodes in which the temperament's strength is drawn from STRENGTHS
+STRENGTHS = 0.6, 1.5  # factors on the body's strength
+OTHER_SUBSTEPS = (6, 13)  # the range of substeps in a tick, for a batch that does not use SUBSTEPS
+NEVER = 10**9  # a step that no episode reaches
 
 
 class Result(NamedTuple):

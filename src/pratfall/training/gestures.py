@@ -13,7 +13,8 @@ from pratfall.model.recording import TICK_RATE
 KEY_TIMES = (0.45, 1.4)  # s between key poses
 # rad. The trunk's are for each of its three bones, and the arm's are the left one's, from a T-pose.
 TRUNK = ((-0.08, -0.2, -0.1), (0.28, 0.2, 0.1))
-SHOULDER, ELBOW = ((-0.8, -1.4, -1.3), (0.3, 0.1, 0.4)), (0.1, 2.1)
+SHOULDER = ((-0.8, -1.4, -1.3), (0.3, 0.1, 0.4))  # the least and the greatest rotation vector
+ELBOW = (0.1, 2.1)  # the least and the greatest bend
 
 
 def gesture(standing: Records, count: int, random: np.random.Generator) -> Records:

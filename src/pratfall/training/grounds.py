@@ -18,11 +18,18 @@ KINDS = {
     "kerbs": 0.03,
     "ledges": 0.03,
 }
-RISES, TREADS, STAIRS = (0.12, 0.19), (0.26, 0.34), (5, 10)  # m, m, and how many
+RISES = (0.12, 0.19)  # m: a stair's height
+TREADS = (0.26, 0.34)  # m: a stair's depth
+STAIRS = (5, 10)  # how many there are in a flight
 LANDINGS = (1.0, 4.5)  # m at the top, on which a walker may come up to speed
-LEDGES, LEDGE_DEPTH, LEDGE_HEIGHTS = 5, 1.8, (0.4, 1.1)  # m; m
-SLOPES, SLOPE_LENGTH = (4.0, 20.0), 7.0  # degrees; m
-KERBS, KERB_HEIGHTS, UNSEEN_HEIGHTS = 7, (0.04, 0.2), (0.04, 0.13)
+LEDGES = 5  # how many there are on a plot
+LEDGE_DEPTH = 1.8  # m
+LEDGE_HEIGHTS = (0.4, 1.1)  # m
+SLOPES = (4.0, 20.0)  # degrees
+SLOPE_LENGTH = 7.0  # m
+KERBS = 7  # how many there are on a plot
+KERB_HEIGHTS = (0.04, 0.2)  # m, of a kerb that the body sees
+UNSEEN_HEIGHTS = (0.04, 0.13)  # m, of a kerb that the body does not see
 
 
 class Plot(NamedTuple):

@@ -39,7 +39,8 @@ NOTICE = 1.0  # s before a push or a command at which the critic hears of it
 PUSH_STEPS = PUSH_TICKS // DECISION_TICKS
 GOING, FELL, ROSE = range(3)  # the outcomes of a step
 HARD_PUSH = 1.6  # m/s of the reference body
-CATCHING, SHORTEST_STEP = 27, 0.2  # steps after that in which footfalls are counted; m
+CATCHING = 27  # steps of the episode, after a hard push, in which footfalls are counted
+SHORTEST_STEP = 0.2  # m that a foot must have moved for its footfall to count
 
 
 class Batch(NamedTuple):

@@ -13,11 +13,14 @@ RESTLESSNESS = (0.33, 0.43, 0.02, 0.22)  # their shares, on level ground
 WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0), (0.25, 1.3))  # s between the commands of each
 # The shares that stand, that at most step aside, and that at most walk, by the kind of plot.
 GAITS = {"level": (0.18, 0.25, 0.85), "shoves": (0.75, 0.76, 0.97), "deck": (0.75, 0.8, 1)}
-FASTEST, HARDEST_PULL = 4.4, 3.2  # m/s; m/s²
+FASTEST = 4.4  # m/s of a command
+HARDEST_PULL = 3.2  # m/s² of a deck
 ABOUT_TURNS = 0.45  # share of the calm commands on level ground
-DROPS, DROP_HEIGHTS = 0.1, (0.4, 1.15)  # share of the pushes that lift the body instead; m
+DROPS = 0.1  # share of the pushes on level ground that lift the body and drop it instead
+DROP_HEIGHTS = (0.4, 1.15)  # m
 PUSHED_AT = (CHEST, CHEST, CHEST, CHEST, PELVIS + 1, PELVIS)
-HITS, WORST_HIT = 0.15, 0.2  # share of the pushes; damage
+HITS = 0.15  # share of the pushes that also wound
+WORST_HIT = 0.2  # the most damage that one does
 
 
 def plan_order(episode: EpisodeRow, kind: str, slowness: float, random: np.random.Generator) -> None:

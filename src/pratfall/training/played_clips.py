@@ -13,9 +13,11 @@ from pratfall.motion.database import Database
 from pratfall.motion.frames import describe_clip
 from pratfall.motion.reference import reference_skeleton
 
-CLIPS, LONGEST_CLIP = 32, 6 * TICK_RATE  # the second in frames
+CLIPS = 32  # how many are picked for a job
+LONGEST_CLIP = 6 * TICK_RATE  # frames
 # Few captures go backwards, and a walk played in reverse is very like one that does.
-REVERSED, FASTEST_REVERSED = 0.3, 1.7  # share of the walks; m/s
+REVERSED = 0.3  # share of the walks that are played in reverse
+FASTEST_REVERSED = 1.7  # m/s: a clip that ever goes faster is no walk, and is not reversed
 
 
 def some_clips(database: Database, random: np.random.Generator, number: int = CLIPS) -> list[bytes]:

@@ -12,8 +12,11 @@ from pratfall.maths.lanes import LANES
 from pratfall.training.episodes import Episodes
 from pratfall.training.solver.state import lanes_of
 
-SPACING, KEPT = 15, 5  # steps between snapshots, and how many there are
-LEAST_AGE, BEYOND, TRIES = 28, 20, 4  # steps before the fall, and after it that count as having stayed up
+SPACING = 15  # steps between snapshots
+KEPT = 5  # how many snapshots are kept
+LEAST_AGE = 28  # steps before the fall that a snapshot must be, for a body to go back to it
+BEYOND = 20  # steps past the time of the fall after which a body has stayed up
+TRIES = 4  # how many times a body goes back after a fall
 SINCE_PUSH = 50  # steps in which a fall is put down to a hard push. Those are common, and may be hopeless.
 
 

@@ -35,12 +35,23 @@ from pratfall.training.rising_rewards import TERMS, stance_of
 from pratfall.training.tracking_episodes import WORST_WOUND, TrackingEpisodes
 from pratfall.training.tracking_rewards import STEP_TIME
 
-LYING, PUSHED, LAME, MAIMED, CRAWLING = 0.7, 0.25, 0.12, 0.04, 0.2  # shares of the episodes
-CRIPPLED, RISING_AFTER = 0.2, 0.4  # shares of the crawlers, and of their commands
-CRAWLING_SPEEDS, WAITS = (-0.1, 0.7), (1.5, 4.0)  # m/s, of which a negative one is a halt; s between commands
-PUSHES, BETWEEN_PUSHES = (0.05, 0.45), (0.3, 2.5)  # N·s/kg; s
-WORTH, LEAST_WORTH = 50.0, 0.55  # of being up, in steps' rewards, and the share of it for the worst stance
-FALLS, FALLERS, FALLING_STEPS, FELLING = 12, 128, 170, (2.0, 6.0)  # sets of lying poses; the last in N·s/kg
+LYING = 0.7  # share of the episodes that begin as a fall left the body, and not part way into the clip
+PUSHED = 0.25  # share of the episodes
+LAME = 0.12  # share of the episodes in which parts may be wounded
+MAIMED = 0.04  # share of the episodes with an arm lost
+CRAWLING = 0.2  # share of the episodes
+CRIPPLED = 0.2  # share of the crawlers with a leg too hurt to stand on
+RISING_AFTER = 0.4  # share of a crawler's later commands that tell it to get up
+CRAWLING_SPEEDS = (-0.1, 0.7)  # m/s, of which a negative one is a halt
+WAITS = (1.5, 4.0)  # s between a crawler's commands
+PUSHES = (0.05, 0.45)  # N·s/kg
+BETWEEN_PUSHES = (0.3, 2.5)  # s
+WORTH = 50.0  # of being up, in steps' rewards
+LEAST_WORTH = 0.55  # share of WORTH that the worst stance gets
+FALLS = 12  # how many sets of lying poses there are
+FALLERS = 128  # bodies that are let fall to make one set
+FALLING_STEPS = 170  # steps for which they are simulated
+FELLING = (2.0, 6.0)  # N·s/kg of the pushes that they get
 
 
 class RisingEpisodes(Episodes):

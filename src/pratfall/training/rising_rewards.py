@@ -29,8 +29,10 @@ TERMS = {
 WIDTHS = np.array([width for _, width in TERMS.values()])
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0.5, 0, 0.7, 0.5, 0, 1, 1, 0.4, 1, 1, 0.4]) / 9.2
 TURN_RATE = 0.5  # rad/s of a crawler
-TOUCHING, HEAD_ROOM = 0.01, 0.06  # m
-ANKLE, STANCE_WIDTH = Vec(0.11, 0.0, -0.04), 0.14  # m: where the left one stands, from the centre of mass
+TOUCHING = 0.01  # m from the ground within which a hand or a foot is on it
+HEAD_ROOM = 0.06  # m from the ground within which the head is too near it
+ANKLE = Vec(0.11, 0.0, -0.04)  # m: where the left ankle should stand, from the centre of mass
+STANCE_WIDTH = 0.14  # m of error in the final stance at which its score falls to 1/e
 
 
 @kernel

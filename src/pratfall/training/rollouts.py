@@ -25,8 +25,10 @@ from pratfall.training.twins import Twins
 
 BODIES, STEPS = 96, 288
 OWN_CLIPS = 8  # of the matcher's, which also go aside, that a job plays beside those that it is given
-# The noise grows by these shares in a stagger and in a played clip, where small changes do little.
-BOLDER, PLAYING_BOLDER, FULL_ALARM = 2.0, 0.6, 0.25  # the last in m
+# The noise grows in a stagger and in a played clip, where small changes do little.
+BOLDER = 2.0  # share by which it grows in a stagger, at FULL_ALARM
+PLAYING_BOLDER = 0.6  # share by which it grows in a played clip
+FULL_ALARM = 0.25  # m of alarm
 CATCH_WORTH = 4.0  # in steps' rewards, so that even a body that cannot stay up fights with its feet
 
 

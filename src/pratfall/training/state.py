@@ -52,7 +52,7 @@ class SecretRow(Row):
 
     push: Vector  # in m/s of the reference body, by its nearness
     push_nearness: Float32
-    swerve: Vector  # the next change of the wanted velocity or of the deck's pull, likewise
+    swerve: Vector  # the next change of the wanted velocity or of the deck's pull, by its nearness
     order_nearness: Float32
     friction: Float32
     late: Float32

@@ -30,16 +30,27 @@ from pratfall.training.orders import RESTLESSNESS, plan_order, plan_push
 from pratfall.training.tracking_rewards import SHARES, STEP_TIME, TERMS
 
 PUSHES = (0.3, 3.0)  # N·s/kg
-# Least, likeliest and greatest shares of the way from the one to the other.
-SHOVES, NUDGES, WALKERS_SHARE = (0.5, 0.95, 1.0), (0.0, 0.15, 0.35), 0.68  # the last for one on the move
-NUDGED, GESTURING, LAME, DIZZY = 0.2, 0.1, 0.08, 0.03  # shares of the episodes
-OWN_GAIT, STYLED, IDLING = 0.8, 0.12, 0.35  # likewise
-PLAYING = 0.38  # share of those on a level plot
-RETIMED, HASTES = 0.4, (-0.3, 0.25)  # share of the played clips, and what is added to their speed of 1
+# A push's strength is a share of the way from the weakest to the hardest: (least, likeliest, greatest).
+SHOVES = (0.5, 0.95, 1.0)  # on a plot for "shoves"
+NUDGES = (0.0, 0.15, 0.35)  # on any other plot
+WALKERS_SHARE = 0.68  # share of a push's strength that a body on the move gets
+NUDGED = 0.2  # share of the episodes that have pushes, on plots that are not for "shoves"
+GESTURING = 0.1  # share of the episodes in which the upper body plays a gesture
+LAME = 0.08  # share of the episodes with a wounded leg
+DIZZY = 0.03  # share of the episodes
+OWN_GAIT = 0.8  # share of the episodes with a person's gait in place of the default one
+STYLED = 0.12  # share of the episodes with a gait style
+IDLING = 0.35  # share of the episodes that begin standing which take an idle pose
+PLAYING = 0.38  # share of the episodes on a level plot that play clips
+RETIMED = 0.4  # share of the played clips whose speed is changed
+HASTES = (-0.3, 0.25)  # the range of what is then added to their speed of 1
 WORST_WOUND = 0.6
-FIRST_PUSH, BETWEEN_PUSHES, REHEARSAL = (0.1, 0.4), (1.7, 2.3), (0.05, 1.5)  # each is a range in s
-BETWEEN_CLIPS = (0.6, 1.4)  # likewise
-GESTURES, NO_VEHICLES = 4, np.zeros(0, VEHICLE)
+FIRST_PUSH = (0.1, 0.4)  # s before an episode's first push
+BETWEEN_PUSHES = (1.7, 2.3)  # s
+REHEARSAL = (0.05, 1.5)  # s for which a body is animated with no physics before its episode
+BETWEEN_CLIPS = (0.6, 1.4)  # s
+GESTURES = 4  # how many random ones are made for the episodes to share
+NO_VEHICLES = np.zeros(0, VEHICLE)
 
 
 class TrackingEpisodes(Episodes):

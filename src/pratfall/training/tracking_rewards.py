@@ -33,7 +33,7 @@ TERMS = {
     "heading": (0.02, 0.5),  # rad, from the intent's
     "poise": (0.05, 0.1),  # m of upset, beyond that at which the reflexes begin
     "grip": (0.17, 1.0),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.24, 0.24),  # body weights of ground force beyond the clip's, squared, likewise
+    "impact": (0.24, 0.24),  # body weights of ground force beyond the clip's, squared and summed over a step
     "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
@@ -50,8 +50,10 @@ SHARES, WIDTHS = np.array([list(TERMS.values()), list(PLAYED_TERMS.values())]).t
 STEP_TIME = DECISION_TICKS * TICK
 # How much each joint counts. No action moves the neck, an elbow or a hand.
 JOINT_WEIGHTS = np.array([0, 1, 1, 0, 0.7, 0, 0, 0.7, 0, 0, 1, 1, 0.5, 1, 1, 0.5]) / 8.4
-EASY_FORCE, RIPPLE = 1.12, 0.05  # body weights; how much a lesser force's error counts
-STUB, TOE_ROOM = 1.2, 0.02  # m/s of slip for a tick in which a foot touches a riser; m in which that fades
+EASY_FORCE = 1.12  # body weights of ground force that never count as an impact
+RIPPLE = 0.05  # weight of any difference from the clip's ground force, even under EASY_FORCE
+STUB = 1.2  # m/s of slip that is charged for a tick in which a foot touches a riser
+TOE_ROOM = 0.02  # m from the riser at which that charge has faded to 0
 RESPONSE_TIME = 0.8  # s
 FOOT_SPEED = 1.5  # m/s, by which a played clip's error of time is one of place
 

@@ -6,7 +6,8 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import clamp
 from pratfall.model.recording import TICK
 
-ATTACK_TIME, RELEASE_TIME = 0.07, 0.35  # s for the weight to go from 0 to 1, and back
+ATTACK_TIME = 0.07  # s for the weight to go from 0 to 1
+RELEASE_TIME = 0.35  # s for the weight to go from 1 to 0
 
 
 @kernel

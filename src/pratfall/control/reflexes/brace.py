@@ -12,9 +12,14 @@ from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import PROBE_SPACING, Terrain, clear_run
 from pratfall.rigging.rig import RigRow
 
-LEAST_SPEED, FORESIGHT, LEANING_TIME = 0.35, 0.35, 0.6  # m/s; s; s for which the hands stay after that
-LEAST_ALARM, HEAD_ON = 0.1, 0.97  # m; the cosine between the way that it goes and means to
-DROP, SPREAD, LEAST_REACH = 0.08, 0.08, 0.82  # m from the shoulders; share of the arm's length
+LEAST_SPEED = 0.35  # m/s over the ground, under which it does not brace
+FORESIGHT = 0.35  # s of travel, beyond the arm's length, within which it looks for a wall
+LEANING_TIME = 0.6  # s for which the hands stay up once it is no longer about to meet the wall
+LEAST_ALARM = 0.1  # m of alarm above which it braces even if it does not mean to go that way
+HEAD_ON = 0.97  # cosine between its travel and its wanted travel, above which it braces with no alarm
+DROP = 0.08  # m by which the hands are below the shoulders
+SPREAD = 0.08  # m by which each hand is out to the side of its shoulder
+LEAST_REACH = 0.82  # share of the arm's length
 FURTHEST_BACK = -0.4  # of the wall's direction, in the chest's frame
 
 

@@ -10,9 +10,12 @@ from pratfall.maths.vectors import Vec, unit, vec
 from pratfall.model.humanoid import ARM_GROUP, HEAD_GROUP, LEG_GROUP, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.rigging.rig import RigRow
 
-STOOP, LEG_STOOP = 0.3, 0.22  # rad
-ELBOW_OUT, ELBOW_AHEAD = Vec(1.0, -0.2, -0.2), Vec(0.3, -0.6, 1.0)
-CRADLED, CRADLE_BENDS = Vec(0.0, -0.88, 0.45), (0.45, 1.2)  # the upper arm's way; rad, if hurt above or below
+STOOP = 0.3  # rad by which the trunk bends over a wound in the trunk or an arm
+LEG_STOOP = 0.22  # rad by which the trunk bends over a wound in a leg
+ELBOW_OUT = Vec(1.0, -0.2, -0.2)  # the way that a left elbow points, to hold the trunk or a leg
+ELBOW_AHEAD = Vec(0.3, -0.6, 1.0)  # the way that a left elbow points, to hold the head or an arm
+CRADLED = Vec(0.0, -0.88, 0.45)  # the direction of a hurt arm's upper arm, in the chest's frame
+CRADLE_BENDS = (0.45, 1.2)  # rad at that arm's elbow, for a wound (above the elbow, below it)
 FIRMNESS = 0.45
 HAND_ROOM = 0.025  # m from the skin to the middle of the hand
 

@@ -9,7 +9,10 @@ from pratfall.model.humanoid import HEAD
 
 LEAST_FRIGHT = 0.15
 FLINCH_TIME = 0.3  # s
-CURL, SHY, DUCK, TURN_AWAY = 0.2, 0.15, 0.3, 0.5  # rad
+CURL = 0.2  # rad by which the trunk bends forwards
+SHY = 0.15  # rad by which the trunk leans aside, away from the blow
+DUCK = 0.3  # rad by which the head bends forwards
+TURN_AWAY = 0.5  # rad by which the head turns from the blow
 
 
 @kernel

@@ -22,7 +22,8 @@ from pratfall.motion.limbs import solve_limb
 from pratfall.rigging.rig import RigRow
 
 LEAST_BEND, MOST_BEND = 0.2, 2.45  # rad at the elbow
-HASTE, FASTEST = 12.0, 10.0  # 1/s and rad/s: a reflex throws an arm, where damping alone would let it drift
+HASTE = 12.0  # 1/s: goal spin for each rad that an arm has yet to turn. Damping alone would let it drift.
+FASTEST = 10.0  # rad/s: the most goal spin that HASTE adds
 ELBOW_DOWN = Vec(0.4, -1.0, -0.3)
 
 

@@ -26,10 +26,13 @@ from pratfall.motion.terrain import OutlookRow
 from pratfall.rigging.rig import RigRow
 
 LEAST_ALARM = 0.1  # m
-CLOSING, SLIPPED = 0.07, 0.16  # m from the rail at which the hand closes on it, and has lost it
+CLOSING = 0.07  # m from the rail at which the hand closes on it
+SLIPPED = 0.16  # m from the rail at which the hand has lost it
 REGRIP_TIME = 0.7  # s
-EASY_DROP, STRETCH = 0.12, 0.06  # m: from the shoulder to where a hand likes to hold; beyond the arm's length
-FURTHEST_BACK, FURTHEST_ACROSS = -0.2, -0.3  # m from the shoulder
+EASY_DROP = 0.12  # m below the shoulder at which a hand prefers to hold
+STRETCH = 0.06  # m beyond the arm's length at which a rail still counts as in reach
+FURTHEST_BACK = -0.2  # m of a hold from the shoulder, where forwards is positive
+FURTHEST_ACROSS = -0.3  # m of a hold from the shoulder, where outwards is positive
 HOLLOW = Vec(0.0, -0.034, 0.0)  # m, in a left hand
 MOST_TWIST = 1.2  # rad
 GRIP_SHARE = 8.5  # 1/m: the force that a hand can hold, over the elbow's greatest torque

@@ -8,8 +8,11 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, smoothstep
 from pratfall.model.humanoid import HEAD
 
-SLUMP, LEAN, LOLL = 0.18, 0.3, 0.35  # rad, at a dizziness of 1
-ARM_SHARE, ARM_FIRMNESS = 0.6, 0.15
+SLUMP = 0.18  # rad by which the trunk and the head bend forwards, at a dizziness of 1
+LEAN = 0.3  # rad by which the trunk sways, at a dizziness of 1
+LOLL = 0.35  # rad by which the head sways, at a dizziness of 1
+ARM_SHARE = 0.6  # how far the arms go from their goals to being held out, at a dizziness of 1
+ARM_FIRMNESS = 0.15
 DROOP = 0.65  # rad
 
 

@@ -11,9 +11,12 @@ from pratfall.maths.vectors import Vec, put_vec, smoothstep, vec
 from pratfall.model.humanoid import CHEST, HEAD, SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.rigging.rig import RigRow
 
-RATE, BURST_RATE = 50.0, 3.5  # rad/s: people shiver at about 8 Hz
-TREMOR, HUNCH = 1.3, 0.14  # rad/s; rad
-ELBOW_OUT, HAND_ROOM = Vec(0.7, -1.0, 0.1), 0.05  # m ahead of the chest
+RATE = 50.0  # rad/s of the tremor's cycle: people shiver at about 8 Hz
+BURST_RATE = 3.5  # rad/s of the cycle in which the tremor grows and fades
+TREMOR = 1.3  # rad/s that the tremor adds to a joint's goal spin, at its peak
+HUNCH = 0.14  # rad by which the trunk and the head bend forwards
+ELBOW_OUT = Vec(0.7, -1.0, 0.1)  # the way that a left elbow points
+HAND_ROOM = 0.05  # m from the front of the chest to the palms
 
 
 @kernel

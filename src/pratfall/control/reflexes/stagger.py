@@ -13,10 +13,15 @@ from pratfall.model.recording import TICK
 
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
 LOOSE_NECK = 0.4
-WARINESS, SETTLING_TIME, HUNCH = 0.4, 2.2, 0.3  # share of the gesture that outlasts a stagger; s; rad
-ELBOW, FLEXING, FLEXING_RATE = 1.15, 0.4, 8.0  # rad; rad either way; rad/s
+WARINESS = 0.4  # share of the gesture that outlasts a stagger
+SETTLING_TIME = 2.2  # s over which that share fades
+HUNCH = 0.3  # rad by which the trunk bends forwards as the stagger settles
+ELBOW = 1.15  # rad by which the elbows are bent
+FLEXING = 0.4  # rad by which the elbows swing either way from that
+FLEXING_RATE = 8.0  # rad/s of that swing's cycle
 CROUCH_DEPTH = 0.07  # m
-DROPPING_SPEED, STRAIGHT_DOWN = 1.5, 0.9  # m/s downwards, and across
+DROPPING_SPEED = 1.5  # m/s downwards, above which the trunk bows for the landing
+STRAIGHT_DOWN = 0.9  # m/s over the ground, under which a drop counts as straight down
 
 
 @kernel

@@ -14,7 +14,9 @@ from pratfall.motion.state import AnimationRow, FootRow
 from pratfall.motion.terrain import Terrain, obstacle_height
 from pratfall.rigging.rig import RigRow
 
-TOUCH, LEAST_LAG, LEAST_HEIGHT = 0.025, 0.07, 0.02  # m
+TOUCH = 0.025  # m beyond the heel or the toe within which an obstacle counts as struck
+LEAST_LAG = 0.07  # m by which a foot must lag its goal to count as caught
+LEAST_HEIGHT = 0.02  # m by which an obstacle must be higher than the sole
 
 
 @kernel

@@ -11,8 +11,12 @@ from pratfall.maths.rotations import about_x, exp
 from pratfall.maths.vectors import Vec
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENTS_A_LIMB, THIGH
 
-RATE, TWIST_RATE = 2.1, 1.3  # rad/s. They share no period, so the movement does not repeat.
-HIP, KNEE, TWIST, CURL = 1.2, 1.9, 0.35, 0.25  # rad
+RATE = 2.1  # rad/s of the cycle in which the knees draw up and the trunk curls
+TWIST_RATE = 1.3  # rad/s. It shares no period with RATE, so the movement does not repeat.
+HIP = 1.2  # rad at the hip of a leg that is fully drawn up
+KNEE = 1.9  # rad at the knee of a leg that is fully drawn up
+TWIST = 0.35  # rad either way, at each joint of the trunk and the neck
+CURL = 0.25  # rad forwards at most, at each joint of the trunk and the neck
 FIRMNESS = 0.3
 STAYING_TIME = 1.2  # s: someone who is up sooner than this has no time for it
 

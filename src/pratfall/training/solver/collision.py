@@ -24,7 +24,8 @@ from pratfall.training.solver.state import APART, CORNERS, FIRST_FLOOR, BodyRow,
 
 PROBES = 9, 7  # the shape of the room that it needs: rows of a place, a normal and a gap
 ALONG = (-1.0, 1.0, 0.0, -0.5, 0.5)  # where a capsule is probed. On level ground its ends are enough.
-STEEPEST_FLOOR, SAME_FACE = 0.6, 0.9  # the cosines of a normal with the vertical, and with another normal
+STEEPEST_FLOOR = 0.6  # the cosine of a normal with the vertical, under which a face is a wall
+SAME_FACE = 0.9  # the cosine between two normals, above which they are of one face
 ON_ITS_SOLE = 0.5  # the cosine of a foot's tilt
 
 

@@ -14,7 +14,8 @@ from pratfall.training.solver.state import APART, LEFT_FOOT, ContactRow
 
 MARGIN = 0.02  # m within which things are about to touch, as in the engine
 TREAD_BIAS = 0.01  # m by which a sole on an edge counts as on top, and not against the side
-ROCKING, LEVEL = 0.99, 0.004  # the cosine of a tilt at which a sole rides on an edge; m between its two sides
+ROCKING = 0.99  # the cosine of the tilt beyond which a sole rides on an edge
+LEVEL = 0.004  # m within which points of a sole count as equally low
 Edge = tuple[Vec, Vec]  # of a sole, from its heel to its toe
 Span = tuple[float, float]  # a part of that, from 0 to 1. It is empty if it ends before it starts.
 

@@ -38,7 +38,8 @@ def _own_pairs() -> list[tuple[int, ...]]:
 
 # The two bodies of each contact. Each part may also touch a floor and a wall, such as a tread and a riser.
 PAIRS = np.array([*_own_pairs(), *((SCENERY, part) for _ in range(2) for part in range(SEGMENT_COUNT))])
-FIRST_FLOOR, CORNERS = len(_own_pairs()), 4
+FIRST_FLOOR = len(_own_pairs())  # the index in PAIRS of the first contact with the scenery
+CORNERS = 4  # the most points that a contact has
 THIGHS = _own_pairs().index((THIGH, THIGH + SEGMENTS_A_LIMB))
 APART = 1e3  # m, the gap of a point that touches nothing
 

@@ -53,7 +53,8 @@ from pratfall.training.solver.state import (
 HINGES = np.array(["Lower" in name for name in SEGMENT_BONES])
 # Neighbours in this order share no body, so the processor can work on the next before the last is done.
 ORDER = np.array([1, 3, 5, 8, 11, 14, 2, 6, 9, 10, 12, 15, 4, 13, 7])
-JOINT_DAMPING, FASTEST_SPIN = 2.0, math.pi / 4 / TICK  # the engine's; the second in rad/s
+JOINT_DAMPING = 2.0  # the damping ratio of a joint's constraint, as in the engine
+FASTEST_SPIN = math.pi / 4 / TICK  # rad/s, as in the engine
 RIGID = Vec(0.0, 1.0, 0.0)  # as a softness
 
 
