@@ -22,16 +22,18 @@ from pratfall.motion.verb_poses import pose_for_verb
 from pratfall.rigging.rig import RigRow
 
 LEASH = 0.15  # m from the intent, at most
-SWAY, PULL = 0.04, 3.0  # m from it that are left alone; 1/s at which the rest is taken up
+SWAY = 0.04  # m from the intent that are left alone
+PULL = 3.0  # 1/s at which the distance beyond SWAY is taken up
 NIMBLE_SPEED = 1.6  # m/s: above this, the half-life grows with speed
 HALF_LIFE = 0.27  # s, with which the intent follows a command
-JUMP_COST, MOST_TURN = 0.12, 2.0  # see Caution
+JUMP_COST = 0.12  # the cost that a jump to another frame must save; see Caution
+MOST_TURN = 2.0  # rad/s by which the clip may be bent while a foot is up; see Caution
 CLEARANCE = 0.03  # m under a foot that moves fast, however low the clip has it
-PLAYED_CLEARANCE = 0.008  # likewise in a played clip, whose knee would else bend as it lands
+PLAYED_CLEARANCE = 0.008  # m under such a foot in a played clip, whose knee would else bend as it lands
 TIPTOE_TIME = 0.5  # s before a foot lifts, from which it may rise on its toes to keep its place
 LOCK_SLACK = 0.3  # m on the reference body: a locked foot is dragged beyond this
 DEEPEST = 0.3  # m by which the hips may drop to reach a foot
-LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s
+LOAD_TIME, UNLOAD_TIME = 0.06, 0.25  # s in which a foot takes up or gives up the body's weight
 
 
 @kernel

@@ -15,7 +15,8 @@ FIELDS = tuple(name for name in FRAME.names or () if FRAME[name].base.kind == "f
 WIDTHS = [FRAME[name].itemsize // 4 for name in FIELDS]
 FLOATS = sum(WIDTHS)
 COLUMNS = FRAME.itemsize // 2 - FLOATS  # the words after the floats are kept as they are, in two halves each
-FINEST, MOST = -14, 2**15 - 1  # the least exponent of a step; steps
+FINEST = -14  # the least exponent of a step, as a power of 2
+MOST = 2**15 - 1  # steps on either side of zero that a 16-bit integer holds
 RUN = 1024  # frames that are arranged together, few enough to stay in the processor's cache
 BIAS = 128  # keeps the high byte of a small negative number at zero
 

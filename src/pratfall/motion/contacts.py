@@ -9,7 +9,8 @@ from pratfall.model.humanoid import BONES_A_LIMB, THIGH_BONE
 from pratfall.model.recording import TICK, TICK_RATE
 from pratfall.motion.reference import HEEL, reference_skeleton
 
-# A foot is down while heel or ball is slower (m/s, plus a share of the body's speed) and lower (m) than this.
+# A foot is down while its heel or ball is slow and low.
+# Each set of limits is (speed in m/s, share of the body's speed that is added to it, height in m).
 GENERATED_LIMITS, CAPTURED_LIMITS = (0.2, 0.0, 0.008), (0.25, 0.25, 0.04)
 SHORTEST_FRAMES = 4  # a briefer contact or lift is noise
 LONGEST_SCUFF = 10  # frames for which a captured foot may slide or pivot, low down, and still bear the body

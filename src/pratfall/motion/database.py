@@ -35,10 +35,13 @@ FEATURE_WEIGHTS = (0.75, 1.0, 1.0, 1.0, 1.5)
 # The spread of each group of features over ordinary locomotion: m, m/s, m/s, m, none.
 FEATURE_SPREADS = (0.12, 0.75, 0.45, 0.45, 0.25)
 LAST_FRAMES = 20  # of a clip, which are played into but never jumped to
-STRETCH, SLOWEST_TOP = 1.25, 0.3  # by which a clip can be sped up; m/s
-ROUGH_TURN, ROUGH_WARNING = 0.38, 12  # rad in a frame; frames, doubled, before it that the matcher avoids
+STRETCH = 1.25  # the factor by which a clip can be sped up
+SLOWEST_TOP = 0.3  # m/s: the least that is given as a top speed
+ROUGH_TURN = 0.38  # rad in a frame: a bone that turns faster makes the frame rough
+ROUGH_WARNING = 12  # the matcher avoids twice this many frames around a rough one, most of them before it
 JUDGED_BONES = [bone for bone, name in enumerate(POSE_BONES) if not name.endswith(("Hand", "Foot", "Toes"))]
-IDLE_SPEED, IDLE_WAITS = 0.15, (0.8, 4.0)  # m/s; s until either foot lifts or the clip ends
+IDLE_SPEED = 0.15  # m/s under which a frame can be idle
+IDLE_WAITS = (0.8, 4.0)  # s until either foot lifts or the clip ends, for IDLE and for LONG_IDLE
 
 
 class Motions(NamedTuple):

@@ -17,7 +17,9 @@ from pratfall.motion.frames import FEATURE_COUNT, FRAME
 from pratfall.motion.search import BLOCK, BLOCK_FRAMES, BOXES, FAN, LABEL_SHIFT, Index, filled_index
 from pratfall.storage import PathLike, note_input, replacing
 
-SIGNATURE, VERSION, ALIGNMENT = b"PRATMODB", 2, 64
+SIGNATURE = b"PRATMODB"
+VERSION = 2
+ALIGNMENT = 64  # bytes: in a version 1 file, each array starts at a multiple of this
 PREFIX = struct.Struct("<8sII")  # signature, version, length of the header
 LARGEST = 1e6
 LAYOUTS = (FRAME, np.dtype("f4"), BLOCK, BOXES, BOXES)

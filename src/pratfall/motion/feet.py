@@ -36,11 +36,15 @@ from pratfall.rigging.rig import RigRow
 REFERENCE_OFFSETS = reference_skeleton().translations.copy()
 REFERENCE_ANKLE = float(reference_skeleton().rest_positions()[THIGH_BONE + 2, 1])
 HIGHEST_STEP = 0.42  # m on the reference body: anything higher is a wall
-DEEPEST_STEP = 1.5  # m, likewise: a foot feels for no floor that is further down
+DEEPEST_STEP = 1.5  # m on the reference body: a foot feels for no floor that is further down
 MOST_TWIST = 0.6  # rad by which a planted foot may lag the clip's before it pivots
-FOOTHOLD_STEP, FOOTHOLD_TRIES = 0.015, 31  # m between the places tried
-HEEL_ROOM, TOE_ROOM, UNEVEN = 0.025, 0.045, 0.012  # m beyond the collider; m
-SOLE_PARTS, EDGE_REACH = 8, 0.08  # m
+FOOTHOLD_STEP = 0.015  # m between the places tried
+FOOTHOLD_TRIES = 31
+HEEL_ROOM = 0.025  # m behind the heel and ahead of the ball, at which a foothold is probed
+TOE_ROOM = 0.045  # m beyond the collider's front edge that must be clear of a riser
+UNEVEN = 0.012  # m by which the floor under a sole may depart from one surface
+SOLE_PARTS = 8  # into which the sole is divided from heel to ball, to probe the floor
+EDGE_REACH = 0.08  # m of rise or drop under a landing foot that count as an edge
 LOOK_AHEAD = 0.15  # s
 FLOOR_RATE = 0.6  # share of a change of floor that a foot follows in a tick
 

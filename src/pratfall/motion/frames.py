@@ -21,7 +21,8 @@ from pratfall.motion.contacts import label_contacts, switch_frames
 FUTURE_FRAMES = (20, 40, 60)
 # Feet, their velocities, the body's velocity, then future places and future headings.
 FEATURE_GROUPS = (slice(0, 6), slice(6, 12), slice(12, 15), slice(15, 21), slice(21, 27))
-FEATURE_COUNT, FIRST_VELOCITY, FIRST_PLACE, FIRST_HEADING = 27, 12, 15, 21
+FEATURE_COUNT = 27
+FIRST_VELOCITY, FIRST_PLACE, FIRST_HEADING = 12, 15, 21  # where those groups of features start
 SWAY_FRAMES = 14  # the spread of the filter that takes each step's sway out of the path
 ANKLES = [THIGH_BONE + 2, THIGH_BONE + BONES_A_LIMB + 2]
 

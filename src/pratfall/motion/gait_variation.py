@@ -28,9 +28,13 @@ from pratfall.motion.state import AnimationRow, PoseRow
 from pratfall.rigging.rig import RigRow
 
 EASING_TIME = 0.25  # s
-STRIDING, JOGGING, RUNNING = 0.6, 1.9, 2.5  # m/s on the reference body
-RUNNERS_SHARE, RUNNERS_GRIP = 0.3, 0.6  # of the posture; a loose fist
-MOST_SWAY, LEAST_SWING = 0.1, -0.9  # rad of the pelvis that count as sway; share of an arm's swing
+STRIDING = 0.6  # m/s on the reference body, from which a person's own footsteps apply in full
+JOGGING = 1.9  # m/s on the reference body, at which a walk starts to count as a run
+RUNNING = 2.5  # m/s on the reference body, from which it counts fully as a run
+RUNNERS_SHARE = 0.3  # of a person's own posture that is kept in a run
+RUNNERS_GRIP = 0.6  # a loose fist
+MOST_SWAY = 0.1  # rad of the pelvis's turn or roll that count as sway, at most
+LEAST_SWING = -0.9  # the lowest change in an arm's swing, as a share of the clip's
 CARRYING_POSE = ARM_POSES.index("carrying")
 
 

@@ -14,12 +14,18 @@ from pratfall.motion.matching import means_to_rest
 from pratfall.motion.state import HANGING, AnimationRow, IdleRow
 from pratfall.rigging.rig import RigRow
 
-# Each is a range of seconds.
-FIRST_SHIFT, BETWEEN_SHIFTS, FIRST_POSE, POSE_TIME = (1.5, 6.0), (3.0, 11.0), (3.0, 12.0), (6.0, 18.0)
-RAISING_TIME, DROPPING_TIME = 1.1, 0.4  # s, of the arms; the second is for someone who has to move
-SHIFT_HALF_LIFE, RETURN_HALF_LIFE = 0.55, 0.12  # s
-# With all the weight on one leg: m of the hips towards it, and rad of the pelvis and the chest.
-SHIFT, HIP_ROLL, CHEST_ROLL = 0.035, 0.075, -0.035
+# Each pair is a range of seconds, from which a time is drawn.
+FIRST_SHIFT = (1.5, 6.0)  # at rest before the first shift of weight
+BETWEEN_SHIFTS = (3.0, 11.0)
+FIRST_POSE = (3.0, 12.0)  # at rest before the first pose of the arms
+POSE_TIME = (6.0, 18.0)  # for which a pose of the arms is kept
+RAISING_TIME = 1.1  # s in which the arms take up or leave a pose, at rest
+DROPPING_TIME = 0.4  # s in which the arms leave a pose, for someone who has to move
+SHIFT_HALF_LIFE = 0.55  # s, of a shift of weight at rest
+RETURN_HALF_LIFE = 0.12  # s, of the weight's return to the middle, for someone who has to move
+SHIFT = 0.035  # m by which the hips move towards a leg that has all the weight
+HIP_ROLL = 0.075  # rad of the pelvis, with all the weight on one leg
+CHEST_ROLL = -0.035  # rad of the chest, with all the weight on one leg
 TEMPO_RANGE = 0.25  # share by which its breathing and swaying may be quicker or slower than the clip's
 POSE_COUNT = len(IDLE_POSES)
 

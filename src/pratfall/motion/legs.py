@@ -28,9 +28,10 @@ from pratfall.rigging.rig import RigRow
 
 LONGEST_LEG = 0.9993  # of its straight length: the knee keeps a bend of about 4°
 SHORTEST_LEG = 0.3
-EASY_DROP, STEEPEST_FOOT = 0.03, 1.25  # m by which the hips sink before a heel rises; rad
-# In a played clip: m by which a heel may rise ahead of the hips, and by which a free foot may miss its path.
-TIPTOE_LEAD, FALLING_SHORT = 0.007, 0.015
+EASY_DROP = 0.03  # m by which the hips sink before a heel rises
+STEEPEST_FOOT = 1.25  # rad to which a foot may pitch as its heel rises
+TIPTOE_LEAD = 0.007  # m by which a heel may rise ahead of the hips, in a played clip
+FALLING_SHORT = 0.015  # m by which a free foot may miss its path, in a played clip
 RISE_HALF_LIFE = 0.05  # s
 HIGHEST_RISE = 0.05  # m on the reference body, from the clip's hips over the floor
 

@@ -8,8 +8,10 @@ from pratfall.maths.vectors import Vec
 from pratfall.model.humanoid import SPINE_BONE
 from pratfall.motion.state import AnimationRow
 
-HASTE, LINGER = 0.65, 0.33  # change in the playback rate while on the sore leg alone, and on the other
-LURCH, STOOP = 0.13, 0.12  # rad of the trunk: over the sore leg as it bears weight, and forwards
+HASTE = 0.65  # share by which the playback rate rises while on the sore leg alone
+LINGER = 0.33  # share by which the playback rate falls while on the sound leg alone
+LURCH = 0.13  # rad by which the trunk leans over the sore leg as it bears weight
+STOOP = 0.12  # rad by which the trunk leans forwards
 
 
 @kernel

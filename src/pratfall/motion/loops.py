@@ -23,7 +23,8 @@ from pratfall.motion.search import LABEL_SHIFT
 LOOP_FRAMES = 32
 SPEEDS = (0.7, 1.2, 1.7, 3.0, 4.5)  # m/s on the reference body
 LEAST_SPACING = 0.25  # m/s between the loops that are kept
-CYCLE_FRAMES, IDLE_FRAMES = (24, 110), 240
+CYCLE_FRAMES = (24, 110)  # the shortest and the longest stride that can be a loop
+IDLE_FRAMES = 240  # of a clip that the standing loop is cut from, at most
 STIRRING = 0.05  # the gait above which the phase keeps the time of walking
 
 

@@ -26,21 +26,27 @@ from pratfall.motion.search import LABEL_SHIFT, nearest, price
 from pratfall.motion.state import BETTER_MATCH, CLIP_ENDED, CONTINUED, RESTING, AnimationRow, PickRow
 from pratfall.rigging.rig import RigRow
 
-SEARCH_TICKS, RETRY_TICKS = 6, 2  # the second, after balance has refused a jump
+SEARCH_TICKS = 6  # between searches
+RETRY_TICKS = 2  # until the next search, after balance has refused a jump
 INSIST = 1e3  # a wish that outweighs any distance
 ENDING_FRAMES = 4  # this near its end, a clip must be left
 # Frames behind and ahead to which it may not jump. It would only stall, or go round a short loop.
 BARRED_BEHIND, BARRED_BEHIND_IDLE, BARRED_AHEAD = 36, 240, 12
-RESTING_SPEED, RESTING_TURN = 0.08, 0.2  # m/s, rad
-REST_WISH, LONG_REST_WISH = 3.0, 0.5  # the cost, when at rest, of stepping on and of a brief idle
+RESTING_SPEED = 0.08  # m/s of intended speed, under which an actor means to rest
+RESTING_TURN = 0.2  # rad left to turn, under which an actor means to rest
+REST_WISH = 3.0  # the cost, when at rest, of stepping on
+LONG_REST_WISH = 0.5  # the cost, when at rest, of an idle that is only brief
 RESTING_TASTE = 0.025  # multiplies the price of a style then, since a style may have no way to stand
 ROUGH_COST = 50.0
 JUMP_SHARE = 0.85  # a jump must cut the cost to this share of it
-PACE_RANGE, PACE_RATE = 0.15, 0.35  # of the clip's own rate; share of the change made at each search
-CATCH_UP_RATE, CATCH_UP_SHARE = 2.0, 0.15  # 1/s; at most this share of the speed
+PACE_RANGE = 0.15  # share by which playback may be faster or slower than the clip's own rate
+PACE_RATE = 0.35  # share of a change of pace that is made at each search
+CATCH_UP_RATE = 2.0  # 1/s at which the root is drawn to the intent
+CATCH_UP_SHARE = 0.15  # of the body's speed that catching up may add, at most
 TURN_RATE = 4.0  # 1/s
 FALL_TIME = 0.31  # s: the reference body's time constant as an inverted pendulum
-COMPROMISES, COMPROMISE = 4, 0.55  # searches for a jump that balance allows; share of the change kept in each
+COMPROMISES = 4  # searches for a jump that balance allows, at most
+COMPROMISE = 0.55  # share of the wanted change that is kept from each of those searches to the next
 
 
 class Caution(NamedTuple):

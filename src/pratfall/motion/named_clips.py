@@ -14,7 +14,8 @@ from pratfall.rigging.rig import RigRow
 
 FADE_TIME = 0.3  # s
 MOST_STEERING = 0.8  # rad/s
-FREE_STRAY, RETURN_RATE = 0.02, 10.0  # m of a planted foot from the clip's; 1/s at which the rest is taken up
+FREE_STRAY = 0.02  # m that a planted foot may be from the clip's before the body is moved
+RETURN_RATE = 10.0  # 1/s at which the distance beyond FREE_STRAY is taken up
 
 
 @kernel

@@ -17,12 +17,17 @@ from pratfall.motion.terrain import Terrain, spread_heights
 from pratfall.motion.vehicle_state import VehicleRow
 
 CELL = 0.3  # m between probes
-SQUEEZE, ROOM = 0.27, 0.45  # m from a wall that a walker needs, and that they like
-HIGHEST_RISE, HEADROOM = 0.41, 1.7  # m
-GREED, CRAMPED = 1.6, 1.8  # multiply the distance that is left, and that walked without room
-MOST_NODES, MOST_POINTS = 100_000, 512
+SQUEEZE = 0.27  # m from a wall that a walker needs
+ROOM = 0.45  # m from a wall that a walker likes
+HIGHEST_RISE = 0.41  # m that a walker can step up or down
+HEADROOM = 1.7  # m above the floor that must be clear
+GREED = 1.6  # multiplies the distance that is left to the goal
+CRAMPED = 1.8  # multiplies the cost of a distance walked nearer a wall than ROOM
+MOST_NODES = 100_000  # in one search
+MOST_POINTS = 512  # corners in one route
 PARKED = 0.3  # m/s
-FURTHEST_NUDGE, LEVEL_GAP = 40, 1.0  # cells by which a goal may be moved; m between heights on one floor
+FURTHEST_NUDGE = 40  # cells by which a goal may be moved
+LEVEL_GAP = 1.0  # m within which two heights count as one floor
 
 
 @kernel

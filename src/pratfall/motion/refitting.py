@@ -14,12 +14,14 @@ from pratfall.model.model_transforms import affine, carried
 
 ENDS = [HEAD_BONE, *(POSE_BONES.index(side + part) for part in ("Hand", "Foot") for side in SIDES)]
 TRUNK = HEAD_BONE - 1  # the bones before the neck
-ROUNDS, STEP = 16, 0.5  # and the share of each round's answer that is taken
+ROUNDS = 16  # of the solver
+STEP = 0.5  # share of each round's answer that is taken
 DAMPING = 0.04  # of the hips' height: the gap at an end that costs as much as turning a bone by a radian
-HIPS_GIVE = 0.1  # likewise, the shift of the hips that does
+HIPS_GIVE = 0.1  # of the hips' height: the shift of the hips that costs as much as a radian of a bone
 # The damping grows with the gap that is left. If an end that is out of reach pulled with its full weight, a
 # limb would buckle one way in one frame and another way in the next. That is worst where joints are missing.
-YIELDING, STIFF_YIELDING = 0.4, 1.2
+YIELDING = 0.4  # damping for each unit of gap
+STIFF_YIELDING = 1.2  # takes the place of YIELDING where joints are missing
 BENDING = [POSE_BONES.index(name) for name in SEGMENT_BONES]
 SLACK = 0.005  # m that an end may be out before bones slide
 

@@ -5,9 +5,11 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Row, Vector64
 from pratfall.maths.vectors import ZERO, Vec, clamp, dot, length, put_vec, unit, vec
 
-LOOK_AHEAD, LOOK_AHEAD_TIME = 0.35, 0.45  # m, and s at the wanted speed
+LOOK_AHEAD = 0.35  # m to the point that is aimed at, before speed is allowed for
+LOOK_AHEAD_TIME = 0.45  # s at the wanted speed, which are added to LOOK_AHEAD
 ARRIVED = 0.12  # m
-SLOWEST_APPROACH, APPROACH_RATE = 0.35, 3.0  # m/s; 1/s
+SLOWEST_APPROACH = 0.35  # m/s: slowing for the route's end goes no lower than this
+APPROACH_RATE = 3.0  # m/s for each metre that is left to the route's end
 
 
 class RouteRow(Row):

@@ -13,7 +13,8 @@ from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.records import Int32, Row, UInt32
 from pratfall.motion.frames import FEATURE_COUNT
 
-BLOCK_FRAMES, FAN = 64, 32
+BLOCK_FRAMES = 64
+FAN = 32  # blocks in a branch, and branches in a trunk, at most
 FAR = 1e18  # the corner of an empty box: its square still fits a float32
 LABEL_SHIFT = 8  # a kind is this many bits that a query can wish for, under the number of a label
 

@@ -15,7 +15,7 @@ from pratfall.maths.vectors import Vec, at_height, dot, flat
 
 LEAST_UP = 0.2  # of a surface's normal, which keeps a deck that has turned over from dividing by nothing
 PROBE_SPACING = 0.04  # m: under the thickness of a thin wall
-FLOOR, RAIL, OVERHANG = range(3)  # only the first can be stood on
+FLOOR, RAIL, OVERHANG = range(3)  # only a FLOOR can be stood on
 
 
 class TopRow(Row):

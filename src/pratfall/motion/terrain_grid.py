@@ -10,10 +10,15 @@ from pratfall.model.scenery import Fixture, Ground, Prop, Rail, Surface
 from pratfall.model.solids import face_normals
 from pratfall.motion.terrain import FLOOR, GRID, OUTLOOK, OVERHANG, RAIL, TOP, Terrain
 
-GRID_CELLS, LEAST_CELL = 512, 0.25  # at most, along a side; m
-SPARE_ROWS, ROWS_A_TOP = 100_000, 2.5  # in the grid, beyond which its cells are made larger
-UPRIGHT, WALL = 0.1, 0.05  # a triangle whose normal rises less than this is a wall, of this thickness in m
-CEILING, SLIVER = -0.7, 1e-3  # a normal's rise below which a triangle is in nobody's way; m
+GRID_CELLS = 512  # along a side, at most
+LEAST_CELL = 0.25  # m along a side of a cell
+# The grid's cells are made larger until it has fewer rows than these two allow together.
+SPARE_ROWS = 100_000  # rows that are allowed however few tops there are
+ROWS_A_TOP = 2.5  # further rows that are allowed for each top
+UPRIGHT = 0.1  # a triangle whose normal rises or falls less than this is a wall
+WALL = 0.05  # m: the thickness that such a wall is given
+CEILING = -0.7  # a triangle whose normal's rise is below this is in nobody's way
+SLIVER = 1e-3  # m: a piece of wall that is shorter than this is left out
 NO_GROUND = -1e5  # m
 
 

@@ -13,8 +13,9 @@ from pratfall.rigging.rig import RigRow
 # The shares of a bow that each takes. The neck and the head turn back, to look ahead.
 HIP_SHARE, SPINE_SHARE, CHEST_SHARE, NECK_SHARE = 0.56, 0.25, 0.19, -0.22
 ARM_SHARE = -0.9
-# The hips go back to keep the centre of mass over the root: by this much of a squat, and m for a full bow.
-SQUAT_BACK, BOW_BACK = 0.22, 0.2
+# The hips go back to keep the centre of mass over the root.
+SQUAT_BACK = 0.22  # m back for each metre of a squat
+BOW_BACK = 0.2  # m back for a bow of a right angle
 KNEE_SPREAD = 0.5  # rad for each metre of a squat
 
 

@@ -16,8 +16,10 @@ from pratfall.motion.pathfinding import HEADROOM, HIGHEST_RISE
 from pratfall.motion.terrain import OVERHANG, RAIL, Terrain, TopRow, cells_within, locate, spread_heights
 
 RADIUS = 0.24  # m on the reference body
-PASSES, SLOP = 4, 0.005  # over the walls, since a push from one may be into another; m
-STEEP, NOSING = 1.0, 0.03  # a gradient; m in front of a riser at which its foot is measured
+PASSES = 4  # over the walls, since a push from one may be into another
+SLOP = 0.005  # m: a pass that pushes less than this is the final one
+STEEP = 1.0  # the gradient from which a slope acts as a wall
+NOSING = 0.03  # m in front of a riser at which its foot is measured
 
 
 class Cylinder(NamedTuple):

@@ -18,7 +18,7 @@ Handle = Any  # a cffi value: an id, a definition or a view of a buffer
 LARGEST = 3e38  # of a float32
 PARTS = 256  # a shape's label is its owner's tag times this, plus its part
 GROUND, SCENERY, FIRST_TAG = range(3)  # the owners that every world has
-# Collision categories. A mesh is both of the first and of the last.
+# Collision categories. A mesh is both SCENERY_SHAPE and TRIANGLES.
 SCENERY_SHAPE, RAIL, BODY, VEHICLE_SHAPE, LOOSE, TRIANGLES = 1, 2, 4, 8, 16, 32
 EVERYTHING = 2**64 - 1
 

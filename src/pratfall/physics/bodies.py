@@ -29,7 +29,8 @@ SLEEP_SPEED = 0.12  # m/s
 WIDEST_CONE = math.pi / 2  # of the engine's own ball
 TETHER_ARMS = (2.0, 1.0)  # m from a joint to the ends of the rope that keeps a wider cone
 SHORTEST_CAPSULE = 0.006  # m, under which the engine wants a sphere
-DRAG_HERTZ, FASTEST_DRAG = 2.0, 60.0  # for the whole body; for the part that is held
+DRAG_HERTZ = 2.0  # of the spring that drags, for the whole body's mass
+FASTEST_DRAG = 60.0  # Hz of that spring for the part that is held, at most
 STRONGEST_DRAG = 6.0  # times the body's weight
 
 

@@ -36,7 +36,10 @@ Member = TypeVar("Member", bound=Bodies)
 
 # Contacts and joints can be only as stiff as the substep is short, and an impact needs them stiffer.
 SUBSTEPS, IMPACT_SUBSTEPS = 8, 16  # in a tick
-CONTACT_HERTZ, IMPACT_HERTZ, CONTACT_DAMPING, CONTACT_SPEED = 30.0, 120.0, 10.0, 3.0  # the last in m/s
+CONTACT_HERTZ = 30.0  # the stiffness of contacts in an ordinary tick
+IMPACT_HERTZ = 120.0  # the stiffness of contacts in a tick that is split for an impact
+CONTACT_DAMPING = 10.0  # a damping ratio
+CONTACT_SPEED = 3.0  # m/s at which overlapping shapes are pushed apart, at most
 # The engine keeps a pair's contact points until it has moved this far, so a corner that comes down is missed.
 RECYCLING = 0.05  # m; its own default, and none in an impact
 TOP_SPEED = 120.0  # m/s

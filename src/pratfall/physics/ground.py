@@ -15,7 +15,8 @@ from pratfall.physics.binding import (
     shape_definition,
 )
 
-WIDTH, DEPTH = 256.0, 4.0  # m
+WIDTH = 256.0  # m along a side of a tile
+DEPTH = 4.0  # m: a tile's thickness
 
 
 class Tiles:

@@ -11,7 +11,9 @@ from pratfall.physics.bodies import Bodies, limit_frames
 STIFFEST = 30.0  # Hz
 SPRING_DAMPING = 0.7
 # The engine holds a cone on one side for a whole step, so a chain whirls round narrow ones unless damped.
-NARROW, NARROW_DAMPING, MOST_DAMPING = math.radians(10), 100.0, 3000.0  # rad; Hz times the damping ratio
+NARROW = math.radians(10)  # rad: the cone for which NARROW_DAMPING is given
+NARROW_DAMPING = 100.0  # Hz times the damping ratio; a narrower cone gets more
+MOST_DAMPING = 3000.0  # Hz times the damping ratio
 SOFTEST = 0.1  # Hz, for a spring that is only there to damp
 
 

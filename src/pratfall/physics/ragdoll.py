@@ -17,7 +17,8 @@ LIMP_FRICTION = 0.015  # share of each joint's strength
 LIMP_BEND = 0.1  # rad that a limp hinge keeps, since a hard landing drives it past its stop
 # At a cap of exactly 0 the engine stops solving a motor, yet goes on applying its last torque.
 NO_TORQUE = 1e-6  # N·m
-GRIP_HERTZ, GRIP_DAMPING = 40.0, 4.0
+GRIP_HERTZ = 40.0
+GRIP_DAMPING = 4.0  # a damping ratio
 
 
 class Ragdoll(Bodies):

@@ -24,11 +24,13 @@ from pratfall.physics.bodies import BOUNDS, Bodies, BoundsRow
 from pratfall.physics.overlaps import overlaps
 from pratfall.physics.solids import MOVER, MoverRow, Solid
 
-TRAVEL, MOST_SPLITS = 0.04, 64  # m by which two shapes may close in one step
+TRAVEL = 0.04  # m by which two shapes may close in one step
+MOST_SPLITS = 64  # steps into which a tick may be split
 SAFE_SPEED = TRAVEL / TICK
 FLESH = 2.5  # times that speed at which two ragdolls may meet, since both give way
 LOWER_LEGS = tuple(THIGH + side * SEGMENTS_A_LIMB + part for side in range(2) for part in (1, 2))
-STAMP_SPEED, STAMP_SINKING = 3.2, 0.3  # m/s of a stumbler's foot, at which it is aimed at the ground
+STAMP_SPEED = 3.2  # m/s above which a stumbler's sinking foot counts as aimed at the ground
+STAMP_SINKING = 0.3  # m/s downwards, above which that foot counts as sinking
 MOST_SWEPT = 32  # bodies of one ragdoll: a query takes 64 points
 
 

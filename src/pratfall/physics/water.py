@@ -19,7 +19,8 @@ from pratfall.physics.loose import LooseBody
 # kg/m³. With air in the lungs a whole body comes to about 970, so it just floats, and its legs sink.
 FLESH, CHEST = 1060.0, 770.0
 CREATURE = 970.0
-DRAG, WAVE_DAMPING = 1.0, 1.5  # the coefficient of a bluff body; 1/s, for the energy that goes into waves
+DRAG = 1.0  # the drag coefficient of a bluff body
+WAVE_DAMPING = 1.5  # 1/s, for the energy that goes into waves
 CELLS_A_LIMB = 3
 
 

@@ -7,7 +7,8 @@ from pratfall.maths.arrays import Floats, Records
 from pratfall.model.recording import TICK_RATE
 from pratfall.sim.simulation import Simulation
 
-LEASH, ROUNDING = 1000.0, 100.0  # m that the action may stray; m of which every move is a multiple
+LEASH = 1000.0  # m that the action may stray from the anchor before the anchor moves
+ROUNDING = 100.0  # m: every move of the anchor is a multiple of this
 # The fields of an actor that are places: in its own frame, and from the anchor.
 OWN = (
     *(

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from pratfall.maths.arrays import Floats
 from pratfall.sim.world import World
 
-ROOM, HEADROOM, KERB = 0.35, 1.9, 0.3  # m: free around each; above the floor; by which a floor may differ
+ROOM = 0.35  # m that must be free around each place
+HEADROOM = 1.9  # m that must be free above the floor
+KERB = 0.3  # m by which a floor may differ from the height that was given
 TRIES = 30  # for each place
 
 

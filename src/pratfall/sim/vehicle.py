@@ -18,7 +18,10 @@ from pratfall.sim.scenery.driver import Driver
 from pratfall.sim.scenery.prop_api import PropApi
 from pratfall.sim.simulation import Simulation
 
-FASTEST, HARDEST, QUICKEST_TURN, STEEPEST_ROCK = 100.0, 1000.0, 10.0, 1.0  # m/s, m/s², rad/s, rad
+FASTEST = 100.0  # m/s
+HARDEST = 1000.0  # m/s² of acceleration
+QUICKEST_TURN = 10.0  # rad/s
+STEEPEST_ROCK = 1.0  # rad of roll or pitch
 LONGEST = 1e6  # s
 
 

@@ -16,8 +16,8 @@ X, Y, Z = np.eye(3)
 SNAP = 0.95  # the cosine within which a rest pose is taken to stand along an axis
 LEAST_FLAT_FRAMES = 2
 MOST_LEAN = 0.12  # rad of a rest pose's trunk; more than this comes of where its markers were put
-# shares of an arm's angle over and under level, by which its collarbone goes with it
-SHRUG, DROOP = 0.36, 0.1
+SHRUG = 0.36  # share of an arm's angle over level by which its collarbone goes with it
+DROOP = 0.1  # share of an arm's angle under level by which its collarbone goes with it
 
 
 def framed(first: Floats, along: Floats, second: Floats, towards: Floats) -> Floats:

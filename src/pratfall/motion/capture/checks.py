@@ -11,9 +11,12 @@ from pratfall.model.recording import TICK_RATE
 from pratfall.motion.capture.tracks import Tracks
 from pratfall.motion.frames import ANKLES
 
-JUMP_SPEED, JUMP_LENGTH = 6.0, 0.15  # m/s gained or lost between two frames, and m
-# In steps a minute, for the reference adult. Only a sprint keeps up more than the last.
-USUAL_CADENCE, WALKING_CADENCES, SPRINT_CADENCE = 105, (55, 155), 190
+JUMP_SPEED = 6.0  # m/s that the root must gain or lose between two frames, for a glitch
+JUMP_LENGTH = 0.15  # m by which the root must also jump, for a glitch
+# Cadences are in steps a minute, for the reference adult.
+USUAL_CADENCE = 105
+WALKING_CADENCES = (55, 155)  # the range outside which a walk's frame rate is doubted
+SPRINT_CADENCE = 190  # only a sprint keeps up more than this
 SPRINT_SPEED = 3.2  # m/s
 ORDINARY_STEP = 0.4  # m
 LEAST_STEPS = 3

@@ -9,10 +9,13 @@ from pratfall.maths.quaternions import continuous, normalised, slerp
 from pratfall.model.humanoid import SIDES
 from pratfall.motion.capture.tracks import Tracks
 
-EDGE_TIME, EDGE_FRAMES = 0.25, 3  # s, and frames at least, in which junk is looked for
-# A break between two frames is this many times any step just after it, and at least this far in leg lengths.
-BREAK_RATIO, LEAST_BREAK = 3.5, 0.12
-FLIP_ANGLE, FLIP_SPEED, LONGEST_FLIP = 1.6, 40.0, 0.35  # rad in a frame; rad/s; s
+EDGE_TIME = 0.25  # s at each end in which junk is looked for
+EDGE_FRAMES = 3  # the fewest frames at each end in which junk is looked for
+BREAK_RATIO = 3.5  # a break between two frames is this many times any step just after it
+LEAST_BREAK = 0.12  # leg lengths: a smaller step is no break
+FLIP_ANGLE = 1.6  # rad in a frame that count as a flip at any frame rate
+FLIP_SPEED = 40.0  # rad/s that count as a flip, if the turn in one frame is also large
+LONGEST_FLIP = 0.35  # s
 MENDED = ("head", "leftFoot", "rightFoot", "leftHand", "rightHand", "leftUpperArm", "rightUpperArm")
 
 

@@ -12,11 +12,15 @@ from pratfall.model.humanoid import SIDES, THIGH_BONE
 from pratfall.motion.capture.tracks import Tracks
 from pratfall.motion.contacts import sole_points
 
-STILL_SPEED, STILL_SHARE = 0.2, 0.2  # m/s, plus this share of the body's speed
-FLAT_HEIGHT, FLAT_SPAN = 0.02, 1.2  # m above the lowest that an ankle is within this many seconds
+STILL_SPEED = 0.2  # m/s under which an ankle counts as still
+STILL_SHARE = 0.2  # of the body's speed, which is added to STILL_SPEED
+FLAT_HEIGHT = 0.02  # m that a flat foot's ankle may be above its lowest within FLAT_SPAN
+FLAT_SPAN = 1.2  # s around a frame in which the lowest height is looked for
 FLESH = 0.05  # m under a joint
 SMOOTHING = 0.5  # s
-DEEPEST, LYING_HEIGHT, LYING_TIME = 0.3, 0.25, 0.25  # m, m, s
+DEEPEST = 0.3  # m below the floor, beyond which a capture is refused
+LYING_HEIGHT = 0.25  # m from y = 0, within which the hips and shoulders count as lying on it
+LYING_TIME = 0.25  # s of such frames that show a body to be lying there
 
 
 def flat_footed(tracks: Tracks) -> Bools:

@@ -22,9 +22,11 @@ from pratfall.rigging.bone_names import USED, Naming, name_bones
 from pratfall.rigging.rig import REFERENCE_LEG
 from pratfall.rigging.roles import find_roles
 
-LEAST_RATE, LEAST_TIME = 15.0, 1.0  # frames a second, and s: a clip with less was keyed, and has no junk
-MOST_DRIFT, MOST_TILT = 0.08, 0.45  # m of a capture's floor, and rad of a flat foot, that are its errors
-MOST_GUESSED_TILT = 0.9  # rad, likewise, for a foot that has no rest pose
+LEAST_RATE = 15.0  # frames a second: a clip with fewer was keyed, and has no junk
+LEAST_TIME = 1.0  # s: a shorter clip was keyed, and has no junk
+MOST_DRIFT = 0.08  # m by which a capture's floor may rise and count as an error
+MOST_TILT = 0.45  # rad by which a flat foot may tilt and count as an error
+MOST_GUESSED_TILT = 0.9  # rad: takes the place of MOST_TILT for a foot that has no rest pose
 ANKLE = 0.075  # m above the floor
 
 

@@ -21,7 +21,8 @@ from pratfall.motion.reference import reference_skeleton
 from pratfall.rigging.bone_names import USED, name_bones
 from pratfall.rigging.rig import REFERENCE_LEG
 
-LEAST_FRAMES, LONGEST = 4, 3600.0  # frames; s
+LEAST_FRAMES = 4
+LONGEST = 3600.0  # s
 SMOOTHING = 0.011  # s: the spread of the filter that takes out marker noise
 
 

@@ -11,7 +11,8 @@ from pratfall.formats.csv import read_table
 from pratfall.formats.toml import blaming
 from pratfall.storage import note_input, plain_name
 
-NAMES, VERSION = ("clips.csv", "index.csv"), 1
+NAMES = ("clips.csv", "index.csv")  # that a clip table may have, in the order in which they are tried
+VERSION = 1  # the newest `table_version` that can be read
 LEVELS = 3  # a clip's own folder and those above it, in which a table is looked for
 
 

@@ -25,8 +25,10 @@ STYLES = (
 STILL, MOVING = 0.15, 0.45  # m/s
 TURNING = 0.5  # rad/s
 LASTING = TICK_RATE // 3  # frames for which something must hold to earn its tag
-LOW_HIPS, STEEP_TRUNK = 0.55, 0.4  # m; the cosine of its tilt
-LIMP_STEPS, LIMP_SHARE = 6, 0.22  # at least; by which one foot's stance is the shorter
+LOW_HIPS = 0.55  # m: with lower hips, the body is on the ground
+STEEP_TRUNK = 0.4  # cosine of the trunk's tilt, under which the body is on the ground
+LIMP_STEPS = 6  # that each foot must take, at least, for a limp to be judged
+LIMP_SHARE = 0.22  # by which one foot's stance is shorter than the other's, in a limp
 
 
 def styles_among(tags: frozenset[str]) -> frozenset[str]:

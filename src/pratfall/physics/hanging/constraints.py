@@ -9,7 +9,8 @@ from pratfall.model.recording import TICK
 from pratfall.physics.hanging.rigid_bodies import RigidRow, spin_from
 
 # Authors count on the give in Bullet's joints. A finer solution than this strays further from it.
-SUBSTEPS, ITERATIONS = 2, 8  # in a tick; in a substep
+SUBSTEPS = 2  # in a tick
+ITERATIONS = 8  # in a substep
 STEP = TICK / SUBSTEPS
 SOLVED = 1e-3  # m/s or rad/s by which an iteration changes any speed
 RECOVERY = 0.3 / STEP  # 1/s at which what has passed a limit is put back

@@ -13,7 +13,8 @@ from pratfall.maths.rotations import Quat, exp, inverse, normalised, put_quat, q
 from pratfall.maths.vectors import UP, Vec, clamp, length, put_vec, vec
 from pratfall.model.ragdoll import Box, RigidBody
 
-LEAST_MASS, LEAST_INERTIA = 1e-6, 1e-12  # kg, kg·m²
+LEAST_MASS = 1e-6  # kg
+LEAST_INERTIA = 1e-12  # kg·m²
 
 
 class RigidRow(Row):

@@ -28,7 +28,8 @@ from pratfall.physics.hanging.spring_joints import AXES, constrain_joint, joint_
 
 CONTACTS_A_BODY = 8  # on average; any more are left out
 WELD_ITERATIONS = 128  # at most, before the others, since a weld is not meant to give
-TOP_SPEED, TOP_SPIN = 240.0, 0.5 / STEP  # m/s, rad/s
+TOP_SPEED = 240.0  # m/s
+TOP_SPIN = 0.5 / STEP  # rad/s
 SLOP = 0.02  # share of the smaller one's reach by which two bodies may overlap
 PARTING = 0.1  # s of gravity: overlapping bodies part no faster than that would make them fall
 

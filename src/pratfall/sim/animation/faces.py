@@ -36,12 +36,23 @@ NECK_BONE = HEAD_BONE - 1
 NECK_SHARE = 0.45  # of a kinematic head's turn
 FAR_EYES = 0.7  # m over the hips
 USUAL_EYE = (0.031, 0.04, 0.08)  # m from the head's joint
-NOTICING, IN_VIEW, PLAYER_PRIORITY, PLAYER_FADING = 5.0, -0.1, 0.4, 0.06  # m; cosine; ; 1/s
-THUD_RADIUS, THUD_PRIORITY, THUD_FADING = 6.0, 0.6, 0.15  # of a fall, likewise
-SHOVER_DISTANCE, SHOVE_PRIORITY, SHOVE_FADING = 1.5, 0.45, 0.15  # likewise
+NOTICING = 5.0  # m within which a player is noticed
+IN_VIEW = -0.1  # cosine of the widest angle from straight ahead at which a player is noticed
+PLAYER_PRIORITY = 0.4  # of a look at a player
+PLAYER_FADING = 0.06  # priority that a look at a player loses each second
+THUD_RADIUS = 6.0  # m within which a fall draws looks
+THUD_PRIORITY = 0.6  # of a look at a fall
+THUD_FADING = 0.15  # priority that a look at a fall loses each second
+SHOVER_DISTANCE = 1.5  # m to the point that is looked at, on the side that a shove came from
+SHOVE_PRIORITY = 0.45  # of a look back after a shove
+SHOVE_FADING = 0.15  # priority that a look back after a shove loses each second
 DISTRACTING_ALARM = 0.3  # m, at which a stumbler has no thought for where to look
-SETTLING, LONGEST_WAIT = 2.0, 6.0  # s before it may glance about, and between glances
-GLANCE_ASIDE, GLANCE_UP, GLANCE_DOWN, GLANCE_DISTANCE = 1.0, 0.1, 0.55, 6.0  # rad; the last in m
+SETTLING = 2.0  # s at rest before an actor may glance about
+LONGEST_WAIT = 6.0  # s: the most that is added at random to the wait for a glance
+GLANCE_ASIDE = 1.0  # rad to either side, at most
+GLANCE_UP = 0.1  # rad above level, at most
+GLANCE_DOWN = 0.55  # rad from the highest glance down to the lowest
+GLANCE_DISTANCE = 6.0  # m to the point that is glanced at
 
 
 class Faces:

@@ -20,8 +20,11 @@ from pratfall.sim.animation.armature_kernels import BodyRow, body_rows, write_ba
 
 STILL = 1e-6  # m or rad in a tick, of the bones that carry it
 # On still bones it is damped more and more, and sleeps once it has been slow for a while or time is up.
-CALM_AFTER, CALMING = 2.0, 4.0  # s; 1/s for each second after that
-SLOW, SLEEP_AFTER, SLEEP_BY = 0.02, 0.5, 6.0  # heights a second; s; s
+CALM_AFTER = 2.0  # s on still bones before the extra damping begins
+CALMING = 4.0  # 1/s of extra damping for each second after CALM_AFTER
+SLOW = 0.02  # body heights a second, under which it counts as slow
+SLEEP_AFTER = 0.5  # s of being slow, after which it sleeps
+SLEEP_BY = 6.0  # s on still bones, after which it sleeps at any speed
 JUMP = 2.0  # m in a tick, which no body can go: the actor has been put somewhere else
 
 

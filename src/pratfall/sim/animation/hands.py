@@ -6,7 +6,8 @@ from pratfall.maths.vectors import clamp
 from pratfall.model.recording import TICK
 from pratfall.sim.core.state import ActorRow
 
-FASTEST, SLOWEST = 12.0, 3.0  # 1/s, of a hand that is needed and of one that is relaxing
+FASTEST = 12.0  # 1/s at which the grip changes in a hand that is needed
+SLOWEST = 3.0  # 1/s at which the grip changes in a hand that is relaxing
 
 
 @kernel

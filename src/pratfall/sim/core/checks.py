@@ -15,7 +15,8 @@ from pratfall.model.scenery import Prop, Rail
 FURTHEST = 10_000.0  # m from the anchor, where a float32 still resolves a millimetre
 THINNEST, LONGEST = 0.005, 2000.0  # m: a prop's sides
 MOST_FRICTION = 2.0
-SHORTEST_RAIL, WORLD_SIZE = 0.05, 1e12  # m
+SHORTEST_RAIL = 0.05  # m
+WORLD_SIZE = 1e12  # m: the largest coordinate that is accepted
 SLOWEST_WALK, FASTEST_COMMAND = 0.05, 100.0  # m/s
 
 Triple = Sequence[float] | Floats

@@ -18,10 +18,14 @@ from pratfall.maths.records import Float32, Int8, Int32, Row, Vector32
 from pratfall.maths.vectors import Vec, clamp, dot, flat, length, mix, put_vec, vec, yawed
 from pratfall.sim.core.state import FAR, ActorRow
 
-CELL, LEAST_SIDE = 2.0, 16  # m; cells, after which the grid wraps round
-BODY_RADIUS, LYING_RADIUS, STOREY = 0.25, 0.75, 1.5  # m
+CELL = 2.0  # m along a side of a grid cell
+LEAST_SIDE = 16  # cells along a side of the grid, at least; beyond its side the grid wraps round
+BODY_RADIUS = 0.25  # m, of someone upright
+LYING_RADIUS = 0.75  # m, of someone who is not upright
+STOREY = 1.5  # m of difference in height, from which two actors are not neighbours
 GIRTH = 0.23  # m on the reference body
-RUSH, MOST_RUNNERS = 2.2, 8  # m/s; how many of those who are faster get noticed from afar
+RUSH = 2.2  # m/s above which someone counts as a runner
+MOST_RUNNERS = 8  # how many runners get noticed from afar
 PARTING_SPEED = 0.6  # m/s at which those who overlap come apart
 GOLDEN_ANGLE = math.pi * (3.0 - math.sqrt(5.0))  # its multiples give each of them a way of their own
 TRUST = 0.6  # in where someone means to go

@@ -17,19 +17,36 @@ from pratfall.sim.core.neighbours import STOREY, Neighbours, SpotRow, find_nearb
 from pratfall.sim.core.state import FAR, SteeringRow
 
 # Fitted by CMA-ES to crossing, opposed and converging streams, for few touches, headway and smoothness.
-SIGHT, AHEAD = 3.0, 1.0  # m: a walker heeds those within SIGHT of a point that lies AHEAD of it
+SIGHT = 3.0  # m: a walker heeds those within this distance of a point ahead of it
+AHEAD = 1.0  # m from the walker to that point
 HORIZON = 12.0  # s
-ELBOW_ROOM, LAG = 0.08, 0.1  # m that is liked between bodies; s by which a walker trails its orders
-URGENCY, GRAZE, SOONEST, CROWDING, DEPTH_COST = 1.7, 0.22, 0.22, 23.0, 0.8
-CHANGE_COST, ASIDE_COST, LEFT_COST = 0.64, 0.11, 0.02  # the last makes everyone pass on one side
+ELBOW_ROOM = 0.08  # m that is liked between bodies
+LAG = 0.1  # s by which a walker trails its orders
+URGENCY = 1.7  # scales the cost of a coming touch, which grows as the time to it shrinks
+GRAZE = 0.22  # weight of the slightest graze; a meeting head on weighs more
+SOONEST = 0.22  # s added to the time to a touch, which keeps its cost finite
+CROWDING = 23.0  # cost for each m/s of closing on someone who is already too near
+DEPTH_COST = 0.8  # 1/s: each metre too near counts as this many m/s of closing
+CHANGE_COST = 0.64  # of changing the swerve that was last chosen
+ASIDE_COST = 0.11  # of swerving to either side
+LEFT_COST = 0.02  # added for a swerve to the left, so that everyone passes on one side
 RETREAT_COST = 6.0  # so that only a runner or a vehicle turns anyone back
 BODY_ROOM = 0.06  # m more for one who takes real steps, and so keeps less well to a line
-HEARING, RUNNERS_ROOM, ALARM = 16.0, 1.4, 150.0  # m; m; a cost that outweighs any impatience
-LANE_TIME, DRIFT_TIME = 1.5, 0.5  # s in which to be out of a runner's lane; s that one's momentum counts for
-WALL_TIME, WALL_GAP, WALL_TRIES = 0.7, 0.3, 8  # s; m
-WALL_BERTH, LEAST_BERTH, YIELDING = 0.24, 0.08, 0.2  # m; m; m/s by which it shrinks while one is held up
-TRAFFIC_COST, TRAFFIC_HORIZON = 400.0, 6.0  # the first outweighs any impatience; s
-TRAFFIC_BERTH, STOPPING_TIME = 0.9, 0.7  # m from a vehicle's bounds; s for which a walker goes on as it was
+HEARING = 16.0  # m within which a runner is heeded
+RUNNERS_ROOM = 1.4  # m that a walker wants between itself and a runner's line
+ALARM = 150.0  # cost of being in a runner's lane, which outweighs any impatience
+LANE_TIME = 1.5  # s in which to be out of a runner's lane
+DRIFT_TIME = 0.5  # s for which a walker's momentum counts, as it leaves a runner's lane
+WALL_TIME = 0.7  # s of walking ahead that must be clear of walls
+WALL_GAP = 0.3  # m that must be clear beyond that
+WALL_TRIES = 8  # how many of the best velocities are tried against the walls
+WALL_BERTH = 0.24  # m that a walker keeps from walls
+LEAST_BERTH = 0.08  # m to which that berth may shrink
+YIELDING = 0.2  # m by which that berth shrinks for each second that the walker is held up
+TRAFFIC_COST = 400.0  # of being in a vehicle's way, which outweighs any impatience
+TRAFFIC_HORIZON = 6.0  # s for which a vehicle's path is foreseen
+TRAFFIC_BERTH = 0.9  # m that a walker keeps from a vehicle's bounds
+STOPPING_TIME = 0.7  # s for which a walker goes on as it was, before a new velocity takes effect
 # Shares of the wanted velocity, along it and to its left.
 _FAN = [(1.0, angle) for angle in (0, 8, 18, 30, 45, 65)] + [(0.7, angle) for angle in (0, 20, 45)]
 _FAN += [(0.45, angle) for angle in (0, 35, 65, 95)] + [(0.8, angle) for angle in (100, 140, 175)]

@@ -25,10 +25,12 @@ from pratfall.sim.core.neighbours import GOLDEN_ANGLE, PARTING_SPEED, Neighbours
 from pratfall.sim.core.state import ActorRow
 
 WIDEST = 0.6  # m: the radius of the largest neighbour who is looked for
-HORIZON, MARGIN = 0.3, 0.03  # s in which someone means to close a gap, at the soonest; m that they leave
+HORIZON = 0.3  # s in which someone means to close a gap, at the soonest
+MARGIN = 0.03  # m of a gap that they leave open
 SLIDING_SPEED = 0.3  # m/s at which those who overlap are moved apart, besides walking
 SIDESTEP = 0.4  # share of the speed that someone takes away, which goes into passing them
-PASSES, TOLERANCE = 3, 0.05  # over the neighbours; m/s
+PASSES = 3  # over the neighbours, to find a velocity that clears them all
+TOLERANCE = 0.05  # m/s: a pass that corrects the velocity by less than this is the final one
 BRAKING_TIME = 0.8  # s before a wall at which someone slows for it
 
 

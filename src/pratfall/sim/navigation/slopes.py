@@ -9,12 +9,18 @@ from pratfall.motion.feet import HIGHEST_STEP
 from pratfall.motion.terrain import Terrain, surface
 from pratfall.sim.core.state import ActorRow
 
-SPACING, BEHIND = 0.2, 0.3  # m between probes, and from the actor back to the first
-SPAN, SIGHT = 6, 10  # probes over which a grade is taken, and within which one may start
+SPACING = 0.2  # m between probes
+BEHIND = 0.3  # m behind the actor at which the probes start
+SPAN = 6  # probes over which a grade is taken
+SIGHT = 10  # probes within which a span may start
 # Grades are rise over run, and speeds are the reference body's, in m/s.
-GENTLE, STEEP, STAIR_SPEED = 0.29, 0.42, 0.6
-BRISK_SPEED, BRAKING = 1.03, 0.5  # a physical body's on stairs; m/s more for each metre before them
-NEAR_SPAN, GRADE_EASING = 4, 0.1  # probes; share of a change that is taken up in a tick
+GENTLE = 0.29  # the grade at which slowing begins
+STEEP = 0.42  # the grade from which a slope counts fully as stairs
+STAIR_SPEED = 0.6  # of an animated body on stairs
+BRISK_SPEED = 1.03  # of a physical body on stairs
+BRAKING = 0.5  # m/s more for each metre that is left before the stairs
+NEAR_SPAN = 4  # probes in the short span that is under and just ahead of the actor
+GRADE_EASING = 0.1  # share of a change of grade that is taken up in a tick
 
 
 @allocating

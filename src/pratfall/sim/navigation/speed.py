@@ -13,8 +13,10 @@ from pratfall.motion.terrain import Terrain
 from pratfall.sim.core.state import ActorRow
 from pratfall.sim.navigation.slopes import paced_for_grade, slowed_for_grade
 
-SLOWEST_RUN, FASTEST_LIMP = 2.1, 1.5  # m/s on the reference body; a limper who tries for more stumbles
-SORE, LAME_SLOWING = 0.2, 0.45  # soreness that ends running; share of the speed lost to the worst
+SLOWEST_RUN = 2.1  # m/s on the reference body: the limit for someone who cannot run
+FASTEST_LIMP = 1.5  # m/s on the reference body; a limper who tries for more stumbles
+SORE = 0.2  # soreness that ends running
+LAME_SLOWING = 0.45  # share of the speed that is lost at the worst soreness
 UNEASY = 0.1  # m of alarm
 
 

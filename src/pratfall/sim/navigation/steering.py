@@ -18,12 +18,20 @@ from pratfall.sim.core.neighbours import Neighbours
 from pratfall.sim.core.state import EASING_TIME, FAR, NO_VEHICLE, ActorRow
 from pratfall.sim.navigation.avoidance import choose_swerve, swerved
 
-LOOK_TICKS, FAR_TICKS, CHECK_TICKS = 6, 4, 60  # between looks around; a far actor's orders; checks of its way
-SLOW, MOST_STALLED = 0.3, 4.0  # share of the wanted speed; s
-SAME_GOAL, HUDDLE, NEAR_ENOUGH, PATIENCE, JOSTLING = 0.5, 1.15, 1.3, 1.0, 0.5  # m; m; m; s; s
+LOOK_TICKS = 6  # between looks around
+FAR_TICKS = 4  # between a far actor's orders
+CHECK_TICKS = 60  # between checks that the way is still clear
+SLOW = 0.3  # share of the wanted speed, under which a walker counts as stalled
+MOST_STALLED = 4.0  # s: the most stalled time that is counted
+SAME_GOAL = 0.5  # m within which two goals count as one
+HUDDLE = 1.15  # m from someone who has reached the same goal, within which a stalled walker stops
+NEAR_ENOUGH = 1.3  # m from its goal, within which a stalled walker stops
+PATIENCE = 1.0  # s stalled before it stops within NEAR_ENOUGH of its goal
+JOSTLING = 0.5  # s stalled before it stops within HUDDLE of someone who has arrived
 # A critically damped spring coasts for twice its time constant. A body with mass lags behind that.
 COASTING, PHYSICAL_COASTING = 2.0, 2.4
-CHECKED, TURNING = 4.0, 2.0  # m of the way to a waypoint; m from one
+CHECKED = 4.0  # m of the way to a waypoint that are checked to be clear
+TURNING = 2.0  # m from a waypoint, within which a walker may turn to the next
 
 
 @kernel

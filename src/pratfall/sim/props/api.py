@@ -27,8 +27,10 @@ from pratfall.sim.core.scenery_handle import Scenery
 from pratfall.sim.props.handle import LooseProp, PropHost, checked_motion
 
 SHAPES = ("box", "ball", "capsule")
-SMALLEST, LARGEST, LIGHTEST, HEAVIEST = 0.02, 20.0, 0.01, 1e5  # m; kg
-CARDBOARD, PROP_FRICTION = (0.76, 0.58, 0.34), 0.6
+SMALLEST, LARGEST = 0.02, 20.0  # m
+LIGHTEST, HEAVIEST = 0.01, 1e5  # kg
+CARDBOARD = (0.76, 0.58, 0.34)  # a prop's default colour
+PROP_FRICTION = 0.6
 
 
 class LoosePropApi(ABC):

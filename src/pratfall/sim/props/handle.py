@@ -15,7 +15,8 @@ from pratfall.sim.core.checks import Triple, near_anchor
 from pratfall.sim.core.input_log import logged
 from pratfall.sim.props.table import PropTable
 
-HARDEST_PUSH, FASTEST_SPIN = 1e5, 45.0  # N·s; rad/s
+HARDEST_PUSH = 1e5  # N·s
+FASTEST_SPIN = 45.0  # rad/s
 
 
 class PropHost(Host, Protocol):

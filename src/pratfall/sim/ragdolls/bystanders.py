@@ -8,7 +8,8 @@ from pratfall.maths.vectors import dot, flat, put_vec, vec
 from pratfall.sim.core.neighbours import Neighbours, find_nearby
 from pratfall.sim.core.state import ActorRow
 
-SIGHT, CANDIDATES = 1.8, 4  # m
+SIGHT = 1.8  # m within which a bystander is looked for
+CANDIDATES = 4  # how many of the nearest are considered
 
 
 @allocating

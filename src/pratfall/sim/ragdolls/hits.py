@@ -27,14 +27,20 @@ from pratfall.sim.scenery.vehicles import VehicleTable
 
 PUSH_TICKS, HIT_TICKS = 6, 3
 DETACHING = 2.0  # damage in one hit, after armour
-# A collision does no damage below the first speed, and 1 more for each of the second (m/s).
-HARMLESS, DAMAGE_SPEED, HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED = 4.0, 9.0, 3.0, 6.0
+HARMLESS = 4.0  # m/s below which a collision does no damage
+DAMAGE_SPEED = 9.0  # m/s beyond HARMLESS for each 1 of damage
+HARMLESS_TO_HEAD = 3.0  # m/s below which a collision does no damage to the head
+HEAD_DAMAGE_SPEED = 6.0  # m/s beyond HARMLESS_TO_HEAD for each 1 of damage
 HARMLESS_TO_SOLES = 6.0  # m/s: a drop of 1.8 m
-THUD_SPEED, THUD_IMPULSE = 1.5, 5.0  # m/s and N·s with which a fall that does no harm raises a hit
-USUAL_MASS, TALLEST_USUAL = 69.0, 2.0  # kg and m, for which these impulses and speeds are given
-LEAST_IMPULSE, SOLID_IMPULSE = 0.5, 25.0  # N·s: for a collision to count, and to do its full damage
+THUD_SPEED = 1.5  # m/s that a harmless collision in a fall needs, to raise a hit
+THUD_IMPULSE = 5.0  # N·s that a harmless collision in a fall needs, to raise a hit
+USUAL_MASS = 69.0  # kg of the body for which these impulses are given
+TALLEST_USUAL = 2.0  # m: the tallest body for which these speeds hold unscaled
+LEAST_IMPULSE = 0.5  # N·s for a collision to count
+SOLID_IMPULSE = 25.0  # N·s for a collision to do its full damage
 # A hand or a foot that is flung at the floor is fast, but has little of the body behind it.
-SLAP_IMPULSE, SLAP_SHARE = 70.0, 0.3  # N·s; of the damage
+SLAP_IMPULSE = 70.0  # N·s under which such a blow is only a slap
+SLAP_SHARE = 0.3  # of the damage that a slap does
 TRIPPING_IMPULSE = 3.0  # N·s from a loose prop: a football is kicked, and a crate trips
 FLOOR = 0.6  # what pushes this nearly upwards is a floor
 

@@ -16,8 +16,10 @@ from pratfall.physics.engine import Physics
 from pratfall.sim.core.neighbours import GOLDEN_ANGLE, PARTING_SPEED
 from pratfall.sim.core.table import ActorTable
 
-CHECK_TICKS, LEANING = 6, 0.15  # between looks at who is in the way; m
-DEEP, CLEAR = 0.2, 1.4  # shares of a collider's thickness within which another counts, to begin and to end
+CHECK_TICKS = 6  # between looks at who is in the way
+LEANING = 0.15  # m: the weight of a ragdoll's own direction, against its offset from the others
+DEEP = 0.2  # share of a collider's thickness that another must be within, for parting to begin
+CLEAR = 1.4  # share of a collider's thickness that all others must be outside, for parting to end
 ARMS = ("leftArm", "rightArm")  # they are light, and slip free by themselves
 
 

@@ -35,7 +35,9 @@ from pratfall.motion.vehicle_state import VehicleRow
 from pratfall.sim.core.state import FAR, NO_VEHICLE, ActorRow, RideRow
 
 NOTICE_RANGE = 3.0  # m
-THREAT_TIME, THREAT_SPEED, THREAT_GAP = 0.55, 2.5, 0.3  # s ahead; m/s; m
+THREAT_TIME = 0.55  # s for which a vehicle's path is foreseen
+THREAT_SPEED = 2.5  # m/s above which a vehicle can startle
+THREAT_GAP = 0.3  # m: a vehicle that is about to come this near startles
 
 
 @kernel

@@ -27,7 +27,8 @@ from pratfall.sim.scenery.store import SceneryStore
 from pratfall.sim.scenery.voxels import Voxels
 
 MOST_TRIANGLES = 1_100_000
-PLANE_CELLS, PLANE_CELL = 32, 64.0  # along each side; m
+PLANE_CELLS = 32  # along each side of a plane
+PLANE_CELL = 64.0  # m along a side of one cell
 
 
 class TerrainApi(PropApi):

@@ -15,8 +15,10 @@ from pratfall.sim.core.scenery_handle import Scenery
 from pratfall.sim.scenery.store import SceneryStore
 
 CHUNK = 8  # blocks along a side
-SIGHT, TOUCH = np.array([3.0, 2.5, 3.0]), 1.3  # m from the hips: what a walker may look at, and lie on
-POLL_TICKS, ASKED_A_TICK = 6, 24  # at least; blocks for each actor, at most
+SIGHT = np.array([3.0, 2.5, 3.0])  # m from the hips along each axis, within which a walker may look at blocks
+TOUCH = 1.3  # m from the hips, within which an actor may lie on blocks
+POLL_TICKS = 6  # between polls of the blocks within TOUCH, at least
+ASKED_A_TICK = 24  # blocks polled for each actor, at most, averaged over the ticks
 
 Cell = tuple[int, int, int]
 

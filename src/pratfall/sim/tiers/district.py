@@ -29,7 +29,8 @@ from pratfall.rigging.rig import RigRow, measure_rig
 from pratfall.rigging.skin_weights import carried_by
 from pratfall.storage import PathLike, check_writable, checked_suffix
 
-MOST_OUTFITS, SPACING = 64, 1.0  # m between them in the file
+MOST_OUTFITS = 64
+SPACING = 1.0  # m between outfits in the file
 
 
 def save_district(characters: Sequence[Character], path: PathLike, *, motion: PathLike | None = None) -> None:

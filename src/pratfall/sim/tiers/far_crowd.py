@@ -36,8 +36,11 @@ from pratfall.sim.core.state import EASING_TIME, FAR, MID, NO_VEHICLE, ActorRow,
 from pratfall.sim.navigation.separation import slide, stopped
 from pratfall.sim.ragdolls.handover import carry_on
 
-TURNING_TIME, SETTLING_TIME = 0.2, 0.3  # s
-FASTEST_TURN, FLOOR_RATE, DEEPEST_DROP = 4.0, 0.2, 1.5  # rad/s; share of a step taken in a tick; m
+TURNING_TIME = 0.2  # s: the time constant with which the heading follows the way that it should face
+SETTLING_TIME = 0.3  # s in which the pose of an actor who has just become far blends into the loops
+FASTEST_TURN = 4.0  # rad/s
+FLOOR_RATE = 0.2  # share of a change in the floor's height that is taken up in a tick
+DEEPEST_DROP = 1.5  # m: a floor that is further down counts as this far
 AMBLE = 0.2  # m/s, above which it faces the way that it goes
 
 

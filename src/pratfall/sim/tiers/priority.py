@@ -23,11 +23,15 @@ from pratfall.sim.core.state import FAR, MID, NEAR, UNPINNED
 from pratfall.sim.scenery.reference_frames import NOTICE_RANGE, gap_from
 
 HYSTERESIS = 1.2  # an actor leaves a tier at this many times the distance at which it enters
-KEPT, THREATENED = -2.0, -1.0  # the first cannot be taken; the priorities of the calm are their distances
+# The priority of a calm actor is its distance, so these two come before any of those.
+KEPT = -2.0  # the priority of an actor whose ragdoll cannot be taken
+THREATENED = -1.0  # the priority of an actor who is about to be touched
 LYING_PRIORITY = 1e6  # added to that of one that lies still, so that it gives way first
-WARNING_TICKS, THREAT_TIME = 6, 1.0  # before a touch; s for which the threat of one counts
+WARNING_TICKS = 6  # by which a touch is foreseen
+THREAT_TIME = 1.0  # s for which the threat of a touch counts
 BRUSH = 0.4  # m/s of closing that counts as a touch
-VEHICLE_MARGIN, CREEP = 0.5, 0.1  # m; m/s
+VEHICLE_MARGIN = 0.5  # m within which a moving vehicle is a threat
+CREEP = 0.1  # m/s above which a vehicle counts as moving; its spin in rad/s is added to its speed
 
 
 class Ranges(NamedTuple):

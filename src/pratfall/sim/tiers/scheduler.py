@@ -14,11 +14,13 @@ from pratfall.sim.scenery.vehicles import VehicleTable
 from pratfall.sim.tiers.far_crowd import bring_closer, pose_all, pose_far, send_far
 from pratfall.sim.tiers.priority import KEPT, THREATENED, Ranges, choose_tier, choose_tiers
 
-NEAR_RANGE, MID_RANGE, MOST_RAGDOLLS = 12.0, 40.0, 40  # m; m
+NEAR_RANGE, MID_RANGE = 12.0, 40.0  # m
+MOST_RAGDOLLS = 40
 # Changes in a tick that are only for distance. More would make some ticks much longer than others.
 NEAR_CHANGES_A_TICK, FAR_CHANGES_A_TICK = 1, 32
 SHAKEN_TIME = 1.0  # s for which someone who is pushed stays physical
-FOOTFALL_TIME, FASTEST_WALK = 0.1, 1.8  # s on either side of it; m/s
+FOOTFALL_TIME = 0.1  # s on either side of a footfall, in which a walker's move to a lower tier waits
+FASTEST_WALK = 1.8  # m/s above which that move does not wait for a footfall
 
 
 class TierScheduler:

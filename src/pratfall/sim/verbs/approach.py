@@ -13,13 +13,22 @@ from pratfall.sim.verbs.performer import UP, GaveUp, Performer, Script, facing, 
 
 Stance = Callable[[], tuple[Floats, float]]  # where the ankles are to be now, and facing which way
 
-WALK_SPEED, PATIENCE = 1.1, 15.0  # m/s; s beyond the time that the walk should take
-CLOSE, TURNING_GAP = 0.9, 0.5  # m within which it needs no route, and begins to turn
-SLOWEST, FASTEST, URGENCY, BRAKING_TIME = 0.2, 0.7, 1.5, 0.3  # m/s; m/s; 1/s; s
-SQUARE, TURN = 0.25, 0.8  # rad that count as facing the right way, and that are asked for at a time
-# m: near enough; within which it aims its feet; by so much
-AHEAD, ASIDE, AIMING_GAP, AIM = 0.04, 0.13, 0.3, 0.12
-HOMING, LEFT_BEHIND = 4.0, 0.08  # 1/s at which an animated body is drawn to its intent; m of a foot
+WALK_SPEED = 1.1  # m/s
+PATIENCE = 15.0  # s beyond twice the time that the walk should take, after which it gives up
+CLOSE = 0.9  # m from the stance, within which it needs no route
+TURNING_GAP = 0.5  # m from the stance, within which it begins to turn to the stance's heading
+SLOWEST = 0.2  # m/s on the final steps, once it is lined up
+FASTEST = 0.7  # m/s on the final steps
+URGENCY = 1.5  # m/s for each metre that is left
+BRAKING_TIME = 0.3  # s for which a physical body is expected to go on at its present velocity
+SQUARE = 0.25  # rad of error that still count as facing the right way
+TURN = 0.8  # rad of turn that are asked for at a time
+AHEAD = 0.04  # m ahead of the stance or behind it that are near enough
+ASIDE = 0.13  # m to either side of the stance that are near enough
+AIMING_GAP = 0.3  # m from the stance, within which it aims its feet
+AIM = 0.12  # m by which a footfall may be moved as it walks up
+HOMING = 4.0  # 1/s at which an animated body is drawn to its intent
+LEFT_BEHIND = 0.08  # m from the clip's foot, beyond which an animated body's foot takes a step
 CALM = 0.04  # m of upset, under which it dares a small step
 
 

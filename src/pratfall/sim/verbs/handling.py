@@ -14,11 +14,19 @@ from pratfall.sim.verbs.performer import UP, GaveUp, Script, facing, heading_of
 from pratfall.sim.verbs.postures import stoop, straighten
 
 # Lengths (m) and times (s) are the reference body's.
-TOE_ROOM, TURNING_ROOM = 0.25, 0.3  # from the ankles to a prop; beyond that
-OPEN, CLOSING_TIME, GRASP = 0.12, 0.2, 0.14  # at which a hand passes a prop; from a handhold, to take it
-LOADING_TIME, TOO_LOW = 0.25, 0.25  # in which it takes the weight; under the hips, once it has lifted
-DRAWN_DOWN, LEAD, FASTEST_THROW = 0.22, 0.25, 6.0  # in the wind-up; of the hands' goal on the prop; m/s
-ARMS, EXCESS, THROWING_TIME = 4.0, 1.8, 0.06  # kg; it strives for this times the speed, in this time
+TOE_ROOM = 0.25  # from the ankles to a prop's near side
+TURNING_ROOM = 0.3  # further back from the prop, where the actor lines up
+OPEN = 0.12  # the gap at which each hand passes a prop
+CLOSING_TIME = 0.2  # in which the hands close that gap
+GRASP = 0.14  # from a handhold, within which a hand can take it
+LOADING_TIME = 0.25  # in which the actor takes a prop's weight
+TOO_LOW = 0.25  # under the hips: a prop that is still lower after the lift is let go
+DRAWN_DOWN = 0.22  # how far the prop is lowered in the wind-up
+LEAD = 0.25  # how far the hands' goal is ahead of the prop in a throw
+FASTEST_THROW = 6.0  # m/s
+ARMS = 4.0  # kg added to the prop's mass for the arms, in a throw
+EXCESS = 1.8  # a throw strives for this many times the speed that it needs
+THROWING_TIME = 0.06  # in which a throw strives to reach that speed
 
 
 def pick_up(actor: Holder, number: int) -> Script:

@@ -15,14 +15,20 @@ from pratfall.sim.ragdolls.hits import SlotEvent
 from pratfall.sim.verbs.hands import aim_hands, shown_bodies
 from pratfall.sim.verbs.performer import UP, GaveUp, Performer, Script, Subjects, VerbEvent, facing
 
-PALM, SLIPPED, HOLDING_GRIP = 0.02, 0.2, 0.25  # m from a hand's middle to what it holds; m; see fingers.py
+PALM = 0.02  # m from a hand's middle to what it holds
+SLIPPED = 0.2  # m between a hand and its handhold, at which a prop is dropped
+HOLDING_GRIP = 0.25  # how far the fingers close on a prop; see rigging/fingers.py
 SLIDING = 0.33  # share of its friction that a dragged body has, as it slides on its clothes
-FIRM, GENTLE, TORN_AWAY = 0.6, 0.06, 0.5  # shares of a grip, on someone down and on their feet; m
+FIRM = 0.6  # share of a grip's full force that is used on someone who is down
+GENTLE = 0.06  # share of a grip's full force that is used on someone on their feet
+TORN_AWAY = 0.5  # m between each hand and the wrist that it holds, at which the grip is lost
 LEAN = np.array([0.62, 1, 0.62])  # share of a pull that it balances against, along each axis
-STRAINING, MOST_STRAIN = 500.0, 300.0  # how fast it leans further while a body lags, and up to what N·s/m
+STRAINING = 500.0  # how fast it leans further while a dragged body lags
+MOST_STRAIN = 300.0  # N·s/m: the most extra pull that it leans for, for each m/s of its wanted speed
 FASTEST = 10.0  # m/s of a prop in animated hands
 FEELING_TIME = 0.17  # s over which a pull is averaged
-CARRYING_HEIGHT, BELLY_ROOM = 0.14, 0.03  # m of a load over the hips, and ahead of the belly
+CARRYING_HEIGHT = 0.14  # m of a load over the hips
+BELLY_ROOM = 0.03  # m between the belly and a load
 HIGH = 0.7  # share of the way from its centre to its top, at which it is held
 
 

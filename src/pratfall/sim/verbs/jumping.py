@@ -13,17 +13,35 @@ from pratfall.sim.verbs.postures import straighten
 
 # Lengths (m), speeds (m/s) and times (s) are the reference body's. Thrusts are in body weights.
 LEAPING_SPEED = 0.7
-DIP, DIP_BOW, HOP_THRUST, PUSH_TIME, OVERREACH = 0.38, 0.58, 1.35, 0.25, 0.12
-ON_TOES, ARCH, ARMS_BACK, ARMS_UP = 0.04, -0.15, -0.9, 2.0  # the last three in rad
-LEAP_THRUST, LEAP_RISE, PUSH_HURRY = 1.8, 0.2, 1.08
+DIP = 0.38  # how far the hips are lowered before a hop
+DIP_BOW = 0.58  # rad of bow in that dip
+HOP_THRUST = 1.35
+PUSH_TIME = 0.25  # in which the legs straighten for a hop
+OVERREACH = 0.12  # how far above standing height the hips aim, in a hop's push
+ON_TOES = 0.04  # how far the centre of mass moves ahead of the feet before a hop
+ARCH = -0.15  # rad of bow in a hop's push; negative is backwards
+ARMS_BACK = -0.9  # rad of the arms' forward swing in the dip
+ARMS_UP = 2.0  # rad of the arms' forward swing in the push
+LEAP_THRUST = 1.8
+LEAP_RISE = 0.2  # how far above their usual height the hips aim, in a leap's push
+PUSH_HURRY = 1.08  # multiplies the playback rate in a leap's push
 HOP_SPEED, LEAP_SPEED = 2.0, 1.3  # upwards, of a body that is only animated
-SIGHT, SPACING, DROP, TAKE_OFF = 5.6, 0.05, 0.25, 0.2  # the first and the last from the ankles to the edge
-STEP, LEAST_STEP, LONGEST_STEP = 0.6, 0.4, 1.3  # at 1 m/s, which goes by √speed; shares of that
-LEAD, LAST_LEAD = 0.04, 0.07  # of a footfall ahead of the root, at 1 m/s
+SIGHT = 5.6  # how far ahead of the ankles an edge is looked for
+SPACING = 0.05  # between probes of the floor
+DROP = 0.25  # a fall in the floor of more than this is an edge
+TAKE_OFF = 0.2  # from the ankle to the edge, at take-off
+STEP = 0.6  # the length of a step at 1 m/s; it grows with √speed
+LEAST_STEP = 0.4  # share of a step: with less than this left before the take-off, no step is added
+LONGEST_STEP = 1.3  # times the usual length, to which a step of the run-up may stretch
+LEAD = 0.04  # how far a foot lands ahead of the root, at 1 m/s
+LAST_LEAD = 0.07  # how far the take-off foot lands ahead of the root, at 1 m/s
 AIM = 0.22  # the most by which the take-off and the landing are moved
-STEP_HURRIES, FLIGHT_HURRIES = (0.7, 1.7), (0.15, 1.7)
-HEEL_ROOM, WIDEST = 0.15, 2.0  # from the far edge to the ankle; of a gap whose far edge it looks for
-RUN_UP, RUN_UP_RATE, FASTEST = 3.0, 1.5, 4.5  # the second is more for each metre of a gap
+STEP_HURRIES, FLIGHT_HURRIES = (0.7, 1.7), (0.15, 1.7)  # ranges of the factor for the playback rate
+HEEL_ROOM = 0.15  # from a gap's far edge to the ankle that lands
+WIDEST = 2.0  # the widest gap whose far edge is looked for
+RUN_UP = 3.0  # the speed of a run-up, before the gap's width is allowed for
+RUN_UP_RATE = 1.5  # m/s more for each metre of the gap
+FASTEST = 4.5  # the most speed that a gap can call for
 TUCK = 1.8  # the feet are drawn up by this share of the body's rise
 
 

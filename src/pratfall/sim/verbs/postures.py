@@ -18,15 +18,31 @@ from pratfall.sim.verbs.performer import UP, GaveUp, Script, facing
 Seat = Callable[[], tuple[Floats, float]]  # the middle of its front edge now, and the way that it faces
 
 # Lengths (m) and times (s) are the reference body's. Bows are in rad.
-CROUCH, WALKING_CROUCH, CROUCH_BOW = 0.32, 0.15, 2.6  # the last for each metre
-EASY_HEIGHT, LOWEST, DEEPEST_SQUAT, DEEPEST_BOW = 0.85, 0.05, 0.42, 1.7  # the first two of the hands
-HEEL_ROOM, TURNING_ROOM = 0.11, 0.35  # from a seat's edge to the ankles; beyond that
-# over a seat: the hip joints, the hips; behind its edge
-SIT_BONES, SEATED_HIPS, SEAT_DEPTH = 0.09, 0.14, 0.13
-HOVER, DROP_BACK, SEATED_BACK = 0.12, 0.08, 0.14  # over the seat as it lets go; of the centre of mass
-CHAIR_SQUAT, LOWERING_BOW, LANDING_BOW, SEATED_BOW, RISING_BOW = 0.37, 1.0, 0.45, 0.12, 1.4
-READY, SCOOT, FIRST_PUSH = 0.05, 0.01, 0.1  # of the capture point ahead of the ankles; in a tick; of the hips
-THROWN, TIPPED = 0.45, 0.3  # from its place on the seat; the cosine of the pelvis's tilt
+CROUCH = 0.32  # how far the hips are lowered in a full crouch, at rest
+WALKING_CROUCH = 0.15  # how far the hips are lowered in a full crouch, on the move
+CROUCH_BOW = 2.6  # rad for each metre by which the hips are lowered
+EASY_HEIGHT = 0.85  # the height that the hands reach with no stoop
+LOWEST = 0.05  # the height that the hands reach in the deepest stoop
+DEEPEST_SQUAT = 0.42  # how far the hips are lowered in the deepest stoop
+DEEPEST_BOW = 1.7
+HEEL_ROOM = 0.11  # from a seat's edge to the ankles
+TURNING_ROOM = 0.35  # further out from the seat, where the actor turns round
+SIT_BONES = 0.09  # the height of the hip joints over a seat
+SEATED_HIPS = 0.14  # the height of the hips over a seat
+SEAT_DEPTH = 0.13  # how far the hips are behind a seat's edge
+HOVER = 0.12  # the height over the seat at which the actor gives up its balance
+DROP_BACK = 0.08  # how far the centre of mass is behind the feet at that moment
+SEATED_BACK = 0.14  # how far the centre of mass is behind the feet once seated
+CHAIR_SQUAT = 0.37  # how far the hips are lowered for the seat that LOWERING_BOW is given for
+LOWERING_BOW = 1.0  # on the way down to a seat
+LANDING_BOW = 0.45  # on meeting the seat
+SEATED_BOW = 0.12
+RISING_BOW = 1.4  # of a physical body, before it leaves the seat
+READY = 0.05  # how far the capture point must be ahead of the ankles, to rise
+SCOOT = 0.01  # how far the hips slide forwards on the seat in a tick, before rising
+FIRST_PUSH = 0.1  # how far the hips are raised in the first push off the seat
+THROWN = 0.45  # from its place on the seat, beyond which the actor has come off it
+TIPPED = 0.3  # cosine of the pelvis's tilt, under which the actor has come off the seat
 THIGHS = np.array([THIGH, THIGH + SEGMENTS_A_LIMB])
 
 

@@ -13,7 +13,10 @@ from pratfall.sim.verbs.performer import UP, Performer, facing, heading_of
 from pratfall.sim.verbs.postures import Seat
 
 LOWEST, HIGHEST = 0.3, 0.7  # m over the floor, for the reference body
-SPACING, DEEPEST, LEG_ROOM, LEVEL = 0.02, 1.0, 0.5, 0.08  # m
+SPACING = 0.02  # m between probes for the edge
+DEEPEST = 1.0  # m from the given point, within which the edge is looked for
+LEG_ROOM = 0.5  # m of floor that is needed in front of the edge, for the reference body
+LEVEL = 0.08  # m by which heights may differ and still be the seat's top
 
 
 def find_seat(actor: Performer, point: Floats, heading: float | None) -> Seat:

@@ -20,18 +20,31 @@ from pratfall.sim.verbs.postures import stoop, straighten
 Other = tuple[int, int]  # a slot, and the id of whoever had it
 
 # Lengths (m), speeds (m/s) and times (s) are the reference body's.
-TURNING_ROOM, SHOVING_GAP, HANDS_APART, CHEST_DEPTH = 0.25, 0.36, 0.24, 0.11
-SHOVE_FORCE, SHOVE_TIME, SHOVE_BOW, LUNGE = 0.7, 0.3, 0.3, 0.06  # the first in body weights
+TURNING_ROOM = 0.25  # further back than the stance, where the actor lines up
+SHOVING_GAP = 0.36  # from the ankles to the other's skin
+HANDS_APART = 0.24
+CHEST_DEPTH = 0.11  # from between the other's shoulders to the skin of their chest
+SHOVE_FORCE = 0.7  # in body weights
+SHOVE_TIME = 0.3
+SHOVE_BOW = 0.3  # rad
+LUNGE = 0.06  # how far the centre of mass moves ahead of the feet for a shove
 SHOULDERS = [UPPER_ARM, UPPER_ARM + SEGMENTS_A_LIMB]
-ANIMATED_SHARE = 0.4  # of that impulse, which is about what a ragdoll's arms get across
-WRIST_GAP, GRASP = 0.36, 0.38
+ANIMATED_SHARE = 0.4  # of a shove's impulse, which is about what a ragdoll's arms get across
+WRIST_GAP = 0.36  # from the ankles to the wrist that is to be taken
+GRASP = 0.38  # from that wrist, within which both hands must be to take it
 # Where the hands are held, ahead of the hips and over them. A weight is kept close, to spare the back.
 LEADING_HOLD, HAULING_HOLD = (0.25, -0.05), (0.2, -0.12)
-HAULING_SQUAT, HAULING_BOW, HAULING_SPEED, LEADING_SPEED = 0.06, 0.05, 0.4, 0.7
-RISING_TIME, STEPPING_OFF, BACKING = 1.4, 0.9, 0.3  # it backs away as it rises, to keep its feet clear
+HAULING_SQUAT = 0.06  # how far the hips are lowered to drag someone who is down
+HAULING_BOW = 0.05  # rad
+HAULING_SPEED = 0.4  # at most, with someone who is down
+LEADING_SPEED = 0.7  # at most, with someone on their feet
+RISING_TIME = 1.4  # in which the actor rises, once it has the wrist
+STEPPING_OFF = 0.9  # the time into that rise at which it starts to back away, to keep its feet clear
+BACKING = 0.3  # the speed at which it backs away
 REACHING_BOW = 0.2  # rad, for the wrist of someone on their feet
 LETTING_GO = 1.0  # of upset
-FOLLOWING_GAP, HANGING_BACK = 0.85, 0.25  # at which someone is led; so much nearer, they wait
+FOLLOWING_GAP = 0.85  # the distance at which someone is led
+HANGING_BACK = 0.25  # when they are this much nearer than FOLLOWING_GAP, they wait
 FOLLOWING_RATE = 2.0  # 1/s
 
 
