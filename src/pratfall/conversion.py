@@ -11,7 +11,8 @@ from pratfall.formats.policy import encode_onnx, read_policy
 from pratfall.rigging.placement import joints_in_file
 from pratfall.storage import PathLike, checked_suffix, replacing, sparing_inputs
 
-MOTIONS, ONNX = (".bvh", ".vrma"), ".onnx"
+MOTIONS = (".bvh", ".vrma")
+ONNX = ".onnx"
 
 
 @sparing_inputs()

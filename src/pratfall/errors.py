@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-LONGEST_NAME, MOST_LISTED = 100, 200  # in a message
+LONGEST_NAME = 100  # characters of a name in a message
+MOST_LISTED = 200  # choices in a message
 
 
 class PratfallError(Exception):

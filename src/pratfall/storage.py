@@ -18,7 +18,8 @@ from pratfall.errors import PratfallError, unknown_name
 
 PathLike = str | os.PathLike[str]
 
-LARGEST_FILE, LARGEST_STREAM = 2**32, 2**28  # bytes; the first is also a GLB's own limit
+LARGEST_FILE = 2**32  # bytes, which is also a GLB's own limit
+LARGEST_STREAM = 2**28  # bytes, of what has no size until it is read
 
 _waiting: ContextVar[list[tuple[Path, Path]] | None] = ContextVar("waiting", default=None)
 _inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)

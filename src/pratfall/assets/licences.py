@@ -9,7 +9,8 @@ from pratfall.errors import PratfallError
 from pratfall.model.credit import Credit
 from pratfall.model.terms import Terms
 
-LONGEST_PHRASE, LONGEST_TEXT = 5, 4000  # words; characters of each text
+LONGEST_PHRASE = 5  # words
+LONGEST_TEXT = 4000  # characters that are read of each text
 
 
 def rules_for(kind: str) -> list[dict[str, Any]]:

@@ -9,7 +9,9 @@ import urllib3
 from urllib3.exceptions import HTTPError, IncompleteRead, MaxRetryError
 
 BLOCK = 2**18  # bytes
-TIMEOUT, PAUSE, LONGEST_WAIT = 60.0, 0.5, 300  # s: without a byte; between tries, doubling; by Retry-After
+TIMEOUT = 60.0  # s without a byte
+PAUSE = 0.5  # s between tries, doubling each time
+LONGEST_WAIT = 300  # s: the most that a server's Retry-After can make us wait
 BUSY = (408, 429, 500, 502, 503, 504)
 NETWORK_ERRORS = (OSError, HTTPError)
 

@@ -11,13 +11,18 @@ from pratfall.autorig.solid import Solid
 from pratfall.maths.arrays import Bools, Floats
 from pratfall.maths.quaternions import normalised
 
-# Shares of the height.
-CHEST, SHORTEST, LEAST_SPREAD, PAST_ELBOW, ROOTS = (0.55, 0.75), 0.1, 0.12, 0.26, (0.35, 0.93)
-STEEPEST_RISE, MOST_AHEAD = 0.4, 0.7  # sines of an arm's direction
+CHEST = (0.55, 0.75)  # shares of the height between which the chest is sought
+SHORTEST = 0.1  # share of the height: a shorter branch is not an arm
+LEAST_SPREAD = 0.12  # share of the height that an arm must be from the middle, on the whole
+PAST_ELBOW = 0.26  # share of the height from the middle, beyond which a point may be the hand
+ROOTS = (0.35, 0.93)  # shares of the height between which an arm may start
+STEEPEST_RISE = 0.4  # sine of an arm's slope upwards
+MOST_AHEAD = 0.7  # sine of an arm's angle forwards or backwards
 SHARPEST_TURN = 0.65  # cosine: a branch that turns further than this, past the elbow, goes on as a prop
 UNEVEN = 1.1  # an arm that is this many times as long as the other holds something
 STICK = 0.13  # of the trunk's half width: an arm of less radius is stuck on the outside
-HIGHEST_COVER, TRUST = 3.0, 0.75  # times the usual depth of a shoulder; how far its top is believed
+HIGHEST_COVER = 3.0  # times a shoulder's usual depth: how far above the joint its top is sought
+TRUST = 0.75  # share of the way that the joint moves to where the shoulder's top suggests
 
 
 class Arm(NamedTuple):

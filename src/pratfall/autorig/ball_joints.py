@@ -14,8 +14,11 @@ from pratfall.model.humanoid import SIDES
 
 LIMBS = ("UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot")
 JOINTS = ("head", *(side + part for side in SIDES for part in LIMBS))
-LEAST_POINTS, ROUND, WHOLE = 20, 0.04, 0.8  # `ROUND` is of its radius, and `WHOLE` of its area
-RADII, FURTHEST = (0.012, 0.07), 0.06  # shares of the height
+LEAST_POINTS = 20  # in a ball
+ROUND = 0.04  # the most spread in its points' distances from a ball's middle, over its radius
+WHOLE = 0.8  # share of a whole sphere's area that a ball must have
+RADII = (0.012, 0.07)  # a ball's least and greatest, as shares of the height
+FURTHEST = 0.06  # share of the height by which a joint may move to a ball
 PAST_THE_JOINT = 1.6  # radii: a ball that is nearer to the tip of a hand or a head is that part itself
 
 

@@ -11,7 +11,8 @@ from pratfall.autorig.solid import welded_graph
 from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.maths.topology import face_areas
 
-SURE, FADING = 3.5, 6.0  # cells: so far from a crease, a point's vote is felt over so much of the surface
+SURE = 3.5  # cells from a crease at which a point's vote has a weight of 1
+FADING = 6.0  # cells of surface over which a vote of that weight is felt
 
 
 def beyond(creases: Sequence[Floats], points: Floats) -> Floats:

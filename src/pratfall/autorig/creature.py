@@ -15,8 +15,10 @@ from pratfall.rigging.creature import MOST_BODIES
 
 X, Y, Z = np.eye(3)
 MIRRORED = 0.6  # share of the surface
-# Shares of the longest side.
-SHORTEST_BRANCH, THIN_BONE, THICK_BONE, ON_THE_FLOOR = 0.075, 0.07, 0.17, 0.04
+SHORTEST_BRANCH = 0.075  # share of the longest side
+THIN_BONE = 0.07  # share of the longest side: the usual length of a bone in the thinnest branches
+THICK_BONE = 0.17  # share of the longest side: the usual length of a bone in the thickest branches
+ON_THE_FLOOR = 0.04  # share of the longest side: a branch that ends lower may be a leg
 STUBBY = 1.6  # times its own radius: a branch that is shorter is a bump
 DOUBTFUL = 1.3  # a branch within this factor of being left out
 TRUNK = {"neck": "chest", "tail": "hips"}

@@ -9,9 +9,12 @@ from pratfall.autorig.front_view import FrontView
 from pratfall.maths.arrays import Bools, Floats, Ints
 
 CREASE = 0.88  # of the arm's thickness: where the body is thinner than this, the arm ends
-# Shares of the height.
-WIDTHS, LEAST_ASIDE, LEVELS, LEAST_SHOWN, LONGEST_BREAK = (0.01, 0.11), 0.05, (0.2, 0.8), 0.12, 0.07
-FINGERTIPS = 0.02  # which are too thin to show a crease
+WIDTHS = (0.01, 0.11)  # an arm's least and greatest, as shares of the height
+LEAST_ASIDE = 0.05  # share of the height from the middle to an arm's crease
+LEVELS = (0.2, 0.8)  # shares of the height between which the crease is sought
+LEAST_SHOWN = 0.12  # share of the height along which the crease must show
+LONGEST_BREAK = 0.07  # share of the height: a longer gap ends the crease
+FINGERTIPS = 0.02  # share of the height at the end of an arm that is too thin to show a crease
 LENGTHS = (0.85, 1.3)  # times the usual
 FLESH = (0.0, 3.0)  # times the usual distance from an arm's middle to the outline
 ARMPIT = 1.5  # radii of the arm, under the shoulder's joint

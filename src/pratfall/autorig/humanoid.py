@@ -22,13 +22,20 @@ from pratfall.model.humanoid import POSE_BONES, POSE_PARENTS, SIDES
 X, Y, Z = np.eye(3)
 UPS = ((Y, X), (Z, X), (-Z, X), (-Y, X), (X, Z), (-X, Z))  # the commonest first, each with its usual left
 LEG, ARM = ("UpperLeg", "LowerLeg", "Foot", "Toes"), ("UpperArm", "LowerArm", "Hand")
-SQUATTEST, LEAST_MIRRORED = 0.5, 0.4  # height over the longest side; share of the surface
+SQUATTEST = 0.5  # the least height, over the longest side
+LEAST_MIRRORED = 0.4  # share of the surface that must have a mirror image
 WORSE = 0.15  # share of the surface: a plane so much worse than the other shows an animal from its side
 PLAIN_FEET = 0.12  # of their length
-DEEPEST, UNEVEN, THINNEST_ARM, OVERSHOT = 0.4, 0.06, 0.014, 0.04  # shares of the height
-HIDDEN_HIPS, HIDDEN_KNEES, LEAST_SHOWN = 0.75, 0.5, 0.15  # of the hips' height, up to which the legs part
+DEEPEST = 0.4  # share of the height: the most that the upper body measures from front to back
+UNEVEN = 0.06  # share of the height: shoulders that differ by more in y or z are in doubt
+THINNEST_ARM = 0.014  # share of the height: the least radius of a person's arm
+OVERSHOT = 0.04  # share of the height: a steep branch that starts so far above the shoulder has passed it
+HIDDEN_HIPS = 0.75  # share of the hips' height: if the legs part only below it, the hips are in doubt
+HIDDEN_KNEES = 0.5  # share of the hips' height: if the legs part only below it, the knees are in doubt
+LEAST_SHOWN = 0.15  # share of the hips' height: if the legs part only below it, they count as hidden
 LONGEST_REACH = 1.3  # times the usual
-STEEP, HANGING = 0.85, 0.94  # sines of an arm's slope
+STEEP = 0.85  # sine of an arm's slope, from which it is also sought as a hanging arm
+HANGING = 0.94  # sine of an arm's slope, from which the hanging arm is preferred
 
 
 def find_humanoid(samples: Floats) -> tuple[Draft, Mirror] | None:

@@ -13,10 +13,17 @@ from pratfall.maths.arrays import Floats, Ints
 BANDS = ((0, 0.02), (0.055, 0.09), (0.13, 0.17))  # shares of the height: feet, shins and calves
 PARTED = 0.55  # of a slice's depth: where it is thinner than this in the middle, it is two legs
 HEM = 1.45  # a slice that is this many times as deep as the legs just below is a skirt, or a round body
-# Shares of the shoulders' height.
-HIGHEST_CROTCH, LOWEST_CROTCH, BAGGY, SLIM, NARROWEST_GOWN = 0.8, 0.1, 0.07, 0.2, 0.09
-DEEPEST, LEAN = (0.22, 0.17), 0.03  # at the hips and at the knees; of those ahead of the ankles
-MOST_LOWERED, NARROWEST_ARCH, UNDER_CROTCH = 0.015, 0.04, (0.04, 0.12)
+# Lengths are shares of the shoulders' height.
+HIGHEST_CROTCH = 0.8  # the crotch is sought below this
+LOWEST_CROTCH = 0.1  # legs that part only below this are hidden
+BAGGY = 0.07  # hips this far under their usual height are those of short, stout legs
+SLIM = 0.2  # half width, under which a body with a hem above its legs is taken to wear a skirt
+NARROWEST_GOWN = 0.09  # half width at the hem: with hidden legs, anything narrower is no humanoid
+DEEPEST = (0.22, 0.17)  # from front to back, at the hips and the knees: any deeper is a cape or a gown
+LEAN = 0.03  # how far hips and knees inside a cape or a gown may be ahead of the ankles
+MOST_LOWERED = 0.015  # how far a person's hips may be put under their usual height
+NARROWEST_ARCH = 0.04  # the least gap between the legs at the top of a square crotch
+UNDER_CROTCH = (0.04, 0.12)  # how far under the crotch the gap is measured: at its top, and lower down
 TRUST = 0.15  # how far a person's low crotch is believed, since it may be that of their trousers
 SQUARE = 0.6  # of the gap between the thighs: so much of it is left at the top of a square crotch
 

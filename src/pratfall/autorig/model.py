@@ -28,7 +28,8 @@ from pratfall.rigging.placement import placed
 from pratfall.rigging.skin import UNSEEN
 
 MOST_TRIANGLES, MOST_BOUND_BONES = 5_000_000, 256
-USUAL_HEIGHTS, USUAL_HEIGHT = (0.3, 4.0), 1.7  # m
+USUAL_HEIGHTS = (0.3, 4.0)  # m: a humanoid outside this range is taken to be in another unit
+USUAL_HEIGHT = 1.7  # m: the unit that brings it nearest to this is chosen
 UNITS = {"millimetres": 1e-3, "centimetres": 1e-2, "inches": 0.0254, "decimetres": 0.1, "feet": 0.3048}
 UNITS |= {"tens of metres": 10.0, "hundreds of metres": 100.0, "kilometres": 1e3}
 

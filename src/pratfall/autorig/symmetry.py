@@ -8,7 +8,9 @@ from scipy.spatial import KDTree
 from pratfall.maths.arrays import Floats
 from pratfall.maths.quaternions import normalised
 
-PROBES, TARGETS, ROUNDS = 600, 20_000, 6
+PROBES = 600  # points that are mirrored to test a plane
+TARGETS = 20_000  # points of the surface among which their images are matched
+ROUNDS = 6  # of refining a plane
 NEAR = 0.012  # of the size: a point whose image is this near the surface has a twin
 SQUARE = 0.998  # cosine within which a plane is taken to lie along the axes
 BETTER = 0.05  # share of the surface by which a plane must beat one that lies along them

@@ -31,7 +31,9 @@ from pratfall.wardrobe.layer import Cloth, Layer, Skin
 from pratfall.wardrobe.layering import Dressed, dress
 
 LIMIT = 0.005  # of the garments' pixels
-PIXEL, JUST_BEHIND, WELL_INSIDE = 0.006, 0.15, 0.02  # m
+PIXEL = 0.006  # m across
+JUST_BEHIND = 0.15  # m behind what is seen, within which an outer garment counts as pierced
+WELL_INSIDE = 0.02  # m under an enclosing garment: what is deeper must not show outside its outline
 VIEWS = ((20, 15), (110, -10), (200, 15), (290, -10))  # degrees round, and above
 ENCLOSING = ("top_inner", "top_outer", "hands", "legs", "feet", "hat")
 

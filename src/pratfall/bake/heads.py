@@ -23,7 +23,7 @@ from pratfall.wardrobe.layer import Cloth, Layer, Skin
 from pratfall.wardrobe.layering import Dressed
 
 STILL = 0.0003  # m: less movement than this is none
-FAINT = 0.00015  # m likewise, of a part of the face that moves
+FAINT = 0.00015  # m: in a part of the face that moves, less movement than this is none
 EYE_TURNS = {
     "Up": (-20, 0),
     "Down": (25, 0),

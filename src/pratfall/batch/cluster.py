@@ -12,7 +12,8 @@ from pratfall.batch.processes import Runner, run_here
 from pratfall.batch.schema import Job, Outcome
 from pratfall.errors import PratfallError
 
-PATIENCE, POLL_INTERVAL = 15, 1.0  # s: for the scheduler to answer; between counts of its workers
+PATIENCE = 15  # s for the scheduler to answer
+POLL_INTERVAL = 1.0  # s between counts of the scheduler's workers
 
 
 @contextmanager

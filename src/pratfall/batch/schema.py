@@ -9,7 +9,8 @@ from pratfall.training.rollouts import Rollout
 
 VERSION = 1
 MOST_JOBS = 100_000
-USUAL_TIMEOUT, LONGEST_TIMEOUT = 3600.0, 1e6  # s; a first run compiles for some minutes of the former
+USUAL_TIMEOUT = 3600.0  # s, of which a first run spends some minutes compiling
+LONGEST_TIMEOUT = 1e6  # s
 
 Name = Annotated[str, Meta(pattern=r"^\w[\w .-]{0,59}$")]
 Output = Literal["glb", "npz", "csv", "webp"]

@@ -17,7 +17,8 @@ from pratfall.maths.noise import blotches
 from pratfall.model.humanoid import FINGERS
 
 CHEEK, NOSE_TIP, NOSTRIL = (0.045, 1.572, 0.112), (0, 1.568, 0.152), (0.009, 1.5645, 0.137)
-NECK_BASE, WRIST = 1.45, 0.68
+NECK_BASE = 1.45  # y above which skin is the head's
+WRIST = 0.68  # x beyond which skin is a hand's
 
 
 @cache

@@ -18,7 +18,8 @@ from pratfall.maths.simplification import simplified
 TRIANGLES = {"upper-teeth": 76, "lower-teeth": 76, "tongue": 130, "l-eyelashes-2": 36, "r-eyelashes-2": 36}
 ARCH = 0.085  # z on the chart about which the teeth curve
 TOOTH_EDGES = (0, 0.125, 0.235, 0.345, 0.45, 0.555, 0.7, 0.85)  # shares of the way round from the front
-CROWN, LASH = 0.56, 0.7  # share of a helper's height that is tooth; of its length that is kept
+CROWN = 0.56  # share of a helper's height that is tooth
+LASH = 0.7  # share of a lash helper's length that is kept
 # m: speech should show the upper teeth, and lashes should start at the lid's rim.
 SHIFTS = {"teeth": (0, -0.0028, -0.0005), "lash": (0, -0.001, 0.0006), "tongue": (0, 0, 0)}
 LASH_CURL = 0.25  # rise over length

@@ -23,7 +23,8 @@ from pratfall.model.surface_maps import tilts_of
 from pratfall.storage import cache_folder
 
 MM = 1e-3
-NECK_BASE, WRIST = 1.42, 0.66  # m
+NECK_BASE = 1.42  # m: y above which skin is the head's
+WRIST = 0.66  # m: x beyond which skin is a hand's
 ARMPIT = (0.18, 1.3, 0)  # which is creased in the T-pose, so as to be smooth with the arm down
 PORES, LIP_LINES, KNUCKLE_LINES = (0.012, 0.03), (0.07, 0.12), (0.2, 0.4)  # mm high, at an age of 0 and of 1
 SHELTER = 0.035  # m within which one part of the skin shades another

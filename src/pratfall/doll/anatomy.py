@@ -24,7 +24,8 @@ LINES = (
     ),
     *(("hips", *(side + part for part in ("UpperLeg", "LowerLeg", "Foot", "Toes"))) for side in SIDES),
 )
-LARGEST_BALL, BALL_REACH = 0.05, 0.035  # shares of the height; the second is beyond a ball's own radius
+LARGEST_BALL = 0.05  # radius, as a share of the height
+BALL_REACH = 0.035  # share of the height by which a ball's surface may miss a joint
 RIVET = 0.4  # of the largest ball at a joint
 SHORT = 0.6  # of a limb's length: a piece at its joint that is shorter than this is a connector
 CENTRES_COUNT = 0.05  # for which of two pieces that both touch a third is its parent

@@ -14,8 +14,9 @@ from pratfall.model.humanoid import SIDES
 
 LIMBS = ("UpperLeg", "LowerLeg", "UpperArm", "LowerArm")  # without which it is no humanoid
 ASTRIDE = 0.25  # share of a piece's width that must be on each side of the middle, for it to be of the trunk
-# shares of the height: between twins; of a limb; that tell the front
-MISMATCH, SHORTEST, TOES = 0.12, 0.07, 0.005
+MISMATCH = 0.12  # share of the height by which a part may miss its twin's mirror image
+SHORTEST = 0.07  # share of the height: the least length of a part of a limb
+TOES = 0.005  # share of the height: feet so far ahead of the shins show which way is the front
 
 
 def letters(piece: Piece) -> str:

@@ -29,7 +29,8 @@ from pratfall.model.model_transforms import affine, moved_mesh
 from pratfall.model.poser import generations
 from pratfall.model.ragdoll import as_rotation, as_vector
 
-MOST_PARTS, MOST_LEVELS = 256, 27  # the engine's
+MOST_PARTS = 256  # the engine's limit
+MOST_LEVELS = 27  # the engine's limit on the depth of the tree
 PLACES = 9  # decimals, which hide the rounding of sums
 UUID_STEM = "33333333-3333-4333-8333-33333333"
 

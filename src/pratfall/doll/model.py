@@ -30,7 +30,9 @@ from pratfall.model.textures import texture_uses
 
 USUAL_HEIGHT = 1.62  # m, of the doll for which the rules' lengths are given
 GAPS = (0.0125, 0.03, 0.07)  # shares of the pile's height, tried in turn
-FEWEST_PARTS, MOST_PARTS, MOST_TRIED = 5, 1024, 4  # the last is of clusters
+FEWEST_PARTS = 5  # in a doll
+MOST_PARTS = 1024  # in a doll
+MOST_TRIED = 4  # clusters that are tried at each gap
 
 
 def doll_in_pile(stage: Stage) -> Model | None:

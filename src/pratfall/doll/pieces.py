@@ -13,9 +13,11 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.topology import welded
 from pratfall.model.mesh import Mesh, gathered
 
-PIECE_GAP, SMALLEST_BALL, LARGEST_BALL = 0.015, 0.004, 0.04  # m; the last two are radii
+PIECE_GAP = 0.015  # m: islands of a mesh that are further apart are separate pieces
+SMALLEST_BALL = 0.004  # m of radius
+LARGEST_BALL = 0.04  # m of radius
 ROUGHEST = 0.12  # the spread of a ball's vertices, over its radius
-# How far its faces are from its centre, likewise: 0.58 for a cube, 0.71 for a drum, 0.79 for an icosahedron.
+# Its faces' distance from its centre, over its radius: 0.58 for a cube, 0.71 a drum, 0.79 an icosahedron.
 FLATTEST = 0.78
 LEAST_COVER = 0.35  # of a whole sphere's area
 

@@ -15,7 +15,8 @@ from pratfall.model.model_transforms import moved_mesh
 from pratfall.model.poser import Poser, generations, meshes_of
 from pratfall.model.stage import Node, Stage
 
-LARGEST, MOST_LISTED = 1e9, 40  # m; clusters in a message
+LARGEST = 1e9  # m
+MOST_LISTED = 40  # clusters in a message
 
 
 @dataclass(frozen=True, eq=False)

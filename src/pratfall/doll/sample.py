@@ -16,8 +16,9 @@ from pratfall.model.solids import plain_material
 from pratfall.model.stage import Node, Stage
 
 WOOD, DARK_WOOD = plain_material("wood", (0.87, 0.7, 0.49)), plain_material("dark wood", (0.5, 0.3, 0.18))
-# m; the last is the share of a shape's length that rounds an end
-FINGER, FINGER_BALL, CAP = 0.0075, 0.006, 0.05
+FINGER = 0.0075  # m of radius
+FINGER_BALL = 0.006  # m of radius
+CAP = 0.05  # share of a shape's length that rounds an end
 
 
 def sample_doll(sides: int = 16) -> Stage:

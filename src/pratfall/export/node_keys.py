@@ -15,7 +15,8 @@ from pratfall.model.poser import Poser, parents_first
 from pratfall.model.skeleton import upright_skeleton
 from pratfall.model.stage import Animation, Node, Property, Track
 
-STILL, SAME_SCALE = 1e-5, 1e-3  # of a quaternion's parts; of a scale
+STILL = 1e-5  # a smaller change is none: in a quaternion's parts, or as a share of a track's largest value
+SAME_SCALE = 1e-3  # share by which two scales may differ and count as one
 
 
 class NodeMoves(NamedTuple):

@@ -11,9 +11,12 @@ from pratfall.face.lines import LONGEST
 from pratfall.maths.arrays import Floats
 from pratfall.storage import read_bytes
 
-RATE, FRAME = 16_000, 160  # Hz; samples in 10 ms
-LOWEST_RATE, HIGHEST_RATE = 4_000, 768_000
-PITCH_FRAME, LOWEST_PITCH, HIGHEST_PITCH = 640, 70, 350  # samples; Hz
+RATE = 16_000  # Hz
+FRAME = 160  # samples in 10 ms
+LOWEST_RATE, HIGHEST_RATE = 4_000, 768_000  # Hz
+PITCH_FRAME = 640  # samples in which a pitch is measured
+LOWEST_PITCH = 70  # Hz
+HIGHEST_PITCH = 350  # Hz
 NEEDS_EXTRA = 'lip sync from a recording needs the extra: pip install "pratfall[speech]"'
 
 

@@ -10,7 +10,8 @@ from pratfall.face.shapes import VISEMES
 from pratfall.maths.arrays import Floats
 from pratfall.model.recording import TICK
 
-CLOSING, FURTHEST = 0.2, 0.4  # s added for the mouth to come to rest; s beyond which no cue counts
+CLOSING = 0.2  # s added for the mouth to come to rest
+FURTHEST = 0.4  # s from a cue, beyond which it does not count
 
 
 @lru_cache(maxsize=64)

@@ -10,10 +10,16 @@ from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, clamp, smoothstep
 from pratfall.model.recording import TICK
 
-CLOSING, OPENING, LEAST_WAIT, MOST_WAIT = 0.07, 0.14, 1.5, 6.0  # s: people blink about 15 times a minute
-FELT_TIME, FADED_TIME, MOUTH_RATE = 0.1, 0.6, 0.45  # s; share of the way that a live mouth goes in a tick
-# share of an expression's mouth lost to speech; for each rad of gaze
-GIVING_WAY, LID_DROP, LID_RISE = 0.6, 0.9, 1.2
+CLOSING = 0.07  # s for the lids to close in a blink
+OPENING = 0.14  # s for the lids to open again
+LEAST_WAIT = 1.5  # s between blinks
+MOST_WAIT = 6.0  # s between blinks: people blink about 15 times a minute
+FELT_TIME = 0.1  # s for a feeling to show fully
+FADED_TIME = 0.6  # s for a feeling to fade
+MOUTH_RATE = 0.45  # share of the way to the heard visemes that a live mouth goes in a tick
+GIVING_WAY = 0.6  # share of an expression's mouth that is lost to speech
+LID_DROP = 0.9  # share by which a lid closes for each rad of gaze downwards
+LID_RISE = 1.2  # share by which an eye widens for each rad of gaze upwards
 
 
 @kernel

@@ -12,11 +12,16 @@ from pratfall.model.recording import TICK
 
 # rad. People can go a little further, and do not like to.
 NECK_ASIDE, NECK_UP, NECK_DOWN, EYE_ASIDE, EYE_UP, EYE_DOWN = 1.05, 0.55, 0.6, 0.6, 0.4, 0.55
-# rad that the head leaves to the eyes; beyond this it keeps to the side it is on
-EYES_ALONE, BEHIND = 0.1, 2.5
-EYE_SPEED, HEAD_EAGERNESS, IDLE_EAGERNESS = 8.0, 16.0, 6.0  # rad/s; 1/s
-TAKING_TIME, RELEASING_TIME, LEAST_PRIORITY = 0.1, 0.7, 0.05  # s
-IDLE_GLANCE, FIXED_GLANCE = 0.13, 0.014  # rad
+EYES_ALONE = 0.1  # rad of a turn that the head leaves to the eyes, at most
+BEHIND = 2.5  # rad aside, beyond which the head keeps to the side that it is on
+EYE_SPEED = 8.0  # rad/s
+HEAD_EAGERNESS = 16.0  # 1/s: how quickly the head follows its target
+IDLE_EAGERNESS = 6.0  # 1/s: how quickly the head follows an idle look
+TAKING_TIME = 0.1  # s for a look to take over the head
+RELEASING_TIME = 0.7  # s for a look to let the head go
+LEAST_PRIORITY = 0.05  # an interest with no more than this is ignored
+IDLE_GLANCE = 0.13  # rad by which the eyes wander with nothing to look at
+FIXED_GLANCE = 0.014  # rad by which the eyes wander about a target
 
 
 @kernel

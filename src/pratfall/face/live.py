@@ -11,11 +11,15 @@ from pratfall.errors import PratfallError, checked_integer
 from pratfall.face.shapes import VISEMES
 from pratfall.maths.arrays import Floats
 
-WINDOW, HOP = 0.025, 0.01  # s
-BANDS, LOWEST, HIGHEST = 22, 120.0, 7000.0  # Hz
+WINDOW = 0.025  # s of sound in each spectrum
+HOP = 0.01  # s between spectra
+BANDS = 22  # in a spectrum
+LOWEST = 120.0  # Hz at the middle of the lowest band
+HIGHEST = 7000.0  # Hz at the middle of the highest band
 CONTEXT = np.array([-8, -5, -3, -1, 0, 1, 2])  # hops from the moment that is judged
-# dB a hop; dB under the peak that is heard; dB, the least peak
-PEAK_FALL, DEPTH, QUIETEST = 0.03, 60.0, -45.0
+PEAK_FALL = 0.03  # dB by which the remembered peak falls in a hop
+DEPTH = 60.0  # dB under the peak that are heard
+QUIETEST = -45.0  # dB: the least that the peak can be
 
 
 class Spectra:

@@ -30,7 +30,8 @@ PRESETS = (
     "relaxed",
     "surprised",
 )
-ENOUGH_UNITS, FAINTEST = 30, 0.02
+ENOUGH_UNITS = 30  # a model with fewer morphs named as units is taken to have none
+FAINTEST = 0.02  # a weight under this is dropped
 
 
 @lru_cache(maxsize=64)

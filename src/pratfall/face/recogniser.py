@@ -16,8 +16,12 @@ from pratfall.face.shapes import VISEMES
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.storage import PathLike
 
-LEVEL, DITHER = 4000.0, 3.0  # of 32768: the loudest frames, and noise, without which silence is a consonant
-FAINTEST, LEAST_CONTRAST, PAUSE_DEPTH, PAUSE_FRAMES = -75.0, 6.0, 40.0, 20  # dB; frames of 10 ms
+LEVEL = 4000.0  # of 32768: the level to which the loudest frames are brought
+DITHER = 3.0  # of 32768: added noise, without which silence is heard as a consonant
+FAINTEST = -75.0  # dB: a recording that is never louder holds no speech
+LEAST_CONTRAST = 6.0  # dB by which the loudest frames of speech exceed the quietest
+PAUSE_DEPTH = 40.0  # dB under the loud frames, below which a frame may be part of a pause
+PAUSE_FRAMES = 20  # frames of 10 ms in the shortest pause
 MARGIN = 10  # frames of silence that are added at each end
 PHONETIC = {"allphone_ci": True, "lw": 0.8, "beam": 1e-20, "pbeam": 1e-20, "dict": None}
 ALIGNING = {"beam": 1e-80, "wbeam": 1e-60, "pbeam": 1e-80, "bestpath": False}

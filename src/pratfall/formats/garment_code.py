@@ -15,7 +15,9 @@ from pratfall.maths.curves import bezier
 from pratfall.model.sewing_pattern import Edge, Panel, SewingPattern, Stitch
 from pratfall.storage import PathLike, read_text
 
-MOST_PANELS, MOST_EDGES, FURTHEST = 200, 500, 5.0  # the last in m
+MOST_PANELS = 200
+MOST_EDGES = 500  # of a panel
+FURTHEST = 5.0  # m from the origin
 MOST_CLOTH = 40.0  # m²: a ball gown has under half of this
 ARC_POINTS = 33
 

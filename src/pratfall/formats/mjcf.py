@@ -19,8 +19,10 @@ from pratfall.model.ragdoll import Box, Joint, RagdollSpec, RigidBody
 from pratfall.model.recording import GRAVITY
 
 AXES = [2, 0, 1]  # ours, in MuJoCo's order
-TIME_STEP, SHORTEST_CAPSULE = 0.002, 1e-3  # s, m
-LIMP_FRICTION, JOINT_DAMPING = 0.015, 0.005  # of a joint's strength, and the same for each rad/s
+TIME_STEP = 0.002  # s
+SHORTEST_CAPSULE = 1e-3  # m
+LIMP_FRICTION = 0.015  # share of a joint's strength
+JOINT_DAMPING = 0.005  # share of a joint's strength, for each rad/s
 ROTOR = 0.1  # of the child's mean inertia: three hinges with no mass between them need some
 WIDEST_MIDDLE = math.radians(80)  # of three hinges: at 90° the outer two line up
 

@@ -16,7 +16,10 @@ from pratfall.model.mesh import Material
 from pratfall.model.solids import linear_colour
 from pratfall.storage import PathLike, read_text
 
-LARGEST, MOST_LIBRARIES, MOST_MATERIALS, MOST_TRIANGLES = 1e9, 64, 64, 5_000_000
+LARGEST = 1e9  # of any number in the file
+MOST_LIBRARIES = 64  # of materials
+MOST_MATERIALS = 64
+MOST_TRIANGLES = 5_000_000
 NORMAL_MAPS = ["norm", "map_bump", "bump"]
 
 

@@ -10,7 +10,8 @@ from pratfall.model.skills import SKILLS
 from pratfall.storage import read_bytes
 
 KIND = "policy"
-MOST_LAYERS, WIDEST = 8, 1024
+MOST_LAYERS = 8
+WIDEST = 1024  # units in a layer
 ONNX_OPSET, ONNX_IR = 13, 7  # old enough for any runtime
 
 

@@ -12,8 +12,9 @@ from pratfall.maths import quaternions
 from pratfall.maths.arrays import Ints, Records
 from pratfall.model.ragdoll import Vector
 
-MAGIC, VERSION = b"PFSN", 1
-QUANTISED, DELTA = 1, 2
+MAGIC = b"PFSN"
+VERSION = 1
+QUANTISED, DELTA = 1, 2  # bits of the header's flags
 HEADER = struct.Struct("<4sHHIdd3d4I")
 FIRST_PROP_ID = 2**30  # loose props are the rows of the last table from this id on
 MOST_BYTES = 2**27  # unpacked

@@ -42,7 +42,8 @@ from pratfall.rigging.skin import rest_skin
 from pratfall.rigging.skin_fit import fit_to_skin
 from pratfall.rigging.skin_weights import is_loose, rigged_meshes
 
-SIZES, USUAL_SIZES = (0.02, 200.0), (0.04, 25.0)  # m: what may be loaded, and what needs no other unit
+SIZES = (0.02, 200.0)  # m across: what may be loaded
+USUAL_SIZES = (0.04, 25.0)  # m across: what needs no other unit
 SHORTEST_LEG = 0.13  # m: any shorter steps faster than a tick can control
 WIDEST_SKELETON = 25.0  # m, unless its meshes are of a size to match
 FURTHEST_LIMB = 30  # times the median distance of a humanoid's parts from its middle; a person's is about 2

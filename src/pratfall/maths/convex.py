@@ -17,7 +17,8 @@ class SolidRow(Row):
 
 
 SOLID = SolidRow.dtype
-CLOSE_ENOUGH, MOST_STEPS = 1e-5, 40  # m
+CLOSE_ENOUGH = 1e-5  # m: a smaller gap counts as touching
+MOST_STEPS = 40  # in one cast
 
 
 @kernel

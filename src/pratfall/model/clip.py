@@ -11,7 +11,8 @@ from pratfall.maths.quaternions import forward_kinematics
 from pratfall.model.credit import Credit
 from pratfall.model.skeleton import Skeleton
 
-MOST_BONES, MOST_KEYS = 4096, 20_000_000  # of any model or motion; frames times bones
+MOST_BONES = 4096  # of any model or motion
+MOST_KEYS = 20_000_000  # frames times bones
 LARGEST_NUMBER = 1e9  # in a motion's file
 LONGEST = 3600.0  # s, of a model's animation
 

@@ -13,7 +13,8 @@ from pratfall.model.ragdoll import Vector
 from pratfall.model.scenery import Surface
 
 MOST_CORNERS = 40  # the engine's hull has room for 255 half edges
-ROUND_CORNERS, CELLS = 200, 4  # with which a ball is drawn; along each side, for buoyancy
+ROUND_CORNERS = 200  # with which a ball is drawn
+CELLS = 4  # along each side, for buoyancy
 
 
 @dataclass(frozen=True, eq=False)

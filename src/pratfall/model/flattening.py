@@ -17,13 +17,16 @@ from pratfall.model.model_transforms import carried
 from pratfall.model.ragdoll import Box, Capsule
 from pratfall.model.recording import Performance
 
-SNUG, SUNK = 0.018, 0.028  # m off the colliders that is left alone; m under the ground that is allowed
+SNUG = 0.018  # m off the colliders, within which a mesh is left alone
+SUNK = 0.028  # m under the ground that is allowed
 GIVE = 0.02  # m into its colliders that a loaded model may be pressed, since they fit it only roughly
 SWING = 0.015  # m further off that hair or cloth on a bone of its own may be
 LOW = 0.8  # share of the hips' standing height under which the ground is near
 UPRIGHT = 0.8  # cosine of the hips' tilt, beyond which a head may reach the ground first
 ROUND = ("hips", "Hand", "Foot", "LowerLeg")  # of a model, which may be sat, leant or knelt on from any side
-OVERSHOOT, FLATTEST, EASING = 1.6, 0.02, 7  # of the slack; the least scale; frames
+OVERSHOOT = 1.6  # times its slack that a vertex may be drawn in
+FLATTEST = 0.02  # the least scale to which a part shrinks
+EASING = 7  # frames over which the shrinking is smoothed
 
 
 @dataclass(frozen=True, eq=False)

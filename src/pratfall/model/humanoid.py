@@ -45,11 +45,14 @@ SEGMENT_POSE_BONES = np.array([POSE_BONES.index(name) for name in SEGMENT_BONES]
 
 # What a hit counts as. The limbs come last, in the order of their bones.
 HIT_GROUPS = ("pelvis", "stomach", "chest", "head", *_both_sides("Arm"), *_both_sides("Leg"))
-HEAD_GROUP, ARM_GROUP, LEG_GROUP, LIMB_COUNT = 3, 4, 6, 4
+HEAD_GROUP = 3  # index in HIT_GROUPS
+ARM_GROUP = 4  # index of the left arm, which the right follows
+LEG_GROUP = 6  # index of the left leg, which the right follows
+LIMB_COUNT = 4
 
 BONE_COUNT, SEGMENT_COUNT = len(POSE_BONES), len(SEGMENT_BONES)
 # Indices in POSE_BONES. A limb's bones follow one another, and its right twin is `side * BONES_A_LIMB` on.
 SPINE_BONE, UPPER_CHEST_BONE, HEAD_BONE, UPPER_ARM_BONE, THIGH_BONE, BONES_A_LIMB = 1, 3, 5, 7, 14, 4
-# The same in SEGMENT_BONES.
+# Indices in SEGMENT_BONES. A limb's right twin is `side * SEGMENTS_A_LIMB` on.
 PELVIS, CHEST, HEAD, UPPER_ARM, THIGH, SEGMENTS_A_LIMB = 0, 2, 3, 4, 10, 3
 HANDS, FEET = ((first + 2, first + SEGMENTS_A_LIMB + 2) for first in (UPPER_ARM, THIGH))  # left, then right

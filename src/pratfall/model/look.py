@@ -16,9 +16,13 @@ HEIGHTS = (1.40, 2.10)  # m
 SHAPE_TRAITS = ("feminine", "weight", "muscle", "proportions")
 SLOTS = ("hair", "hat", "face", "top_inner", "top_outer", "hands", "legs", "feet", "back", "accessory")
 LETTERED_SLOTS = ("top_inner", "top_outer")
-MOST_ACCESSORIES, FACE_SLIDERS, LONGEST_TEXT = 4, 20, 16
+MOST_ACCESSORIES = 4
+FACE_SLIDERS = 20
+LONGEST_TEXT = 16  # characters
 SURFACE_STATES = ("wet", "dirt", "burnt")
-FINE, FACE_STEPS, SURFACE_STEPS = 1000, 100, 20  # steps in 1
+FINE = 1000  # steps in 1, to which a height, a body's shape and its tones are rounded
+FACE_STEPS = 100  # steps in 1, to which a face's sliders are rounded
+SURFACE_STEPS = 20  # steps in 1, to which SURFACE_STATES are rounded
 _TONES = ("tone", "undertone", "stubble", "brows")
 
 

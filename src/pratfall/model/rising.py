@@ -9,7 +9,8 @@ from pratfall.maths.records import Float32, Row, Rows
 from pratfall.model.humanoid import SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.model.tracking import BuildRow, HingeRow, JointRow, TrunkRow, Turn, Vector, Vectors, Yaw
 
-STAGES, STAGE_TIME = 16, 0.3  # s
+STAGES = 16  # into which the time that is left of a clip is divided
+STAGE_TIME = 0.3  # s in each stage
 
 
 class RisingLimbsRow(Row):

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from pratfall.errors import PratfallError, unknown_name
 
-VERSION, MOST_BYTES = 1, 160
-OWN_BITS, MOD_BITS = 8, 40  # of an item's number
+VERSION = 1
+MOST_BYTES = 160  # of one look
+OWN_BITS = 8  # in the number of one of our own items
+MOD_BITS = 40  # in the number of a mod's item
 _UNKNOWN = re.compile(r"#([0-9a-f]{2}|[0-9a-f]{10})")
 
 Field = tuple[int, int]  # a value and its bits

@@ -13,7 +13,8 @@ from pratfall.mods.package import checked_hash
 
 State = Literal["private", "proposed", "approved", "rejected", "revoked"]
 
-VERSION, PATIENCE = 1, 60.0  # s for which a writer waits for another
+VERSION = 1  # of the database's schema
+PATIENCE = 60.0  # s for which a writer waits for another
 # What a person may turn each state into. Only the gate makes a package proposed.
 BEFORE = {
     "approved": ("proposed", "rejected", "revoked"),

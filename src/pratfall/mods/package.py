@@ -20,8 +20,12 @@ from pratfall.storage import read_bytes
 from pratfall.wardrobe.catalogue import Item
 from pratfall.wardrobe.garment import ENTRY, FILES, garment_of, read_contents, read_entry
 
-VERSION, SUFFIX, MANIFEST = 1, ".pfwear", "package.json"
-MOST_ITEMS, MOST_BYTES, LARGEST_FILE = 64, 2**27, 2**24  # the second is both packed and unpacked
+VERSION = 1
+SUFFIX = ".pfwear"
+MANIFEST = "package.json"
+MOST_ITEMS = 64
+MOST_BYTES = 2**27  # of a package, both packed and unpacked
+LARGEST_FILE = 2**24  # bytes of one file in it, unpacked
 DATE = (1980, 1, 1, 0, 0, 0)
 
 Files = Mapping[str, bytes]

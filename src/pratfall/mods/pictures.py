@@ -18,7 +18,8 @@ from pratfall.wardrobe.form import Form
 from pratfall.wardrobe.garment import Garment
 from pratfall.wardrobe.layering import Dressed
 
-ANGLES, SIZE = (0, 90, 180, 270), (512, 640)  # degrees; px
+ANGLES = (0, 90, 180, 270)  # degrees
+SIZE = (512, 640)  # px
 LEAST_VIEW = 0.3  # m
 CLOTH, SKIN, BASE_LAYER = (130, 170, 220), (225, 200, 180), (90, 90, 90)
 CONTRASTS = ("light_grey", "navy", "red")  # tints that show whatever is drawn only in an item's tint map

@@ -17,7 +17,8 @@ KNEE = 0.7  # light above this is squeezed towards 1, so that bright cloth keeps
 WRAP = 0.12  # how far sunlight reaches round a curve, as a cosine
 REFLECTANCE = 0.035  # of skin, cloth and paint, seen straight on
 SMOOTHEST = 0.16  # roughness, under which the sun's glint would fall between pixels
-SCATTERING, GROUND_SHARE = 0.16, 0.8  # of the sun, at the edge of shade; of the bounce, that a mirror shows
+SCATTERING = 0.16  # share of the sun's light that is scattered at the edge of shade
+GROUND_SHARE = 0.8  # share of the ground's bounced light that a mirror shows
 FUZZ = 0.3
 
 

@@ -15,7 +15,8 @@ from pratfall.render.style import style
 
 LIFT = 2.4  # texels along the normal, which keeps a surface out of its own blurred shadow
 BORDER = 40  # texels over which one map fades into the next
-SUN_RADIUS, WIDEST = 0.016, 4  # rad, as on a hazy day; texels by which a shadow may spread
+SUN_RADIUS = 0.016  # rad, as on a hazy day
+WIDEST = 4  # texels by which a shadow may spread
 SLOPE = 1.2  # of a surface to the sun's rays, up to which it does not shade itself
 # The middle, the places of the boxes that are averaged, and more in which to look for casters.
 BOXES = 4

@@ -20,7 +20,8 @@ MOST_PANELS = 240
 MOST_PIXELS = 80_000_000
 SHEET_WIDTH = 2000  # pixels, beyond which panels start a new row
 FILMSTRIP_HEIGHT = 2.5  # m in view, for a person, who may lie with an arm towards the camera
-CLOSE_UP_HEIGHT, CLOSE_UP_PITCH = 0.42, math.radians(4)  # m in view, for a person
+CLOSE_UP_HEIGHT = 0.42  # m in view, for a person
+CLOSE_UP_PITCH = math.radians(4)
 USUAL_CROWNS = (0.05, 0.2)  # m over the middle of a portrait; a head of another size is framed to fit
 HEAD_RISE = 0.03  # m from the head bone to the middle of a portrait
 

@@ -16,7 +16,8 @@ from pratfall.model.solids import has_holes, linear_colour
 from pratfall.model.textures import base_paths, found_at
 
 LARGEST = 2048  # texels along a side; more would not show in our pictures
-BLENDED, HOLE_CELL = -1.0, 8  # the second in texels
+BLENDED = -1.0  # in place of a cutoff, for a material that is blended
+HOLE_CELL = 8  # texels across a cell of the table that tells where a texture is not opaque
 NEAREST, CLAMP, MIRROR, REPEAT = 9728, 33071, 33648, 10497  # in a glTF sampler
 MOST_MAP_TEXELS = 2**24  # in all the normal and surface maps of a stage: in a crowd they are drawn coarser
 SPAN = np.dtype([("first", "i8"), ("last", "i8"), ("bias", "f8")])  # see `_Chains.span`

@@ -11,7 +11,10 @@ from pratfall.model.skeleton import Skeleton
 from pratfall.rigging.bone_names import plain
 
 # Levels, from 0 at the hip joints to 1 at the shoulders.
-HIPS_REACH, LOWEST_COLLARBONE, LOWEST_NECK, SURE_NECK = 0.5, 0.6, 0.92, 1.03
+HIPS_REACH = 0.5  # how far from 0 the hips' bone may be
+LOWEST_COLLARBONE = 0.6  # a collarbone starts above this
+LOWEST_NECK = 0.92  # a head, or a neck that is not named as one, starts above this
+SURE_NECK = 1.03  # a bone above this may be the neck even if it carries the arms
 FINGER_NAMES = {
     "Thumb": "thumb|finger0",
     "Index": "index|finger1",

@@ -18,11 +18,13 @@ from pratfall.rigging.skin import Skin
 from pratfall.rigging.voxels import enclosed
 
 MOST_BODIES = 32
-SHORTEST, THINNEST = 0.06, 0.012  # shares of the whole creature's size
+SHORTEST = 0.06  # share of the creature's size: a bone whose skin spans less gets no body
+THINNEST = 0.012  # share of the creature's size: the least radius of a collider
 HOLLOW = 0.005  # share of its colliders' volume: a skin that holds less is only a sheet
 LEAST_SHARE = 0.3  # of the mass that a body's collider would give it
 CONE, TWIST = math.radians(45), math.radians(25)
-STIFFNESS, FRICTION = 0.3, 0.12  # of the torque with which a body's own weight turns it
+STIFFNESS = 0.3  # a joint's, for each rad, as a share of the torque of its body's own weight
+FRICTION = 0.12  # a joint's, as a share of the torque of its body's own weight
 LEAST_SPREAD = 0.05  # share of the size: the least radius of gyration
 
 

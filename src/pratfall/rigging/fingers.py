@@ -11,7 +11,8 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.model.humanoid import FINGERS, POSE_BONES, SIDES
 from pratfall.model.skeleton import Skeleton
 
-SHAPES, MIRRORS = ("spread", "relaxed", "closed"), np.array([(1, 1, 1), (1, -1, -1)])
+SHAPES = ("spread", "relaxed", "closed")
+MIRRORS = np.array([(1, 1, 1), (1, -1, -1)])  # factors for the turns of the left hand, then of the right
 
 
 @lru_cache(maxsize=256)

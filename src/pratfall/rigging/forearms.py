@@ -7,7 +7,8 @@ from pratfall.maths.arrays import Floats
 from pratfall.model.figure import Figure
 from pratfall.model.humanoid import SIDES
 
-FREE, SHARE = 0.35, 0.55  # rad that a wrist takes alone; share of the rest that the elbow takes
+FREE = 0.35  # rad of twist that a wrist takes alone
+SHARE = 0.55  # of any further twist, that the elbow takes
 
 
 def with_shared_twist(figure: Figure, turns: dict[int, Floats]) -> dict[int, Floats]:

@@ -21,9 +21,10 @@ from pratfall.rigging.rig import foot_roll
 from pratfall.rigging.volumes import Solids
 
 HIGHEST_CENTRE = 0.21  # m over the hips at the reference's size, where a person's is about 0.08
-STEEPEST_GRADING = 30.0  # 1/m, likewise
-WIDEST_GYRATION = 0.18  # m, likewise: swaying any wider part would throw such legs off their feet
-BROADEST_FOOT = 0.33  # m out from the ankle, likewise, beyond which that must be stronger
+STEEPEST_GRADING = 30.0  # 1/m at the reference's size
+# m at the reference's size: swaying any wider part would throw such legs off their feet.
+WIDEST_GYRATION = 0.18
+BROADEST_FOOT = 0.33  # m out from the ankle at the reference's size: a broader foot needs a stronger ankle
 STRONGEST_LEGS = 1.6  # times a person's strength for their mass and size
 # The least inertia of each link under the upper body, as a share of that body's about the hips.
 # With less, the solver lets a large head wobble.

@@ -17,7 +17,8 @@ from pratfall.rigging.orphan_bones import stray_hosts
 from pratfall.rigging.pivots import pivots
 
 X, Y, Z = np.eye(3)
-BENT, MOST_ROLL = 0.26, 1.0  # rad: an elbow so bent shows its hinge, unless that is further off than this
+BENT = 0.26  # sine of the bend from which an elbow shows the direction of its hinge
+MOST_ROLL = 1.0  # rad: a hinge that seems further than this from the usual direction is ignored
 TOGETHER = 0.02  # of a leg's length: two bones this near are in one place
 
 

@@ -8,8 +8,8 @@ from pratfall.maths.arrays import Bools, Floats
 from pratfall.model.humanoid import HEAD_BONE, POSE_BONES, POSE_PARENTS
 from pratfall.model.source import Model
 
-# Shares of the height.
-NEAR, ON_THE_FLOOR = 0.2, 0.02  # from a bone of the body; under which a part is a stand or a shadow
+NEAR = 0.2  # share of the height, within which a stray is near a bone of the body
+ON_THE_FLOOR = 0.02  # share of the height: a part that reaches lower may be a stand or a shadow
 
 
 def stray_hosts(model: Model, in_body: Bools, joints: Mapping[str, Floats]) -> dict[int, int]:

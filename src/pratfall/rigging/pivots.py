@@ -13,9 +13,11 @@ from pratfall.rigging.placement import limb_end
 X, Y, Z = np.eye(3)
 # Where a joint of the trunk may be, and where one is added, from 0 at the hips to 1 at the shoulders.
 TRUNK = {"spine": (0.1, 0.2, 0.36), "upperChest": (0.42, 0.5, 0.72), "neck": (0.98, 1.2, 1.5)}
-# Of a leg's length: a hip from the middle at most, and an ankle from the ground at least, if added, at most.
-BROADEST, LOWEST_ANKLE, USUAL_ANKLE, TALLEST_ANKLE = 0.16, 0.04, 0.12, 0.17
-ELBOW, WRIST = 0.4, 0.78  # along an arm of one bone
+BROADEST = 0.16  # share of a leg's length: the furthest that a hip may be from the middle
+LOWEST_ANKLE = 0.04  # share of a leg's length from the ground
+USUAL_ANKLE = 0.12  # share of the hip's height, for an ankle that is added
+TALLEST_ANKLE = 0.17  # share of a leg's length from the ground
+ELBOW, WRIST = 0.4, 0.78  # shares of the way along an arm of one bone
 
 
 def pivots(model: Model, roles: Mapping[str, int]) -> dict[str, Floats]:

@@ -15,7 +15,8 @@ from pratfall.model.source import Animated, Cloud, Model, Poses
 from pratfall.rigging.names_by_shape import LEG
 
 SQUARE = 0.93  # cosine within which a body is taken to stand along the axes
-ANKLE, HIGHEST_ANKLE = 0.08, 0.7  # of a leg's length: where there is no skin to tell, and at most
+ANKLE = 0.08  # share of a leg's length from the sole to the ankle, where there is no skin to tell
+HIGHEST_ANKLE = 0.7  # share of a leg's length from the sole to the ankle, at most
 
 
 def standing(model: Model, roles: Mapping[str, int], scale: Floats) -> Floats:

@@ -19,7 +19,8 @@ from pratfall.rigging.volumes import Solids, split_volume
 
 DENSITY = 1000.0  # kg/m³: a person barely floats
 # The body for which the table's gains are given.
-REFERENCE_MASS, REFERENCE_HEIGHT = 69.0, 1.75
+REFERENCE_MASS = 69.0  # kg
+REFERENCE_HEIGHT = 1.75  # m
 LEAST_INERTIA = 0.01  # kg·m² on that body: the solver cannot hold lighter parts still
 DAMPING_TIME = 0.1  # s: a motor's damping over its stiffness, unless the table says otherwise
 UNBURDENED = np.ones(len(SEGMENT_BONES))

@@ -7,8 +7,9 @@ from pratfall.maths.arrays import Bools, Floats, Ints
 from pratfall.model.skeleton import Skeleton
 from pratfall.model.source import Cloud
 
-# Shares of the height.
-TOGETHER, OFF_CENTRE, MIRRORED = 0.01, 0.012, 0.03  # two bones in one place; beside the middle; twins
+TOGETHER = 0.01  # share of the height: two bones this near are in one place
+OFF_CENTRE = 0.012  # share of the height: a bone that is further from the middle is on one side
+MIRRORED = 0.03  # share of the height by which a bone may miss its twin's mirror image
 MOST_HUBS = 24
 
 

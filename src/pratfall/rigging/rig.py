@@ -25,9 +25,10 @@ from pratfall.model.ragdoll import Box, Capsule, RagdollSpec
 from pratfall.rigging.arm_poses import ArmPoseRow, fitted_arm_poses
 
 REFERENCE_LEG = 0.845  # m from hip to ankle on the adult for whom motion and gains are given
-# What no person exceeds, in m at that size: the centre of mass over the hips, a foot ahead of the ankle,
-# and half the flat of the pelvis, over whose edge a sitting body must roll.
-HIGHEST_CENTRE, LONGEST_FOOT, WIDEST_SEAT = 0.11, 0.2, 0.1
+# What no person exceeds, at that size.
+HIGHEST_CENTRE = 0.11  # m from the hips up to the centre of mass
+LONGEST_FOOT = 0.2  # m ahead of the ankle
+WIDEST_SEAT = 0.1  # m: half the flat of the pelvis, over whose edge a sitting body must roll
 TOPPLING = (
     14.0  # 1/m: the lever gained for each metre by which the centre of mass is higher, or the seat wider
 )

@@ -19,7 +19,8 @@ from pratfall.rigging.placement import limb_end
 
 NEEDED = tuple(side + part for side in SIDES for part in (*LEG, *ARM[:2]))  # of a rig that is known by name
 LEAST = tuple(side + part for side in SIDES for part in (LEG[0], ARM[0]))  # the skin shows where the rest go
-UPRIGHT, SHORTEST = 0.6, 0.06  # cosine between trunk and legs; share of a leg that any long bone must be
+UPRIGHT = 0.6  # the least cosine between a biped's trunk and its legs
+SHORTEST = 0.06  # share of a leg that any long bone must be
 BEHIND = 0.05  # of a leg: toes this far behind the ankles show that left and right are named the wrong way
 NO_SKIN = Cloud(np.zeros((0, 3)), np.zeros(0, int))
 

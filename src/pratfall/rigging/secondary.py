@@ -17,8 +17,8 @@ from pratfall.rigging.inertia import balanced
 
 MOST_BODIES = 2048
 LOOSEST = 2.0  # m: a joint that slides further holds nothing up
-# stiffness, gravity, drag and radius; m
-USUAL_SPRING, SHORTEST_SPRING = (0.8, (0.0, -0.2, 0.0), 0.4, 0.01), 1e-3
+USUAL_SPRING = (0.8, (0.0, -0.2, 0.0), 0.4, 0.01)  # stiffness, gravity, drag and radius
+SHORTEST_SPRING = 1e-3  # m
 
 
 def hanging(

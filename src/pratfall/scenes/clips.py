@@ -31,8 +31,10 @@ from pratfall.storage import PathLike, check_writable, plain_name, replacing, sp
 
 REPORT_VERSION = 1
 MOST_CLIPS = 1000
-TRIES, FIRST_TRIES = 5, 10  # runs for each clip that is wanted; runs after which none at all means none
-ALIKE, LOOKS = 0.05, 30  # of a quaternion's parts, which is about 6°; moments at which two clips are compared
+TRIES = 5  # runs for each clip that is wanted
+FIRST_TRIES = 10  # runs after which it gives up, if none has given a clip
+ALIKE = 0.05  # clips whose quaternions' parts differ by less, which is about 6°, count as one
+LOOKS = 30  # moments at which two clips are compared
 FORMATS = tuple(suffix[1:] for suffix in CLIP_SUFFIXES)
 GIVEN = "\0model"  # stands for the model among the scene's files, and can be no path
 

@@ -11,7 +11,8 @@ from pratfall.scenes.schema import LONGEST_SCENE, ActorEntry, AnyCue, Hit, Move,
 
 # Irrational steps, so that even the first few multiples of each spread evenly, and unlike the others'.
 STEPS = ((math.sqrt(5) - 1) / 2, math.sqrt(2) - 1, math.sqrt(3) - 1, math.sqrt(7) - 2)
-STRENGTH, PACE = 1.25, 1.1  # the most by which an impulse and a speed are multiplied, or divided
+STRENGTH = 1.25  # the most by which an impulse is multiplied or divided
+PACE = 1.1  # the most by which a speed is multiplied or divided
 LONGEST_DELAY = 1.0  # s, which is about one stride
 
 

@@ -14,8 +14,10 @@ from pratfall.studio.refusals import MissingError
 from pratfall.studio.work_store import state_folder
 
 UPLOADED = "uploaded:"
-MOST_LISTED, MOST_LOOKED_AT = 2000, 50_000
-MOST_UPLOAD_BYTES, MOST_KEPT_BYTES = 2**28, 2**31  # in one file; in all
+MOST_LISTED = 2000  # models
+MOST_LOOKED_AT = 50_000  # files and folders, in a search for models
+MOST_UPLOAD_BYTES = 2**28  # in one file
+MOST_KEPT_BYTES = 2**31  # in all the uploaded files
 
 
 class Edits(Corrections, kw_only=True):

@@ -39,7 +39,8 @@ FRAMES = {
     "feet": ("leftFoot", 0.42, 50),
     "back": ("chest", 0.85, 150),
 }
-HEAD_FRAME, THUMBNAIL = ("head", 0.42, 35), (128, 128)
+HEAD_FRAME = ("head", 0.42, 35)  # for a slot that is not in FRAMES
+THUMBNAIL = (128, 128)  # px
 
 
 class Wish(msgspec.Struct):

@@ -17,7 +17,8 @@ from pratfall.studio.downloads import saved
 from pratfall.studio.maker import drawable, person_of
 from pratfall.studio.refusals import MissingError
 
-MOST_OPEN, MOST_OFFERED = 16, 1000  # loaded models that are kept; other things
+MOST_OPEN = 16  # loaded models that are kept
+MOST_OFFERED = 1000  # other things that are kept for the page to fetch
 DISTRICT = "~district"
 
 

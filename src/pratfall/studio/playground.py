@@ -22,8 +22,10 @@ from pratfall.studio.tools import Tools
 from pratfall.studio.work_store import WorkStore
 
 MOST_TICKS = 4  # at once. A world that is too heavy runs slowly, and does not fall behind.
-TAKE_SECONDS, TAKE_POSES = 60.0, 200_000  # after which the take before the last is dropped
-REPLAY_SLICE, REPLAY_RECORDED = 0.1, 15.0  # s for which other worlds wait; s at a replay's end
+TAKE_SECONDS = 60.0  # a new take starts after this long, and only the newest two are kept
+TAKE_POSES = 200_000  # actors times ticks, after which a new take starts sooner
+REPLAY_SLICE = 0.1  # s of replaying at a time, for which other worlds wait
+REPLAY_RECORDED = 15.0  # s at the end of a replay that are recorded
 
 
 class Playground:

@@ -19,8 +19,11 @@ from pratfall.sim.actor import Actor
 from pratfall.sim.events import Event
 
 FILE = Path(__file__).with_name("playground.toml")
-PLAYER, BUS, ABOARD = "Player", "Bus", (0.1, 0.4, -1.2)
-MOST_PEOPLE, MOST_OUTFITS = 1000, 40  # in all; in one crowd
+PLAYER = "Player"
+BUS = "Bus"
+ABOARD = (0.1, 0.4, -1.2)  # m: where the player is put on the bus
+MOST_PEOPLE = 1000  # in all the crowds
+MOST_OUTFITS = 40  # in one crowd
 ROOM = 9.0  # m² for each of a crowd
 
 

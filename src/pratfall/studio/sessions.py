@@ -19,9 +19,12 @@ from pratfall.studio.work_store import WorkStore
 
 Result = TypeVar("Result")
 
-FRAME, KEEPING = 1 / 30, 5.0  # s between snapshots; between the times that the scene is kept
-GRACE, RELOAD = 20.0, 10.0  # s for which a world waits for a page that was cut off; that was left
-MOST_SESSIONS, MOST_WAITING = 8, 500  # worlds; orders
+FRAME = 1 / 30  # s between snapshots
+KEEPING = 5.0  # s between the times that the scene is kept
+GRACE = 20.0  # s for which a world waits for a page that was cut off
+RELOAD = 10.0  # s for which a world waits for a page that was left on purpose
+MOST_SESSIONS = 8  # worlds that are open at once
+MOST_WAITING = 500  # orders from one page; any more are dropped
 LEFT = (1000, 1001)  # the codes of a socket that was closed on purpose
 TAKEN = 4001  # the code that tells a page that a copy of it has its world
 

@@ -17,10 +17,13 @@ from pratfall.studio.commands import Use
 from pratfall.studio.sandbox import Sandbox, rounded
 from pratfall.studio.verbs import send
 
-MOST_LOOSE, MOST_FIXED = 24, 80  # beyond the first, the oldest goes
-BOX_SIZE, BOX_MASS = [0.4, 0.4, 0.4], 12.0  # m; kg
-# At full strength: N·s/kg; N·s; m/s.
-SHOVE, SHOT, THROW = 3.4, 90.0, 18.0
+MOST_LOOSE = 24  # loose props; with one more, the oldest goes
+MOST_FIXED = 80  # fixed props and waters; any more are refused
+BOX_SIZE = [0.4, 0.4, 0.4]  # m
+BOX_MASS = 12.0  # kg
+SHOVE = 3.4  # N·s/kg at full strength
+SHOT = 90.0  # N·s at full strength
+THROW = 18.0  # m/s at full strength
 ENTRIES = {"loose_props": schema.LoosePropEntry, "props": schema.PropEntry, "waters": schema.WaterEntry}
 
 

@@ -11,7 +11,8 @@ from pratfall.maths.vectors import ZERO, Vec, capped, dot, length, put_vec, unit
 from pratfall.tailoring.dummy import CELL, LOW
 
 STEP = 0.001  # s
-FLOOR, FASTEST = 0.012, 0.5  # m, m/s
+FLOOR = 0.012  # m: the lowest that cloth may go
+FASTEST = 0.5  # m/s
 
 
 class Constraints(NamedTuple):

@@ -17,7 +17,11 @@ from pratfall.tailoring.pieces import Part
 from pratfall.wardrobe.form import LEG_SPREAD
 
 FACES = {"front": 0.175, "back": -0.155}  # z at which panels start
-NECK_SIDE, SHOULDER_SLOPE, WAIST, HIP, KNEE = 1.492, 0.47, 1.08, 0.87, 0.49
+NECK_SIDE = 1.492  # y of the shoulder seam beside the neck
+SHOULDER_SLOPE = 0.47  # m that the shoulder seam drops for each metre outwards
+WAIST = 1.08  # y
+HIP = 0.87  # y
+KNEE = 0.49  # y
 SHOULDER, WRIST = np.array([0.177, 1.364]), np.array([0.51, 0.994])
 CROTCH = {"front": 0.038, "back": 0.078}  # how far each reaches under the body
 MIRROR = np.array([-1, 1, 1])

@@ -16,8 +16,11 @@ from pratfall.tailoring import dummy
 from pratfall.tailoring.lofts import swept
 from pratfall.tailoring.pieces import Part, Piece, facing, merged, sheet
 
-STRIDE, MOST_STRIDES = 0.005, 110  # m
-LANES, LANE_WIDTH, LANE_LENGTH = 5, 0.085, 0.33  # locks share this many strips of the texture; m
+STRIDE = 0.005  # m by which a lock grows at a time
+MOST_STRIDES = 110  # in one lock
+LANES = 5  # strips of the texture, which the locks share
+LANE_WIDTH = 0.085  # m
+LANE_LENGTH = 0.33  # m
 THINNING = 0.009  # m from its edge, over which a cap thins to nothing
 SHOULDER_ROOM = 0.022  # m, for a collar
 SIDEBURN = (74, 9)  # degrees, and its half width: a lock from there would cross the ear

@@ -32,7 +32,8 @@ from pratfall.wardrobe.form import chart_form, nearest_skin
 MOST_TRIANGLES = 400_000
 UNITS = {"m": 1.0, "dm": 0.1, "inches": 0.0254, "cm": 0.01, "mm": 0.001}
 ON_THE_BODY = 0.16  # m: the most that half of a garment may be from the skin
-LIP, STIFFNESS = 0.003, 0.012
+LIP = 0.003  # m: the thickness shown at an open edge
+STIFFNESS = 0.012  # share of a bend that is taken out in a step
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,12 @@ from pratfall.wardrobe.dyes import UNSHADED
 
 # The planes after red, green and blue. The share of each tint starts at TINTS, and the height is in m.
 ALPHA, TINTS, ROUGHNESS, METALLIC, HEIGHT, PLANES = 3, 4, 7, 8, 9, 10
-GROOVE, PATCH, STUD, PUCKER = 0.0011, 0.0011, 0.0022, 0.00045  # m deep or high
-PUCKER_WIDTH, PUCKER_LENGTH = 0.022, 0.003  # m across a seam; the blur of its ripples
+GROOVE = 0.0011  # m deep
+PATCH = 0.0011  # m high
+STUD = 0.0022  # m high
+PUCKER = 0.00045  # m high
+PUCKER_WIDTH = 0.022  # m across a seam
+PUCKER_LENGTH = 0.003  # m by which a pucker's ripples are blurred
 FINE = 3  # samples along a texel
 THREAD, SEAM, HEM = 0.002, 0.005, 0.016  # m: the width of each
 

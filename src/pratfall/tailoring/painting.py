@@ -19,8 +19,8 @@ from pratfall.tailoring.pieces import Part, Piece, joined
 from pratfall.tailoring.weaves import fray, weave, wrinkle
 
 PADDING = 2  # px round each piece
-# m of hollow that is darkest; share of a fold that the normal map repeats
-FOLD_DEPTH, FOLD_RELIEF = 0.008, 0.7
+FOLD_DEPTH = 0.008  # m: a hollow this deep is the darkest
+FOLD_RELIEF = 0.7  # share of a fold that the normal map repeats
 SHELTER = 0.014  # m within which the cloth's relief shades it
 SHADE_STEP = 6  # of 255: finer shades do not show, and make a person's file much larger
 

@@ -14,7 +14,8 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.curves import distances_along, resampled
 from pratfall.model.sewing_pattern import Panel, SewingPattern
 
-SPACING, MOST_VERTICES = 0.014, 9000  # m, unless that would give more
+SPACING = 0.014  # m between vertices, unless that would give more than MOST_VERTICES
+MOST_VERTICES = 9000
 CLEARANCE = 0.6  # spacings between the outline and the nearest vertex inside
 
 

@@ -14,7 +14,8 @@ Side = tuple[int, int]  # a panel, and one of its edges
 
 OFF_CENTRE = 0.04  # m: a panel further out than this is sewn on its own side
 SHOULDER_LINE = ((0.06, 0.13, 0.2), (1.485, 1.45, 1.42))  # x and y at which a seam clears the dummy
-NEAR_SHOULDER, TOP_BAND = 0.15, 0.045  # m
+NEAR_SHOULDER = 0.15  # m above or below SHOULDER_LINE within which a seam may be a shoulder's
+TOP_BAND = 0.045  # m from a garment's top, within which an edge is one of its highest
 
 
 @dataclass(frozen=True, eq=False)

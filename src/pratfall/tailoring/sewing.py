@@ -18,9 +18,12 @@ from pratfall.tailoring.pieces import Piece, facing, merged
 from pratfall.tailoring.pinning import Pinned, pinned
 
 CLEARANCES = (0.003, 0.005, 0.006, 0.008, 0.013, 0.018)  # m from the skin, by layer: room for those beneath
-TOUCHING, LEAST_TOUCHING = 0.005, 0.02  # m; share of the cloth
-IRONED_WIDTH, IRONED_HEIGHT = (0.1, 0.03), (1.4, 1.46)  # m from the neckline and from the ground
-SEWING_STEPS, SEWING_STIFFNESS = 450, 0.25
+TOUCHING = 0.005  # m beyond its clearance, within which cloth touches the body
+LEAST_TOUCHING = 0.02  # share of the cloth that must touch the body
+IRONED_WIDTH = (0.1, 0.03)  # m from the neckline at which ironing starts, and at which it is full
+IRONED_HEIGHT = (1.4, 1.46)  # m from the ground at which ironing starts, and at which it is full
+SEWING_STEPS = 450  # in which the seams close
+SEWING_STIFFNESS = 0.25  # share of a bend that is taken out in each of those steps
 # Drag, friction and steps. It is let go gently, or it would spring up; then it slides, hangs and stops.
 HANGING = ((150.0, 0.3, 120), (20.0, 0.1, 250), (7.0, 0.4, 380), (40.0, 0.4, 80))
 

@@ -17,7 +17,8 @@ from pratfall.tailoring import dummy
 from pratfall.tailoring.pieces import Part, Piece, merged
 from pratfall.wardrobe.form import chart_form, skin_outward
 
-LIPS, LIP_SIZE = np.array([0, 1.5375]), np.array([0.027, 0.0095])  # x and y on the chart
+LIPS = np.array([0, 1.5375])  # x and y of their middle, on the chart
+LIP_SIZE = np.array([0.027, 0.0095])  # m: half their width and half their height
 THINNING = 0.005  # m from its edge, over which a beard thins out. A moustache is too narrow for that.
 
 

@@ -13,7 +13,8 @@ from pratfall.maths.curves import resampled
 from pratfall.tailoring.pieces import Part, Piece, facing, sheet
 from pratfall.wardrobe.form import Stance, chart_form
 
-COLUMNS, RINGS = 41, 16
+COLUMNS = 41  # of vertices round a shoe
+RINGS = 16  # of vertices from its collar to its sole
 BLUNTNESS = 0.004  # m: how much the outline is rounded between toes
 # m on the flat: x from the heel round the toe, which is at 0, and y down from the collar
 UPPER_SIZE = (0.4, 0.16)

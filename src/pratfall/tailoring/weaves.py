@@ -12,9 +12,11 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.noise import blotches
 from pratfall.tailoring.marks import ALPHA, HEIGHT, Canvas
 
-NOISE, MM = 256, 1e-3  # px after which a noise repeats; m
+NOISE = 256  # px after which a noise repeats
+MM = 1e-3  # m
 FINEST_RIBS = 2.8  # px apart, under which they would shimmer
-CREASE_LENGTH, FRAY_SOFTNESS = 3.2, 0.3  # times their distance apart; share of the strands
+CREASE_LENGTH = 3.2  # times the distance between creases
+FRAY_SOFTNESS = 0.3  # share of the strands over which a frayed edge fades
 
 
 def weave_of(name: str) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from pratfall.maths.quaternions import normalised
 from pratfall.maths.topology import laplacian
 from pratfall.wardrobe.form import nearest_skin, skin_outward
 
-FURTHEST, WIDEST = 0.075, np.radians(40)  # m; between the normals
+FURTHEST = 0.075  # m from the skin, within which a point takes the skin's weights
+WIDEST = np.radians(40)  # the most angle between such a point's normal and the skin's
 LEAST = 0.01
 JAW_SLOPE = 1.0  # the head reaches lower in front than behind
 

@@ -15,7 +15,8 @@ from pratfall.body.template import template
 from pratfall.maths.arrays import Floats, Ints
 
 CLOTHED = Region(x=(-np.inf, 0.26), y=(0.66, 1.47))  # a little more than the base layer
-HANG, TAUTNESS = 0.5, 20  # share of the way to the chest's hull; rounds of smoothing
+HANG = 0.5  # share of the way to the chest's hull
+TAUTNESS = 20  # rounds of smoothing
 BLUR = 0.021  # m: the size of the detail on the front of the trunk that no cloth shows
 STEP = 0.8  # of the way to its neighbours' mean that a vertex moves in a round; a full step would ring
 

@@ -10,7 +10,8 @@ from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.topology import laplacian
 from pratfall.wardrobe.form import Form, chart_form, morph_forms, nearest_skin
 
-LOOSENESS, LEAST_REACH = 1.2, 0.002  # the distance over which it smooths, for each metre off the skin; m
+LOOSENESS = 1.2  # m over which the fit is smoothed, for each metre off the skin
+LEAST_REACH = 0.002  # m over which it is smoothed on the skin itself
 
 
 class Follower:

@@ -15,8 +15,12 @@ from pratfall.maths.topology import blending
 from pratfall.model.solids import has_holes
 from pratfall.wardrobe.layer import Cloth, Layer, Skin
 
-BEHIND_SKIN, BEHIND_CLOTH, AHEAD = 0.008, 0.07, 0.14  # m searched for the outer layer
-MARGIN, MARGIN_PER_GAP, MOST_MARGIN = 0.022, 1.5, 0.14  # m kept inside an opening: more where one can see in
+BEHIND_SKIN = 0.008  # m behind the skin that are searched for the outer layer
+BEHIND_CLOTH = 0.07  # m behind an inner garment that are searched for the outer layer
+AHEAD = 0.14  # m in front of the skin or an inner garment that are searched for the outer layer
+MARGIN = 0.022  # m of the inner layer that are kept inside an opening
+MARGIN_PER_GAP = 1.5  # m more for each metre between the layers, since one can see further in
+MOST_MARGIN = 0.14  # m
 ISLAND = (
     0.16  # m across: a smaller bare patch in the middle of a garment is only a ray that missed, in a crease
 )

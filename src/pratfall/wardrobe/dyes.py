@@ -22,9 +22,11 @@ UNSHADED = 204.0  # the texel that shows a tint as it is
 MUD, SCORCH, CHAR = Vec(98.0, 80.0, 58.0), Vec(84.0, 52.0, 28.0), Vec(24.0, 21.0, 20.0)
 # Colours are rounded to these steps of 255, which do not show on cloth and keep its file small.
 CLEAN_GRADE, STAINED_GRADE = 1, 8
-WHITE, SOAKED = (255, 255, 255), 0.42  # the second is a roughness
+WHITE = (255, 255, 255)
+SOAKED = 0.42  # the roughness of wet cloth
 LEAST_CONTRAST = 80  # of 255
-STAINS, STAIN_WIDTH = 256, 0.8  # px and m across their noise
+STAINS = 256  # px across the stains' noise
+STAIN_WIDTH = 0.8  # m across the stains' noise
 
 
 def worn_colours(worn: Worn, entry: Entry) -> Floats:

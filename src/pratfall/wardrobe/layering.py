@@ -20,8 +20,10 @@ from pratfall.wardrobe.layer import Cloth, Layer, skin
 
 ORDER = ("hands", "feet", "legs", "top_inner", "top_outer", "face", "back", "accessory", "hair", "hat")
 MOST_PUSH = 0.04  # m, by the skin
-SLOPE, SPREADING = 0.25, 3  # of a bulge's sides; rounds
-SINKING, MOST_SUNK = 0.25, 0.008  # further in, for each metre from an opening, to leave room for bending; m
+SLOPE = 0.25  # of a bulge's sides
+SPREADING = 3  # rounds in which a bulge spreads to neighbouring points
+SINKING = 0.25  # m further in for each metre from an opening, to leave room for bending
+MOST_SUNK = 0.008  # m
 
 
 @dataclass(eq=False)

@@ -14,8 +14,12 @@ from pratfall.maths.rasters import NOTHING, rasterised
 from pratfall.model.look import Worn
 from pratfall.wardrobe.garment import Garment
 
-WIDTH, TOP, CANVAS = 0.26, 1.39, 192  # m on the chart, of a square; px across it
-DECAL, TALLEST_TEXT, LEAST_TEXT = 112, 52, 30  # px; text that would be smaller than the last takes two lines
+WIDTH = 0.26  # m across the printed square, on the chart
+TOP = 1.39  # m: the y of the square's top, on the chart
+CANVAS = 192  # px across the square
+DECAL = 112  # px across
+TALLEST_TEXT = 52  # px
+LEAST_TEXT = 30  # px: text that would be smaller takes two lines
 
 
 def _disc(z: NDArray[Any], centre: complex, radius: float) -> NDArray[Any]:

@@ -17,11 +17,15 @@ from pratfall.model.mesh import Mesh
 from pratfall.wardrobe.entry import Entry, slot_rules
 from pratfall.wardrobe.form import MORPHS
 
-LOD_RATIO = 0.66  # of each level's triangles to the last's
+LOD_RATIO = 0.66  # of each level's triangles to those of the level before
 COARSEST = 40  # the slot's budget over that of the coarsest level
-FURTHEST, OFF_BONE = 3.0, 1e-3  # m from the origin; m by which a bone may be out of place
+FURTHEST = 3.0  # m from the origin
+OFF_BONE = 1e-3  # m by which a bone may be out of place
 MOST_PICTURES = 3  # the base colour, the normal map and the surface map
-MOST_MESHES, MOST_NODES, WIDEST_PICTURE, LONGEST_ACCESSOR = 16, 256, 2048, 200_000
+MOST_MESHES = 16
+MOST_NODES = 256
+WIDEST_PICTURE = 2048  # px
+LONGEST_ACCESSOR = 200_000  # rows
 
 
 @dataclass(frozen=True, eq=False)

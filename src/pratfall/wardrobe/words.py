@@ -10,7 +10,8 @@ from glin_profanity.data.dictionary import dictionary
 from pratfall.assets.tables import table
 
 _ALIKE = str.maketrans("l1|034@5$7+896v", "iiioeaassttbggu")
-SHORTEST, UNMISTAKABLE = 3, 6  # letters; a word this long is found even inside another
+SHORTEST = 3  # letters in the shortest word that is taken from the library's list
+UNMISTAKABLE = 6  # letters: a word this long is found even inside another
 ENDINGS = "(?:s|es|ed|er|ers|ing|z)?"
 
 

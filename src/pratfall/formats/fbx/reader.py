@@ -18,9 +18,12 @@ from pratfall.formats.fbx.materials import Materials
 from pratfall.formats.folders import Folder
 from pratfall.storage import most_unpacked
 
-# What the translator may use: so much for any file, and so much more for each of its bytes.
-FREE_BYTES, BYTES_PER_BYTE, MOST_BYTES = 2**29, 200, 2**33
-FREE_SECONDS, SECONDS_PER_BYTE = 10.0, 5e-6  # of processor time, so that a busy machine changes nothing
+# What the translator may use.
+FREE_BYTES = 2**29  # of memory, for any file
+BYTES_PER_BYTE = 200  # of memory, for each byte of the file
+MOST_BYTES = 2**33  # of memory, however large the file
+FREE_SECONDS = 10.0  # of processor time, so that a busy machine changes nothing
+SECONDS_PER_BYTE = 5e-6  # of processor time, for each byte of the file
 WATCHED_EVERY = 0.02  # s
 _BINARY = b"Kaydara FBX Binary"
 _WIDTHS = {b"b": 1, b"c": 1, b"i": 4, b"f": 4, b"l": 8, b"d": 8}  # bytes, by the type of an array

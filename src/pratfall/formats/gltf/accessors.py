@@ -14,7 +14,8 @@ from pratfall.formats.toml import blaming
 from pratfall.maths.arrays import Floats, Ints
 
 # Accessors may overlap, repeat or store nothing, so a small file could ask for any amount of memory.
-FREE_VALUES, VALUES_PER_BYTE = 50_000_000, 8
+FREE_VALUES = 50_000_000  # that any file may ask for
+VALUES_PER_BYTE = 8  # more that it may ask for, for each of its bytes
 
 
 class Accessors:

@@ -8,7 +8,8 @@ from pratfall.model.model_transforms import affine, nearest_square_turn, turns_o
 from pratfall.model.poser import generations
 from pratfall.model.stage import Skin, Stage
 
-SAME, NEAR = 1e-3, 0.35  # of a matrix's size: two that differ by less are one, or are about one
+SAME = 1e-3  # share of a matrix's size: two that differ by less are equal
+NEAR = 0.35  # share of a matrix's size: two that differ by less are roughly equal
 
 
 def bind_pose(stage: Stage, stored: Floats, in_scene: bool = False) -> Floats:

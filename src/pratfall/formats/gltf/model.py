@@ -35,7 +35,8 @@ from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Animated, Model, Poses, cloud_of
 from pratfall.model.stage import Animation, Node, Stage
 
-LARGEST, MOST_VERTICES = 1e12, 20_000_000
+LARGEST = 1e12  # of any number in a transform or a position
+MOST_VERTICES = 20_000_000  # that all the nodes show
 
 
 def gltf_model(file: GltfFile) -> Model:

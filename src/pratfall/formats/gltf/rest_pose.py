@@ -6,7 +6,8 @@ from scipy.spatial import KDTree
 from pratfall.formats.gltf.reader import GltfFile
 from pratfall.model.poser import Poser, generations
 
-LOPSIDED, DEEPEST = 0.01, 0.35  # of its height: how far from its own mirror image, and from front to back
+LOPSIDED = 0.01  # share of its height by which a rest pose may miss its own mirror image
+DEEPEST = 0.35  # share of its height that a rest pose may measure from front to back
 NARROWEST = 0.5  # of its height, from hand to hand: with its arms lower than that, it is only standing idle
 
 

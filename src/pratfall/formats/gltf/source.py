@@ -35,7 +35,8 @@ EXTENSIONS = (
         "VRMC_vrm_animation",
     ),
 )
-FREE_VERTICES, VERTICES_PER_BYTE = 1_000_000, 4
+FREE_VERTICES = 1_000_000  # that any file may ask for
+VERTICES_PER_BYTE = 4  # more that it may ask for, for each of its bytes
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 

@@ -15,7 +15,8 @@ from pratfall.model.stage import Stage
 VIEWS = ("auto", "both", "thirdPersonOnly", "firstPersonOnly")
 VIEW_KEY = "firstPerson"  # in the extras of a node of ours, since a GLB has no VRM extension
 USUAL_SHARE = 0.3  # of a person's turn of the eyes, for a VRM that does not say
-USUAL_INPUT, USUAL_OUTPUTS = 90.0, {"bone": 10.0, "expression": 1.0}  # for a range map that is left out
+USUAL_INPUT = 90.0  # degrees, for a range map that is left out
+USUAL_OUTPUTS = {"bone": 10.0, "expression": 1.0}  # degrees or a weight, for a range map that is left out
 STRAIGHT = [0, 0, 0, 1, 1, 1, 1, 0]  # version 0.x's curve: a time, a value and two slopes for each key
 
 

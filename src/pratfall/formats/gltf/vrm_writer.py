@@ -34,7 +34,8 @@ RANGES = ("HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp")
 USUAL_EYES = (0.0, 0.04, 0.05)  # from the head, as shares of its height
 TOGETHER = 1e-4  # m
 EXTENDED = "VRMC_springBone_extended_collider"
-FAR_AWAY, WIDE = 10_000.0, 1000.0  # m, of the spheres that stand in for an inside collider and a plane
+FAR_AWAY = 10_000.0  # m down to the sphere that stands in for an inside collider
+WIDE = 1000.0  # m: the radius of the sphere that stands in for a plane
 
 
 def add_avatar(

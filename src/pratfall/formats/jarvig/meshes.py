@@ -21,7 +21,8 @@ from pratfall.model.solids import capsule_mesh, prop_mesh
 from pratfall.model.stage import Node, Stage
 
 MATERIAL_NAME = "check"
-SIDES, THIN = 24, 1e-3  # of a round solid; m, for what is flat
+SIDES = 24  # of a round solid
+THIN = 1e-3  # m: the thickness given to what is flat
 
 
 def part_file(name: str, meshes: tuple[Mesh, ...]) -> bytes:

@@ -15,8 +15,12 @@ Notes = dict[str, list[str]]  # for each thing that was changed, the names of th
 
 MIRROR = np.array([1.0, 1.0, -1.0])
 WRITE_BACKS: tuple[WriteBack, ...] = ("none", "full", "rotation")  # by mode
-GRAVITY, MMD_RATE = 98.0, 60.0  # units/s², and steps a second
-LARGEST, SMALLEST, LIGHTEST, STIFFEST = 1e5, 0.02, 1e-3, 1e7
+GRAVITY = 98.0  # units/s²
+MMD_RATE = 60.0  # steps a second
+LARGEST = 1e5  # of a body's size, position, rotation or mass, in the file's units
+SMALLEST = 0.02  # of a body's size, in the file's units
+LIGHTEST = 1e-3  # of a body's mass, in the file's units
+STIFFEST = 1e7  # of a joint's springs, in the file's units
 SPRUNG, UNSPRUNG, POINT, CONE_TWIST, SLIDER, HINGE = range(6)  # kinds of joint; PMX 2.0 has only the first
 
 

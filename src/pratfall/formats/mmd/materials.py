@@ -20,7 +20,8 @@ from pratfall.model.textures import COLOUR, MTOON, Texture, found_at, with_value
 LIGHT = 0.6  # of MMD's usual lamp, which is multiplied by the diffuse colour and added to the ambient
 SHADE = 0.8  # sRGB, for MMD's own toon textures, which come with it and not with a model
 EDGE = 0.0012  # m for an edge of size 1, which is about a pixel where a body fills the view
-CLEAR, SOLID = 4, 251  # of 255: alphas that are all but nothing, and all but whole
+CLEAR = 4  # of 255: an alpha up to this counts as transparent
+SOLID = 251  # of 255: an alpha from this up counts as opaque
 SPECULAR = "extensions/KHR_materials_specular/specularColorFactor"
 # Where a material's numbers lie among a morph's. The last twelve multiply its three textures.
 DIFFUSE, SHINE, AMBIENT, EDGE_COLOUR, TEXTURE = (

@@ -35,8 +35,12 @@ from pratfall.model.skeleton import Skeleton, upright_skeleton
 from pratfall.model.source import Cloud, Model
 from pratfall.model.terms import Terms
 
-METRES, EYE_RANGE = 0.08, 0.3
-MOST_ITERATIONS, MOST_BODIES, MOST_JOINTS, MOST_SOFT_BODIES = 256, 4096, 8192, 64
+METRES = 0.08  # in one of MMD's units
+EYE_RANGE = 0.3  # share of a person's turn of the eyes
+MOST_ITERATIONS = 256  # of an IK chain
+MOST_BODIES = 4096
+MOST_JOINTS = 8192
+MOST_SOFT_BODIES = 64
 # The usual ways in which a model's comment forbids changes, in Japanese, Chinese and English.
 NO_CHANGES = re.compile(
     r"(改変|改造)[はを]?(禁止|不可)|禁止(修改|改造|二改|改模)"

@@ -24,9 +24,11 @@ MATERIAL = [
 ]
 BONE = [NAME, ("parent", "<i2"), ("tail", "<i2"), ("kind", "u1"), ("other", "<i2"), ("position", THREE)]
 OFFSET = np.dtype([("index", "<u4"), ("values", THREE)])
-COPIES, SHARES = 5, 9  # kinds of bone that take another's rotation: all of it, or a percentage
+COPIES = 5  # the kind of bone that takes all of another's rotation
+SHARES = 9  # the kind that takes a percentage of another's rotation
 TWISTS = 8  # the kind that turns only about the line to its tail
-KNEE, KNEE_LIMITS = "ひざ", ((-math.pi, 0.0, 0.0), (math.radians(-0.5), 0.0, 0.0))
+KNEE = "ひざ"  # in the name of a knee's bone
+KNEE_LIMITS = ((-math.pi, 0.0, 0.0), (math.radians(-0.5), 0.0, 0.0))  # rad about each axis: least, then most
 SPHERE_MODES = {".sph": 1, ".spa": 2}
 OWN_TOON = re.compile(r"toon(0[1-9]|10)\.bmp", re.IGNORECASE)
 

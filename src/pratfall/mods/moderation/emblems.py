@@ -18,9 +18,14 @@ from pratfall.errors import PratfallError
 from pratfall.formats.pictures import read_picture
 from pratfall.maths.arrays import Pixels
 
-SIDE, MARGIN, PATCH = 128, 12, 48  # px: of a reference; round it; at which edges are compared
-PICTURE, SMALLEST = 768, 22  # px: to which a picture is brought; of an emblem in that
-INKS, GUESSES, POLISHED = 8, 48, 3  # colours in a picture; for each of those; of all
+SIDE = 128  # px across a reference, with its margin
+MARGIN = 12  # px round the shape in a reference
+PATCH = 48  # px across the square in which edges are compared
+PICTURE = 768  # px to which a picture is brought
+SMALLEST = 22  # px across the smallest emblem that is sought in a picture of that size
+INKS = 8  # main colours of a picture that are searched
+GUESSES = 48  # poses tried for each way round of an emblem, in each colour
+POLISHED = 3  # of each emblem's guesses, the best so many are refined
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif")
 
 Array = NDArray[Any]

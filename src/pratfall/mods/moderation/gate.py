@@ -16,7 +16,7 @@ from pratfall.storage import PathLike, read_text
 from pratfall.wardrobe.words import listed_word
 
 VERSION = 1
-CHECKS = ("nsfw", "text", "emblems", "zero_shot")  # the last runs only if it has a model
+CHECKS = ("nsfw", "text", "emblems", "zero_shot")  # zero_shot runs only if it has a model
 EXTRA = 'pip install "pratfall[moderation]"'
 
 Pictures = Mapping[str, Pixels]

@@ -11,7 +11,8 @@ from rapidocr import RapidOCR
 from pratfall.maths.arrays import Pixels
 
 SIDE = 768  # px to which a picture is brought
-SURE, SHORTEST = 0.7, 3  # the least confidence; the fewest letters in a picture
+SURE = 0.7  # the least confidence in a line that is read
+SHORTEST = 3  # the fewest letters in a picture that count as text
 
 
 @cache
