@@ -7,6 +7,7 @@ import pytest
 from balance_trials.falls import count_steps, land, time_to_rise
 
 import pratfall as pf
+from pratfall.model.humanoid import HEAD
 
 
 def kinds(world, actor):
@@ -117,3 +118,16 @@ def test_someone_who_staggers_into_another_puts_out_a_hand_and_shoves_them(world
         world.run(0.1)
         braced |= {actor for actor in shoved if actor.reacting.get("brace", 0) > 0.5}
     assert len(braced) >= 5 and np.median([actor.position()[2] for actor in others] - before) > 0.15
+
+
+def test_a_head_that_was_held_clear_is_not_then_dropped(world, cast):
+    for place, person in enumerate(cast):
+        shove(world.spawn(person, (30 * place, 0, 0)), (3.6, 0, 0))
+    world.run(1.4)
+    speeds = dict.fromkeys((ragdoll.tag for ragdoll in world._sim.ragdolls.humanoids.values()), 0.0)
+    for _ in range(80):
+        world.step()
+        for blow in world._sim.physics.collisions:
+            if blow.tag in speeds and blow.part == HEAD:
+                speeds[blow.tag] = max(speeds[blow.tag], blow.speed)
+    assert np.mean(list(speeds.values())) < 0.35  # m/s; a slack neck gives about 0.8

@@ -2,6 +2,7 @@
 
 import pytest
 
+import pratfall as pf
 from pratfall.control.interludes import LEAVING_UPSET
 
 
@@ -35,3 +36,19 @@ def test_a_fall_ends_the_clip(world, pair):
     pair[0].push((0, 0, 5 * pair[0].character.ragdoll.mass))
     world.run(12)
     assert pair[0].state == "standing" and pair[0].pick.reason != "played"
+
+
+def test_one_that_was_turned_off_its_course_comes_back_to_the_clips_heading(world, pair):
+    world._sim.table.rows[0]["animation"]["heading"] += 0.5
+    world._sim.table.rows[0]["animation"]["intent"]["wanted_heading"] += 0.5
+    world.run(2.5)
+    own, twin = world._sim.table.rows["animation"]["heading"][:2]
+    assert pair[0].pick.reason == "played" and own == pytest.approx(twin, abs=0.1)
+
+
+def test_a_clip_that_steps_across_its_own_feet_fells_few(world, cast, shared):
+    motion = pf.load_motion(shared / "data/motion/cmu24/113_17.bvh.gz")
+    for place, person in enumerate(cast[:8]):
+        world.spawn(person, (20 * place, 0, 0)).play(motion)
+    world.run(11)
+    assert len({event.actor for event in world.events if event.kind == "fell"}) <= 1

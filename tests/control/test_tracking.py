@@ -79,3 +79,13 @@ def test_the_trained_policies_treat_left_and_right_alike(skill):
         outputs(policy, rows)[:, twins] * flips, abs=1e-3
     )
     assert policy.version == 2 and np.abs(outputs(policy, rows)).mean() > 0.02
+
+
+def test_a_slow_walker_who_turns_about_from_a_stand_does_not_set_off_as_a_runner(world, cast):
+    actors, clips = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast)], []
+    for actor in actors:
+        actor.move((0.2, 0, -0.9))
+    for _ in range(40):
+        world.step()
+        clips += [actor.pick.clip for actor in actors if actor.state != "stumbling"]
+    assert np.mean([clip.startswith("run") for clip in clips]) < 0.05

@@ -28,6 +28,7 @@ SWINGING_HASTE = 0.9  # added to the playback rate when off balance with a foot 
 TURNING_HASTE = 0.25  # added to the playback rate in a sharp turn at a walk
 PUNCTUALITY = 7.0  # 1/s at which a played clip regains its time
 GREATEST_CHANGE = 2.6  # m/s that is asked for at a time, which is all of a walker's about-turn
+FASTEST_STROLL = 1.0  # m/s
 SLOWEST_JOG, FASTEST_WALK = 1.4, 2.0  # m/s
 RUNNING_TURN = 0.7  # rad from its travel that a runner will face
 GENTLE_TURN = 0.7  # rad of a turn that is taken on at a time just after getting up; see `gather_turn`
@@ -78,8 +79,8 @@ def is_walking(animation: AnimationRow, rig: RigRow) -> bool:
 
 
 @kernel
-def means_to_walk(animation: AnimationRow, rig: RigRow) -> bool:
-    return bool(length(vec(animation.intent.wanted_velocity)) < FASTEST_WALK * rig.slowness)
+def means_to_stroll(animation: AnimationRow, rig: RigRow) -> bool:
+    return bool(length(vec(animation.intent.wanted_velocity)) < FASTEST_STROLL * rig.slowness)
 
 
 @kernel

@@ -14,7 +14,7 @@ from pratfall.control.footwork import (
     take_own_steps,
 )
 from pratfall.control.muscles import FASTEST_SPIN
-from pratfall.control.pacing import gather_turn, hurry_of, is_walking, means_to_walk, temper_turn
+from pratfall.control.pacing import gather_turn, hurry_of, is_walking, means_to_stroll, temper_turn
 from pratfall.control.reflexes.stagger import wary_crouch
 from pratfall.control.riding import widen_stance
 from pratfall.control.stairs import on_stairs, stride_share
@@ -53,7 +53,7 @@ JUMP_COST = 0.17  # what the matcher must gain by a jump to another frame; see C
 MOST_TURN = 1.3  # rad/s by which the clip is bent while a foot is up
 MOST_UPSET = 0.1  # m from the body's capture point at which a jump may leave the clip's
 STAIR_RUN_COST = 20.0  # to the matcher, of a running clip on stairs
-RUN_UP_COST = 5.0  # to the matcher, of a run's first steps for a walker, who could not leave them in time
+RUN_UP_COST = 5.0  # to the matcher, of a run's first steps for a stroller, who could not leave them in time
 MOST_HURRY = 2.6  # times the clip's own rate
 MOST_LAG = 1.25  # m/s between the intent and the body, so that the clip never runs away from it
 MOST_YAW_LAG = 0.6  # rad: a body turned further than this takes the animation with it
@@ -121,7 +121,7 @@ def _match(control: ControlRow, animation: AnimationRow, rig: RigRow, motions: M
     shove = shove - capped(shove, UNHEEDED_DRIFT * rig.slowness)
     heed = 1.0 - on_stairs(control, animation)
     animation.wishes[RUN] = (heed - 1.0) * STAIR_RUN_COST
-    animation.wishes[RUN_UP] = -RUN_UP_COST * (means_to_walk(animation, rig) and not control.stumbling)
+    animation.wishes[RUN_UP] = -RUN_UP_COST * (means_to_stroll(animation, rig) and not control.stumbling)
     heed *= 1.0 - animation.verb.rooted
     put_vec(animation.shove, shove * (GOING_ALONG if control.stumbling else heed))
     for side in range(2):

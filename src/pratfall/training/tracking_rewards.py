@@ -25,13 +25,13 @@ from pratfall.sim.core.state import ActorRow
 TERMS = {
     "pose": (0.02, 0.2),  # rad, over the joints
     "trunk": (0.04, 0.15),  # rad, of the pelvis and the chest in the world
-    "upper": (0.07, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.08, 0.14),  # m
+    "upper": (0.06, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.07, 0.14),  # m
     "height": (0.03, 0.04),  # m, of the pelvis, from where it would be with no crouch
     "travel": (0.08, 0.55),  # m/s, from the intent's
-    "response": (0.16, 1.5),  # m/s, from the command's
+    "response": (0.19, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
-    "poise": (0.05, 0.1),  # m of upset, beyond that at which the reflexes begin
+    "poise": (0.04, 0.1),  # m of upset, beyond that at which the reflexes begin
     "grip": (0.17, 1.0),  # m/s at which the soles slide, summed over a step's ticks
     "impact": (0.24, 0.24),  # body weights of ground force beyond the clip's, squared and summed over a step
     "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
@@ -39,7 +39,7 @@ TERMS = {
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
     "upper": (0.14, 0.06),
-    "feet": (0.36, 0.32),
+    "feet": (0.37, 0.32),
     "travel": (0.14, 0.55),
     "response": (0.1, 1.5),
     "heading": (0.0, 0.5),

@@ -20,8 +20,10 @@ TURNING_GAP = 0.5  # m from the stance, within which it begins to turn to the st
 SLOWEST = 0.2  # m/s on the final steps, once it is lined up
 FASTEST = 0.7  # m/s on the final steps
 URGENCY = 1.5  # m/s for each metre that is left
-BRAKING_TIME = 0.3  # s for which a physical body is expected to go on at its present velocity
+BRAKING_TIME = 0.45  # s for which a physical body is expected to go on at its present velocity
 SQUARE = 0.25  # rad of error that still count as facing the right way
+SHARP = math.pi / 3  # rad of turn for which a physical body stops
+TURNING_SPEED = 0.25  # m/s under which it has stopped enough for that
 TURN = 0.8  # rad of turn that are asked for at a time
 AHEAD = 0.04  # m ahead of the stance or behind it that are near enough
 ASIDE = 0.13  # m to either side of the stance that are near enough
@@ -115,14 +117,26 @@ def _walk_up(actor: Performer, stance: Stance, clearance: float) -> Script:
         astray = min(max(abs(turn) / SQUARE, aside / ASIDE) - 1, 1)
         way = _way(actor, stance, clearance * max(astray, 0))
         gap = float(np.linalg.norm(way))
-        if gap > TURNING_GAP and abs(turn) > math.pi / 3:
+        if gap > TURNING_GAP and abs(turn) > SHARP:
             turn = wrapped(heading_of(way) - actor.heading)
+        elif abs(turn) > SHARP and actor.physical:
+            yield from _turn_on_the_spot(actor, stance)
+            continue
         speed = clamp(gap * URGENCY, SLOWEST * (astray <= 0), FASTEST)
         actor.steer(way * speed / (gap + 1e-9), actor.heading + clamp(turn, -TURN, TURN))
         actor.verb["mark"], actor.verb["aims"] = (
             actor.placed_in(place),
             AIM * (astray <= 0 and ahead < AIMING_GAP),
         )
+        yield
+
+
+def _turn_on_the_spot(actor: Performer, stance: Stance) -> Script:
+    """A physical body that turned about as it walked would stumble."""
+    actor.steer()
+    yield from actor.until(lambda: math.hypot(*actor.velocity) < TURNING_SPEED, 1.5)
+    while abs(turn := wrapped(stance()[1] - actor.heading)) > SHARP / 2:
+        actor.steer(None, actor.heading + clamp(turn, -TURN, TURN))
         yield
 
 
