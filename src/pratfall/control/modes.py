@@ -3,7 +3,6 @@
 from pratfall.control.actions import forget_tracking
 from pratfall.control.falling import DIVE_TIME
 from pratfall.control.get_ups import GetUpFrameRow
-from pratfall.control.pacing import turning_about
 from pratfall.control.reflexes.flail import is_far_from_ground
 from pratfall.control.rising import begin_rising
 from pratfall.control.sensing import foot_part
@@ -26,7 +25,6 @@ from pratfall.rigging.rig import RigRow
 ALARMING_UPSET = 0.12  # m of upset at which reflexes begin
 CALM_UPSET = 0.2  # m of upset under which a stumble is ending
 STUMBLE_UPSET = 0.28  # m of upset at which a stumble begins
-TURNING_LEEWAY = 0.12  # m more in a sharp turn, which is begun by leaning out of balance
 LEEWAY = 0.17  # m more in a played clip, which may have its weight where this body would not
 UNALARMED = 0.005  # m of alarm under which a new upset comes as a surprise
 LAPSE = 0.4  # s for which someone with no alertness then goes on as if nothing had happened
@@ -83,8 +81,9 @@ def stand_up(
 @kernel
 def review_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
     """For a body that is on its feet."""
-    leeway = LEEWAY if animation.whole.active else TURNING_LEEWAY * turning_about(control, animation, rig)
-    control.leeway = max(control.leeway - LEEWAY * TICK / CALM_TIME, leeway)
+    control.leeway = (
+        LEEWAY if animation.whole.active else max(control.leeway - LEEWAY * TICK / CALM_TIME, 0.0)
+    )
     upset = control.upset - control.leeway
     control.lapse = max(control.lapse - TICK, 0.0)
     if upset > ALARMING_UPSET and control.alarm < UNALARMED:

@@ -12,7 +12,9 @@ from pratfall.maths.vectors import UP, Vec, mix, smoothstep, unit, vec
 from pratfall.model.humanoid import CHEST
 from pratfall.rigging.rig import RigRow
 
-DOUBT, DOOM = 0.7, 1.7  # m of upset between which steps look less and less likely to save it
+# m of upset between which steps look less and less likely to save it. Any sooner, and the reflexes would take
+# the arms and the trunk from a stagger that needs them.
+DOUBT, DOOM = 1.2, 1.7
 HOLD_TIME = 0.35  # s after landing
 FURTHEST_BACK = -0.45  # of the upper arm's direction
 BEHIND = Vec(0.55, -0.6, -0.55)  # that direction for a left arm that goes down behind the seat
