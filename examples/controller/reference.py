@@ -25,12 +25,13 @@ from .maths import (
 from .policy import VECTORS
 
 TURN_RATE = 0.6  # rad/s at most
+PUNCTUALITY = 7.0  # 1/s at which the clip regains its time
 
 
 class Reference:
     """Its fields are those in the page's table. Set `wanted_heading` to steer."""
 
-    playing = turn_rate = 0.0
+    playing = turn_rate = early = 0.0
     floors = urges = future_turn_rates = np.zeros(2)
 
     def __init__(self, rig, cycle, time):
@@ -50,7 +51,8 @@ class Reference:
         self.heading += clamp(
             wrapped(self.wanted_heading - self.heading), -TURN_RATE * TICK, TURN_RATE * TICK
         )
-        self.rate, facing = min(actions.hurry, 2.6), exp(UP * self.heading)
+        self.rate = min(actions.hurry * math.exp(-PUNCTUALITY * self.early), 2.6)
+        self.early, facing = self.early + (self.rate - 1) * TICK, exp(UP * self.heading)
         before, self.time = cycle.at(self.time), self.time + self.rate * TICK
         clip, self.root = cycle.at(self.time), (body.centre + body.velocity * TICK) * FLAT
         self.velocity, self.acceleration = facing @ clip.velocity, facing @ clip.acceleration

@@ -45,11 +45,22 @@ def test_the_forces_account_for_a_walkers_momentum(world, man):
     forces = arrays["ground_reaction"] + arrays["helper_force"]
     gained = (forces[1:] / man.ragdoll.mass - (0, G, 0)).sum(0) / 60
     velocity = (arrays["centre_of_mass"][-1] - arrays["centre_of_mass"][-2]) * 60
-    assert gained == pytest.approx(velocity, abs=0.02 * G * 3)  # 2% of the weight, for all that time
+    assert gained == pytest.approx(velocity, abs=0.01 * G * 3)  # 1% of the weight, for all that time
     assert forces[:, 1].mean() == pytest.approx(man.ragdoll.mass * G, rel=0.02)
     assert np.allclose(arrays["helper_force"][-1], actor.assist.force, atol=1e-3)
     shares = np.linalg.norm(arrays["joint_torques"], axis=-1) / [each.strength for each in man.ragdoll.joints]
     assert 0.3 < shares.max() < 1.01
+
+
+def test_on_a_floor_with_no_friction_nothing_moves_a_walker_along(world, man):
+    """Friction is completed from the momentum, so any hidden force would show here."""
+    world.add_box((0, 0, 0), (20, 0.2, 20), friction=0)
+    actor = world.spawn(man, (0, 0.2, 0))
+    take = world.record()
+    actor.move((0, 0, 1.2))
+    world.run(1.5)
+    shares = take.arrays()["ground_reaction"][1:, 0] / (man.ragdoll.mass * G)
+    assert shares[:, 1].mean() > 0.8 and np.abs(shares[:, ::2].mean(0)).max() < 0.001
 
 
 def test_a_shoulders_torque_holds_up_its_arm(world, man):

@@ -23,6 +23,7 @@ from pratfall.physics.binding import (
     native_rotation,
     plain,
 )
+from pratfall.physics.grips import Grip
 
 CONSTRAINT_HERTZ = 240.0
 SLEEP_SPEED = 0.12  # m/s
@@ -61,6 +62,7 @@ class Bodies:
         centres = (math.dist(part.centre, spec.bodies[0].origin) for part in spec.bodies)
         self.reach = float(max(centres) + self.bounds["radius"].max())  # m from its root
         self._drag: Handle = None
+        self.grips: list[Grip] = []  # its own on others, and theirs on it
         self.bodies = [
             self._add_body(part, pose, velocity, self._surface(index, part))
             for index, (part, pose, velocity) in enumerate(

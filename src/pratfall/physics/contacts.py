@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pratfall.maths.vectors import ZERO, Vec, length, mix
+from pratfall.maths.vectors import ZERO, Vec, dot, length, mix
 from pratfall.model.recording import TICK
 from pratfall.physics.binding import Handle, ffi, lib, owner_of
 
 MOST_CONTACTS = 64  # of one body
+LEAST_DOUBT = 0.05  # of a contact's normal force
 
 
 class Contact(NamedTuple):
@@ -15,6 +16,8 @@ class Contact(NamedTuple):
     other: int  # the tag of what it touches
     point: Vec  # the centre of pressure
     force: Vec  # N, on that part
+    normal: Vec
+    doubt: float  # N: how poor a sample of the step its last substep is
 
 
 def contacts(bodies: list[Handle], tag: int, substeps: int) -> Iterator[Contact]:
@@ -24,36 +27,55 @@ def contacts(bodies: list[Handle], tag: int, substeps: int) -> Iterator[Contact]
         for index in range(lib.b3Body_GetContactData(body, found, MOST_CONTACTS)):
             data = found[index]
             first, second = owner_of(data.shapeIdA), owner_of(data.shapeIdB)
-            for manifold in range(data.manifoldCount * (first != second)):
-                arm, force = _pressure(data.manifolds[manifold], first == tag, substeps)
+            for each in range(data.manifoldCount * (first != second)):
+                arm, force, doubt = _pressure(manifold := data.manifolds[each], first == tag, substeps)
                 if force != ZERO:
-                    centre = _vec(lib.b3Body_GetWorldCenterOfMass(body))
-                    yield Contact(part, second if first == tag else first, centre + arm, force)
+                    point = _vec(lib.b3Body_GetWorldCenterOfMass(body)) + arm
+                    other = second if first == tag else first
+                    yield Contact(part, other, point, force, _vec(manifold.normal), doubt)
 
 
 def summed(shares: Iterable[Contact]) -> Iterator[Contact]:
     """One for each part and what it touches, from the shares of several steps."""
     sums: dict[tuple[int, int], Contact] = {}
     for share in shares:
-        before = sums.get((share.part, share.other), share._replace(force=ZERO))
+        before = sums.get((share.part, share.other), share._replace(force=ZERO, doubt=0.0))
         point = mix(
             before.point, share.point, length(share.force) / (length(before.force) + length(share.force))
         )
-        sums[share.part, share.other] = share._replace(point=point, force=before.force + share.force)
+        sums[share.part, share.other] = share._replace(
+            point=point, force=before.force + share.force, doubt=before.doubt + share.doubt
+        )
     return iter(sums.values())
 
 
-def _pressure(manifold: Handle, on_first: bool, substeps: int) -> tuple[Vec, Vec]:
-    """Where it bears, from the centre of mass, and its force. The engine sums only the normal part."""
-    arm, total = ZERO, 0.0
+def with_mean_friction(sampled: list[Contact], borne: Vec) -> Iterator[Contact]:
+    """`borne` is the mean force of them all, from the body's change of momentum.
+
+    The engine keeps only the last substep's friction, which misses most of a walker's push-off. So the
+    unsteady contacts share what is missing, along their surfaces. Normal forces stay the engine's own.
+    """
+    missing, doubt = borne, sum(each.doubt for each in sampled)
+    for each in sampled:
+        missing = missing - each.force
+    for each in sampled:
+        along = missing - each.normal * dot(missing, each.normal)
+        yield each._replace(force=each.force + along * (each.doubt / doubt))
+
+
+def _pressure(manifold: Handle, on_first: bool, substeps: int) -> tuple[Vec, Vec, float]:
+    """Where it bears, from the centre of mass, its force, and its doubt."""
+    arm, total, last = ZERO, 0.0, 0.0
     for index in range(manifold.pointCount):
         point = manifold.points[index]
         if impulse := point.totalNormalImpulse / 2:  # which counts each substep twice
-            arm, total = arm + _vec(point.anchorA if on_first else point.anchorB) * impulse, total + impulse
+            arm = arm + _vec(point.anchorA if on_first else point.anchorB) * impulse
+            total, last = total + impulse, last + point.normalImpulse
     if not total:
-        return ZERO, ZERO
+        return ZERO, ZERO, 0.0
     push = _vec(manifold.normal) * total + _vec(manifold.frictionImpulse) * substeps
-    return arm * (1 / total), push * ((-1 if on_first else 1) / TICK)
+    doubt = abs(last * substeps - total) + LEAST_DOUBT * abs(total)
+    return arm * (1 / total), push * ((-1 if on_first else 1) / TICK), doubt / TICK
 
 
 def _vec(native: Handle) -> Vec:

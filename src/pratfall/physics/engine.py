@@ -22,7 +22,7 @@ from pratfall.physics.binding import BODY, FIRST_TAG, SCENERY, Handle, definitio
 from pratfall.physics.bodies import Bodies
 from pratfall.physics.casts import Touch, cast
 from pratfall.physics.collisions import LEAST_SPEED, Collisions
-from pratfall.physics.contacts import Contact, contacts, summed
+from pratfall.physics.contacts import Contact, contacts, summed, with_mean_friction
 from pratfall.physics.grips import Grip
 from pratfall.physics.ground import Tiles
 from pratfall.physics.loose import LooseBody
@@ -36,6 +36,7 @@ Member = TypeVar("Member", bound=Bodies)
 
 # Contacts and joints can be only as stiff as the substep is short, and an impact needs them stiffer.
 SUBSTEPS, IMPACT_SUBSTEPS = 8, 16  # in a tick
+LEAST_SUBSTEPS = 4  # in a step: with fewer, a landing at 14 m/s opens a shoulder by 4 cm
 CONTACT_HERTZ = 30.0  # the stiffness of contacts in an ordinary tick
 IMPACT_HERTZ = 120.0  # the stiffness of contacts in a tick that is split for an impact
 CONTACT_DAMPING = 10.0  # a damping ratio
@@ -79,6 +80,7 @@ class Physics:
         self._vehicles: list[Solid] = []
         self._steps, self._splits, self.collisions = 0, 1, Collisions()
         self._contacts: dict[int, list[Contact]] = {}  # by tag, from the steps of a tick that was split
+        self._borne: dict[int, Vec | None] = {}  # by tag: the mean force that is neither a load nor gravity
         self.lay_out()
 
     def close(self) -> None:
@@ -150,14 +152,25 @@ class Physics:
         ragdoll.hold(body, offset, vehicle or self._scenery, point, force)
 
     def grip(self, holder: Bodies, hand: int, other: Bodies, body: int, points: Floats, force: float) -> Grip:
-        return Grip(self._open(), holder.bodies[hand], other.bodies[body], points, force)
+        grip = Grip(self._open(), holder.bodies[hand], other.bodies[body], points, force)
+        for each in (holder, other):
+            each.grips = [*(older for older in each.grips if older.holds), grip]
+        return grip
 
     def contacts(self, ragdoll: Bodies) -> Iterator[Contact]:
         """What bore on it in the last tick."""
         self._open()
         if ragdoll.tag in self._contacts:
-            return summed(self._contacts[ragdoll.tag])
-        return (each._replace(force=each.force * self._splits) for each in self._step_contacts(ragdoll))
+            sampled = summed(self._contacts[ragdoll.tag])
+        else:
+            sampled = (
+                each._replace(force=each.force * self._splits) for each in self._step_contacts(ragdoll)
+            )
+        found, borne = list(sampled), self._borne.get(ragdoll.tag)
+        # Forces between two people stay as sampled, so that they are equal and opposite.
+        if borne is None or any(each.other in self._borne for each in found):
+            return iter(found)
+        return with_mean_friction(found, borne)
 
     def is_loose(self, tag: int) -> bool:
         return any(each.tag == tag and isinstance(each, LooseBody) for each in self.ragdolls)
@@ -229,6 +242,7 @@ class Physics:
         self._splits = self._splitter.splits(*motion, self._vehicles)
         loaded, self._contacts = np.unique(np.flatnonzero(self.loads) // 3).tolist(), {}
         self.collisions.begin_tick()
+        before = self.velocities[:, :3].copy()
         for _ in range(self._splits):
             for row in loaded:
                 apply = lib.b3Body_ApplyTorque if row % 2 else lib.b3Body_ApplyForceToCenter
@@ -237,8 +251,9 @@ class Physics:
             self.collisions.gather(self._world, 1 / self._splits)
             for each in self.ragdolls if self.measuring and self._splits > 1 else ():
                 self._contacts.setdefault(each.tag, []).extend(self._step_contacts(each))
-        self.loads[:] = 0
         self.read()
+        self._borne = self._forces_borne(before) if self.measuring else {}
+        self.loads[:] = 0
         self._steps += 1
         if self._steps % TILE_TICKS == 0:
             self._lay_ground()
@@ -278,11 +293,22 @@ class Physics:
                 self._body_ids, len(self._bodies), ffi.from_buffer("float[]", self.velocities)
             )
 
+    def _forces_borne(self, before: Floats) -> dict[int, Vec | None]:
+        """By each humanoid. None where more than contacts may bear on it."""
+        accelerations = (self.velocities[:, :3] - before) / TICK + (0, GRAVITY, 0)
+        borne: dict[int, Vec | None] = {}
+        for each in self.ragdolls:
+            if isinstance(each, Ragdoll):
+                rows = slice(each.first_body, each.first_body + len(each.bodies))
+                total = each.masses @ accelerations[rows] - self.loads[rows, :3].sum(axis=0)
+                borne[each.tag] = None if each.tethered or each.asleep else Vec(*total.tolist())
+        return borne
+
     def _step_contacts(self, ragdoll: Bodies) -> Iterator[Contact]:
         return contacts(ragdoll.bodies, ragdoll.tag, self._substeps(self._splits))
 
     def _substeps(self, splits: int) -> int:
-        return SUBSTEPS if splits == 1 else max(IMPACT_SUBSTEPS // splits, 1)
+        return SUBSTEPS if splits == 1 else max(IMPACT_SUBSTEPS // splits, LEAST_SUBSTEPS)
 
     def _open(self) -> Handle:
         if not self._release.alive:

@@ -5,8 +5,9 @@ import math
 from pratfall.maths.arrays import Floats
 from pratfall.model.recording import GRAVITY
 from pratfall.physics.binding import Handle, definition, lib, plain
-from pratfall.physics.ragdoll import GRIP_DAMPING, GRIP_HERTZ
 
+GRIP_HERTZ = 40.0
+GRIP_DAMPING = 4.0  # a damping ratio
 TWIST_ARM = 0.004  # m: at this arm, what is held turns in the palm under its own weight
 
 

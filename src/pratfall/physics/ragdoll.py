@@ -10,6 +10,7 @@ from pratfall.model.humanoid import HANDS
 from pratfall.model.ragdoll import UNTURNED, Joint, RagdollSpec, RigidBody
 from pratfall.physics.binding import BODY, RAIL, Handle, definition, lib, plain, shape_definition
 from pratfall.physics.bodies import Bodies, joint_anchors
+from pratfall.physics.grips import GRIP_DAMPING, GRIP_HERTZ
 from pratfall.physics.solids import Solid
 
 # Without joint friction half of all limp bodies never settle.
@@ -17,8 +18,6 @@ LIMP_FRICTION = 0.015  # share of each joint's strength
 LIMP_BEND = 0.1  # rad that a limp hinge keeps, since a hard landing drives it past its stop
 # At a cap of exactly 0 the engine stops solving a motor, yet goes on applying its last torque.
 NO_TORQUE = 1e-6  # N·m
-GRIP_HERTZ = 40.0
-GRIP_DAMPING = 4.0  # a damping ratio
 
 
 class Ragdoll(Bodies):
@@ -26,7 +25,7 @@ class Ragdoll(Bodies):
 
     def __init__(self, world: Handle, spec: RagdollSpec, poses: Floats, velocities: Floats, tag: int) -> None:
         super().__init__(world, spec, poses, velocities, tag)
-        self.limp = False
+        self.limp, self.masses = False, np.array([part.mass for part in spec.bodies])
         self.held: Solid | None = None
         self._grip: Handle = None
         self._passing = dict[tuple[int, int], Handle]()
@@ -38,6 +37,11 @@ class Ragdoll(Bodies):
         for pair in spec.overlapping:
             self._never_collide(*pair)
         lib.b3Body_EnableSleep(self.bodies[0], False)
+
+    @property
+    def tethered(self) -> bool:
+        """Whether a joint ties it to anything else."""
+        return self.held is not None or self._drag is not None or any(grip.holds for grip in self.grips)
 
     def set_limp(self, limp: bool) -> None:
         """A limp body's joints have a little friction, and only it may sleep."""

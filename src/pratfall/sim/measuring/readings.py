@@ -87,8 +87,8 @@ def measure(sim: Simulation, slots: Ints) -> Measures:
             spins = sim.physics.velocities[ragdoll.first_body :][:SEGMENT_COUNT, 3:]
             effort["powers"] = (effort["torques"] * (spins[1:] - spins[SEGMENT_PARENTS[1:]])).sum(axis=1)
             touches += [
-                (number, part, others.get(other, FIXED), point, force)
-                for part, other, point, force in sim.physics.contacts(ragdoll)
+                (number, each.part, others.get(each.other, FIXED), each.point, each.force)
+                for each in sim.physics.contacts(ragdoll)
             ]
     return Measures(actors, efforts, np.array(touches, TOUCH))
 
