@@ -25,7 +25,7 @@ from .maths import (
 from .policy import VECTORS
 
 TURN_RATE = 0.6  # rad/s at most
-PUNCTUALITY = 7.0  # 1/s at which the clip regains its time
+PUNCTUALITY = 1.5  # 1/s at which the clip regains its time
 
 
 class Reference:

@@ -121,13 +121,15 @@ def test_someone_who_staggers_into_another_puts_out_a_hand_and_shoves_them(world
 
 
 def test_a_head_that_was_held_clear_is_not_then_dropped(world, cast):
-    for place, person in enumerate(cast):
-        shove(world.spawn(person, (30 * place, 0, 0)), (3.6, 0, 0))
-    world.run(1.4)
-    speeds = dict.fromkeys((ragdoll.tag for ragdoll in world._sim.ragdolls.humanoids.values()), 0.0)
-    for _ in range(80):
+    actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast * 3)]
+    for place, actor in enumerate(actors):
+        shove(actor, ((3.6, -4.0, 4.4)[place // len(cast)], 0, 0))
+    tagged = {world._sim.ragdolls.humanoids[actor._slot].tag: actor for actor in actors}
+    speeds = dict.fromkeys(actors, 0.0)
+    for _ in range(180):
         world.step()
         for blow in world._sim.physics.collisions:
-            if blow.tag in speeds and blow.part == HEAD:
-                speeds[blow.tag] = max(speeds[blow.tag], blow.speed)
-    assert np.mean(list(speeds.values())) < 0.35  # m/s; a slack neck gives about 0.8
+            actor = tagged.get(blow.tag)
+            if actor and blow.part == HEAD and actor._row()["control"]["landed"] > 0.2:
+                speeds[actor] = max(speeds[actor], blow.speed)
+    assert np.mean(list(speeds.values())) < 0.35  # m/s; a slack neck gives about 0.5

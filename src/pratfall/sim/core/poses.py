@@ -41,7 +41,7 @@ from pratfall.rigging.rig import RigRow
 from pratfall.sim.core.state import ActorRow
 
 LOOSE_RATE = 0.25  # share of the way to its goal that a bone with no body goes in a tick
-FADING_TIME = 0.2  # s
+FADING_TIME = 0.3  # s
 
 
 @kernel
@@ -74,7 +74,7 @@ def fade_into_animation(actor: ActorRow) -> None:
     copy_pose(pose, before)
     show_animation(actor)
     actor.fading = max(actor.fading - TICK, 0.0)
-    share = actor.fading / FADING_TIME
+    share = 1.0 - (1.0 - actor.fading / FADING_TIME) ** 2  # a spring that stiffens gently
     put_vec(pose.hips, mix(vec(pose.hips), vec(coasting.hips), share))
     for bone in range(BONE_COUNT):
         put_quat(
