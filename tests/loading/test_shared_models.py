@@ -92,7 +92,7 @@ def test_a_model_walks_recovers_falls_and_gets_up_with_no_configuration(
         actor.push((0.8 * character.ragdoll.mass, 0, 0))
         world.run(4)
         assert "fell" not in [event.kind for event in world.events]
-        actor.push((4.6 * character.ragdoll.mass, 0, 0))
+        actor.push((5.5 * character.ragdoll.mass, 0, 0))
         world.run(13)
         story = [event.kind for event in world.events if event.kind in ("fell", "got_up")]
         if "cool_loops" in name and story == ["fell"]:

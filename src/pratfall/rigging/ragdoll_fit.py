@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from pratfall.maths import quaternions
 from pratfall.maths.arrays import Floats, Ints
-from pratfall.model.humanoid import SEGMENT_BONES, SEGMENT_PARENTS, SIDES
+from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENT_BONES, SEGMENT_PARENTS, SIDES
 from pratfall.model.mesh import Mesh
 from pratfall.model.ragdoll import Box, Capsule, Joint, RagdollSpec, RigidBody, as_vector
 from pratfall.model.skeleton import Skeleton
@@ -23,6 +24,7 @@ REFERENCE_MASS = 69.0  # kg
 REFERENCE_HEIGHT = 1.75  # m
 LEAST_INERTIA = 0.01  # kg·m² on that body: the solver cannot hold lighter parts still
 DAMPING_TIME = 0.1  # s: a motor's damping over its stiffness, unless the table says otherwise
+STOUTEST = 0.38  # a trunk's half-width over its length, above which it bends less than a person's
 UNBURDENED = np.ones(len(SEGMENT_BONES))
 
 NEXT_JOINT = {"neck": "head", "UpperArm": "LowerArm", "LowerArm": "Hand"}
@@ -66,13 +68,15 @@ def humanoid_ragdoll(
             side + segment_table()[part]["hit_group"].title() if side else segment_table()[part]["hit_group"]
         )
         bodies.append(RigidBody(name, bone, origin, shape, mass, centre, as_vector(inertia), group))
-    joints = tuple(_joint(child, float(heft * burdens[child]), size) for child in range(1, len(bodies)))
+    joints = [_joint(child, float(heft * burdens[child]), size) for child in range(1, len(bodies))]
+    for index in (PELVIS, CHEST - 1):  # the spine's two joints
+        joints[index] = replace(joints[index], cone=joints[index].cone * _suppleness(bodies))
     overlapping = tuple(
         (SEGMENT_BONES.index(other), index)
         for index, name in enumerate(SEGMENT_BONES)
         for other in segment_table()[split_side(name)[1]].get("passes", ())
     )
-    return RagdollSpec(tuple(bodies), joints, overlapping)
+    return RagdollSpec(tuple(bodies), tuple(joints), overlapping)
 
 
 @cache
@@ -101,6 +105,14 @@ def body_shares(mesh: Mesh, segment_of_bone: Ints) -> Floats:
     cells = np.arange(len(mesh.joints))[:, None] * count + segment_of_bone[mesh.joints]
     shares = np.bincount(cells.ravel(), mesh.weights.ravel(), len(mesh.joints) * count)
     return np.asarray(shares, float).reshape(-1, count)
+
+
+def _suppleness(bodies: list[RigidBody]) -> float:
+    """The share of a person's bend that stretches this trunk's flanks no more than a stout person's."""
+    waist, trunk = bodies[PELVIS + 1].shape, math.dist(bodies[PELVIS].origin, bodies[HEAD].origin)
+    if isinstance(waist, Box):
+        return min(STOUTEST * trunk / max(waist.half_size), 1.0)
+    return min(STOUTEST * trunk / (math.dist(waist.start, waist.end) / 2 + waist.radius), 1.0)
 
 
 def _joint(child: int, heft: float, size: float) -> Joint:
