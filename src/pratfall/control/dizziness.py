@@ -9,7 +9,7 @@ from pratfall.model.recording import TICK
 
 RATES = (0.83, 1.37, 2.11)  # rad/s. They share no period, so the movement does not repeat.
 DAZE = 0.5  # the dizziness of someone who is stunned
-VEERING = 0.9  # rad from the way that they mean to go, at most
+VEERING = 0.8  # rad from the way that they mean to go, at most
 FALTERING = 0.45  # share of their speed that they lose, at most
 
 

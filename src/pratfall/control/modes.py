@@ -3,6 +3,7 @@
 from pratfall.control.actions import forget_tracking
 from pratfall.control.falling import DIVE_TIME
 from pratfall.control.get_ups import GetUpFrameRow
+from pratfall.control.pacing import GATHERING_TIME
 from pratfall.control.reflexes.flail import is_far_from_ground
 from pratfall.control.rising import begin_rising
 from pratfall.control.sensing import foot_part
@@ -45,7 +46,6 @@ LYING_SPEED = 0.35  # m/s under which a fallen body counts as still
 LYING_TIME = 0.25  # s for which a fallen body must be still to be down
 RESTING_TIME = 0.45  # s for which a body lies still before it tries to get up
 SHIFTED_SPEED = 1.0  # m/s at which a body that is down is falling again
-GATHERING_TIME = 3.0  # s
 RELUCTANCE = 5.0  # s of further rest for someone with no will
 DAZED_REST = 0.7  # s of further rest for someone who is stunned
 

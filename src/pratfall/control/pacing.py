@@ -31,6 +31,8 @@ GREATEST_CHANGE = 2.6  # m/s that is asked for at a time, which is all of a walk
 FASTEST_STROLL = 1.0  # m/s
 SLOWEST_JOG, FASTEST_WALK = 1.4, 2.0  # m/s
 RUNNING_TURN = 0.7  # rad from its travel that a runner will face
+GATHERING_TIME = 3.0  # s after getting up for which turns on the spot are gentle
+STEADYING_TIME = 1.2  # s of that over which they begin
 GENTLE_TURN = 0.7  # rad of a turn that is taken on at a time just after getting up; see `gather_turn`
 
 
@@ -57,13 +59,15 @@ def temper_turn(intent: IntentRow, rig: RigRow) -> float:
 
 
 @kernel
-def gather_turn(control: ControlRow, animation: AnimationRow) -> float:
+def gather_turn(control: ControlRow, animation: AnimationRow, rig: RigRow) -> float:
     """Someone who has just got up turns on the spot a little at a time. Returns how much of it must wait."""
     control.tracking.gathering = max(control.tracking.gathering - TICK, 0.0)
     if control.tracking.gathering == 0.0 or length(vec(animation.intent.wanted_velocity)) > 0.0:
         return 0.0
     turn = wrapped(animation.intent.wanted_heading - animation.heading)
-    return turn - clamp(turn, -GENTLE_TURN, GENTLE_TURN)
+    since = GATHERING_TIME - control.tracking.gathering / rig.slowness
+    most = GENTLE_TURN * smoothstep(since / STEADYING_TIME)
+    return turn - clamp(turn, -most, most)
 
 
 @kernel

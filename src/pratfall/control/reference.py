@@ -73,7 +73,7 @@ def follow_body(
     tracking, before = control.tracking, vec(animation.position)
     hurry = min(hurry_of(control, animation, rig) / stride_share(animation, rig), MOST_HURRY)
     animation.hurry = animation.verb.hurry or hurry
-    deferred = temper_turn(animation.intent, rig) + gather_turn(control, animation)
+    deferred = temper_turn(animation.intent, rig) + gather_turn(control, animation, rig)
     animation.intent.wanted_heading -= deferred
     follow_command(animation, LEASH * rig.size * (1.0 - on_stairs(control, animation)))
     if not animation.whole.active:
