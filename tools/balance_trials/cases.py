@@ -187,10 +187,10 @@ def _ground(name: str, make: Callable[..., Trial]) -> Case:
 CASES = (
     Case("Standing for 60 s", "100%", partial(_lasting, False)),
     Case("Walking for 60 s at 0.8 to 1.6 m/s, with turns, stops and starts", "95%", partial(_lasting, True)),
-    _pushed(0, False, 0.9, "95%"),
+    replace(_pushed(0, False, 0.9, "95%"), plot=None),
     _pushed(0, False, 1.3, "60%"),
     _pushed(0, False, 2.0, "95%"),
-    replace(_pushed(0, False, 2.8, "50%"), plot=None),
+    _pushed(0, False, 2.8, "50%"),
     replace(_pushed(0, False, 6, "0%"), plot=None),
     Case("Felled by 1.3 to 3 N·s/kg: two steps or more come first", "90%", _stepping),
     _pushed(0, True, 0.6, "90%"),
