@@ -158,6 +158,14 @@ def test_strength_and_the_helper_grow_with_mass_and_size(tmp_path):
     assert np.array(strengths) == pytest.approx(np.outer(growth, strengths[1]), rel=0.02)
 
 
+def test_only_a_trunk_stouter_than_a_persons_bends_less(family, cast):
+    def cones(character):
+        return np.degrees([joint.cone for joint in character.ragdoll.joints[:2]])
+
+    assert all(cones(each) == pytest.approx([32, 28]) for each in (*cast, family["adult"]))
+    assert (cones(family["mini"]) < [28, 24]).all()
+
+
 @pytest.fixture(scope="module")
 def story(family, tmp_path_factory):
     """All stand, walk and are knocked down, half of them forwards. Gives what each did, and the take."""

@@ -242,7 +242,6 @@ class Physics:
         self._splits = self._splitter.splits(*motion, self._vehicles)
         loaded, self._contacts = np.unique(np.flatnonzero(self.loads) // 3).tolist(), {}
         self.collisions.begin_tick()
-        before = self.velocities[:, :3].copy()
         for _ in range(self._splits):
             for row in loaded:
                 apply = lib.b3Body_ApplyTorque if row % 2 else lib.b3Body_ApplyForceToCenter
@@ -251,8 +250,9 @@ class Physics:
             self.collisions.gather(self._world, 1 / self._splits)
             for each in self.ragdolls if self.measuring and self._splits > 1 else ():
                 self._contacts.setdefault(each.tag, []).extend(self._step_contacts(each))
+        before = self.velocities[:, :3].copy() if self.measuring else None
         self.read()
-        self._borne = self._forces_borne(before) if self.measuring else {}
+        self._borne = {} if before is None else self._forces_borne(before)
         self.loads[:] = 0
         self._steps += 1
         if self._steps % TILE_TICKS == 0:

@@ -69,8 +69,9 @@ def humanoid_ragdoll(
         )
         bodies.append(RigidBody(name, bone, origin, shape, mass, centre, as_vector(inertia), group))
     joints = [_joint(child, float(heft * burdens[child]), size) for child in range(1, len(bodies))]
+    suppleness = _suppleness(bodies)
     for index in (PELVIS, CHEST - 1):  # the spine's two joints
-        joints[index] = replace(joints[index], cone=joints[index].cone * _suppleness(bodies))
+        joints[index] = replace(joints[index], cone=joints[index].cone * suppleness)
     overlapping = tuple(
         (SEGMENT_BONES.index(other), index)
         for index, name in enumerate(SEGMENT_BONES)
@@ -111,8 +112,10 @@ def _suppleness(bodies: list[RigidBody]) -> float:
     """The share of a person's bend that stretches this trunk's flanks no more than a stout person's."""
     waist, trunk = bodies[PELVIS + 1].shape, math.dist(bodies[PELVIS].origin, bodies[HEAD].origin)
     if isinstance(waist, Box):
-        return min(STOUTEST * trunk / max(waist.half_size), 1.0)
-    return min(STOUTEST * trunk / (math.dist(waist.start, waist.end) / 2 + waist.radius), 1.0)
+        half_width = max(waist.half_size)
+    else:
+        half_width = math.dist(waist.start, waist.end) / 2 + waist.radius
+    return min(STOUTEST * trunk / half_width, 1.0)
 
 
 def _joint(child: int, heft: float, size: float) -> Joint:
