@@ -13,9 +13,9 @@ from PIL import Image
 
 import pratfall as pf
 
-ROWS, COLUMNS, FRAMES, SIZE, GAP = 10, 2, 8, (130, 150), 12
-STRENGTHS, SPEEDS = (1.3, 3.4), (0, 0, 0, 1.3, 1.3, 3)  # N·s/kg; m/s
-LEAD, SECONDS = 2.0, 1.75  # before the shove, and after it
+ROWS, COLUMNS, FRAMES, SIZE, GAP = 10, 2, 9, (130, 150), 12
+STRENGTHS, SPEEDS = (1.5, 3.8), (0, 0, 0, 1.3, 1.3, 3)  # N·s/kg; m/s
+LEAD, SECONDS = 2.0, 2.2  # before the shove, and after it
 
 
 def strip(person: pf.Character, strength: float, random: np.random.Generator, folder: Path) -> Image.Image:

@@ -73,7 +73,7 @@ def test_the_command_goes_on_from_our_networks_on_a_users_clips_and_model(tmp_pa
 def test_getting_up_is_trained_alike_and_its_policy_replaces_ours_for_that_alone(tmp_path, man):
     with pytest.raises(pf.PratfallError, match="another skill"):
         pf.learn_policy(tmp_path, skill="rising", start=OURS)
-    with pytest.raises(pf.PratfallError, match="tracking or rising"):
+    with pytest.raises(pf.PratfallError, match="tracking, falling, rising"):
         pf.learn_policy(tmp_path, skill="flying")
     assert pf.learn_policy(tmp_path, skill="rising", steps=ROUND, **SMALL)["reward"] > 0.3
     stories = []

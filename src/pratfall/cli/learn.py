@@ -12,7 +12,7 @@ from pratfall.cli.output import AsJson, file_lines, show
 
 def learn(
     out: Annotated[Path, Option(help="The run's folder. A run that is already in it is resumed.")],
-    skill: Annotated[str, Option(help="tracking, to stay up, or rising, to get up.")] = "tracking",
+    skill: Annotated[str, Option(help="tracking, falling or rising.")] = "tracking",
     steps: Annotated[int, Option(help="In all. Each is 1/30 s of one body.")] = 6_000_000,
     seed: int = 0,
     motion: Annotated[Path | None, Option(help="A motion database, in place of the built-in one.")] = None,

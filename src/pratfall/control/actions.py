@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pratfall.control.state import RISE, ControlRow
+from pratfall.control.state import FALL, RISE, ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import LEFT, ZERO, Vec, clamp, flat, length, put_vec, smoothstep, vec
@@ -31,6 +31,7 @@ def decide(control: ControlRow, actions: Floats) -> None:
     if control.lapse > 0.0:
         return
     decided = control.rising.decided[:] if control.mode == RISE else control.tracking.decided[:]
+    decided = control.falling.decided[:] if control.mode == FALL else decided
     for index in range(min(len(decided), len(actions))):
         decided[index] = 0.0 if math.isnan(actions[index]) else clamp(actions[index], -1.0, 1.0)
 

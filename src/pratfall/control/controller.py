@@ -71,7 +71,7 @@ def control_body(
         if control.burden[1] < 0.0:  # no reflex takes the hands from what they hold
             for index in range(UPPER_ARM, THIGH):
                 ease(control.parts[index], quat(control.parts[index].posed), 1.0, 1.0)
-        correct_goals(control, 1.0 - max(animation.idle.weight, animation.verb.reach))
+        correct_goals(control, 1.0 - max(animation.idle.weight, animation.verb.reach, control.settling.share))
         review_balance(control, animation, rig)
     elif control.mode == RISE:
         correct_rising(control, rig)

@@ -21,9 +21,7 @@ ACHING_TONE = 0.3  # muscle tone of someone who is down and in pain
 LYING_TONE = 0.06  # muscle tone of someone who is down and not in pain
 FADING = 1.2  # muscle tone lost each second while falling or senseless
 LYING_FADING = 0.3  # muscle tone lost each second while down and conscious
-SETTLING_TIME = 0.4  # s over which a landed body's joints give up their goals and only damp
-LOWERING_TIME = 0.15  # s after landing over which legs that were thrown up are put down
-LOWERED_HIP = 0.15  # rad by which the hips are then bent, after a fall backwards
+SETTLING_TIME = 0.5  # s over which a landed body's joints give up their goals and only damp
 RESTING_ARMS, RESTING_LEGS = 0.04, 0.1  # firmness. With more, a hand would hang in the air.
 RESTING_NECK = 1.0  # firmness. With less, a head that was held clear would then drop on the ground.
 UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
@@ -48,26 +46,15 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     )
     # Once down, a joint stays where it is and only damps.
     resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / SETTLING_TIME)
-    # But legs that have been thrown up are first put down, and a curled trunk straightens.
-    lowering = smoothstep(control.landed / LOWERING_TIME)
-    late_resting = smoothstep(control.landed / SETTLING_TIME - 1.5) if control.landed > 0.0 else resting
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
-    diving = head_first(control, rig) * (1.0 - lowering)
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = gains.spine_firmness
     for side in range(2):
         outwards, first = 1 - 2 * side, THIGH + side * SEGMENTS_A_LIMB
         uneven = outwards * math.copysign(UNEVEN * (1.0 + abs(control.habit)), control.habit)
-        back = gains.hip_backwards + (LOWERED_HIP - gains.hip_backwards) * lowering
-        hip = back + (gains.hip_forwards - back) * forwards
+        hip = gains.hip_backwards + (gains.hip_forwards - gains.hip_backwards) * forwards
         knee = gains.knee_backwards + (gains.knee_forwards - gains.knee_backwards) * forwards
-        hip, knee = hip + (gains.hip_diving - hip) * diving, knee + (gains.knee_diving - knee) * diving
-        ease(
-            control.parts[first],
-            exp(Vec(-hip - uneven * (1.0 - 0.6 * lowering), 0.0, 0.12 * outwards)),
-            share,
-            gains.hip_firmness,
-        )
+        ease(control.parts[first], exp(Vec(-hip - uneven, 0.0, 0.12 * outwards)), share, gains.hip_firmness)
         ease(control.parts[first + 1], about_x(max(knee + 2.0 * uneven, 0.1)), share, gains.knee_firmness)
         ease(control.parts[first + 2], about_x(0.3 * forwards), share, 0.05)
     for index in range(1, SEGMENT_COUNT):
@@ -76,7 +63,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         if HEAD <= index < THIGH:
             ease(part, quat(part.local), resting, RESTING_NECK if index == HEAD else RESTING_ARMS)
         else:
-            ease(part, quat(part.local), late_resting, RESTING_LEGS)
+            ease(part, quat(part.local), resting, RESTING_LEGS)
 
 
 @kernel

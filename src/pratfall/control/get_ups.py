@@ -29,7 +29,8 @@ from pratfall.motion.reference import reference_skeleton
 # The clips' rows in `get_up_clips`.
 FRONT = 0  # getting up from the front. The next row is its mirror image.
 BACK = 2  # getting up from the back. The next row is its mirror image.
-CRAWL = 4  # crawling straight ahead. The next two rows turn left and right.
+ROLL = 4  # getting up from the back by rolling on to the front. The next row is its mirror image.
+CRAWL = 6  # crawling straight ahead. The next two rows turn left and right.
 X, Y, Z = np.eye(3)
 LONGEST_LIMB = 0.995  # of its straight length
 
@@ -62,7 +63,7 @@ def get_up_motion(name: str) -> Clip:
 
 def build_get_ups(document: dict[str, Any]) -> Records:
     rows = []
-    for name in ("front", "back"):
+    for name in ("front", "back", "roll"):
         tracks = _tracks(_keys(document, name))
         clip = _solved(name, tracks)
         rows += [_frames(each, tracks, way) for each, way in ((clip, 1), (mirrored(clip), -1))]
@@ -157,7 +158,7 @@ def _solved(name: str, tracks: dict[str, Floats]) -> Clip:
             rotations[:, first] = multiply(inverse(turns[:, skeleton.parents[first]]), upper)
             rotations[:, first + 1] = bend
             if limb == "leg":
-                foot = _turn(track[:, 6], track[:, 7], 0 * track[:, 6])
+                foot = _turn(track[:, 6], track[:, 7], tracks["feet_roll"])
                 rotations[:, first + 2] = multiply(inverse(multiply(upper, bend)), foot)
             else:
                 rotations[:, first + 2] = _wrist(np.radians(track[:, 6]), outwards)

@@ -40,6 +40,11 @@ FASTEST_DROP = 5.6  # m/s downwards
 STEEPEST_CHEST = 0.15  # the cosine of the tilt at which the chest has tipped
 # Above this, a tipped body has been swept off its feet, as on to a bonnet.
 SCOOPED_PELVIS = 1.35  # share of the pelvis's standing height
+# A body past all three of these has been bowled over. None of 700 who stayed up after a hard shove got there.
+BOWLED_UPSET = 1.58  # m
+BOWLED_TILT = 0.55  # the cosine of the tilt of the line from the pelvis to the head
+BOWLED_RATE = 1.5  # 1/s at which that cosine is falling
+OVERTURNED = -0.4  # that cosine, 0.1 s on, past which the upset does not matter. A runner's is never large.
 THROWN = 1.6  # m of air under the feet, above which a body is falling
 ADRIFT = 0.15  # m of water under the feet, above which a floating body has lost its footing
 LYING_SPEED = 0.35  # m/s under which a fallen body counts as still
@@ -55,6 +60,8 @@ def enter(control: ControlRow, mode: int) -> None:
     control.mode, control.clock, control.calm = mode, 0.0, 0.0
     if mode not in (FALL, DOWN):
         control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
+        for index in range(len(control.falling.actions)):
+            control.falling.decided[index] = control.falling.actions[index] = 0.0
     control.draining *= mode != LIMP
     if mode != UPRIGHT:
         control.stumbling, control.braced, control.upset, control.alarm = False, False, 0.0, 0.0
@@ -146,9 +153,20 @@ def _is_going_down(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
     level = TIPPED_PELVIS * height <= hips <= SCOOPED_PELVIS * rig.offsets[0, 1]
     return bool(
         (tipped and (diving or not level))
+        or _is_bowled_over(control, rig)
         or hips < LOWEST_PELVIS * height
         or beyond_feet(control, rig, flat(vec(control.centre))) > FURTHEST_OUT * rig.size
         or control.velocity[1] < -FASTEST_DROP
         or (control.afloat and air > ADRIFT)
         or (is_far_from_ground(control, rig) and air > THROWN)
     )
+
+
+@kernel
+def _is_bowled_over(control: ControlRow, rig: RigRow) -> bool:
+    head, pelvis = control.parts[HEAD], control.parts[PELVIS]
+    trunk = vec(head.centre) - vec(pelvis.centre)
+    sinking = (pelvis.velocity[1] - head.velocity[1]) * rig.slowness
+    tipping = trunk.y < BOWLED_TILT * length(trunk) and sinking > BOWLED_RATE * length(trunk)
+    overturned = control.stumbling and trunk.y - 0.1 * sinking < OVERTURNED * length(trunk)
+    return bool(tipping and (control.upset > BOWLED_UPSET or overturned))

@@ -3,7 +3,7 @@
 import math
 
 from pratfall.control.assist import RISING_FACTOR, help_pelvis
-from pratfall.control.get_ups import BACK, CRAWL, FRONT, GetUpFrameRow
+from pratfall.control.get_ups import BACK, CRAWL, FRONT, ROLL, GetUpFrameRow
 from pratfall.control.muscles import take_pose
 from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
@@ -98,7 +98,9 @@ def begin_rising(control: ControlRow, rig: RigRow, get_ups: Rows[GetUpFrameRow])
     left_down, best = tilt < 0.0, (math.inf, 0, 0)
     # One who stuck half way round goes on to its front.
     stuck = control.rising.thwarted != 0 and rotate(trunk, FORWARD).y < HALF_WAY
-    for clip in (FRONT + left_down, BACK + (not left_down)):
+    # It changes its way after a failure, and then keeps each for two attempts, to try it on both sides.
+    rolls = (control.rising.failures + 1) // 2 % 2 != rig.rolls_over
+    for clip in (FRONT + left_down, ROLL + left_down if rolls else BACK + (not left_down)):
         frame = 0
         while get_ups[clip, frame].on_feet < 1.0 and not (stuck and clip >= BACK):
             cost = _unlikeness(control, rig, get_ups[clip, frame]) + SKIPPING_COST * (frame > 0)
@@ -184,7 +186,8 @@ def rise(
         settled = length(vec(control.velocity)) < SETTLED * rig.slowness
         return RISEN if settled or memory.delay > PATIENCE else RISING
     failed = memory.delay > PATIENCE or error > HOPELESS_ERROR
-    memory.thwarted = failed * (memory.clip >= BACK) * (1 - 2 * (memory.clip % 2))
+    memory.thwarted = failed * (memory.clip >= BACK) * (1 - 2 * (memory.clip % 2 ^ (memory.clip >= ROLL)))
+    memory.failures += memory.thwarted != 0 and now.past_all_fours < 0
     return FAILED if failed else RISING
 
 

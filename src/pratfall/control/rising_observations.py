@@ -2,7 +2,7 @@
 
 import math
 
-from pratfall.control.get_ups import BACK, CRAWL, GetUpFrameRow
+from pratfall.control.get_ups import BACK, CRAWL, FRONT, ROLL, GetUpFrameRow
 from pratfall.control.observations import (
     observe_build,
     observe_hinge,
@@ -19,7 +19,7 @@ from pratfall.maths.rotations import Quat, about_y, quat, rotate
 from pratfall.maths.vectors import UP, clamp, put_vec, vec
 from pratfall.model.humanoid import ARM_GROUP, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.recording import TICK
-from pratfall.model.rising import STAGE_TIME, STAGES, RisingObservationRow, RisingSideRow
+from pratfall.model.rising import STAGE_TIME, STAGES, LimbsRow, RisingObservationRow
 from pratfall.motion.state import AnimationRow
 from pratfall.motion.terrain import Terrain
 from pratfall.rigging.rig import RigRow
@@ -44,14 +44,16 @@ def observe_rising(
     observe_trunk(control, animation.pose, rig, control.floor, back, seen.trunk)
     observe_build(control, rig, seen.build)
     for index in range(UPPER_ARM):
-        seen.clearances[index] = _clearance(control, rig, terrain, index)
+        seen.clearances[index] = near_clearance(control, rig, terrain, index)
     put_vec(seen.velocity, rotate(back, vec(control.velocity)) / rig.slowness)
     put_vec(seen.goal_velocity, rotate(back, wanted_velocity(control, rig, frame)) / rig.slowness)
     put_vec(seen.slope, rotate(back, vec(control.slope)))
-    seen.load, seen.from_back, seen.blended = control.load, BACK <= memory.clip < CRAWL, memory.blended
+    rolling = ROLL <= memory.clip < CRAWL and frame.remaining > get_ups[FRONT, 0].remaining
+    seen.from_back = -1.0 if rolling else 1.0 * (BACK <= memory.clip < ROLL)
+    seen.load, seen.blended = control.load, memory.blended
     seen.delay, seen.rate = memory.delay, memory.rate
     for side in range(2):
-        _limbs(control, rig, terrain, back, side, seen.sides[side])
+        observe_limbs(control, rig, terrain, back, side, seen.sides[side].limbs)
     if memory.clip == CRAWL:
         seen.crawling, seen.wanted_turn[0] = 1.0, memory.steering
         for side in range(2):
@@ -64,8 +66,8 @@ def observe_rising(
 
 
 @kernel
-def _limbs(
-    control: ControlRow, rig: RigRow, terrain: Terrain, back: Quat, side: int, seen: RisingSideRow
+def observe_limbs(
+    control: ControlRow, rig: RigRow, terrain: Terrain, back: Quat, side: int, seen: LimbsRow
 ) -> None:
     arm, leg, centre = UPPER_ARM + side * SEGMENTS_A_LIMB, THIGH + side * SEGMENTS_A_LIMB, vec(control.centre)
     for limb in range(2):
@@ -79,11 +81,11 @@ def _limbs(
             put_mirrored(seen.ends[limb], rotate(back, vec(end.position) - centre) / rig.size, side)
             put_mirrored(seen.velocities[limb], rotate(back, vec(end.velocity)) / rig.slowness, side)
             for part in range(SEGMENTS_A_LIMB):
-                seen.clearances[limb, part] = _clearance(control, rig, terrain, first + part)
+                seen.clearances[limb, part] = near_clearance(control, rig, terrain, first + part)
     observe_joint(control.parts[leg + 2], rig, side, seen.ankle)
     put_mirrored(seen.foot_up, rotate(back * quat(control.parts[leg + 2].rotation), UP), side)
 
 
 @kernel
-def _clearance(control: ControlRow, rig: RigRow, terrain: Terrain, index: int) -> float:
+def near_clearance(control: ControlRow, rig: RigRow, terrain: Terrain, index: int) -> float:
     return clamp(clearance(control, rig, terrain, index) / rig.size, -0.02, LARGEST_CLEARANCE)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.records import Rotation32, Row, Rows, Vector32, Vector64
+from pratfall.model.falling import FALLING_ACTION_COUNT
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
 from pratfall.model.rising import RISING_ACTION_COUNT
 from pratfall.model.tracking import ACTION_COUNT
@@ -72,6 +73,11 @@ class TrackingRow(Row):
     expected_velocity: Vector64  # the animation's, as fast as a body can take it up
 
 
+class FallingRow(Row):
+    decided: Annotated[Floats, "f4", FALLING_ACTION_COUNT]  # these two are as in tracking
+    actions: Annotated[Floats, "f4", FALLING_ACTION_COUNT]
+
+
 class RisingRow(Row):
     clip: int
     frame: float
@@ -81,7 +87,8 @@ class RisingRow(Row):
     blended: float  # how far the goals have gone from how it lay to the clip's, 0 to 1
     rate: float  # of playback, which is negative while it gets down
     turning: float  # rad/s
-    thwarted: int  # 1 if it failed in a roll to the left, and -1 to the right
+    thwarted: int  # 1 if it failed in turning over to the left, and -1 to the right
+    failures: int  # attempts from the back that have failed, in its life
     steering: float  # of a crawler, from -1 to 1, which is to the left
     decided: Annotated[Floats, "f4", RISING_ACTION_COUNT]  # these two are as in tracking
     actions: Annotated[Floats, "f4", RISING_ACTION_COUNT]
@@ -97,6 +104,14 @@ class ReflexRow(Row):
     hold: float  # s, on a timer of the reflex's own
     way: float  # a choice that it keeps through a bout
     quirks: Annotated[Floats, "f8", 2]  # from -1 to 1, drawn for each bout
+
+
+class SettlingRow(Row):
+    """The gesture that ends a stagger."""
+
+    gesture: int  # 0 if there is none
+    turn: float  # from -1 to 1: how far round to the left the shove came from
+    share: float  # from 0 to 1: how far it has gone into the gesture
 
 
 class WoundRow(Row):
@@ -159,8 +174,10 @@ class ControlRow(Row):
     leeway: float  # how much of that is excused, during a played clip and just after it
     alarm: float  # the fading peak of the upset
     stumbling: bool
+    settling: SettlingRow
     calm: float  # s since it was last upset, or since a fallen body last moved
     tracking: TrackingRow
+    falling: FallingRow
     rising: RisingRow
     reflexes: Annotated[Rows[ReflexRow], len(REFLEXES)]
     temperament: TemperamentRow

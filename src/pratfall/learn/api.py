@@ -72,7 +72,7 @@ def learn_policy(
         None if each is None else checked_path(name, each) for name, each in given.items()
     )
     if not isinstance(skill, str) or skill not in SKILLS:
-        raise PratfallError(f"skill must be {' or '.join(SKILLS)}, not {skill!r}")
+        raise PratfallError(f"skill must be one of {', '.join(SKILLS)}, not {skill!r}")
     steps, seed = checked_integer("steps", steps, 1), checked_integer("seed", seed)
     rollouts, pool = checked_integer("rollouts", rollouts, 1, MOST_ROLLOUTS), open_pool(workers, scheduler)
     for file in filter(None, (matched, played)):

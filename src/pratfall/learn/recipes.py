@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.maths.arrays import Floats
+from pratfall.model.falling import FALLING_RANGES, FallingActionRow
 from pratfall.model.rising import RISING_RANGES, RisingActionRow
 from pratfall.model.tracking import ACTION_RANGES, ActionRow
 
@@ -32,6 +33,8 @@ _NOISES = np.array([(0.05, 0.06, 0.22, 0.035, [_LIMB_NOISES] * 2)], ActionRow.dt
 _RISING_NOISES = np.array([(0.08, 0.08, [(0.2, 0.2, 0.11, 0.12, 0.13)] * 2)], RisingActionRow.dtype).view(
     "f4"
 )
+_FALLING_LIMB_NOISES = (0.35, 0.35, 0.3, 0.3, 0.35, 0.35)
+_FALLING_NOISES = np.array([(0.14, 0.14, 0.2, [_FALLING_LIMB_NOISES] * 2)], FallingActionRow.dtype).view("f4")
 
 RECIPES = {
     "tracking": Recipe(
@@ -65,12 +68,41 @@ RECIPES = {
             382e6: 0.005,
         },
     ),
+    "falling": Recipe(
+        (160, 128),
+        (192, 128),
+        _FALLING_NOISES / FALLING_RANGES,
+        spreads={14e6: 1.0, 40e6: 0.55, 43e6: 0.8, 54e6: 0.5},
+        hardness={0: 1.0},
+        divergences={30e6: 0.045, 42e6: 0.012, 43e6: 0.045, 50e6: 0.04, 56e6: 0.01},
+    ),
     "rising": Recipe(
         (256, 192),
         (256, 128),
         _RISING_NOISES / RISING_RANGES,
-        spreads={12e6: 1.0, 24e6: 0.66, 40e6: 0.66, 46e6: 0.55, 53e6: 0.65, 58e6: 0.65, 60e6: 0.5},
+        spreads={
+            12e6: 1.0,
+            24e6: 0.66,
+            40e6: 0.66,
+            46e6: 0.55,
+            53e6: 0.65,
+            58e6: 0.65,
+            60e6: 0.5,
+            61e6: 0.7,
+            68e6: 0.65,
+            74e6: 0.45,
+        },
         hardness={0: 0.3, 5e6: 1.0},
-        divergences={41e6: 0.035, 46e6: 0.025, 52e6: 0.012, 53e6: 0.04, 58e6: 0.04, 60e6: 0.012},
+        divergences={
+            41e6: 0.035,
+            46e6: 0.025,
+            52e6: 0.012,
+            53e6: 0.04,
+            58e6: 0.04,
+            60e6: 0.012,
+            61e6: 0.04,
+            69e6: 0.035,
+            74e6: 0.008,
+        },
     ),
 }

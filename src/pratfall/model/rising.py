@@ -34,7 +34,9 @@ RISING_RANGES = np.array([(0.6, 0.6, [(1.3, 1.3, 1.0, 1.0, 0.8)] * 2)], RisingAc
 RISING_ACTION_COUNT = len(RISING_RANGES)
 
 
-class RisingSideRow(Row):
+class LimbsRow(Row):
+    """One side's arm and leg."""
+
     shoulder: JointRow
     elbow: HingeRow
     hip: JointRow
@@ -47,6 +49,10 @@ class RisingSideRow(Row):
     clearances: Annotated[Floats, "f4", (2, SEGMENTS_A_LIMB)]  # of each part over the ground
     weaknesses: Annotated[Floats, "f4", 2]
     foot_up: Vector
+
+
+class RisingSideRow(Row):
+    limbs: LimbsRow
     # The time that is left of the clip, shared between the two nearest stages, for the side that leads.
     stages: Annotated[Floats, "f4", STAGES]
     cycle: Annotated[Floats, "f4", 2]  # the cosine and the sine of its phase in a crawl
@@ -59,7 +65,7 @@ class RisingObservationRow(Row):
     goal_velocity: Vector
     slope: Vector
     load: Float32
-    from_back: Float32
+    from_back: Float32  # 1 in the clip that sits up, and -1 while it rolls over
     blended: Float32  # how far the goals have gone from how it lay to the clip's
     delay: Float32
     rate: Float32  # of playback

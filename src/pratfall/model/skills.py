@@ -1,8 +1,9 @@
-"""The two things that a policy may be trained to do."""
+"""The three things that a policy may be trained to do."""
 
 from typing import NamedTuple
 
 from pratfall.maths.records import Row
+from pratfall.model.falling import FallingActionRow, FallingObservationRow
 from pratfall.model.rising import RisingActionRow, RisingObservationRow
 from pratfall.model.tracking import ActionRow, ObservationRow
 
@@ -19,5 +20,6 @@ class Skill(NamedTuple):
 
 SKILLS = {
     "tracking": Skill(ObservationRow, ActionRow),
+    "falling": Skill(FallingObservationRow, FallingActionRow),
     "rising": Skill(RisingObservationRow, RisingActionRow),
 }

@@ -71,6 +71,7 @@ class RigRow(Row):
     centre_height: float  # of mass, over the hips at rest
     lever: float  # at which its weight resists getting up, over the reference's; for a person, the size
     rising_pace: float  # at most 1: a body whose weight is high for its legs turns over more slowly
+    rolls_over: bool  # to get up from its back, in place of sitting up
     foot_roll: float  # share of a clip's tilt of the foot; a long one lifts the heel as far with less
     offsets: Annotated[Floats, "f8", (BONE_COUNT, 3)]  # each bone from its parent, the hips from the ground
     thigh: float
@@ -106,6 +107,7 @@ def measure_rig(figure: Figure) -> RigRow:
         1 + TOPPLING * (excess + max(seat - WIDEST_SEAT, 0)) + SNAGGING * (1 - roll)
     )
     rig["rising_pace"] = (1 + excess) ** -0.5
+    rig["rolls_over"] = seat > WIDEST_SEAT
     rig["arm_spread"] = _arm_spread(figure.ragdoll)
     boxes = np.array([_bounds(body.shape) - body.origin for body in figure.ragdoll.bodies])
     rig["arm_poses"] = list(fitted_arm_poses(boxes, rig["size"]))

@@ -1,11 +1,12 @@
 """The compiled parts of an episode: its start, and its steps."""
 
+import math
 from typing import NamedTuple
 
 from pratfall.control.actions import decide
 from pratfall.control.gains import Gains
 from pratfall.control.sensing import foot_part, sense
-from pratfall.control.state import RISE, UPRIGHT
+from pratfall.control.state import DOWN, FALL, RISE, UPRIGHT
 from pratfall.control.surroundings import Surroundings, seen_from, with_terrain
 from pratfall.control.wounds import mend, wound
 from pratfall.maths.arrays import Floats, Ints, Records
@@ -28,6 +29,7 @@ from pratfall.sim.ragdolls.hits import PUSH_TICKS
 from pratfall.sim.ragdolls.policy import is_unwary, observe_actor
 from pratfall.sim.scenery.reference_frames import bodies_inwards, pivot_of, tilt_frame
 from pratfall.sim.tiers.scheduler import SHAKEN_TIME
+from pratfall.training.falling_rewards import judge_falling, note_blows
 from pratfall.training.rising_rewards import judge_rising
 from pratfall.training.solver.collision import collide_scenery, wall_gap
 from pratfall.training.solver.state import THIGHS
@@ -105,17 +107,18 @@ def step_batch(
                 _after_tick(batch, body, _around(world, batch.episodes[body]), gains)
         for body in range(first, first + LANES):
             actor, episode = batch.actors[body], batch.episodes[body]
-            if episode.rising:
-                judge_rising(
-                    actor, seen_from(_around(world, episode), actor.outlook), episode.memory, terms[body]
-                )
+            seen = seen_from(_around(world, episode), actor.outlook)
+            if episode.mode == RISE:
+                judge_rising(actor, seen, episode.memory, terms[body])
+            elif episode.mode == FALL:
+                judge_falling(actor, seen, episode.memory, terms[body])
             else:
                 judge(actor, episode.memory, terms[body])
             remember(actor, episode.memory)
-            outcomes[body] = FELL
-            if terms[body, 0] > 0.0 and actor.control.mode == (RISE if episode.rising else UPRIGHT):
+            outcomes[body], sound = FELL, not math.isnan(terms[body].sum())
+            if sound and actor.control.mode == episode.mode:
                 outcomes[body] = GOING
-            elif terms[body, 0] > 0.0 and actor.control.mode == UPRIGHT:
+            elif sound and actor.control.mode == (DOWN if episode.mode == FALL else UPRIGHT):
                 outcomes[body] = ROSE
             episode.steps += 1
 
@@ -125,7 +128,7 @@ def read_observations(batch: Batch, world: Surroundings, values: Floats, secrets
     for body in range(len(values)):
         actor, episode, secret = batch.actors[body], batch.episodes[body], secrets[body]
         observe_actor(actor, _around(world, episode), values[body])
-        heading = actor.control.rising.heading if episode.rising else actor.animation.heading
+        heading = actor.control.rising.heading if episode.mode == RISE else actor.animation.heading
         wait = (episode.push.step - episode.steps) * STEP_TIME
         secret.push_nearness = max(1.0 - wait / NOTICE, 0.0)
         to_come = secret.push_nearness * (1.0 + min(wait, 0.0) / (PUSH_STEPS * STEP_TIME))
@@ -173,7 +176,7 @@ def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tic
     if actor.control.injuries.any:
         mend(actor.control, actor.animation)
     actor.outlook.unwary = is_unwary(actor)
-    if not episode.rising:
+    if episode.mode == UPRIGHT:
         choose_gait(actor, viewed(world.terrain, actor.outlook))
     drive_actor(actor, world, gains, drives)
     pelvis = group.bodies[0]
@@ -206,6 +209,8 @@ def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> N
     sense(actor.control, actor.rig, viewed(world.terrain, actor.outlook), own, own_velocities)
     actor.shaken, actor.control.startled = actor.shaken - TICK, actor.control.startled - TICK
     note_tick(actor, episode.memory)
+    if episode.mode == FALL:
+        note_blows(actor, viewed(world.terrain, actor.outlook), episode.memory)
     for side in range(2):
         if not episode.level:
             note_stub(episode.memory, wall_gap(batch.groups[body // LANES], body % LANES, FEET[side]))

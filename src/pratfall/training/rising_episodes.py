@@ -15,6 +15,7 @@ from pratfall.control.state import RISE
 from pratfall.control.surroundings import Surroundings, seen_from
 from pratfall.control.wounds import mend
 from pratfall.maths.arrays import Floats
+from pratfall.maths.inference import infer_all, network_of
 from pratfall.maths.kernel import allocating
 from pratfall.maths.placements import put_placement
 from pratfall.maths.rotations import IDENTITY, about_y, put_quat, quat
@@ -22,17 +23,18 @@ from pratfall.maths.vectors import ZERO, Vec, put_vec, vec
 from pratfall.model.humanoid import ARM_GROUP, BONE_COUNT, LEG_GROUP, SEGMENT_COUNT
 from pratfall.model.policy import Singles
 from pratfall.model.skills import SKILLS
-from pratfall.model.tracking import ACTION_COUNT
 from pratfall.motion.database import Database
 from pratfall.motion.feet import tilt_of
 from pratfall.sim.core.poses import copy_pose
 from pratfall.sim.core.state import ActorRow
 from pratfall.sim.ragdolls.handover import to_ragdoll
+from pratfall.sim.ragdolls.policy import our_policy
 from pratfall.training.episodes import NEVER, Episodes, Result
+from pratfall.training.falling_episodes import FallingEpisodes
 from pratfall.training.kernels import floor_at
 from pratfall.training.orders import along, plan_push
 from pratfall.training.rising_rewards import TERMS, stance_of
-from pratfall.training.tracking_episodes import WORST_WOUND, TrackingEpisodes
+from pratfall.training.tracking_episodes import WORST_WOUND
 from pratfall.training.tracking_rewards import STEP_TIME
 
 LYING = 0.7  # share of the episodes that begin as a fall left the body, and not part way into the clip
@@ -50,8 +52,7 @@ WORTH = 50.0  # of being up, in steps' rewards
 LEAST_WORTH = 0.55  # share of WORTH that the worst stance gets
 FALLS = 12  # how many sets of lying poses there are
 FALLERS = 128  # bodies that are let fall to make one set
-FALLING_STEPS = 170  # steps for which they are simulated
-FELLING = (2.0, 6.0)  # N·s/kg of the pushes that they get
+FALLING_STEPS = 100  # steps for which they are simulated
 
 
 class RisingEpisodes(Episodes):
@@ -82,6 +83,7 @@ class RisingEpisodes(Episodes):
         actor, crawling, frame = batch.actors[body], random.random() < CRAWLING, -1
         clip = int(random.integers(CRAWL + crawling))
         injuries = actor["control"]["injuries"]
+        actor["control"]["rising"]["failures"] = random.integers(4)  # so that every build tries both ways
         if random.random() < LAME:
             injuries["wounds"]["damage"] = random.uniform(0, WORST_WOUND, LEG_GROUP + 2) * (
                 random.random(LEG_GROUP + 2) < 0.3
@@ -100,7 +102,7 @@ class RisingEpisodes(Episodes):
         at, lying = Vec(x, floor_at(world, x, z), z), self._lying[random.integers(len(self._lying))]
         heading = random.uniform(-math.pi, math.pi)
         lay_down(actor, world, at, heading, lying, clip, frame, batch.poses[body], batch.velocities[body])
-        self.rows[body]["rising"] = True
+        self.rows[body]["mode"] = RISE
         if crawling:
             self._command(body)
         if random.random() < PUSHED:
@@ -128,10 +130,18 @@ class RisingEpisodes(Episodes):
 @lru_cache(maxsize=FALLS)
 def lying_poses(seed: int, cast: tuple[Character, ...], database: Database) -> Floats:
     """(pose, bone, 4): how bodies lie on level ground, once they have been pushed over or have tripped."""
-    episodes = TrackingEpisodes(FALLERS, np.random.default_rng(seed), cast, database, FELLING)
+    episodes, policy = (
+        FallingEpisodes(FALLERS, np.random.default_rng(seed), cast, database),
+        our_policy("falling"),
+    )
     control, waiting, found = episodes.batch.actors["control"], episodes.rows["level"].copy(), []
+    network, actions = (
+        network_of(policy.weights, policy.biases),
+        np.empty((FALLERS, policy.ends[1]), np.float32),
+    )
     for _ in range(FALLING_STEPS):
-        episodes.step(np.zeros((FALLERS, ACTION_COUNT)))
+        infer_all(network, episodes.observations()[0], actions)
+        episodes.step(actions)
         down = waiting & (control["mode"] == RISE)
         found.append(control["rising"]["start"][down])
         waiting &= ~down

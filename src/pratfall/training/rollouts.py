@@ -16,6 +16,7 @@ from pratfall.motion.default_database import default_database
 from pratfall.motion.frames import FRAME
 from pratfall.training.bodies import PEOPLE, usual_cast
 from pratfall.training.episodes import Episodes
+from pratfall.training.falling_episodes import FallingEpisodes
 from pratfall.training.played_clips import some_clips
 from pratfall.training.retries import Retries
 from pratfall.training.rising_episodes import RisingEpisodes
@@ -54,6 +55,8 @@ def _database(motion: str | None) -> Database:
 
 def _episodes(rollout: Rollout, skill: str | None, random: np.random.Generator) -> Episodes:
     cast, database = _cast(*rollout.models), _database(rollout.motion)
+    if skill == "falling":
+        return FallingEpisodes(BODIES, random, cast, database)
     if skill == "rising":  # which depends far more on the build
         return RisingEpisodes(BODIES, random, cast + usual_cast()[PEOPLE:], database, 1 - rollout.hardness)
     pushes = PUSHES[0], PUSHES[0] + (PUSHES[1] - PUSHES[0]) * rollout.hardness

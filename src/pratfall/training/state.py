@@ -29,7 +29,7 @@ class PushRow(Row):
 class EpisodeRow(Row):
     serial: int
     steps: int
-    rising: bool  # it is to get up, and not to stay up
+    mode: int  # of its controller, in which it is to stay: UPRIGHT, FALL or RISE
     level: bool  # there are no props on its plot
     late: bool  # its actions take effect a tick after they are decided
     stiffness: float  # these two are factors for its motors

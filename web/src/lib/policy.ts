@@ -1,7 +1,8 @@
 // Reads a learned policy's file, which docs/learning.md describes, and runs its network in the core.
+import falling from "../../../src/pratfall/control/falling.safetensors" with { type: "bytes" };
 import rising from "../../../src/pratfall/control/rising.safetensors" with { type: "bytes" };
 import tracking from "../../../src/pratfall/control/tracking.safetensors" with { type: "bytes" };
-import { type Body, RISE, UPRIGHT } from "./body.js";
+import { type Body, FALL, RISE, UPRIGHT } from "./body.js";
 import constants from "./constants.json" with { type: "json" };
 import { decide, LayerRow, observe, runLayer, type SpanRow } from "./core/bindings.js";
 import { fill } from "./core/fields.js";
@@ -14,23 +15,25 @@ export const { DECISION_TICKS } = constants.tracking;
 /** How many values each skill's policy takes and gives. */
 const ENDS = tables.policies;
 
-let ours: Record<Policy["skill"], Policy> | undefined;
+const SKILLS = Object.keys(ENDS) as Policy["skill"][];
+/** The skill that each of the controller's modes needs. */
+const BY_MODE: Partial<Record<number, Policy["skill"]>> = { [UPRIGHT]: "tracking", [FALL]: "falling", [RISE]: "rising" };
+
+let ours: Policy[] | undefined;
 
 /** @internal One for each skill. */
 export class Policies {
-  readonly tracking: Policy;
-  readonly rising: Policy;
+  private readonly chosen: Policy[];
 
   /** Each that is given takes the place of ours for its skill. */
   constructor(given: Policy[]) {
-    ours ??= { tracking: new Policy(tracking.buffer), rising: new Policy(rising.buffer) };
-    this.tracking = given.find(({ skill }) => skill === "tracking") ?? ours.tracking;
-    this.rising = given.find(({ skill }) => skill === "rising") ?? ours.rising;
+    ours ??= [tracking, falling, rising].map(({ buffer }) => new Policy(buffer));
+    this.chosen = [...given, ...ours];
   }
 
   advise(body: Body): void {
-    if (body.control.mode === UPRIGHT) this.tracking.advise(body);
-    else if (body.control.mode === RISE) this.rising.advise(body);
+    const wanted = BY_MODE[body.control.mode];
+    this.chosen.find(({ skill }) => skill === wanted)?.advise(body);
   }
 }
 
@@ -41,7 +44,7 @@ interface Tensor {
 }
 
 export class Policy {
-  /** Whether it keeps a body on its feet, or gets it up. */
+  /** Whether it keeps a body on its feet, lands it in a fall, or gets it up. */
   readonly skill: keyof typeof ENDS;
   private readonly layers: LayerRow[] = [];
 
@@ -65,7 +68,8 @@ export class Policy {
         throw new Error(`the policy's ${name} holds a number that is not finite`);
       return found;
     };
-    this.skill = tensors["layers.0.weight"]?.shape?.[1] === ENDS.rising[0] ? "rising" : "tracking";
+    const senses = tensors["layers.0.weight"]?.shape?.[1];
+    this.skill = SKILLS.find((skill) => ENDS[skill][0] === senses) ?? "tracking";
     const { layers } = this;
     for (let inputs = ENDS[this.skill][0], last = false; !last; ) {
       const [name, next] = [0, 1].map((on) => `layers.${layers.length + on}`);

@@ -19,7 +19,7 @@ def arouse(control: ControlRow, index: int, urge: float) -> float:
         reflex.clock = 0.0
         return 0.0
     if reflex.clock == 0.0:
-        reflex.quirks[0], reflex.quirks[1] = _roll(control), _roll(control)
+        reflex.quirks[0], reflex.quirks[1] = roll(control), roll(control)
     reflex.clock += TICK
     wanted = urge if reflex.clock * control.wits * control.temperament.alertness > reflex.delay else 0.0
     reflex.weight += clamp(wanted - reflex.weight, -TICK / RELEASE_TIME, TICK / ATTACK_TIME)
@@ -27,7 +27,7 @@ def arouse(control: ControlRow, index: int, urge: float) -> float:
 
 
 @kernel
-def _roll(control: ControlRow) -> float:
+def roll(control: ControlRow) -> float:
     """From -1 to 1."""
     control.dice = next_state(control.dice)
     return 2.0 * share_of(control.dice) - 1.0

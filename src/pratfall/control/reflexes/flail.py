@@ -25,7 +25,7 @@ def flail(control: ControlRow, rig: RigRow) -> None:
         return
     for side in range(2):
         quirk, first = reflex.quirks[side], THIGH + side * SEGMENTS_A_LIMB
-        circle_arm(control, side, reflex.clock * (ARM_RATE + 1.5 * quirk) + 2.0 * side, weight, 0.7)
+        circle_arm(control, side, reflex.clock * (ARM_RATE + 1.5 * quirk) + 2.0 * side, 1.0, 0.8, weight, 0.7)
         phase = reflex.clock * (LEG_RATE + reflex.quirks[0]) + math.pi * side
         hip = Vec(-0.5 - 0.65 * math.sin(phase), 0.0, 0.18 * (1 - 2 * side))
         ease(control.parts[first], exp(hip), weight, 0.3)

@@ -6,6 +6,7 @@ A new one also needs its name in `REFLEXES`, in `control/state.py`, and its dela
 import numpy as np
 
 from pratfall.assets.tables import table
+from pratfall.control.falling_actions import correct_falling
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.brace import brace
 from pratfall.control.reflexes.catch_fall import catch_fall
@@ -44,7 +45,7 @@ def react(
     reel(control)
     droop(control)
     writhe(control)
-    stagger(control, gains.stagger)
+    stagger(control, rig, gains.stagger)
     trip(control, animation, rig, world.terrain, gains.trip)
     windmill(control, rig)
     flinch(control)
@@ -52,5 +53,6 @@ def react(
     flail(control, rig)
     catch_fall(control, rig, gains.fall)
     protect_head(control, rig, gains.fall)
+    correct_falling(control, rig)
     brace(control, animation, rig, world.terrain)
     grab(control, rig, world.terrain.outlook, world.rails, world.fixed_rails, gains.ride)

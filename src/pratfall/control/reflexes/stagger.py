@@ -5,20 +5,27 @@ import math
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
+from pratfall.control.reflexes.settle import choose_gesture, settle
 from pratfall.control.state import STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import log, quat
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, smoothstep, vec
-from pratfall.model.humanoid import CHEST, HEAD, PELVIS
+from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
+from pratfall.rigging.rig import RigRow
 
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
 LOOSE_NECK = 0.4
-WARINESS = 0.4  # share of the gesture that outlasts a stagger
-SETTLING_TIME = 2.2  # s over which that share fades
-HUNCH = 0.3  # rad by which the trunk bends forwards as the stagger settles
-ELBOW = 1.15  # rad by which the elbows are bent
+WARINESS = 0.3  # share of the reflex that outlasts a stagger
+SETTLING_TIME = 2.6  # s over which that share fades
+SETTLED_URGE = 0.9  # under which a body that has been caught begins to settle
+GESTURE_TIME = 0.8  # s, near the end of the settling, over which it leaves its gesture
+ELBOW = 1.1  # rad by which the elbows are bent
 FLEXING = 0.4  # rad by which the elbows swing either way from that
 FLEXING_RATE = 8.0  # rad/s of that swing's cycle
+HEIGHT_QUIRK, LEAD_QUIRK, ELBOW_QUIRK = 0.35, 0.35, 0.55  # by which an arm differs between bouts
+SHOULDER_SWING = 0.3  # rad by which the trunk twists, for each rad between the thighs
+COUNTERSWING = 0.6  # of an arm's lead, for each rad by which the other side's thigh is further ahead
 CROUCH_DEPTH = 0.07  # m
 DROPPING_SPEED = 1.5  # m/s downwards, above which the trunk bows for the landing
 STRAIGHT_DOWN = 0.9  # m/s over the ground, under which a drop counts as straight down
@@ -26,12 +33,13 @@ STRAIGHT_DOWN = 0.9  # m/s over the ground, under which a drop counts as straigh
 
 @kernel
 def wary_crouch(control: ControlRow) -> float:
-    """Metres by which the hips sink in a stagger, and stay down while it settles."""
-    return CROUCH_DEPTH * smoothstep(control.reflexes[STAGGER].weight / WARINESS)
+    """Metres by which the hips sink in a stagger. Some stay down while they settle, and some straighten."""
+    reflex = control.reflexes[STAGGER]
+    return CROUCH_DEPTH * smoothstep(reflex.weight / (WARINESS * (2.2 + reflex.quirks[1])))
 
 
 @kernel
-def stagger(control: ControlRow, gains: Gains) -> None:
+def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     dropping = smoothstep(-control.velocity[1] / DROPPING_SPEED - 1.0) * (control.mode == UPRIGHT)
     if dropping > 0.0:  # one who drops straight down would else land on the heels, and topple back
         dropping *= 1.0 - smoothstep(length(flat(vec(control.velocity))) / STRAIGHT_DOWN)
@@ -41,20 +49,36 @@ def stagger(control: ControlRow, gains: Gains) -> None:
     reflex.hold = max(reflex.hold - TICK, urge * SETTLING_TIME) * (control.mode == UPRIGHT)
     weight = arouse(control, STAGGER, max(urge, WARINESS * smoothstep(reflex.hold / SETTLING_TIME)))
     if weight == 0.0:
+        control.settling.gesture, control.settling.share = 0, 0.0
         return
     toppling = capped(in_chest(control, vec(control.toppling)), 0.5)
     control.parts[HEAD].firmness = 1.0 + (LOOSE_NECK - 1.0) * weight
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = 1.0 + (gains.spine_firmness - 1.0) * weight
-    bow = toppling.z * gains.bend_ahead + HUNCH * (1.0 - urge)
-    bend_trunk(control, Vec(bow, 0.0, -toppling.x * gains.bend_aside) * weight)
+    left, right = control.parts[THIGH], control.parts[THIGH + SEGMENTS_A_LIMB]
+    stride = log(quat(left.local)).x - log(quat(right.local)).x  # rad by which the right thigh is ahead
+    twist = SHOULDER_SWING * (reflex.quirks[0] * urge - stride)
+    bend_trunk(control, Vec(toppling.z * gains.bend_ahead, twist, -toppling.x * gains.bend_aside) * weight)
     for side in range(2):
-        outwards, quirk = 1 - 2 * side, reflex.quirks[side]
-        # The arm away from the fall rises further, and both come forward.
-        height = clamp(gains.arm_height - gains.arm_rise * toppling.x * outwards + 0.12 * quirk, -1.0, 0.4)
-        ahead = gains.arm_ahead + gains.arm_throw * toppling.z - 0.15 * quirk
-        direction = Vec(0.75 * outwards, height, max(ahead, -0.1))
-        elbow = (
-            ELBOW + 0.25 * quirk + FLEXING * urge * math.sin(reflex.clock * FLEXING_RATE + 2.0 * side + quirk)
-        )
-        aim_arm(control, side, direction, elbow, weight, gains.arm_firmness)
+        _throw_arm(control, side, toppling, stride, urge, gains)
+    if urge == 1.0 and control.stumbling:
+        choose_gesture(control, toppling)
+    lasting = smoothstep(reflex.hold / GESTURE_TIME - 0.8 + 0.5 * reflex.quirks[0])
+    lasting *= min(2.0 * weight / WARINESS, 1.0)
+    settle(control, rig, lasting * (1.0 - smoothstep(urge / SETTLED_URGE)))
+
+
+@kernel
+def _throw_arm(
+    control: ControlRow, side: int, toppling: Vec, stride: float, urge: float, gains: Gains
+) -> None:
+    """The arm away from the fall rises further, and both come forward."""
+    reflex = control.reflexes[STAGGER]
+    outwards, quirk = 1 - 2 * side, reflex.quirks[side]
+    rise = gains.arm_rise * -toppling.x * outwards * (0.7 + 0.6 * quirk)
+    height = clamp(gains.arm_height + rise + HEIGHT_QUIRK * quirk, -1.0, 0.4)
+    ahead = gains.arm_ahead + gains.arm_throw * toppling.z - LEAD_QUIRK * quirk
+    direction = Vec(0.75 * outwards, height, max(ahead + COUNTERSWING * stride * outwards, -0.4))
+    elbow = ELBOW + ELBOW_QUIRK * reflex.quirks[1 - side]
+    elbow += FLEXING * urge * math.sin(reflex.clock * FLEXING_RATE + 2.0 * side + quirk)
+    aim_arm(control, side, direction, max(elbow, 0.2), reflex.weight, gains.arm_firmness)

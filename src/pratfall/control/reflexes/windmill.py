@@ -10,7 +10,10 @@ from pratfall.maths.vectors import Vec, smoothstep, vec
 from pratfall.rigging.rig import RigRow
 
 LEAST_TOPPLE, FULL_TOPPLE = 0.25, 0.4  # m by which the capture point is out, ahead or behind
-RATE = 12.0  # rad/s
+RATE = 10.5  # rad/s
+# By these, an arm's rate, its first phase and its elbow's bend differ between bouts.
+RATE_QUIRK, PHASE_QUIRK, ELBOW_QUIRK = 0.25, 1.5, 0.5
+SMALLEST_CIRCLE = 0.3  # share of a whole swing. An arm that makes a smaller circle makes it low down.
 
 
 @kernel
@@ -25,12 +28,19 @@ def windmill(control: ControlRow, rig: RigRow) -> None:
     weight = arouse(control, WINDMILL, max(urge, reflex.weight * unfinished))
     if weight > 0.0:
         for side in range(2):
-            phase = (reflex.clock - reflex.delay) * RATE / rig.slowness + 0.9 + 0.6 * reflex.quirks[side]
-            circle_arm(control, side, phase * reflex.way, weight, 0.8)
+            own, other = reflex.quirks[side], reflex.quirks[1 - side]
+            turned = (reflex.clock - reflex.delay) * RATE * (1.0 + RATE_QUIRK * other) / rig.slowness
+            size = SMALLEST_CIRCLE + (1.0 - SMALLEST_CIRCLE) * (0.5 + 0.5 * own)
+            phase, elbow = (turned + 0.5 + PHASE_QUIRK * other) * reflex.way, 1.1 - ELBOW_QUIRK * own
+            circle_arm(control, side, phase, size, elbow, weight, 0.8)
 
 
 @kernel
-def circle_arm(control: ControlRow, side: int, phase: float, share: float, firmness: float) -> None:
+def circle_arm(
+    control: ControlRow, side: int, phase: float, size: float, elbow: float, share: float, firmness: float
+) -> None:
     """The arm is down at a phase of 0, and goes on backwards, over the top and forwards."""
-    direction = Vec(0.8 * (1 - 2 * side), -0.05 - 0.95 * math.cos(phase), 0.45 - 0.75 * math.sin(phase))
-    aim_arm(control, side, direction, 0.8 + 0.3 * math.sin(phase), share, firmness)
+    direction = Vec(
+        0.8 * (1 - 2 * side), size * 0.95 * (1.0 - math.cos(phase)) - 1.0, 0.45 - 0.75 * math.sin(phase)
+    )
+    aim_arm(control, side, direction, elbow + 0.3 * math.sin(phase), share, firmness)

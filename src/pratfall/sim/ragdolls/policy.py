@@ -1,4 +1,4 @@
-"""Runs a policy for every ragdoll that is on its feet or getting up. They take turns, every other tick."""
+"""Runs the policy for each ragdoll's mode. The ragdolls take turns, every other tick."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pratfall.control.actions import decide
+from pratfall.control.falling_observations import observe_falling
 from pratfall.control.observations import observe_body
 from pratfall.control.rising_observations import observe_rising
-from pratfall.control.state import RISE, UPRIGHT
+from pratfall.control.state import FALL, RISE, UPRIGHT
 from pratfall.control.surroundings import Surroundings
 from pratfall.errors import PratfallError, checked_path
 from pratfall.formats.policy import read_policy
@@ -17,8 +18,9 @@ from pratfall.maths.inference import ROWS, Network, infer, network_of, room_for
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.records import Rows
 from pratfall.maths.vectors import clamp
+from pratfall.model.falling import FALLING_OBSERVATION
 from pratfall.model.policy import Policy
-from pratfall.model.rising import RISING_OBSERVATION
+from pratfall.model.rising import RISING_OBSERVATION, RISING_OBSERVATION_COUNT
 from pratfall.model.tracking import DECISION_TICKS, LARGEST_OBSERVATION, OBSERVATION, OBSERVATION_COUNT
 from pratfall.motion.terrain import viewed
 from pratfall.sim.core.state import ActorRow
@@ -29,6 +31,7 @@ OUR_POLICIES = Path(__file__).parents[2] / "control"
 
 class Networks(NamedTuple):
     tracking: Network
+    falling: Network
     rising: Network
 
 
@@ -37,7 +40,7 @@ def our_policy(skill: str) -> Policy:
 
 
 def chosen_networks(policy: PathLike | bool | None) -> Networks:
-    """A file takes the place of ours for its skill. Anything else leaves ours, as a body needs both."""
+    """A file takes the place of ours for its skill. Anything else leaves ours, as a body needs them all."""
     chosen = {}
     if not isinstance(policy, bool | None):
         found = read_policy(path := checked_path("policy", policy))
@@ -61,7 +64,7 @@ def run_policy(
     world: Surroundings,
     networks: Networks,
 ) -> None:
-    for mode, network in ((UPRIGHT, networks.tracking), (RISE, networks.rising)):
+    for mode, network in ((UPRIGHT, networks.tracking), (FALL, networks.falling), (RISE, networks.rising)):
         room, waiting, count = room_for(network), np.empty(ROWS, np.int64), 0
         for index in range(first, len(slots), step):
             actor = actors[slots[index]]
@@ -82,9 +85,12 @@ def observe_actor(actor: ActorRow, world: Surroundings, values: Floats) -> None:
     actor.outlook.unwary, actions = is_unwary(actor), control.tracking.actions[:]
     if len(values) == OBSERVATION_COUNT:
         observe_body(control, animation, actor.rig, world.motions, terrain, values.view(OBSERVATION)[0])
-    else:
+    elif len(values) == RISING_OBSERVATION_COUNT:
         values[:], actions, seen = 0.0, control.rising.actions[:], values.view(RISING_OBSERVATION)[0]
         observe_rising(control, animation, actor.rig, world.get_ups, terrain, seen)
+    else:
+        values[:], actions = 0.0, control.falling.actions[:]
+        observe_falling(control, actor.rig, terrain, values.view(FALLING_OBSERVATION)[0])
     actor.outlook.unwary, first = False, len(values) - len(actions)
     for index in range(len(values)):
         value = values[index] if index < first else actions[index - first]

@@ -1,0 +1,96 @@
+"""What a fall costs: the blows, going over the head, poses that people do not take, and effort."""
+
+import math
+
+from pratfall.control.sensing import clearance
+from pratfall.control.state import DOWN
+from pratfall.control.surroundings import Surroundings
+from pratfall.maths.arrays import Floats
+from pratfall.maths.kernel import kernel
+from pratfall.maths.rotations import log, quat
+from pratfall.maths.vectors import dot, length, vec
+from pratfall.model.humanoid import CHEST, FEET, HANDS, HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
+from pratfall.motion.terrain import Terrain
+from pratfall.sim.core.state import ActorRow
+from pratfall.training.tracking_rewards import MemoryRow
+
+# What each costs for each of its units, in steps' rewards. All are measured on the reference body.
+COSTS = {
+    "time": 0.08,  # a step, so that it comes to rest
+    "head": 7.0,  # m/s that the ground takes from the head
+    "blows": 0.35,  # (m/s)² that it takes from the trunk, the knees and the elbows
+    "nearness": 6.0,  # m by which the head is too near the ground
+    "inversion": 14.0,  # m by which the pelvis is over the chest
+    "legs": 1.1,  # m by which the feet and the knees are thrown up
+    "contortion": 1.0,  # rad² by which the spine, the neck and the hips are bent beyond ease
+    "thrashing": 0.006,  # (rad/s)² of the joints' spins
+    "effort": 0.7,  # the mean square of the actions
+    "rest": 8.0,  # m by which the hands and the feet are left in the air, at the end
+}
+TOUCHING = 0.03  # m from the ground within which a part's change of speed is a blow
+TENDERNESS = (0.5, 1.5, 2.5, 0.0, *(0.3, 0.2, 0.0) * 2, *(0.15, 0.05, 0.0) * 2)  # by part, for "blows"
+HEAD_ROOM = 0.09  # m
+LEVEL = 0.04  # m by which the pelvis may be over the chest
+LIFTS = (0.3, 0.4)  # m over the ground that a shin and a foot may be
+EASY_BENDS = (0.35, 0.35, 0.6)  # rad, of the spine's two joints and the neck
+EASY_SPLAY = 0.5  # rad by which a hip is turned out or in
+MOST_ALOFT = 1.5  # m
+
+
+@kernel
+def note_blows(actor: ActorRow, terrain: Terrain, memory: MemoryRow) -> None:
+    """After each tick."""
+    control, rig = actor.control, actor.rig
+    for index in range(SEGMENT_COUNT):
+        climb = control.parts[index].velocity[1] / rig.slowness
+        blow = max(min(climb, 0.0) - memory.climbs[index], 0.0)
+        if blow > 0.0 and clearance(control, rig, terrain, index) < TOUCHING * rig.size:
+            memory.head_blow += blow * (index == HEAD)
+            memory.blows += TENDERNESS[index] * blow**2
+        memory.climbs[index] = climb
+
+
+@kernel
+def judge_falling(actor: ActorRow, world: Surroundings, memory: MemoryRow, terms: Floats) -> None:
+    control, rig, legs, contortion, thrashing, effort = actor.control, actor.rig, 0.0, 0.0, 0.0, 0.0
+    for index in range(1, SEGMENT_COUNT):
+        spin = vec(control.parts[index].local_spin) * rig.slowness
+        thrashing += dot(spin, spin) / (SEGMENT_COUNT - 1)
+    for index in range(1, HEAD + 1):
+        contortion += max(length(log(quat(control.parts[index].local))) - EASY_BENDS[index - 1], 0.0) ** 2
+    for thigh in (THIGH, THIGH + SEGMENTS_A_LIMB):
+        turn = log(quat(control.parts[thigh].local))
+        contortion += max(math.hypot(turn.y, turn.z) - EASY_SPLAY, 0.0) ** 2
+        for part in range(2):
+            legs += max(_gap(actor, world, thigh + 1 + part) - LIFTS[part], 0.0)
+    for action in control.falling.decided[:]:
+        effort += action**2 / len(control.falling.decided)
+    over = (control.parts[PELVIS].centre[1] - control.parts[CHEST].centre[1]) / rig.size
+    costs = (
+        1.0,
+        memory.head_blow,
+        memory.blows,
+        max(HEAD_ROOM - _gap(actor, world, HEAD), 0.0),
+        max(over - LEVEL, 0.0),
+        min(legs, 2.0),
+        contortion,
+        thrashing,
+        effort,
+        _aloft(actor, world) if control.mode == DOWN else 0.0,
+    )
+    for index in range(len(costs)):
+        terms[index] = costs[index]
+    memory.head_blow = memory.blows = 0.0
+
+
+@kernel
+def _aloft(actor: ActorRow, world: Surroundings) -> float:
+    total = 0.0
+    for side in range(2):
+        total += _gap(actor, world, HANDS[side]) + _gap(actor, world, FEET[side])
+    return min(total, MOST_ALOFT)
+
+
+@kernel
+def _gap(actor: ActorRow, world: Surroundings, index: int) -> float:
+    return float(max(clearance(actor.control, actor.rig, world.terrain, index), 0.0) / actor.rig.size)
