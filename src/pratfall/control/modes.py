@@ -41,10 +41,9 @@ STEEPEST_CHEST = 0.15  # the cosine of the tilt at which the chest has tipped
 # Above this, a tipped body has been swept off its feet, as on to a bonnet.
 SCOOPED_PELVIS = 1.35  # share of the pelvis's standing height
 # A body past all three of these has been bowled over. None of 700 who stayed up after a hard shove got there.
-BOWLED_UPSET = 1.58  # m
+BOWLED_UPSET = 1.9  # m
 BOWLED_TILT = 0.55  # the cosine of the tilt of the line from the pelvis to the head
 BOWLED_RATE = 1.5  # 1/s at which that cosine is falling
-OVERTURNED = -0.4  # that cosine, 0.1 s on, past which the upset does not matter. A runner's is never large.
 THROWN = 1.6  # m of air under the feet, above which a body is falling
 ADRIFT = 0.15  # m of water under the feet, above which a floating body has lost its footing
 LYING_SPEED = 0.35  # m/s under which a fallen body counts as still
@@ -168,5 +167,4 @@ def _is_bowled_over(control: ControlRow, rig: RigRow) -> bool:
     trunk = vec(head.centre) - vec(pelvis.centre)
     sinking = (pelvis.velocity[1] - head.velocity[1]) * rig.slowness
     tipping = trunk.y < BOWLED_TILT * length(trunk) and sinking > BOWLED_RATE * length(trunk)
-    overturned = control.stumbling and trunk.y - 0.1 * sinking < OVERTURNED * length(trunk)
-    return bool(tipping and (control.upset > BOWLED_UPSET or overturned))
+    return bool(tipping and control.upset > BOWLED_UPSET)
