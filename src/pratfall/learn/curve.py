@@ -15,13 +15,11 @@ SMOOTHING = 0.03  # share of the run over which the line is averaged
 
 def save_curve(path: Path, rounds: Sequence[Round]) -> None:
     figure, steps = Figure((9, 3.2), layout="constrained"), np.array([each.steps for each in rounds]) / 1e6
-    panels = {
-        "Reward for a step": [each.reward for each in rounds],
-    }
-    if rounds[0].survived is None:
-        panels["Falls in a minute, while exploring"] = [each.falls or 0 for each in rounds]
-    else:
+    panels = {"Reward for a step": [each.reward for each in rounds]}
+    if rounds[0].survived is not None:
         panels["Pushes survived while exploring, %"] = [100 * (each.survived or 0) for each in rounds]
+    elif any(each.falls for each in rounds):  # an episode of falling cannot fail
+        panels["Falls in a minute, while exploring"] = [each.falls or 0 for each in rounds]
     window = np.ones(max(round(SMOOTHING * len(rounds)), 1))
     for place, (title, values) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place, title=title, xlabel="Millions of steps")
