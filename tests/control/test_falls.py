@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from balance_trials.falls import count_steps, land, time_to_rise
+from balance_trials.falls import count_steps, land, run_falls, time_to_rise
 
 import pratfall as pf
+from pratfall.control.get_ups import ROLL
 from pratfall.model.humanoid import HEAD
 
 
@@ -39,6 +40,24 @@ def test_nobody_is_declared_fallen_while_still_upright(world, cast):
 def test_the_fallen_get_up_unaided(cast, degrees, seconds):
     times = time_to_rise(from_all_round(cast, 4.5), 0, degrees, seconds)
     assert len(times) >= len(cast) - 1 and (times > seconds).sum() <= 2
+
+
+def test_most_fallers_keep_their_heads_off_the_ground(cast):
+    run = run_falls(from_all_round(cast * 3, 3.6), 0)
+    assert run["fell"].mean() > 0.8 and (run["head"][run["fell"] > 0] == 0).mean() > 0.6
+
+
+def test_someone_who_could_not_sit_up_rolls_over_and_gets_up(world, cast):
+    actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast)]
+    for actor in actors:
+        shove(actor, (0, 0, -4))
+    world.run(1)
+    rising, rolled = world._sim.table.rows["control"]["rising"][: len(actors)], set()
+    rising["failures"] = 1
+    for _ in range(40):
+        world.run(0.25)
+        rolled |= {actor for actor, clip in zip(actors, rising["clip"], strict=True) if clip >= ROLL}
+    assert len(rolled) >= 6 and sum("got_up" not in kinds(world, actor) for actor in rolled) <= 1
 
 
 def test_someone_who_lies_under_a_limp_body_gets_out_and_up(world, cast):

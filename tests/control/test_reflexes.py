@@ -60,6 +60,15 @@ def test_the_arms_come_down_slowly_after_a_stagger(world, cast):
     assert wider[0] > 0.08 and abs(wider[-1]) < 0.04
 
 
+def test_one_person_ends_the_same_stagger_in_several_ways(world, man):
+    actors = [world.spawn(man, (20 * place, 0, 0)) for place in range(12)]
+    shove(actors, (0, 0, -1.5))
+    world.run(2)
+    heights = np.array([[actor.position(hand)[1] for hand in HANDS] for actor in actors])
+    apart = np.abs(heights[:, None] - heights).max(2) > 0.2
+    assert apart.mean() > 0.4 and np.ptp(heights) > 0.5
+
+
 def test_the_arms_circle_at_the_limit_and_not_before(world, cast):
     hard, light = twins(world, cast[:4], ())
     shove(hard, (0, 0, -1.4))

@@ -88,6 +88,21 @@ def test_getting_up_is_trained_alike_and_its_policy_replaces_ours_for_that_alone
     assert stories == [(walked, True), (walked, False)]
 
 
+def test_falling_is_trained_alike_and_its_policy_acts_only_in_a_fall(tmp_path, man):
+    assert pf.learn_policy(tmp_path, skill="falling", steps=ROUND, **SMALL)["steps"] == ROUND
+    stories = []
+    for policy in (True, tmp_path / "policy.safetensors"):
+        with pf.World(policy=policy) as world:
+            actor = world.spawn(man)
+            actor.push((0, 0, 4.5 * man.ragdoll.mass))
+            world.run(0.2)
+            staggered = world.state_hash()
+            world.run(1.3)
+            assert actor.state in ("falling", "down")
+            stories.append((staggered, world.state_hash()))
+    assert stories[0][0] == stories[1][0] and stories[0][1] != stories[1][1]
+
+
 def test_a_model_that_cannot_walk_is_refused(tmp_path):
     with pytest.raises(pf.PratfallError, match=r"snake\.glb: it is no humanoid"):
         pf.learn_policy(tmp_path, models=[rigged(tmp_path / "snake.glb", strand(5), str)])
