@@ -47,6 +47,15 @@ def test_most_fallers_keep_their_heads_off_the_ground(cast):
     assert run["fell"].mean() > 0.8 and (run["head"][run["fell"] > 0] == 0).mean() > 0.6
 
 
+def test_a_fall_on_level_ground_seldom_lames_and_never_cripples(world, cast):
+    actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast * 3)]
+    for actor, (_, strength, heading) in zip(actors, from_all_round(actors, 4.5), strict=True):
+        shove(actor, (strength * math.sin(heading), 0, strength * math.cos(heading)))
+    world.run(2)
+    legs = np.array([max(actor.wounds.get(leg, 0) for leg in ("leftLeg", "rightLeg")) for actor in actors])
+    assert (legs > 0.12).mean() < 0.2 and legs.max() < 0.8  # at which one cannot run, and cannot stand
+
+
 def test_someone_who_could_not_sit_up_rolls_over_and_gets_up(world, cast):
     actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast)]
     for actor in actors:

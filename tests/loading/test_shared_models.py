@@ -95,8 +95,6 @@ def test_a_model_walks_recovers_falls_and_gets_up_with_no_configuration(
         actor.push((5.5 * character.ragdoll.mass, 0, 0))
         world.run(13)
         story = [event.kind for event in world.events if event.kind in ("fell", "got_up")]
-        if "cool_loops" in name and story == ["fell"]:
-            pytest.xfail("it is top-heavy on thin limbs, and unaided it gets up only a quarter of the time")
         assert story == ["fell", "got_up"]
     take.save(path := tmp_path / "take.glb")
     command = [sys.executable, shared / "tools" / "judge_take.py", validate(path)]

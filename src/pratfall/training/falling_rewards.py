@@ -18,7 +18,7 @@ from pratfall.training.tracking_rewards import MemoryRow
 COSTS = {
     "time": 0.08,  # a step, so that it comes to rest
     "head": 7.0,  # m/s that the ground takes from the head
-    "blows": 0.35,  # (m/s)² that it takes from the trunk, the knees and the elbows
+    "blows": 0.35,  # (m/s)² that it takes from the other parts, by their TENDERNESS
     "nearness": 6.0,  # m by which the head is too near the ground
     "inversion": 14.0,  # m by which the pelvis is over the chest
     "legs": 1.1,  # m by which the feet and the knees are thrown up
@@ -28,7 +28,8 @@ COSTS = {
     "rest": 8.0,  # m by which the hands and the feet are left in the air, at the end
 }
 TOUCHING = 0.03  # m from the ground within which a part's change of speed is a blow
-TENDERNESS = (0.5, 1.5, 2.5, 0.0, *(0.3, 0.2, 0.0) * 2, *(0.15, 0.05, 0.0) * 2)  # by part, for "blows"
+# By part. If the feet's blows were free, it would stop a tumble by stamping, hard enough to lame itself.
+TENDERNESS = (0.5, 1.5, 2.5, 0.0, *(0.3, 0.2, 0.1) * 2, *(0.15, 0.15, 0.45) * 2)
 HEAD_ROOM = 0.09  # m
 LEVEL = 0.04  # m by which the pelvis may be over the chest
 LIFTS = (0.3, 0.4)  # m over the ground that a shin and a foot may be
