@@ -64,10 +64,11 @@ class MemoryRow(Row):
     slip: float
     ordinary_velocity: Vector64  # which takes the same pushes, and follows the commands with a lag
     spins: Annotated[Floats, "f8", (SEGMENT_COUNT, 3)]  # a step ago
-    # These three are of a fall: see COSTS in falling_rewards.py.
+    # These four are of a fall: see COSTS in falling_rewards.py.
     climbs: Annotated[Floats, "f8", SEGMENT_COUNT]  # of each part, a tick ago
     head_blow: float
     blows: float
+    harm: float
 
 
 @kernel

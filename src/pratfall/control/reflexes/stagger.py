@@ -18,6 +18,7 @@ LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
 LOOSE_NECK = 0.4
 WARINESS = 0.3  # share of the reflex that outlasts a stagger
 SETTLING_TIME = 2.6  # s over which that share fades
+HURRIED = 1.3  # m/s at which it fades twice as fast, since a gait needs the arms and straighter knees
 SETTLED_URGE = 0.9  # under which a body that has been caught begins to settle
 GESTURE_TIME = 0.8  # s, near the end of the settling, over which it leaves its gesture
 ELBOW = 1.1  # rad by which the elbows are bent
@@ -46,7 +47,8 @@ def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         bend_trunk(control, Vec(gains.landing_bow * dropping, 0.0, 0.0))
     urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode == UPRIGHT)
     reflex = control.reflexes[STAGGER]
-    reflex.hold = max(reflex.hold - TICK, urge * SETTLING_TIME) * (control.mode == UPRIGHT)
+    hurry = 1.0 + length(flat(vec(control.tracking.expected_velocity))) / (HURRIED * rig.slowness)
+    reflex.hold = max(reflex.hold - TICK * hurry, urge * SETTLING_TIME) * (control.mode == UPRIGHT)
     weight = arouse(control, STAGGER, max(urge, WARINESS * smoothstep(reflex.hold / SETTLING_TIME)))
     if weight == 0.0:
         control.settling.gesture, control.settling.share = 0, 0.0
