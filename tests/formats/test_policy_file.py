@@ -22,7 +22,9 @@ def rewritten(about=None, **changes):
     return safetensors.numpy.save(arrays, {"pratfall": json.dumps(about or {"kind": "policy", "version": 1})})
 
 
-@pytest.mark.parametrize("kind", [{"version": 1}, {"skill": "tracking"}, {"skill": "falling"}, {"skill": "rising"}])
+@pytest.mark.parametrize(
+    "kind", [{"version": 1}, {"skill": "tracking"}, {"skill": "falling"}, {"skill": "rising"}]
+)
 @pytest.mark.parametrize("hidden", [(), (7,), (128, 128, 3)])
 def test_a_policy_reads_back_and_its_onnx_gives_the_same_actions(tmp_path, hidden, kind):
     inputs, actions = (policy := random_policy(hidden, **kind)).ends

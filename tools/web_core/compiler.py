@@ -6,9 +6,11 @@ LLVM writes one object file, which is already a module whose data starts at addr
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+from unittest.mock import patch
 
 import llvmlite.binding as llvm
 import numba
+from numba.core.base import BaseContext
 from numba.core.compiler_lock import global_compiler_lock
 
 from pratfall.maths.compiler.bitcode import linked
@@ -59,7 +61,7 @@ def compiled(kernels: Sequence[Callable[..., Any]]) -> bytes:
         modules |= translation.modules
         exports.append(_export(kernel, translation.descriptor.mangled_name))
     if any(b"numba.dynamic.globals" in each for each in modules):
-        raise ValueError("a kernel names an array that is too large to be compiled in")
+        raise ValueError("a kernel names an object that cannot be compiled in")
     module, names = linked(modules), {kernel.__name__ for kernel in kernels}
     module.link_in(llvm.parse_assembly("\n".join(exports)))
     module.triple, module.data_layout = TRIPLE, str(machine.target_data)
@@ -77,9 +79,15 @@ def _translated(kernel: Any) -> Any:
     arguments = tuple(
         plain.get(kind) or numba.from_dtype(kind.dtype) for kind in parameters_of(kernel).values()
     )
-    with global_compiler_lock, translating():
+    with global_compiler_lock, translating(), patch.object(BaseContext, "make_constant_array", _embedded):
         kernel.targetctx.refresh()
         return kernel.translated(arguments)
+
+
+def _embedded(context: Any, *arguments: Any, make: Any = BaseContext.make_constant_array) -> Any:
+    """numba would leave an array of over 1 MB where it is, and compile in only its address."""
+    with patch.object(context, "allow_dynamic_globals", False):
+        return make(context, *arguments)
 
 
 def _export(kernel: Any, symbol: str) -> str:

@@ -17,7 +17,11 @@ const ENDS = tables.policies;
 
 const SKILLS = Object.keys(ENDS) as Policy["skill"][];
 /** The skill that each of the controller's modes needs. */
-const BY_MODE: Partial<Record<number, Policy["skill"]>> = { [UPRIGHT]: "tracking", [FALL]: "falling", [RISE]: "rising" };
+const BY_MODE: Partial<Record<number, Policy["skill"]>> = {
+  [UPRIGHT]: "tracking",
+  [FALL]: "falling",
+  [RISE]: "rising",
+};
 
 let ours: Policy[] | undefined;
 

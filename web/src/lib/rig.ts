@@ -54,6 +54,8 @@ export class Rig {
   readonly lever: number;
   /** At most 1: a body whose weight is high for its legs turns over more slowly. */
   readonly risingPace: number;
+  /** To get up from its back, in place of sitting up. */
+  readonly rollsOver: boolean;
   readonly segments: Segment[];
 
   /** `places` are those of the pose's bones at rest. */
@@ -102,6 +104,7 @@ export class Rig {
     const seat = Math.max(Math.abs(this.segments[PELVIS].halfAxes[0].x) / this.size - WIDEST_SEAT, 0);
     this.lever = this.size * (1 + TOPPLING * (excess + seat) + SNAGGING * (1 - this.footRoll));
     this.risingPace = (1 + excess) ** -0.5;
+    this.rollsOver = seat > 0;
   }
 
   /** Each body's joint and rotation. */

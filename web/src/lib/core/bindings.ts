@@ -30,20 +30,21 @@ export const SegmentRow = field.rowOf(160, {
 });
 export interface SegmentRow extends InstanceType<typeof SegmentRow> {}
 
-export const RigRow = field.rowOf(3696, {
+export const RigRow = field.rowOf(3704, {
   size: field.number("f64", 0),
   slowness: field.number("f64", 8),
   mass: field.number("f64", 16),
   centreHeight: field.number("f64", 24),
   lever: field.number("f64", 32),
   risingPace: field.number("f64", 40),
-  footRoll: field.number("f64", 48),
-  offsets: field.numbers("f64", 66, 56),
-  thigh: field.number("f64", 584),
-  shin: field.number("f64", 592),
-  sole: field.row(SoleRow, 600),
-  armSpread: field.number("f64", 648),
-  segments: field.rows(SegmentRow, 16, 656),
+  rollsOver: field.flag(48),
+  footRoll: field.number("f64", 56),
+  offsets: field.numbers("f64", 66, 64),
+  thigh: field.number("f64", 592),
+  shin: field.number("f64", 600),
+  sole: field.row(SoleRow, 608),
+  armSpread: field.number("f64", 656),
+  segments: field.rows(SegmentRow, 16, 664),
 });
 export interface RigRow extends InstanceType<typeof RigRow> {}
 
@@ -230,6 +231,13 @@ export const PartRow = field.rowOf(184, {
 });
 export interface PartRow extends InstanceType<typeof PartRow> {}
 
+export const SettlingRow = field.rowOf(24, {
+  gesture: field.long(0),
+  turn: field.number("f64", 8),
+  share: field.number("f64", 16),
+});
+export interface SettlingRow extends InstanceType<typeof SettlingRow> {}
+
 export const TrackingRow = field.rowOf(568, {
   decided: field.numbers("f32", 38, 0),
   actions: field.numbers("f32", 38, 152),
@@ -247,7 +255,13 @@ export const TrackingRow = field.rowOf(568, {
 });
 export interface TrackingRow extends InstanceType<typeof TrackingRow> {}
 
-export const RisingRow = field.rowOf(1016, {
+export const FallingRow = field.rowOf(232, {
+  decided: field.numbers("f32", 29, 0),
+  actions: field.numbers("f32", 29, 116),
+});
+export interface FallingRow extends InstanceType<typeof FallingRow> {}
+
+export const RisingRow = field.rowOf(1024, {
   clip: field.long(0),
   frame: field.number("f64", 8),
   heading: field.number("f64", 16),
@@ -257,11 +271,12 @@ export const RisingRow = field.rowOf(1016, {
   rate: field.number("f64", 48),
   turning: field.number("f64", 56),
   thwarted: field.long(64),
-  steering: field.number("f64", 72),
-  decided: field.numbers("f32", 28, 80),
-  actions: field.numbers("f32", 28, 192),
-  delay: field.number("f64", 304),
-  start: field.numbers("f64", 88, 312),
+  failures: field.long(72),
+  steering: field.number("f64", 80),
+  decided: field.numbers("f32", 28, 88),
+  actions: field.numbers("f32", 28, 200),
+  delay: field.number("f64", 312),
+  start: field.numbers("f64", 88, 320),
 });
 export interface RisingRow extends InstanceType<typeof RisingRow> {}
 
@@ -317,7 +332,7 @@ export const GripRow = field.rowOf(112, {
 });
 export interface GripRow extends InstanceType<typeof GripRow> {}
 
-export const ControlRow = field.rowOf(6688, {
+export const ControlRow = field.rowOf(6952, {
   mode: field.long(0),
   clock: field.number("f64", 8),
   parts: field.rows(PartRow, 16, 16),
@@ -336,43 +351,45 @@ export const ControlRow = field.rowOf(6688, {
   leeway: field.number("f64", 3176),
   alarm: field.number("f64", 3184),
   stumbling: field.flag(3192),
-  calm: field.number("f64", 3200),
-  tracking: field.row(TrackingRow, 3208),
-  rising: field.row(RisingRow, 3776),
-  reflexes: field.rows(ReflexRow, 13, 4792),
-  temperament: field.row(TemperamentRow, 5624),
-  lapse: field.number("f64", 5656),
-  reeling: field.number("f64", 5664),
-  draining: field.number("f64", 5672),
-  crawling: field.flag(5680),
-  wits: field.number("f64", 5688),
-  habit: field.number("f64", 5696),
-  dice: field.long(5704),
-  startled: field.number("f64", 5712),
-  chill: field.number("f64", 5720),
-  fright: field.number("f64", 5728),
-  blow: field.vector("f64", 5736),
-  wall: field.vector("f64", 5760),
-  bystander: field.vector("f64", 5784),
-  bystanderGirth: field.number("f64", 5808),
-  wary: field.number("f64", 5816),
-  landed: field.number("f64", 5824),
-  injuries: field.row(InjuriesRow, 5832),
-  grip: field.row(GripRow, 6432),
-  burden: field.vector("f64", 6544),
-  recoil: field.vector("f64", 6568),
-  afloat: field.flag(6592),
-  riding: field.flag(6593),
-  braced: field.flag(6594),
-  felt: field.vector("f64", 6600),
-  tone: field.number("f64", 6624),
-  assistForce: field.vector("f64", 6632),
-  assistTorque: field.vector("f64", 6656),
-  events: field.long(6680),
+  settling: field.row(SettlingRow, 3200),
+  calm: field.number("f64", 3224),
+  tracking: field.row(TrackingRow, 3232),
+  falling: field.row(FallingRow, 3800),
+  rising: field.row(RisingRow, 4032),
+  reflexes: field.rows(ReflexRow, 13, 5056),
+  temperament: field.row(TemperamentRow, 5888),
+  lapse: field.number("f64", 5920),
+  reeling: field.number("f64", 5928),
+  draining: field.number("f64", 5936),
+  crawling: field.flag(5944),
+  wits: field.number("f64", 5952),
+  habit: field.number("f64", 5960),
+  dice: field.long(5968),
+  startled: field.number("f64", 5976),
+  chill: field.number("f64", 5984),
+  fright: field.number("f64", 5992),
+  blow: field.vector("f64", 6000),
+  wall: field.vector("f64", 6024),
+  bystander: field.vector("f64", 6048),
+  bystanderGirth: field.number("f64", 6072),
+  wary: field.number("f64", 6080),
+  landed: field.number("f64", 6088),
+  injuries: field.row(InjuriesRow, 6096),
+  grip: field.row(GripRow, 6696),
+  burden: field.vector("f64", 6808),
+  recoil: field.vector("f64", 6832),
+  afloat: field.flag(6856),
+  riding: field.flag(6857),
+  braced: field.flag(6858),
+  felt: field.vector("f64", 6864),
+  tone: field.number("f64", 6888),
+  assistForce: field.vector("f64", 6896),
+  assistTorque: field.vector("f64", 6920),
+  events: field.long(6944),
 });
 export interface ControlRow extends InstanceType<typeof ControlRow> {}
 
-export const ActorRow = field.rowOf(17072, {
+export const ActorRow = field.rowOf(17344, {
   id: field.number("u32", 0),
   live: field.flag(4),
   limpCreature: field.flag(5),
@@ -388,14 +405,14 @@ export const ActorRow = field.rowOf(17072, {
   topSpeeds: field.vector("f64", 232),
   ownGait: field.numbers("f64", 14, 256),
   rig: field.row(RigRow, 552),
-  ride: field.row(RideRow, 4248),
-  outlook: field.row(OutlookRow, 4360),
-  shown: field.row(PoseRow, 4512),
-  command: field.vector("f64", 6056),
-  animation: field.row(AnimationRow, 6080),
-  control: field.row(ControlRow, 9544),
-  pose: field.row(PoseRow, 16232),
-  poseBefore: field.row(PoseRow, 16652),
+  ride: field.row(RideRow, 4256),
+  outlook: field.row(OutlookRow, 4368),
+  shown: field.row(PoseRow, 4520),
+  command: field.vector("f64", 6064),
+  animation: field.row(AnimationRow, 6088),
+  control: field.row(ControlRow, 9552),
+  pose: field.row(PoseRow, 16504),
+  poseBefore: field.row(PoseRow, 16924),
 });
 export interface ActorRow extends InstanceType<typeof ActorRow> {}
 
@@ -427,16 +444,16 @@ export const GridRow = field.rowOf(56, {
 });
 export interface GridRow extends InstanceType<typeof GridRow> {}
 
-export const WebActorRow = field.rowOf(19048, {
+export const WebActorRow = field.rowOf(19320, {
   actor: field.row(ActorRow, 0),
-  motions: field.row(MotionsRow, 17072),
-  grid: field.row(GridRow, 17272),
-  uneven: field.flag(17328),
-  rails: field.row(SpanRow, 17336),
-  assist: field.number("f64", 17352),
-  pivot: field.vector("f64", 17360),
-  poses: field.numbers("f32", 224, 17384),
-  velocities: field.numbers("f32", 192, 18280),
+  motions: field.row(MotionsRow, 17344),
+  grid: field.row(GridRow, 17544),
+  uneven: field.flag(17600),
+  rails: field.row(SpanRow, 17608),
+  assist: field.number("f64", 17624),
+  pivot: field.vector("f64", 17632),
+  poses: field.numbers("f32", 224, 17656),
+  velocities: field.numbers("f32", 192, 18552),
 });
 export interface WebActorRow extends InstanceType<typeof WebActorRow> {}
 
