@@ -59,13 +59,16 @@ def test_a_fall_on_level_ground_seldom_lames_and_never_cripples(world, cast):
 def test_someone_who_could_not_sit_up_rolls_over_and_gets_up(world, cast):
     actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast)]
     for actor in actors:
-        shove(actor, (0, 0, -4))
-    world.run(1)
-    rising, rolled = world._sim.table.rows["control"]["rising"][: len(actors)], set()
+        actor.go_limp()
+        shove(actor, (0, 0, -1.5))
+    world.run(3)
+    rising = world._sim.table.rows["control"]["rising"][: len(actors)]
     rising["failures"] = 1
-    for _ in range(40):
-        world.run(0.25)
-        rolled |= {actor for actor, clip in zip(actors, rising["clip"], strict=True) if clip >= ROLL}
+    for actor in actors:
+        actor.get_up()
+    world.run(1)
+    rolled = [actor for actor, clip in zip(actors, rising["clip"], strict=True) if clip >= ROLL]
+    world.run(7)
     assert len(rolled) >= 6 and sum("got_up" not in kinds(world, actor) for actor in rolled) <= 1
 
 

@@ -56,8 +56,9 @@ def test_the_arms_come_down_slowly_after_a_stagger(world, cast):
         actor.set_idle("still")  # or some would fold their arms
     shove(on + off, (0, 0, -1.5))
     world.run(1.4)
-    wider = np.subtract(*np.split(watch(world, on + off, 4, span), 2, axis=1)).mean(1)
-    assert wider[0] > 0.08 and abs(wider[-1]) < 0.04
+    heights = watch(world, on + off, 4, lambda actor: max(actor.position(hand)[1] for hand in HANDS))
+    higher = np.subtract(*np.split(heights, 2, axis=1)).mean(1)
+    assert higher[0] > 0.08 and abs(higher[-1]) < 0.04
 
 
 def test_one_person_ends_the_same_stagger_in_several_ways(world, man):

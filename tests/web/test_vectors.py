@@ -208,7 +208,7 @@ def test_a_rig_is_measured_the_same(trials, saved):
             elif name == "sole":
                 yield from differences(value, theirs)
             else:
-                yield np.abs(np.subtract(value, theirs)).max() / max(np.abs(theirs).max(), 1)
+                yield np.abs(np.subtract(value, theirs, dtype=float)).max() / max(np.abs(theirs).max(), 1)
 
     for person, file in saved:
         gaps = list(differences(trials.run("rig", file), measure_rig(person._figure)))

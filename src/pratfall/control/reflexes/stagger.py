@@ -6,7 +6,7 @@ from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
 from pratfall.control.reflexes.settle import choose_gesture, settle
-from pratfall.control.state import STAGGER, UPRIGHT, ControlRow
+from pratfall.control.state import GRAB, STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import log, quat
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, smoothstep, vec
@@ -59,7 +59,8 @@ def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         control.parts[index].firmness = 1.0 + (gains.spine_firmness - 1.0) * weight
     left, right = control.parts[THIGH], control.parts[THIGH + SEGMENTS_A_LIMB]
     stride = log(quat(left.local)).x - log(quat(right.local)).x  # rad by which the right thigh is ahead
-    twist = SHOULDER_SWING * (reflex.quirks[0] * urge - stride)
+    reaching = control.reflexes[GRAB].clock > 0.0  # a twist might take the shoulder away from the rail
+    twist = SHOULDER_SWING * (reflex.quirks[0] - stride) * urge * (not reaching)
     bend_trunk(control, Vec(toppling.z * gains.bend_ahead, twist, -toppling.x * gains.bend_aside) * weight)
     for side in range(2):
         _throw_arm(control, side, toppling, stride, urge, gains)
@@ -80,7 +81,7 @@ def _throw_arm(
     rise = gains.arm_rise * -toppling.x * outwards * (0.7 + 0.6 * quirk)
     height = clamp(gains.arm_height + rise + HEIGHT_QUIRK * quirk, -1.0, 0.4)
     ahead = gains.arm_ahead + gains.arm_throw * toppling.z - LEAD_QUIRK * quirk
-    direction = Vec(0.75 * outwards, height, max(ahead + COUNTERSWING * stride * outwards, -0.4))
+    direction = Vec(0.85 * outwards, height, max(ahead + COUNTERSWING * stride * outwards, -0.4))
     elbow = ELBOW + ELBOW_QUIRK * reflex.quirks[1 - side]
     elbow += FLEXING * urge * math.sin(reflex.clock * FLEXING_RATE + 2.0 * side + quirk)
     aim_arm(control, side, direction, max(elbow, 0.2), reflex.weight, gains.arm_firmness)

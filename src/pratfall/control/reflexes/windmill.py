@@ -13,7 +13,7 @@ LEAST_TOPPLE, FULL_TOPPLE = 0.25, 0.4  # m by which the capture point is out, ah
 RATE = 10.5  # rad/s
 # By these, an arm's rate, its first phase and its elbow's bend differ between bouts.
 RATE_QUIRK, PHASE_QUIRK, ELBOW_QUIRK = 0.25, 1.5, 0.5
-SMALLEST_CIRCLE = 0.3  # share of a whole swing. An arm that makes a smaller circle makes it low down.
+SMALLEST_CIRCLE = 0.45  # share of a whole swing. An arm that makes a smaller circle makes it low down.
 
 
 @kernel
