@@ -82,7 +82,7 @@ def test_a_fall_from_standing_raises_hits_but_walking_and_rising_do_not(world, c
     actor.move((0, 0, 1.5))
     world.run(4)
     assert not hits(world)
-    actor.push((2.5 * cast[0].ragdoll.mass, 0, 0))
+    actor.push((3.5 * cast[0].ragdoll.mass, 0, 0))
     states = []
     for _ in range(600):
         world.step()

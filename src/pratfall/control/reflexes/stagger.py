@@ -59,8 +59,9 @@ def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         control.parts[index].firmness = 1.0 + (gains.spine_firmness - 1.0) * weight
     left, right = control.parts[THIGH], control.parts[THIGH + SEGMENTS_A_LIMB]
     stride = log(quat(left.local)).x - log(quat(right.local)).x  # rad by which the right thigh is ahead
-    reaching = control.reflexes[GRAB].clock > 0.0  # a twist might take the shoulder away from the rail
-    twist = SHOULDER_SWING * (reflex.quirks[0] - stride) * urge * (not reaching)
+    # A twist would take a shoulder away from a rail, fight a played clip, and unsettle a top-heavy build.
+    free = control.reflexes[GRAB].clock == 0.0 and control.leeway == 0.0 and rig.lever == rig.size
+    twist = SHOULDER_SWING * (reflex.quirks[0] - stride) * urge * free
     bend_trunk(control, Vec(toppling.z * gains.bend_ahead, twist, -toppling.x * gains.bend_aside) * weight)
     for side in range(2):
         _throw_arm(control, side, toppling, stride, urge, gains)

@@ -41,6 +41,7 @@ SOLID_IMPULSE = 25.0  # N·s for a collision to do its full damage
 # A hand or a foot that is flung at the floor is fast, but has little of the body behind it.
 SLAP_IMPULSE = 70.0  # N·s under which such a blow is only a slap
 SLAP_SHARE = 0.3  # of the damage that a slap does
+MOST_FLUNG_DAMAGE = 0.35  # to a foot that a tumble swings into the floor, so that it lames but cannot cripple
 TRIPPING_IMPULSE = 3.0  # N·s from a loose prop: a football is kicked, and a crate trips
 FLOOR = 0.6  # what pushes this nearly upwards is a floor
 
@@ -137,15 +138,12 @@ class Hits:
             return
         # A giant's parts land faster in the same fall, as a longer pendulum's end does.
         slowness = math.sqrt(max(self._table.figures[slot].height / TALLEST_USUAL, 1.0))
+        damage, control = _damage(blow, impulse, slowness), row["control"]
+        descent = impulse / USUAL_MASS - control["velocity"][1]  # m/s of the whole body, before the blow
+        if _is_on_sole(blow) and control["mode"] == FALL and descent < HARMLESS_TO_SOLES * slowness:
+            damage = min(damage, MOST_FLUNG_DAMAGE)
         hit = SlotEvent(
-            slot,
-            "hit",
-            blow.part,
-            blow.normal * blow.impulse,
-            _damage(blow, impulse, slowness),
-            actor,
-            vehicle,
-            blow.other,
+            slot, "hit", blow.part, blow.normal * blow.impulse, damage, actor, vehicle, blow.other
         )
         loose = self._physics.is_loose(blow.other)
         if loose and impulse >= TRIPPING_IMPULSE and blow.normal.y <= FLOOR and blow.part in LOWER_LEGS:
