@@ -1,6 +1,6 @@
 // An actor's presence in Rapier: its ragdoll or its hitboxes, what it stands on, and the forces and blows on it.
 import type RAPIER from "@dimforge/rapier3d-compat";
-import { type Body, poseOf, RISE, UPRIGHT } from "./body.js";
+import { type Body, FALL, poseOf, RISE, UPRIGHT } from "./body.js";
 import type { Character } from "./character.js";
 import constants from "./constants.json" with { type: "json" };
 import { snag, toRagdoll, wound } from "./core/bindings.js";
@@ -122,6 +122,7 @@ export class PhysicsBody {
       blow,
       usual,
       Math.sqrt(Math.max(this.character.makeup.height / TALLEST_USUAL, 1)),
+      control.mode === FALL ? usual / USUAL_MASS - control.velocity.y : Infinity,
     );
     const [loose, leg] = [other.parent()?.isDynamic(), lowerLegOf(segment)];
     if (loose && usual >= TRIPPING_IMPULSE && normal.y <= FLOOR && leg >= 0) snag(this.body.core, leg);

@@ -7,7 +7,7 @@ import { type Engine, vec } from "./engine.js";
 import type { BodyState, Ragdoll } from "./ragdoll.js";
 
 const { HARMLESS, DAMAGE_SPEED, HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED, HARMLESS_TO_SOLES } = constants.hits;
-const { SOLID_IMPULSE, SLAP_IMPULSE, SLAP_SHARE, FLOOR } = constants.hits;
+const { SOLID_IMPULSE, SLAP_IMPULSE, SLAP_SHARE, MOST_FLUNG_DAMAGE, FLOOR } = constants.hits;
 const FEET = SIDES.map((side) => legSegment(side) + 2);
 const ENDS = [...FEET, ...SIDES.map((side) => armSegment(side) + 2)];
 const LEAST_SPEED = 0.5; // m/s at which two shapes must close to count
@@ -58,15 +58,18 @@ export function blowsTo(
   return blows;
 }
 
-/** `impulse` is the blow's, for a body of the usual mass. A giant's parts land faster, by `slowness`. */
-export function damageOf(blow: Blow, impulse: number, slowness: number): number {
+/**
+ * `impulse` is the blow's, for a body of the usual mass. A giant's parts land faster, by `slowness`.
+ * `descent` is a falling body's speed downwards before the blow, and infinite for any other.
+ */
+export function damageOf(blow: Blow, impulse: number, slowness: number, descent: number): number {
   const [harmless, harm] =
     blow.segment === HEAD ? [HARMLESS_TO_HEAD, HEAD_DAMAGE_SPEED] : [HARMLESS, DAMAGE_SPEED];
   const slap = ENDS.includes(blow.segment) && blow.normal.y > FLOOR && impulse < SLAP_IMPULSE;
   const share = Math.min(impulse / SOLID_IMPULSE, 1) * (slap ? SLAP_SHARE : 1);
-  return (
-    (Math.max(blow.speed / slowness - (isOnSole(blow) ? HARMLESS_TO_SOLES : harmless), 0) / harm) * share
-  );
+  const excess = Math.max(blow.speed / slowness - (isOnSole(blow) ? HARMLESS_TO_SOLES : harmless), 0);
+  const flung = isOnSole(blow) && descent < HARMLESS_TO_SOLES * slowness;
+  return Math.min((excess / harm) * share, flung ? MOST_FLUNG_DAMAGE : Infinity);
 }
 
 /** Its side, if it is a shin or a foot, or else -1. */
