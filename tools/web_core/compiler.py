@@ -5,6 +5,7 @@ LLVM writes one object file, which is already a module whose data starts at addr
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -13,6 +14,7 @@ import numba
 from numba.core.base import BaseContext
 from numba.core.compiler_lock import global_compiler_lock
 
+import pratfall
 from pratfall.maths.compiler.bitcode import linked
 from pratfall.maths.compiler.front_end import translating
 from pratfall.maths.vectors import ZERO, Vec
@@ -71,6 +73,10 @@ def compiled(kernels: Sequence[Callable[..., Any]]) -> bytes:
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)
     whole = machine.emit_object(module)
+    # numba's exceptions, which the page never reads, hold the paths of the files that raise them.
+    for package in (numba, pratfall):
+        folder = bytes(Path(str(package.__file__)).parents[1])
+        whole = whole.replace(folder, bytes(len(folder)))
     return whole[:HEADER_BYTES] + b"".join(each for each in _sections(whole) if each[0] != CUSTOM_SECTION)
 
 
