@@ -5,6 +5,7 @@ from pratfall.control.falling import DIVE_TIME
 from pratfall.control.get_ups import GetUpFrameRow
 from pratfall.control.pacing import GATHERING_TIME
 from pratfall.control.reflexes.flail import is_far_from_ground
+from pratfall.control.reflexes.lurch import end_lurch
 from pratfall.control.rising import begin_rising
 from pratfall.control.sensing import foot_part
 from pratfall.control.state import DOWN, FALL, FELL, LIMP, RECOVERED, RISE, STUMBLED, UPRIGHT, ControlRow
@@ -65,6 +66,7 @@ def enter(control: ControlRow, mode: int) -> None:
     if mode != UPRIGHT:
         control.stumbling, control.braced, control.upset, control.alarm = False, False, 0.0, 0.0
     forget_tracking(control)
+    end_lurch(control)
     for index in range(len(control.rising.actions)):
         control.rising.decided[index] = control.rising.actions[index] = 0.0
 

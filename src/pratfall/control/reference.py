@@ -15,6 +15,7 @@ from pratfall.control.footwork import (
 )
 from pratfall.control.muscles import FASTEST_SPIN
 from pratfall.control.pacing import gather_turn, hurry_of, is_walking, means_to_stroll, temper_turn
+from pratfall.control.reflexes.lurch import follow_shove, pitch_over
 from pratfall.control.reflexes.stagger import wary_crouch
 from pratfall.control.riding import widen_stance
 from pratfall.control.stairs import on_stairs, stride_share
@@ -74,6 +75,7 @@ def follow_body(
     hurry = min(hurry_of(control, animation, rig) / stride_share(animation, rig), MOST_HURRY)
     animation.hurry = animation.verb.hurry or hurry
     deferred = temper_turn(animation.intent, rig) + gather_turn(control, animation, rig)
+    deferred -= follow_shove(control, animation, rig)
     animation.intent.wanted_heading -= deferred
     follow_command(animation, LEASH * rig.size * (1.0 - on_stairs(control, animation)))
     if not animation.whole.active:
@@ -88,6 +90,7 @@ def follow_body(
     ankles = vec(animation.feet[0].animated_ankle), vec(animation.feet[1].animated_ankle)
     rotations = quat(animation.feet[0].animated_rotation), quat(animation.feet[1].animated_rotation)
     play(animation, rig, motions)
+    crouch = pitch_over(control, animation)
     take_own_steps(control, animation, rig)
     warp_steps(control, animation, rig)
     widen_stance(control, animation, rig)
@@ -102,7 +105,7 @@ def follow_body(
     share_support(animation, GENTLE_LOAD_TIME if gentle else LOAD_TIME, UNLOAD_TIME)
     hips, rise = animation.pose.hips, animation.rise[0]
     put_vec(hips, at_height(vec(pelvis.position) + vec(pelvis.velocity) * TICK, hips[1]))
-    crouch = action(control, CROUCH) + SAG * (1.0 - control.tone)
+    crouch += action(control, CROUCH) + SAG * (1.0 - control.tone)
     if not (animation.whole.active or animation.verb.active or control.riding):
         crouch += wary_crouch(control) * max(1.0 - animation.grade / LEVEL_GRADE, 0.0)
     fit_legs(animation, rig, crouch, DEEPEST, _carriage(animation, rig))

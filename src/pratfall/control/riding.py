@@ -2,6 +2,7 @@
 
 import math
 
+from pratfall.control.reflexes.lurch import lurch_share
 from pratfall.control.state import ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, flat, length, put_vec, vec, wrapped, yawed
@@ -25,9 +26,10 @@ def is_too_rough(control: ControlRow) -> bool:
 
 @kernel
 def widen_stance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> None:
-    """A braced rider's feet belong further apart than the clip's, and one ahead of the other."""
+    """The feet of a braced rider, or of someone who lurches, belong further apart and one ahead."""
     tracking, control.braced = control.tracking, control.riding and _has_nowhere_to_go(control, animation)
-    tracking.bracing += (control.braced - tracking.bracing) * BRACING_EASING
+    wanted = max(1.0 * control.braced, control.lurch.width * lurch_share(control))
+    tracking.bracing += (wanted - tracking.bracing) * BRACING_EASING
     if tracking.bracing > 1e-3:
         apart = yawed(Vec(WIDER, 0.0, math.copysign(STAGGERED, control.habit)), animation.heading)
         for side in range(2):

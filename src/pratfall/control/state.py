@@ -68,7 +68,7 @@ class TrackingRow(Row):
     own_steps: Annotated[Floats, "f8", 2]  # s left of each foot's step that a played clip does not have
     gathering: float  # s for which someone who has just got up turns slowly
     early: float  # s by which a played clip has been hurried
-    bracing: float  # how far a rider means to stand with the feet apart, 0 to 1
+    bracing: float  # how far it means to stand with the feet apart, 0 to 1
     rise_rate: float  # m/s at which the posed hips rise from the clip's, smoothed
     expected_velocity: Vector64  # the animation's, as fast as a body can take it up
 
@@ -104,6 +104,17 @@ class ReflexRow(Row):
     hold: float  # s, on a timer of the reflex's own
     way: float  # a choice that it keeps through a bout
     quirks: Annotated[Floats, "f8", 2]  # from -1 to 1, drawn for each bout
+
+
+class LurchRow(Row):
+    """How a hard shove pitches the trunk over."""
+
+    shove: Vector64  # the way that it sends the body. Its length fades from 1 or less.
+    lean: Vector64  # the same, as the trunk follows it
+    time: float  # these four are drawn for each bout: see `reflexes/lurch.py`. The time is 0 between bouts.
+    bow: float
+    turn: float
+    width: float
 
 
 class SettlingRow(Row):
@@ -174,6 +185,7 @@ class ControlRow(Row):
     leeway: float  # how much of that is excused, during a played clip and just after it
     alarm: float  # the fading peak of the upset
     stumbling: bool
+    lurch: LurchRow
     settling: SettlingRow
     calm: float  # s since it was last upset, or since a fallen body last moved
     tracking: TrackingRow

@@ -3,11 +3,11 @@
 import math
 
 from pratfall.maths.kernel import kernel
-from pratfall.maths.rotations import about_x, put_quat, quat
-from pratfall.maths.vectors import FORWARD, at_height, mix, put_vec, smoothstep, vec, yawed
+from pratfall.maths.rotations import about_x, exp, put_quat, quat
+from pratfall.maths.vectors import FORWARD, LEFT, Vec, at_height, mix, put_vec, smoothstep, vec, yawed
 from pratfall.model.humanoid import BONES_A_LIMB, HEAD_BONE, SPINE_BONE, UPPER_ARM_BONE, UPPER_CHEST_BONE
 from pratfall.motion.arm_poses import pose_arms
-from pratfall.motion.state import AnimationRow
+from pratfall.motion.state import AnimationRow, PoseRow
 from pratfall.rigging.rig import RigRow
 
 # The shares of a bow that each takes. The neck and the head turn back, to look ahead.
@@ -23,14 +23,7 @@ KNEE_SPREAD = 0.5  # rad for each metre of a squat
 def pose_for_verb(animation: AnimationRow, rig: RigRow) -> None:
     """Once the feet have been read from the pose. `fit_legs` then does the squatting."""
     verb, pose, rotations = animation.verb, animation.pose, animation.pose.rotations
-    for bone, share in (
-        (0, HIP_SHARE),
-        (SPINE_BONE, SPINE_SHARE),
-        (UPPER_CHEST_BONE, CHEST_SHARE),
-        (HEAD_BONE - 1, NECK_SHARE),
-        (HEAD_BONE, NECK_SHARE),
-    ):
-        put_quat(rotations[bone], quat(rotations[bone]) * about_x(verb.bow * share))
+    bow_trunk(pose, LEFT * verb.bow)
     ahead = yawed(FORWARD, animation.heading)
     back = (SQUAT_BACK * verb.squat + BOW_BACK * math.sin(verb.bow)) * rig.size
     put_vec(
@@ -44,3 +37,15 @@ def pose_for_verb(animation: AnimationRow, rig: RigRow) -> None:
             put_vec(place, vec(place) + ahead * verb.feet_ahead)
     if verb.reach > 0.0:
         pose_arms(pose, rig, verb.arms[:], smoothstep(verb.reach))
+
+
+@kernel
+def bow_trunk(pose: PoseRow, turn: Vec) -> None:
+    for bone, share in (
+        (0, HIP_SHARE),
+        (SPINE_BONE, SPINE_SHARE),
+        (UPPER_CHEST_BONE, CHEST_SHARE),
+        (HEAD_BONE - 1, NECK_SHARE),
+        (HEAD_BONE, NECK_SHARE),
+    ):
+        put_quat(pose.rotations[bone], quat(pose.rotations[bone]) * exp(turn * share))

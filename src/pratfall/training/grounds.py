@@ -10,8 +10,8 @@ from pratfall.model.scenery import Prop
 # With each one's share of the plots.
 # On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
 KINDS = {
-    "shoves": 0.32,
-    "level": 0.45,
+    "shoves": 0.38,
+    "level": 0.39,
     "deck": 0.025,
     "stairs": 0.12,
     "slopes": 0.025,

@@ -34,6 +34,7 @@ from pratfall.training.rising_rewards import judge_rising
 from pratfall.training.solver.collision import collide_scenery, wall_gap
 from pratfall.training.solver.state import THIGHS
 from pratfall.training.solver.step import read_bodies, step_group
+from pratfall.training.stagger_costs import stagger_cost, tumble_cost
 from pratfall.training.state import EpisodeRow, OrderRow, SecretRow
 from pratfall.training.tracking_rewards import STEP_TIME, judge, note_stub, note_tick, remember
 
@@ -43,6 +44,9 @@ GOING, FELL, ROSE = range(3)  # the outcomes of a step
 HARD_PUSH = 1.6  # m/s of the reference body
 CATCHING = 27  # steps of the episode, after a hard push, in which footfalls are counted
 SHORTEST_STEP = 0.2  # m that a foot must have moved for its footfall to count
+LUNGE = 0.9  # m at which it counts in full
+CATCH_WORTH = 4.0  # in steps' rewards, so that even a body that cannot stay up fights with its feet
+STAGGERING = 45  # steps after a hard push, in which the stagger's costs are charged
 
 
 class Batch(NamedTuple):
@@ -114,8 +118,13 @@ def step_batch(
                 judge_falling(actor, seen, episode.memory, terms[body])
             else:
                 judge(actor, episode.memory, terms[body])
+                if episode.steps - episode.struck < STAGGERING:
+                    episode.bonus -= (
+                        stagger_cost(actor) if actor.control.mode == UPRIGHT else tumble_cost(actor)
+                    )
             remember(actor, episode.memory)
             outcomes[body], sound = FELL, not math.isnan(terms[body].sum())
+            episode.bonus = episode.bonus if sound else 0.0
             if sound and actor.control.mode == episode.mode:
                 outcomes[body] = GOING
             elif sound and actor.control.mode == (DOWN if episode.mode == FALL else UPRIGHT):
@@ -157,7 +166,7 @@ def _around(world: Surroundings, episode: EpisodeRow) -> Surroundings:
 def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tick: int) -> None:
     actor, episode, drives = batch.actors[body], batch.episodes[body], batch.drives
     group, lane, push = batch.groups[body // LANES], body % LANES, episode.push
-    episode.catches *= tick > 0
+    episode.bonus = episode.bonus if tick else 0.0
     if episode.order.turn_rate != 0.0:
         obey(actor, episode.order, episode.order.turn_rate * TICK)
     if push.step <= episode.steps:
@@ -216,6 +225,7 @@ def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> N
             note_stub(episode.memory, wall_gap(batch.groups[body // LANES], body % LANES, FEET[side]))
         if actor.control.touching[side]:
             ankle = vec(foot_part(actor.control, side).position)
-            stepped = length(ankle - vec(episode.footprints[side])) > SHORTEST_STEP * actor.rig.size
-            episode.catches += stepped and episode.steps - episode.struck < CATCHING
+            stride = length(ankle - vec(episode.footprints[side])) / actor.rig.size
+            if stride > SHORTEST_STEP and episode.steps - episode.struck < CATCHING:
+                episode.bonus += CATCH_WORTH * min(stride / LUNGE, 1.0)
             put_vec(episode.footprints[side], ankle)

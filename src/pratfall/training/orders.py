@@ -12,7 +12,7 @@ CALM, STICK, JITTERY, MANOEUVRING = range(4)  # how restless an episode's comman
 RESTLESSNESS = (0.33, 0.43, 0.02, 0.22)  # their shares, on level ground
 WAITS = ((0.6, 5.0), (0.5, 3.0), (0.15, 1.0), (0.25, 1.3))  # s between the commands of each
 # The shares that stand, that at most step aside, and that at most walk, by the kind of plot.
-GAITS = {"level": (0.18, 0.25, 0.85), "shoves": (0.75, 0.76, 0.97), "deck": (0.75, 0.8, 1)}
+GAITS = {"level": (0.18, 0.25, 0.85), "shoves": (0.62, 0.63, 0.9), "deck": (0.75, 0.8, 1)}
 FASTEST = 4.4  # m/s of a command
 HARDEST_PULL = 3.2  # m/s² of a deck
 ABOUT_TURNS = 0.45  # share of the calm commands on level ground

@@ -30,7 +30,6 @@ OWN_CLIPS = 8  # of the matcher's, which also go aside, that a job plays beside 
 BOLDER = 2.0  # share by which it grows in a stagger, at FULL_ALARM
 PLAYING_BOLDER = 0.6  # share by which it grows in a played clip
 FULL_ALARM = 0.25  # m of alarm
-CATCH_WORTH = 4.0  # in steps' rewards, so that even a body that cannot stay up fights with its feet
 
 
 class Rollout(Struct):
@@ -87,7 +86,7 @@ def roll_out(rollout: Rollout, seed: int) -> bytes:
         boldness[step] = 1 + np.maximum(BOLDER * np.minimum(alarms / FULL_ALARM, 1), PLAYING_BOLDER * playing)
         actions[step] = means + actions[step] * boldness[step, :, None]
         rewards[step], _, fell[step], _, rose[step] = episodes.step(actions[step])
-        rewards[step] += CATCH_WORTH * episodes.rows["catches"] * ~fell[step]
+        rewards[step] += episodes.rows["bonus"]
         ended = fell[step] | rose[step]
         cut[step] = twins.after_step(ended | retries.after_step(fell[step], rose[step])) & ~ended
     np.concatenate(episodes.observations(), axis=1, out=seen[-1])

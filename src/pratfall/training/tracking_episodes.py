@@ -29,11 +29,11 @@ from pratfall.training.kernels import floor_at, rehearse, take_order
 from pratfall.training.orders import RESTLESSNESS, plan_order, plan_push
 from pratfall.training.tracking_rewards import SHARES, STEP_TIME, TERMS
 
-PUSHES = (0.3, 3.0)  # N·s/kg
+PUSHES = (0.3, 3.9)  # N·s/kg
 # A push's strength is a share of the way from the weakest to the hardest: (least, likeliest, greatest).
-SHOVES = (0.5, 0.95, 1.0)  # on a plot for "shoves"
-NUDGES = (0.0, 0.15, 0.35)  # on any other plot
-WALKERS_SHARE = 0.68  # share of a push's strength that a body on the move gets
+SHOVES = (0.3, 0.68, 1.0)  # on a plot for "shoves"
+NUDGES = (0.0, 0.11, 0.26)  # on any other plot
+WALKERS_SHARE = 0.85  # share of a push's strength that a body on the move gets
 NUDGED = 0.2  # share of the episodes that have pushes, on plots that are not for "shoves"
 GESTURING = 0.1  # share of the episodes in which the upper body plays a gesture
 LAME = 0.08  # share of the episodes with a wounded leg

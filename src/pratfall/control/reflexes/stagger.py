@@ -5,6 +5,7 @@ import math
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
+from pratfall.control.reflexes.lurch import lurch_share
 from pratfall.control.reflexes.settle import choose_gesture, settle
 from pratfall.control.state import GRAB, STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
@@ -15,18 +16,20 @@ from pratfall.model.recording import TICK
 from pratfall.rigging.rig import RigRow
 
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
+LURCHING = 0.85  # share of the reflex that a full lurch keeps up
 LOOSE_NECK = 0.4
 WARINESS = 0.3  # share of the reflex that outlasts a stagger
 SETTLING_TIME = 2.6  # s over which that share fades
 HURRIED = 1.3  # m/s at which it fades twice as fast, since a gait needs the arms and straighter knees
 SETTLED_URGE = 0.9  # under which a body that has been caught begins to settle
 GESTURE_TIME = 0.8  # s, near the end of the settling, over which it leaves its gesture
-ELBOW = 1.1  # rad by which the elbows are bent
-FLEXING = 0.4  # rad by which the elbows swing either way from that
-FLEXING_RATE = 8.0  # rad/s of that swing's cycle
-HEIGHT_QUIRK, LEAD_QUIRK, ELBOW_QUIRK = 0.35, 0.35, 0.55  # by which an arm differs between bouts
+ELBOW = 0.75  # rad by which the elbows are bent
+WAVERING, FLEXING = 0.3, 0.3  # by which an arm's height and its elbow swing either way
+WAVERING_RATE = 6.0  # rad/s of that swing's cycle
+FURTHEST_BACK = -0.6  # of the upper arm's direction
+HEIGHT_QUIRK, LEAD_QUIRK, ELBOW_QUIRK = 0.5, 0.45, 0.4  # by which an arm differs between bouts
 SHOULDER_SWING = 0.3  # rad by which the trunk twists, for each rad between the thighs
-COUNTERSWING = 0.6  # of an arm's lead, for each rad by which the other side's thigh is further ahead
+COUNTERSWING = 0.8  # of an arm's lead, for each rad by which the other side's thigh is further ahead
 CROUCH_DEPTH = 0.07  # m
 DROPPING_SPEED = 1.5  # m/s downwards, above which the trunk bows for the landing
 STRAIGHT_DOWN = 0.9  # m/s over the ground, under which a drop counts as straight down
@@ -46,6 +49,7 @@ def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         dropping *= 1.0 - smoothstep(length(flat(vec(control.velocity))) / STRAIGHT_DOWN)
         bend_trunk(control, Vec(gains.landing_bow * dropping, 0.0, 0.0))
     urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode == UPRIGHT)
+    urge = max(urge, LURCHING * lurch_share(control))
     reflex = control.reflexes[STAGGER]
     hurry = 1.0 + length(flat(vec(control.tracking.expected_velocity))) / (HURRIED * rig.slowness)
     reflex.hold = max(reflex.hold - TICK * hurry, urge * SETTLING_TIME) * (control.mode == UPRIGHT)
@@ -76,13 +80,13 @@ def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
 def _throw_arm(
     control: ControlRow, side: int, toppling: Vec, stride: float, urge: float, gains: Gains
 ) -> None:
-    """The arm away from the fall rises further, and both come forward."""
+    """The arm away from the fall rises further. Each swings against its own leg, and wavers."""
     reflex = control.reflexes[STAGGER]
-    outwards, quirk = 1 - 2 * side, reflex.quirks[side]
-    rise = gains.arm_rise * -toppling.x * outwards * (0.7 + 0.6 * quirk)
-    height = clamp(gains.arm_height + rise + HEIGHT_QUIRK * quirk, -1.0, 0.4)
-    ahead = gains.arm_ahead + gains.arm_throw * toppling.z - LEAD_QUIRK * quirk
-    direction = Vec(0.85 * outwards, height, max(ahead + COUNTERSWING * stride * outwards, -0.4))
-    elbow = ELBOW + ELBOW_QUIRK * reflex.quirks[1 - side]
-    elbow += FLEXING * urge * math.sin(reflex.clock * FLEXING_RATE + 2.0 * side + quirk)
+    outwards, own, other = 1 - 2 * side, reflex.quirks[side], reflex.quirks[1 - side]
+    waver = urge * math.sin(reflex.clock * WAVERING_RATE * (1.0 + 0.3 * other) + 3.0 * own)
+    rise = gains.arm_rise * -toppling.x * outwards + HEIGHT_QUIRK * own + WAVERING * waver
+    ahead = gains.arm_ahead + gains.arm_throw * toppling.z - LEAD_QUIRK * other * outwards
+    ahead = max(ahead + COUNTERSWING * stride * outwards, FURTHEST_BACK)
+    direction = Vec(0.85 * outwards, clamp(gains.arm_height + rise, -1.6, 0.4), ahead)
+    elbow = ELBOW + ELBOW_QUIRK * math.sin(5.0 * own) + FLEXING * waver
     aim_arm(control, side, direction, max(elbow, 0.2), reflex.weight, gains.arm_firmness)

@@ -13,7 +13,7 @@ LEAST_TOPPLE, FULL_TOPPLE = 0.25, 0.4  # m by which the capture point is out, ah
 RATE = 10.5  # rad/s
 # By these, an arm's rate, its first phase and its elbow's bend differ between bouts.
 RATE_QUIRK, PHASE_QUIRK, ELBOW_QUIRK = 0.25, 1.5, 0.5
-SMALLEST_CIRCLE = 0.45  # share of a whole swing. An arm that makes a smaller circle makes it low down.
+SMALLEST_CIRCLE = 0.25  # share of a whole swing. An arm that makes a smaller circle makes it low down.
 
 
 @kernel
@@ -30,8 +30,8 @@ def windmill(control: ControlRow, rig: RigRow) -> None:
         for side in range(2):
             own, other = reflex.quirks[side], reflex.quirks[1 - side]
             turned = (reflex.clock - reflex.delay) * RATE * (1.0 + RATE_QUIRK * other) / rig.slowness
-            size = SMALLEST_CIRCLE + (1.0 - SMALLEST_CIRCLE) * (0.5 + 0.5 * own)
-            phase, elbow = (turned + 0.5 + PHASE_QUIRK * other) * reflex.way, 1.1 - ELBOW_QUIRK * own
+            size = SMALLEST_CIRCLE + (1.0 - SMALLEST_CIRCLE) * (0.5 + 0.5 * own) ** 2
+            phase, elbow = (turned + 0.5 + PHASE_QUIRK * other) * reflex.way, 0.8 - ELBOW_QUIRK * own
             circle_arm(control, side, phase, size, elbow, weight, 0.8)
 
 
@@ -41,6 +41,6 @@ def circle_arm(
 ) -> None:
     """The arm is down at a phase of 0, and goes on backwards, over the top and forwards."""
     direction = Vec(
-        0.8 * (1 - 2 * side), size * 0.95 * (1.0 - math.cos(phase)) - 1.0, 0.45 - 0.75 * math.sin(phase)
+        0.8 * (1 - 2 * side), size * 0.95 * (1.0 - math.cos(phase)) - 1.0, 0.15 - 0.75 * math.sin(phase)
     )
     aim_arm(control, side, direction, elbow + 0.3 * math.sin(phase), share, firmness)
