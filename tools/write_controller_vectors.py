@@ -12,7 +12,7 @@ import numpy as np
 from write_tables import ROOT, text_of
 
 import pratfall as pf
-from pratfall.control.actions import correct_goals, decide, ease_actions
+from pratfall.control.actions import EASINGS, correct_goals, decide, ease_actions
 from pratfall.control.muscles import aim_motors
 from pratfall.control.sensing import sense
 from pratfall.control.tracking import _carry_weight
@@ -118,7 +118,7 @@ def recorded(slope: Any, velocity: Any, push: Any, ticks: int) -> dict[str, Any]
         reference["planted"] = reference["planted"].astype(bool)
         parts = control["parts"]
         bodies = {name: parts[name[:-1]] for name in ("positions", "rotations", "spins")}
-        case = plain({"slope": slope, "eased": control["tracking"]["actions"]}) | {
+        case = plain({"slope": slope, "eased": control["actions"]}) | {
             "bodies": plain(bodies | {"velocities": parts["velocity"]}),
             "reference": plain(reference),
         }
@@ -143,19 +143,19 @@ def answers(case: dict[str, Any]) -> dict[str, Any]:
         velocities = np.hstack([bodies["velocities"], bodies["spins"]], dtype="f4")
         sense(control, rig, shared.terrain, poses, velocities)
         frames = _refer(rows, given, shared.motions)
-        control["tracking"]["actions"] = case["eased"]
+        control["actions"] = case["eased"]
 
         observation, outputs = np.zeros((1, OBSERVATION_COUNT), "f4"), np.zeros((1, ACTION_COUNT), "f4")
         observe_actor(row, shared._replace(motions=shared.motions._replace(frames=frames)), observation[0])
         infer_all(sim.networks.tracking, observation, outputs)
         decide(control, outputs[0])
-        ease_actions(control, 1.0)
+        ease_actions(control, EASINGS, 1.0)
         _carry_weight(control, animation, rig)
         correct_goals(control, 1.0)
         targets, strengths = np.zeros((15, 4), "f4"), np.zeros(15, "f4")
         aim_motors(control, rig, targets, strengths)
-    tracking, parts = control["tracking"], control["parts"]
-    results = {"observation": observation[0], "decision": tracking["decided"], "eased": tracking["actions"]}
+    parts = control["parts"]
+    results = {"observation": observation[0], "decision": control["decided"], "eased": control["actions"]}
     joints = {"corrections": parts["correction"], "firmness": parts["firmness"], "carrying": parts["torque"]}
     return plain(results | joints | {"targets": targets})
 

@@ -42,7 +42,7 @@ def test_the_wildest_policy_stays_within_its_ranges(cast, tmp_path):
         actor.push((60, 0, 40))
         for _ in range(240):
             world.step()
-            most = np.maximum(most, np.abs(world._sim.table.rows[0]["control"]["tracking"]["actions"]))
+            most = np.maximum(most, np.abs(world._sim.table.rows[0]["control"]["actions"]))
         assert 0.9 < most.max() <= 1 and np.isfinite(actor.position()).all()
 
 

@@ -111,12 +111,7 @@ def assert_same(results, made, physical=True):
         if not physical:
             assert_same_turns(np.reshape(result["rotations"], (-1, 4)), pose["rotations"], 0.01)
             continue
-        actions = [
-            *control["tracking"]["actions"],
-            *control["falling"]["actions"],
-            *control["rising"]["actions"],
-        ]
-        assert result["actions"] == pytest.approx(actions, abs=2e-3), tick
+        assert result["actions"] == pytest.approx(control["actions"], abs=2e-3), tick
         assert result["reacting"] == pytest.approx(control["reflexes"]["weight"], abs=0.01), tick
         assert result["weaknesses"] == pytest.approx(control["injuries"]["wounds"]["weakness"], abs=1e-4), (
             tick

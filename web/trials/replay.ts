@@ -76,7 +76,7 @@ export function replay(
       phase(body.core);
     return {
       mode: control.mode,
-      actions: [...control.tracking.actions, ...control.falling.actions, ...control.rising.actions],
+      actions: [...control.actions],
       reacting: control.reflexes.map(({ weight }) => weight),
       weaknesses: control.injuries.wounds.map(({ weakness }) => weakness),
       frame: animation.frame - motions.first,

@@ -4,12 +4,25 @@ import math
 
 import numpy as np
 
-from pratfall.control.state import FALL, RISE, ControlRow
+from pratfall.control.state import ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
-from pratfall.maths.vectors import LEFT, ZERO, Vec, clamp, flat, length, put_vec, smoothstep, vec
+from pratfall.maths.vectors import (
+    LEFT,
+    ZERO,
+    Vec,
+    clamp,
+    flat,
+    length,
+    put_vec,
+    sided,
+    sided_turn,
+    smoothstep,
+    vec,
+)
 from pratfall.model.humanoid import CHEST, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
-from pratfall.model.tracking import ACTION_COUNT, ACTION_RANGES, ActionRow, LimbActionRow
+from pratfall.model.skills import MOST_ACTIONS
+from pratfall.model.tracking import ACTION_RANGES, ActionRow, LimbActionRow
 
 # Where each field begins among the flat actions, and within a side's.
 SPINE, _, HURRY, CROUCH, SIDES = (field[1] // 4 for field in (ActionRow.dtype.fields or {}).values())
@@ -30,20 +43,21 @@ def decide(control: ControlRow, actions: Floats) -> None:
     """`actions` are those of the policy for its present mode."""
     if control.lapse > 0.0:
         return
-    decided = control.rising.decided[:] if control.mode == RISE else control.tracking.decided[:]
-    decided = control.falling.decided[:] if control.mode == FALL else decided
-    for index in range(min(len(decided), len(actions))):
-        decided[index] = 0.0 if math.isnan(actions[index]) else clamp(actions[index], -1.0, 1.0)
+    for index in range(min(MOST_ACTIONS, len(actions))):
+        control.decided[index] = 0.0 if math.isnan(actions[index]) else clamp(actions[index], -1.0, 1.0)
 
 
 @kernel
-def ease_actions(control: ControlRow, share: float) -> None:
-    """Towards that share of what the policy has decided."""
-    tracking = control.tracking
-    for index in range(ACTION_COUNT):
-        tracking.actions[index] += (tracking.decided[index] * share - tracking.actions[index]) * EASINGS[
-            index
-        ]
+def ease_actions(control: ControlRow, easings: Floats, share: float) -> None:
+    """Towards that share of what the policy has decided. Each goes its own part of the way."""
+    for index in range(len(easings)):
+        control.actions[index] += (control.decided[index] * share - control.actions[index]) * easings[index]
+
+
+@kernel
+def forget_actions(control: ControlRow) -> None:
+    for index in range(MOST_ACTIONS):
+        control.decided[index] = control.actions[index] = 0.0
 
 
 @kernel
@@ -55,8 +69,6 @@ def forget_tracking(control: ControlRow) -> None:
     for side in range(2):
         tracking.urges[side] = tracking.own_steps[side] = tracking.bends[side] = tracking.folding[side] = 0.0
         put_vec(tracking.shifts[side], ZERO)
-    for index in range(ACTION_COUNT):
-        tracking.decided[index] = tracking.actions[index] = 0.0
     for index in range(SEGMENT_COUNT):
         put_vec(control.parts[index].correction, ZERO)
 
@@ -64,7 +76,7 @@ def forget_tracking(control: ControlRow) -> None:
 @kernel
 def action(control: ControlRow, index: int) -> float:
     """In rad or m."""
-    return float(control.tracking.actions[index] * ACTION_RANGES[index])
+    return float(control.actions[index] * ACTION_RANGES[index])
 
 
 @kernel
@@ -74,8 +86,7 @@ def limb_action(control: ControlRow, side: int, index: int) -> float:
 
 @kernel
 def step_action(control: ControlRow, side: int) -> Vec:
-    step = _three(control, SIDES + side * ACTIONS_A_SIDE + STEP)
-    return Vec(step.x * (1 - 2 * side), step.y, step.z)
+    return sided(_three(control, SIDES + side * ACTIONS_A_SIDE + STEP), side)
 
 
 @kernel
@@ -84,7 +95,7 @@ def correct_goals(control: ControlRow, arm_share: float) -> None:
     for index in range(1, CHEST + 1):
         put_vec(control.parts[index].correction, _three(control, SPINE + 3 * (index - 1)))
     for side in range(2):
-        first, outwards = SIDES + side * ACTIONS_A_SIDE, 1 - 2 * side
+        first = SIDES + side * ACTIONS_A_SIDE
         arm, leg = UPPER_ARM + side * SEGMENTS_A_LIMB, THIGH + side * SEGMENTS_A_LIMB
         for part, at, share in (
             (arm, SHOULDER, arm_share),
@@ -92,7 +103,7 @@ def correct_goals(control: ControlRow, arm_share: float) -> None:
             (leg + 2, ANKLE, 1.0),
         ):
             turn = _three(control, first + at) * share
-            put_vec(control.parts[part].correction, Vec(turn.x, turn.y * outwards, turn.z * outwards))
+            put_vec(control.parts[part].correction, sided_turn(turn, side))
         put_vec(control.parts[leg + 1].correction, LEFT * action(control, first + KNEE))
         factor = math.exp(action(control, first + FIRMNESS))
         for part in (leg, leg + 1):

@@ -1,6 +1,6 @@
 """Which controller has the body, and when it passes to another."""
 
-from pratfall.control.actions import forget_tracking
+from pratfall.control.actions import forget_actions, forget_tracking
 from pratfall.control.falling import DIVE_TIME
 from pratfall.control.get_ups import GetUpFrameRow
 from pratfall.control.pacing import GATHERING_TIME
@@ -57,18 +57,16 @@ DAZED_REST = 0.7  # s of further rest for someone who is stunned
 
 @kernel
 def enter(control: ControlRow, mode: int) -> None:
+    if not (control.mode in (FALL, DOWN) and mode in (FALL, DOWN)):  # those two share a policy
+        forget_actions(control)
     control.mode, control.clock, control.calm = mode, 0.0, 0.0
     if mode not in (FALL, DOWN):
         control.tone, control.landed = 1.0 * (mode != LIMP), 0.0
-        for index in range(len(control.falling.actions)):
-            control.falling.decided[index] = control.falling.actions[index] = 0.0
     control.draining *= mode != LIMP
     if mode != UPRIGHT:
         control.stumbling, control.braced, control.upset, control.alarm = False, False, 0.0, 0.0
     forget_tracking(control)
     end_lurch(control)
-    for index in range(len(control.rising.actions)):
-        control.rising.decided[index] = control.rising.actions[index] = 0.0
 
 
 @kernel

@@ -18,6 +18,8 @@ from pratfall.maths.vectors import (
     dot,
     flat,
     put_vec,
+    sided,
+    sided_turn,
     unit,
     vec,
     wrapped,
@@ -254,9 +256,9 @@ def _frame_after(animation: AnimationRow, frames: Rows[FrameRow], count: int) ->
 
 @kernel
 def put_mirrored(row: Floats, vector: Vec, side: int) -> None:
-    put_vec(row, Vec(vector.x * (1 - 2 * side), vector.y, vector.z))
+    put_vec(row, sided(vector, side))
 
 
 @kernel
 def _put_turn(row: Floats, turn: Vec, side: int) -> None:
-    put_vec(row, Vec(turn.x, turn.y * (1 - 2 * side), turn.z * (1 - 2 * side)))
+    put_vec(row, sided_turn(turn, side))

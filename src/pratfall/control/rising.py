@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from pratfall.control.actions import ease_actions
 from pratfall.control.assist import RISING_FACTOR, help_pelvis
 from pratfall.control.get_ups import BACK, CRAWL, FRONT, ROLL, GetUpFrameRow
 from pratfall.control.muscles import take_pose
@@ -30,6 +33,7 @@ from pratfall.maths.vectors import (
     dot,
     length,
     put_vec,
+    sided_turn,
     smoothstep,
     vec,
     wrapped,
@@ -83,7 +87,7 @@ SKIPPING_COST = 0.6  # of not starting at the clip's beginning
 CRAWLING_SPEED = 0.34  # m/s of the crawling clip
 FASTEST_CRAWL = 1.35  # the greatest rate at which the crawling clip is played, as a factor on PACE
 ARM_FIRMNESS = 1.2
-EASING = 0.35  # share of the way to its decision that an action goes in a tick
+EASINGS = np.full(RISING_ACTION_COUNT, 0.35)  # share of the way to its decision that each goes in a tick
 CRAWL_EASING = 0.08  # share of a change of a crawl's rate or steering that is taken up in a tick
 HELP_HEIGHT = 12.0  # 1/s²: the helper's gain on how far the hips are too low
 HELP_SPEED = 10.0  # 1/s: the helper's gain on the error in velocity
@@ -222,21 +226,19 @@ def _wanted_turn(control: ControlRow, animation: AnimationRow) -> float:
 @kernel
 def correct_rising(control: ControlRow, rig: RigRow) -> None:
     """Add the policy's actions to the goals, in the order of `RisingActionRow`."""
-    memory, at = control.rising, 0
-    for index in range(RISING_ACTION_COUNT):
-        memory.actions[index] += (memory.decided[index] - memory.actions[index]) * EASING
+    ease_actions(control, EASINGS, 1.0)
+    at = 0
     for index in (PELVIS + 1, CHEST):
-        put_vec(control.parts[index].correction, vec(memory.actions[at:]) * float(RISING_RANGES[at]))
+        put_vec(control.parts[index].correction, vec(control.actions[at:]) * float(RISING_RANGES[at]))
         at += 3
     for side in range(2):
         arm, leg = UPPER_ARM + side * SEGMENTS_A_LIMB, THIGH + side * SEGMENTS_A_LIMB
         for index in (arm, arm + 1, leg, leg + 1, leg + 2):
             hinge, most = vec(rig.segments[index].hinge), float(RISING_RANGES[at])
             if dot(hinge, hinge) > 0.0:
-                turn, at = hinge * float(memory.actions[at]), at + 1
+                turn, at = hinge * float(control.actions[at]), at + 1
             else:
-                turn, at = vec(memory.actions[at:]), at + 3
-                turn = Vec(turn.x, turn.y * (1 - 2 * side), turn.z * (1 - 2 * side))
+                turn, at = sided_turn(vec(control.actions[at:]), side), at + 3
             put_vec(control.parts[index].correction, turn * most)
 
 

@@ -4,10 +4,8 @@ from typing import Annotated
 
 from pratfall.maths.arrays import Floats, Ints
 from pratfall.maths.records import Rotation32, Row, Rows, Vector32, Vector64
-from pratfall.model.falling import FALLING_ACTION_COUNT
 from pratfall.model.humanoid import BONE_COUNT, HIT_GROUPS, LIMB_COUNT, SEGMENT_COUNT
-from pratfall.model.rising import RISING_ACTION_COUNT
-from pratfall.model.tracking import ACTION_COUNT
+from pratfall.model.skills import MOST_ACTIONS
 
 UPRIGHT, FALL, DOWN, RISE, LIMP = range(5)
 # In rising priority: a later reflex overrides an earlier one.
@@ -58,8 +56,6 @@ class PartRow(Row):
 
 
 class TrackingRow(Row):
-    decided: Annotated[Floats, "f4", ACTION_COUNT]  # by the policy, within ±1
-    actions: Annotated[Floats, "f4", ACTION_COUNT]  # which ease towards those
     urges: Annotated[Floats, "f8", 2]  # to step with each foot
     shifts: Annotated[Floats, "f8", (2, 3)]  # of each foot's next fall, from the clip's
     rolling: Annotated[Floats, "f8", (2, 2, 3)]  # each foot's velocity and spin, as the clip has them
@@ -71,11 +67,6 @@ class TrackingRow(Row):
     bracing: float  # how far it means to stand with the feet apart, 0 to 1
     rise_rate: float  # m/s at which the posed hips rise from the clip's, smoothed
     expected_velocity: Vector64  # the animation's, as fast as a body can take it up
-
-
-class FallingRow(Row):
-    decided: Annotated[Floats, "f4", FALLING_ACTION_COUNT]  # these two are as in tracking
-    actions: Annotated[Floats, "f4", FALLING_ACTION_COUNT]
 
 
 class RisingRow(Row):
@@ -90,8 +81,6 @@ class RisingRow(Row):
     thwarted: int  # 1 if it failed in turning over to the left, and -1 to the right
     failures: int  # attempts from the back that have failed, in its life
     steering: float  # of a crawler, from -1 to 1, which is to the left
-    decided: Annotated[Floats, "f4", RISING_ACTION_COUNT]  # these two are as in tracking
-    actions: Annotated[Floats, "f4", RISING_ACTION_COUNT]
     delay: float  # s lost waiting for the body to catch up
     start: Annotated[Floats, "f8", (BONE_COUNT, 4)]  # the pose in which it lay
 
@@ -188,8 +177,9 @@ class ControlRow(Row):
     lurch: LurchRow
     settling: SettlingRow
     calm: float  # s since it was last upset, or since a fallen body last moved
+    decided: Annotated[Floats, "f4", MOST_ACTIONS]  # by the policy for its mode, within ±1
+    actions: Annotated[Floats, "f4", MOST_ACTIONS]  # which ease towards those
     tracking: TrackingRow
-    falling: FallingRow
     rising: RisingRow
     reflexes: Annotated[Rows[ReflexRow], len(REFLEXES)]
     temperament: TemperamentRow

@@ -1,6 +1,6 @@
 """One tick of a body on its feet: the reference pose becomes its joints' goals, for a policy to correct."""
 
-from pratfall.control.actions import ease_actions
+from pratfall.control.actions import EASINGS, ease_actions
 from pratfall.control.burden import bear_burden
 from pratfall.control.muscles import FASTEST_SPIN, take_pose
 from pratfall.control.reference import follow_body
@@ -52,7 +52,7 @@ FOLD_EASING = 0.3  # share of a change that is taken up in a tick
 def track(
     control: ControlRow, animation: AnimationRow, rig: RigRow, motions: Motions, terrain: Terrain
 ) -> None:
-    ease_actions(control, 1.0 - animation.verb.rooted)
+    ease_actions(control, EASINGS, 1.0 - animation.verb.rooted)
     follow_body(control, animation, rig, motions, terrain)
     if animation.verb.thrust > 0.0:  # a jump is not held to the pace of its pose
         control.tracking.rise_rate = max(

@@ -7,7 +7,7 @@ from pratfall.face.state import IDLE, NOBODY, FaceRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import Quat, about_x, about_y, put_quat, rotate, unrotate
-from pratfall.maths.vectors import FORWARD, Vec, clamp, vec
+from pratfall.maths.vectors import FORWARD, Vec, clamp, sided, vec
 from pratfall.model.recording import TICK
 
 # rad. People can go a little further, and do not like to.
@@ -82,9 +82,7 @@ def aim_eyes(face: FaceRow, to_target: Vec, looking: bool) -> None:
     size = FIXED_GLANCE if looking else IDLE_GLANCE
     for side in range(2):
         eye, turn = vec(face.eye), face.shown.eyes[side]
-        aside, up = (
-            angles_of(to_target - Vec(eye.x * (1 - 2 * side), eye.y, eye.z)) if looking else (0.0, 0.0)
-        )
+        aside, up = angles_of(to_target - sided(eye, side)) if looking else (0.0, 0.0)
         aside = (
             math.copysign(aside, face.head[0, 0])
             if abs(aside) > BEHIND - NECK_ASIDE and face.attention > 0.5

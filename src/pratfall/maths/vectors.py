@@ -109,6 +109,18 @@ def yawed(v: Vec, angle: float) -> Vec:
 
 
 @kernel
+def sided(v: Vec, side: int) -> Vec:
+    """A left limb's vector for that side, of which 1 is the right. It also takes a right limb's back."""
+    return Vec(v.x * (1 - 2 * side), v.y, v.z)
+
+
+@kernel
+def sided_turn(turn: Vec, side: int) -> Vec:
+    """The same for a turn or a spin."""
+    return Vec(turn.x, turn.y * (1 - 2 * side), turn.z * (1 - 2 * side))
+
+
+@kernel
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 

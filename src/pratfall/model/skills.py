@@ -23,3 +23,4 @@ SKILLS = {
     "falling": Skill(FallingObservationRow, FallingActionRow),
     "rising": Skill(RisingObservationRow, RisingActionRow),
 }
+MOST_ACTIONS = max(skill.ends[1] for skill in SKILLS.values())

@@ -9,6 +9,7 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import log, quat
 from pratfall.maths.vectors import dot, length, smoothstep, vec
+from pratfall.model.falling import FALLING_ACTION_COUNT
 from pratfall.model.humanoid import CHEST, FEET, HANDS, HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
 from pratfall.motion.terrain import Terrain
 from pratfall.sim.core.state import ActorRow
@@ -70,8 +71,8 @@ def judge_falling(actor: ActorRow, world: Surroundings, memory: MemoryRow, terms
         contortion += max(math.hypot(turn.y, turn.z) - EASY_SPLAY, 0.0) ** 2
         for part in range(2):
             legs += max(_gap(actor, world, thigh + 1 + part) - lift * LIFTS[part], 0.0)
-    for action in control.falling.decided[:]:
-        effort += action**2 / len(control.falling.decided)
+    for action in control.decided[:FALLING_ACTION_COUNT]:
+        effort += action**2 / FALLING_ACTION_COUNT
     over = (control.parts[PELVIS].centre[1] - control.parts[CHEST].centre[1]) / rig.size
     costs = (
         1.0,

@@ -40,9 +40,7 @@ def stagger_cost(actor: ActorRow) -> float:
         cost += (
             WAVE * max(control.parts[HANDS[side]].centre[1] - control.parts[HEAD].centre[1], 0.0) / rig.size
         )
-        cost += (
-            MEDDLING * length(vec(control.tracking.actions[SIDES + side * ACTIONS_A_SIDE + SHOULDER :])) ** 2
-        )
+        cost += MEDDLING * length(vec(control.actions[SIDES + side * ACTIONS_A_SIDE + SHOULDER :])) ** 2
     return float(cost)
 
 

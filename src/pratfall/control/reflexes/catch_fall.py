@@ -8,7 +8,7 @@ from pratfall.control.reflexes.gestures import aim_arm, shoulder_of
 from pratfall.control.state import CATCH_FALL, FALL, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import exp, quat, unrotate
-from pratfall.maths.vectors import UP, Vec, mix, smoothstep, unit, vec
+from pratfall.maths.vectors import FORWARD, UP, Vec, mix, sided, smoothstep, unit, vec
 from pratfall.model.humanoid import CHEST
 from pratfall.rigging.rig import RigRow
 
@@ -50,5 +50,5 @@ def catch_fall(control: ControlRow, rig: RigRow, gains: Gains) -> None:
             way.y - gains.droop,
             max(way.z, FURTHEST_BACK) + across + gains.side_ahead * sideways,
         )
-        direction = mix(direction, Vec(BEHIND.x * outwards, BEHIND.y, BEHIND.z + 0.1 * quirk), backwards)
+        direction = mix(direction, sided(BEHIND + FORWARD * (0.1 * quirk), side), backwards)
         aim_arm(control, side, direction, gains.elbow + 0.1 * quirk, weight, gains.arm_firmness)

@@ -16,7 +16,19 @@ from pratfall.maths.rotations import (
     turn_between,
     unrotate,
 )
-from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, capped, cross, length, put_vec, unit, vec
+from pratfall.maths.vectors import (
+    FORWARD,
+    LEFT,
+    UP,
+    Vec,
+    capped,
+    cross,
+    length,
+    put_vec,
+    sided,
+    unit,
+    vec,
+)
 from pratfall.model.humanoid import CHEST, HANDS, PELVIS, SEGMENTS_A_LIMB, UPPER_ARM
 from pratfall.motion.limbs import solve_limb
 from pratfall.rigging.rig import RigRow
@@ -79,7 +91,7 @@ def reach(
     """Put a palm at `point`, or as near as it goes. `elbow` is the way that a left elbow should point."""
     outwards, (upper, lower) = 1.0 - 2 * side, _bones(rig)
     aim = in_chest(control, point - shoulder_of(control, side))
-    hinge, arm = cross(Vec(elbow.x * outwards, elbow.y, elbow.z), aim), LEFT * outwards
+    hinge, arm = cross(sided(elbow, side), aim), LEFT * outwards
     shortest, longest = _span(upper, lower, MOST_BEND), _span(upper, lower, LEAST_BEND)
     shoulder, angle = solve_limb(arm * upper, arm * lower, UP * -outwards, aim, hinge, shortest, longest)
     _set_arm(control, side, shoulder, angle, share, firmness)

@@ -19,7 +19,18 @@ from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.placements import inwards, outwards
 from pratfall.maths.rotations import quat, rotate, unrotate
-from pratfall.maths.vectors import LEFT, Vec, capped, clamp, dot, flat, length, put_vec, vec
+from pratfall.maths.vectors import (
+    LEFT,
+    Vec,
+    capped,
+    clamp,
+    dot,
+    flat,
+    length,
+    put_vec,
+    sided,
+    vec,
+)
 from pratfall.model.humanoid import HANDS
 from pratfall.model.recording import TICK
 from pratfall.motion.terrain import OutlookRow
@@ -108,5 +119,5 @@ def _choose(control: ControlRow, rig: RigRow, outlook: OutlookRow, rails: Floats
                 best, grip.side, grip.carried = length(own), side, carried
                 put_vec(grip.point, outwards(frame, point))
                 put_vec(grip.further, outwards(frame, point + run))
-                put_vec(grip.hollow, Vec(HOLLOW.x * (1 - 2 * side), HOLLOW.y, HOLLOW.z))
+                put_vec(grip.hollow, sided(HOLLOW, side))
     return best < math.inf

@@ -11,7 +11,7 @@ from pratfall.control.reflexes.gestures import aim_arm, bend, bend_trunk, ease, 
 from pratfall.control.state import STAGGER, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import quat, rotate
-from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, clamp, dot, flat, length, smoothstep, vec
+from pratfall.maths.vectors import FORWARD, LEFT, UP, Vec, clamp, dot, flat, length, sided, smoothstep, vec
 from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.rigging.rig import RigRow
 
@@ -49,7 +49,7 @@ def settle(control: ControlRow, rig: RigRow, share: float) -> None:
     for index in range(UPPER_ARM, THIGH):  # an arm that the gesture does not need drops
         ease(control.parts[index], quat(control.parts[index].posed), share, FIRMNESS)
     if gesture == WARD_OFF:
-        aim_arm(control, side, _sided(AHEAD, side), 0.9, share, FIRMNESS)
+        aim_arm(control, side, sided(AHEAD, side), 0.9, share, FIRMNESS)
     elif gesture == HAND_ON_CHEST:
         _lay_hand(control, rig, 1 - side, CHEST, FORWARD, ELBOW_OUT, share)
     elif gesture == HAND_ON_HEAD:
@@ -61,7 +61,7 @@ def settle(control: ControlRow, rig: RigRow, share: float) -> None:
         quirk = control.reflexes[STAGGER].quirks[each]
         if gesture == GUARD:
             aim_arm(
-                control, each, _sided(RAISED + UP * (0.15 * quirk), each), 2.2 + 0.2 * quirk, share, FIRMNESS
+                control, each, sided(RAISED + UP * (0.15 * quirk), each), 2.2 + 0.2 * quirk, share, FIRMNESS
             )
         elif gesture == WINDED:
             _lay_hand(
@@ -74,14 +74,9 @@ def _lay_hand(
     control: ControlRow, rig: RigRow, side: int, index: int, way: Vec, elbow: Vec, share: float
 ) -> None:
     """On that part's collider, `way` from its middle. Both directions are as for a left hand."""
-    part, segment, way = control.parts[index], rig.segments[index], _sided(way, side)
+    part, segment, way = control.parts[index], rig.segments[index], sided(way, side)
     depth = segment.radius + HAND_ROOM * rig.size
     for axis in range(3):
         depth += abs(dot(way, vec(segment.half_axes[axis])))
     point = vec(part.position) + rotate(quat(part.rotation), vec(segment.middle) + way * depth)
     reach(control, rig, side, point, elbow, share, FIRMNESS)
-
-
-@kernel
-def _sided(direction: Vec, side: int) -> Vec:
-    return Vec(direction.x * (1 - 2 * side), direction.y, direction.z)

@@ -18,10 +18,16 @@ from pratfall.maths.inference import ROWS, Network, infer, network_of, room_for
 from pratfall.maths.kernel import allocating, kernel
 from pratfall.maths.records import Rows
 from pratfall.maths.vectors import clamp
-from pratfall.model.falling import FALLING_OBSERVATION
+from pratfall.model.falling import FALLING_ACTION_COUNT, FALLING_OBSERVATION
 from pratfall.model.policy import Policy
-from pratfall.model.rising import RISING_OBSERVATION, RISING_OBSERVATION_COUNT
-from pratfall.model.tracking import DECISION_TICKS, LARGEST_OBSERVATION, OBSERVATION, OBSERVATION_COUNT
+from pratfall.model.rising import RISING_ACTION_COUNT, RISING_OBSERVATION, RISING_OBSERVATION_COUNT
+from pratfall.model.tracking import (
+    ACTION_COUNT,
+    DECISION_TICKS,
+    LARGEST_OBSERVATION,
+    OBSERVATION,
+    OBSERVATION_COUNT,
+)
 from pratfall.motion.terrain import viewed
 from pratfall.sim.core.state import ActorRow
 from pratfall.storage import PathLike
@@ -82,18 +88,18 @@ def run_policy(
 def observe_actor(actor: ActorRow, world: Surroundings, values: Floats) -> None:
     """For the policy that takes so many values."""
     control, animation, terrain = actor.control, actor.animation, viewed(world.terrain, actor.outlook)
-    actor.outlook.unwary, actions = is_unwary(actor), control.tracking.actions[:]
+    actor.outlook.unwary, count = is_unwary(actor), ACTION_COUNT
     if len(values) == OBSERVATION_COUNT:
         observe_body(control, animation, actor.rig, world.motions, terrain, values.view(OBSERVATION)[0])
     elif len(values) == RISING_OBSERVATION_COUNT:
-        values[:], actions, seen = 0.0, control.rising.actions[:], values.view(RISING_OBSERVATION)[0]
+        values[:], count, seen = 0.0, RISING_ACTION_COUNT, values.view(RISING_OBSERVATION)[0]
         observe_rising(control, animation, actor.rig, world.get_ups, terrain, seen)
     else:
-        values[:], actions = 0.0, control.falling.actions[:]
+        values[:], count = 0.0, FALLING_ACTION_COUNT
         observe_falling(control, actor.rig, terrain, values.view(FALLING_OBSERVATION)[0])
-    actor.outlook.unwary, first = False, len(values) - len(actions)
+    actor.outlook.unwary, first = False, len(values) - count
     for index in range(len(values)):
-        value = values[index] if index < first else actions[index - first]
+        value = values[index] if index < first else control.actions[index - first]
         values[index] = clamp(value, -LARGEST_OBSERVATION, LARGEST_OBSERVATION)
 
 
