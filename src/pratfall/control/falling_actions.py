@@ -13,9 +13,7 @@ from pratfall.model.falling import FALLING_ACTION_COUNT, FALLING_RANGES, Falling
 from pratfall.model.humanoid import SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.rigging.rig import RigRow
 
-EASINGS = np.full(
-    FALLING_ACTION_COUNT, 0.35
-)  # share of the way to its decision that each goes in a tick
+EASINGS = np.full(FALLING_ACTION_COUNT, 0.35)  # share of the way to its decision that each goes in a tick
 FIRMEST = 1.6  # share of a motor's stiffness
 SIDES = 3 * (UPPER_ARM - 1)  # where the limbs' actions begin
 ACTIONS_A_LIMB = FallingLimbsRow.dtype.itemsize // 8

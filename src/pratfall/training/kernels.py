@@ -34,7 +34,7 @@ from pratfall.training.rising_rewards import judge_rising
 from pratfall.training.solver.collision import collide_scenery, wall_gap
 from pratfall.training.solver.state import THIGHS
 from pratfall.training.solver.step import read_bodies, step_group
-from pratfall.training.stagger_costs import stagger_cost, tumble_cost
+from pratfall.training.stagger_costs import catch_worth, stagger_cost, tumble_cost
 from pratfall.training.state import EpisodeRow, OrderRow, SecretRow
 from pratfall.training.tracking_rewards import STEP_TIME, judge, note_stub, note_tick, remember
 
@@ -44,8 +44,6 @@ GOING, FELL, ROSE = range(3)  # the outcomes of a step
 HARD_PUSH = 1.6  # m/s of the reference body
 CATCHING = 27  # steps of the episode, after a hard push, in which footfalls are counted
 SHORTEST_STEP = 0.2  # m that a foot must have moved for its footfall to count
-LUNGE = 0.9  # m at which it counts in full
-CATCH_WORTH = 4.0  # in steps' rewards, so that even a body that cannot stay up fights with its feet
 STAGGERING = 45  # steps after a hard push, in which the stagger's costs are charged
 
 
@@ -175,6 +173,7 @@ def _before_tick(batch: Batch, body: int, world: Surroundings, gains: Gains, tic
         ordinary = episode.memory.ordinary_velocity
         put_vec(ordinary, vec(ordinary) + vec(push.change) / PUSH_TICKS)
         if length(vec(push.change)) > HARD_PUSH * actor.rig.slowness:
+            episode.catches *= episode.struck >= push.step
             episode.struck = episode.steps
         if push.lift > 0.0 and push.step == episode.steps and tick == 0:
             group.origin[1, lane] += push.lift
@@ -227,5 +226,6 @@ def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> N
             ankle = vec(foot_part(actor.control, side).position)
             stride = length(ankle - vec(episode.footprints[side])) / actor.rig.size
             if stride > SHORTEST_STEP and episode.steps - episode.struck < CATCHING:
-                episode.bonus += CATCH_WORTH * min(stride / LUNGE, 1.0)
+                episode.bonus += catch_worth(stride, episode.catches)
+                episode.catches += 1
             put_vec(episode.footprints[side], ankle)

@@ -1,4 +1,4 @@
-"""What a stagger costs for moves that people do not make, and for the tumble with which it ends in a fall."""
+"""What a stagger earns for its steps, and pays for moves that people do not make and for a tumble."""
 
 from pratfall.control.actions import ACTIONS_A_SIDE, SHOULDER, SIDES
 from pratfall.control.sensing import foot_part
@@ -10,19 +10,28 @@ from pratfall.model.humanoid import CHEST, HANDS, HEAD, PELVIS, SEGMENT_COUNT
 from pratfall.rigging.rig import RigRow
 from pratfall.sim.core.state import ActorRow
 
-# In steps' rewards, and measured on the reference body. These are charged in each step after a hard push.
+# All are in steps' rewards, and measured on the reference body. These are charged in each step after a hard push.
 KICK = 4.0  # for each m by which an ankle is over EASY_LIFT
 LEAP = 5.0  # for each m by which both feet are further off the ground than EASY_FLIGHT
 ARCH = 1.0  # for each rad by which the spine is bent aside or back beyond EASY_BEND
 WAVE = 1.5  # for each m by which a hand is over the head
 MEDDLING = 0.1  # for the square of each action on a shoulder, which would hide the reflexes' variety
-TILT = 0.4  # for each rad by which the pelvis is turned from its pose
+TILT = 0.3  # for each rad by which the pelvis is turned from its pose
 # These are charged once, at the fall.
-SPIN = 6.0  # for each rad/s at which a straight body would tumble, with the same angular momentum
+SPIN = 5.0  # for each rad/s at which a straight body would tumble, with the same angular momentum
 UPENDING = 12.0  # for each m by which an ankle is over EASY_LIFT
+# These are earned for a footfall, so that even a body that cannot stay up fights with its feet.
+CATCH = 4.0  # for a stride of LUNGE or more
+FIRST_CATCHES = 12.0  # more, for each of the first two
+LUNGE = 0.9  # m
 EASY_LIFT, EASY_FLIGHT = 0.36, 0.07  # m
 EASY_BEND = 0.2  # rad at each joint
 GYRATION = 0.4  # m: the radius of gyration of someone who stands straight
+
+
+@kernel
+def catch_worth(stride: float, earlier: int) -> float:
+    return CATCH * min(stride / LUNGE, 1.0) + FIRST_CATCHES * (earlier < 2)
 
 
 @kernel

@@ -42,6 +42,7 @@ class EpisodeRow(Row):
     push: PushRow  # the next or the present one
     struck: int  # the step of the last hard push
     footprints: Annotated[Floats, "f8", (2, 3)]  # where each ankle was when its foot last touched
+    catches: int  # footfalls since that push
     bonus: float  # added to this step's reward soon after that push, for footfalls, less the stagger's costs
     pull: Vector64
     memory: MemoryRow

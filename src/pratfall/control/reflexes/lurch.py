@@ -21,8 +21,8 @@ LAG = 0.2  # s by which the trunk follows
 ENDING_TIME = 0.25  # s in which a lurch fades, once the body has something else to do
 OVER = 0.01  # of a full lurch
 # The ranges from which a bout draws.
-TIMES = (1.0, 2.4)  # s in which a full lurch fades
-BOWS = (0.1, 1.0)  # rad forwards
+TIMES = (1.2, 2.6)  # s in which a full lurch fades
+BOWS = (0.15, 1.15)  # rad forwards
 TURNS = (-0.3, 0.9)  # share of a right angle by which a body turns to face a shove that sends it aside
 WIDTHS = (0.2, 0.9)  # share of a braced rider's stance
 BOW_ASIDE = 0.2  # rad towards the way that it is sent
