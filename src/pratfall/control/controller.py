@@ -7,6 +7,7 @@ from pratfall.control.assist import SPEED_GAIN, help_pelvis
 from pratfall.control.falling import give_way
 from pratfall.control.gains import Gains
 from pratfall.control.modes import (
+    BREATHER,
     RESTING_TIME,
     can_rise,
     enter,
@@ -33,7 +34,6 @@ from pratfall.rigging.rig import RigRow
 
 AT_REST = 0.08  # m/s, under which someone who is to crawl gets down
 KNEELING_HEIGHT = 0.58  # m of the hips, under which a failed get-up is tried again with no fall
-BREATHER = 0.1  # s of rest before that new try
 KNOCKED_DOWN = 1.5  # m/s, at which a body that is getting up has been thrown
 
 

@@ -5,17 +5,20 @@ import math
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.gestures import ease, in_chest
 from pratfall.control.state import DOWN, ControlRow
-from pratfall.control.wounds import is_aching
+from pratfall.control.wounds import can_stand, is_aching
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import about_x, exp, quat
 from pratfall.maths.vectors import UP, ZERO, Vec, clamp, flat, put_vec, smoothstep, unit, vec
-from pratfall.model.humanoid import CHEST, HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
+from pratfall.model.humanoid import CHEST, HANDS, HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH
 from pratfall.model.recording import TICK
 from pratfall.rigging.rig import RigRow
 
 GIVING_TIME = 0.12  # s over which the legs stop standing
 LANDED_HEIGHT = 0.45  # m of the chest over the floor, on the reference body, under which it may have landed
 LANDED_SPEED = 1.5  # m/s, downwards and over the ground, under which a body that low has landed
+PROPPED_HEIGHT = 0.34  # m of the chest over the floor, above which a hand on the floor may prop it up
+HAND_DOWN = 0.12  # m from the floor within which a hand is on it
+HOLDING_TIME = 0.3  # s for which someone who is down holds themselves up
 LANDED_TONE = 0.3  # muscle tone just after landing
 ACHING_TONE = 0.3  # muscle tone of someone who is down and in pain
 LYING_TONE = 0.06  # muscle tone of someone who is down and not in pain
@@ -38,14 +41,17 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     put_vec(control.toppling, unit(lean + flat(vec(control.velocity)) * 0.2))
     low = control.parts[CHEST].centre[1] - control.floor < LANDED_HEIGHT * rig.size
     low |= control.landed > 0.0 or control.calm > 0.0  # a large head may prop the chest up
-    landed = low and control.velocity[1] > -LANDED_SPEED and flat_speed(control) < LANDED_SPEED
+    propped = is_propped(control, rig)
+    landed = (
+        low and not propped and control.velocity[1] > -LANDED_SPEED and flat_speed(control) < LANDED_SPEED
+    )
     control.landed = control.landed + TICK if landed else 0.0
     fading = LYING_FADING if control.mode == DOWN and not control.injuries.senseless else FADING
     control.tone += clamp(
         _wanted_tone(control) - control.tone, -fading * TICK, 1.0 * (control.draining == 0.0)
     )
     # Once down, a joint stays where it is and only damps.
-    resting = 1.0 if control.mode == DOWN else smoothstep(control.landed / SETTLING_TIME)
+    resting = 1.0 if control.mode == DOWN and not propped else smoothstep(control.landed / SETTLING_TIME)
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = gains.spine_firmness
@@ -64,6 +70,20 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
             ease(part, quat(part.local), resting, RESTING_NECK if index == HEAD else RESTING_ARMS)
         else:
             ease(part, quat(part.local), resting, RESTING_LEGS)
+
+
+@kernel
+def is_propped(control: ControlRow, rig: RigRow) -> bool:
+    """On the hands and knees, or sitting with a hand down. Someone who is fit gets up from there at once."""
+    hand = min(control.parts[HANDS[0]].centre[1], control.parts[HANDS[1]].centre[1]) - control.floor
+    raised = control.parts[CHEST].centre[1] - control.floor > PROPPED_HEIGHT * max(rig.size, rig.lever)
+    fit = can_stand(control) and control.draining == 0.0 and control.injuries.stun == 0.0
+    return bool(
+        raised
+        and hand < HAND_DOWN * rig.size
+        and fit
+        and (control.mode != DOWN or control.clock < HOLDING_TIME)
+    )
 
 
 @kernel

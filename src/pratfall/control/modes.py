@@ -1,7 +1,7 @@
 """Which controller has the body, and when it passes to another."""
 
 from pratfall.control.actions import forget_actions, forget_tracking
-from pratfall.control.falling import DIVE_TIME
+from pratfall.control.falling import DIVE_TIME, is_propped
 from pratfall.control.get_ups import GetUpFrameRow
 from pratfall.control.pacing import GATHERING_TIME
 from pratfall.control.reflexes.flail import is_far_from_ground
@@ -50,6 +50,7 @@ ADRIFT = 0.15  # m of water under the feet, above which a floating body has lost
 LYING_SPEED = 0.35  # m/s under which a fallen body counts as still
 LYING_TIME = 0.25  # s for which a fallen body must be still to be down
 RESTING_TIME = 0.45  # s for which a body lies still before it tries to get up
+BREATHER = 0.1  # s in place of that, for a body that is propped up or has failed in getting up
 SHIFTED_SPEED = 1.0  # m/s at which a body that is down is falling again
 RELUCTANCE = 5.0  # s of further rest for someone with no will
 DAZED_REST = 0.7  # s of further rest for someone who is stunned
@@ -111,8 +112,8 @@ def review_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) ->
 @kernel
 def review_fall(control: ControlRow, rig: RigRow, get_ups: Rows[GetUpFrameRow]) -> None:
     """For a body that is falling or down."""
-    speed, rest = length(vec(control.velocity)), RESTING_TIME + RELUCTANCE * (1.0 - control.temperament.will)
-    rest += DAZED_REST * (control.injuries.stun > 0.0)
+    speed, rest = length(vec(control.velocity)), BREATHER if is_propped(control, rig) else RESTING_TIME
+    rest += RELUCTANCE * (1.0 - control.temperament.will) + DAZED_REST * (control.injuries.stun > 0.0)
     control.calm = control.calm + TICK if speed < LYING_SPEED else 0.0
     if control.mode == FALL:
         if control.calm > LYING_TIME:

@@ -29,6 +29,7 @@ COSTS = {
     "thrashing": 0.006,  # (rad/s)² of the joints' spins
     "effort": 0.7,  # the mean square of the actions
     "rest": 8.0,  # m by which the hands and the feet are left in the air, at the end
+    "sprawl": 35.0,  # m by which the chest is then under PROPPED, as it is not on all fours or sitting
 }
 TOUCHING = 0.03  # m from the ground within which a part's change of speed is a blow
 # By part. If the feet's blows were free, it would stop a tumble by stamping, hard enough to lame itself.
@@ -40,6 +41,7 @@ LIFTS = (0.3, 0.4)  # m over the ground that a shin and a foot may be
 LOWERED, LOWERING_TIME = 0.25, 0.4  # the share of those that is left, and the s after landing at which it is
 EASY_BENDS = (0.35, 0.35, 0.6)  # rad, of the spine's two joints and the neck
 EASY_SPLAY = 0.5  # rad by which a hip is turned out or in
+PROPPED = 0.28  # m over the ground
 MOST_ALOFT = 1.5  # m
 
 
@@ -87,6 +89,7 @@ def judge_falling(actor: ActorRow, world: Surroundings, memory: MemoryRow, terms
         thrashing,
         effort,
         _aloft(actor, world) if control.mode == DOWN else 0.0,
+        max(PROPPED - _gap(actor, world, CHEST), 0.0) * (control.mode == DOWN),
     )
     for index in range(len(costs)):
         terms[index] = costs[index]

@@ -222,7 +222,7 @@ def _after_tick(batch: Batch, body: int, world: Surroundings, gains: Gains) -> N
     for side in range(2):
         if not episode.level:
             note_stub(episode.memory, wall_gap(batch.groups[body // LANES], body % LANES, FEET[side]))
-        if actor.control.touching[side]:
+        if actor.control.touching[side] and actor.control.mode == UPRIGHT:
             ankle = vec(foot_part(actor.control, side).position)
             stride = length(ankle - vec(episode.footprints[side])) / actor.rig.size
             if stride > SHORTEST_STEP and episode.steps - episode.struck < CATCHING:

@@ -10,7 +10,8 @@ from pratfall.model.humanoid import CHEST, HANDS, HEAD, PELVIS, SEGMENT_COUNT
 from pratfall.rigging.rig import RigRow
 from pratfall.sim.core.state import ActorRow
 
-# All are in steps' rewards, and measured on the reference body. These are charged in each step after a hard push.
+# All are in steps' rewards, and measured on the reference body.
+# These are charged in each step after a hard push.
 KICK = 4.0  # for each m by which an ankle is over EASY_LIFT
 LEAP = 5.0  # for each m by which both feet are further off the ground than EASY_FLIGHT
 ARCH = 1.0  # for each rad by which the spine is bent aside or back beyond EASY_BEND

@@ -6,7 +6,7 @@ Each bout draws its own length, bow, turn and width of stance.
 import math
 
 from pratfall.control.reflexes.arousal import roll
-from pratfall.control.state import STAGGER, ControlRow
+from pratfall.control.state import GRAB, STAGGER, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import ZERO, Vec, capped, length, mix, put_vec, smoothstep, unit, vec, yawed
 from pratfall.model.recording import TICK
@@ -79,7 +79,9 @@ def pitch_over(control: ControlRow, animation: AnimationRow) -> float:
 
 @kernel
 def _is_free(control: ControlRow, animation: AnimationRow) -> bool:
-    busy = animation.whole.active or animation.verb.active or control.riding or control.grip.holding
+    """A lurch would fight a played clip or a verb, and take a shoulder away from a rail."""
+    holding = control.riding or control.reflexes[GRAB].clock > 0.0
+    busy = animation.whole.active or animation.verb.active or holding
     return bool(control.reflexes[STAGGER].weight > 0.0 and not busy)
 
 

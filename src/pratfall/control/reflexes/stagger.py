@@ -7,7 +7,7 @@ from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
 from pratfall.control.reflexes.lurch import lurch_share
 from pratfall.control.reflexes.settle import choose_gesture, settle
-from pratfall.control.state import GRAB, STAGGER, UPRIGHT, ControlRow
+from pratfall.control.state import STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.rotations import log, quat
 from pratfall.maths.vectors import Vec, capped, clamp, flat, length, smoothstep, vec
@@ -63,9 +63,7 @@ def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         control.parts[index].firmness = 1.0 + (gains.spine_firmness - 1.0) * weight
     left, right = control.parts[THIGH], control.parts[THIGH + SEGMENTS_A_LIMB]
     stride = log(quat(left.local)).x - log(quat(right.local)).x  # rad by which the right thigh is ahead
-    # A twist would take a shoulder away from a rail, fight a played clip, and unsettle a top-heavy build.
-    free = control.reflexes[GRAB].clock == 0.0 and control.leeway == 0.0 and rig.lever == rig.size
-    twist = SHOULDER_SWING * (reflex.quirks[0] - stride) * urge * free
+    twist = SHOULDER_SWING * (reflex.quirks[0] - stride) * lurch_share(control)
     bend_trunk(control, Vec(toppling.z * gains.bend_ahead, twist, -toppling.x * gains.bend_aside) * weight)
     for side in range(2):
         _throw_arm(control, side, toppling, stride, urge, gains)
