@@ -70,6 +70,29 @@ def test_one_person_ends_the_same_stagger_in_several_ways(world, man):
     assert apart.mean() > 0.4 and np.ptp(heights) > 0.5
 
 
+def stoop(actor):
+    trunk = actor.position("neck") - actor.position("hips")
+    return math.degrees(math.acos(trunk[1] / np.linalg.norm(trunk)))
+
+
+def test_a_hard_shove_leaves_the_trunk_pitched_over_for_a_while_and_a_light_one_does_not(world, man):
+    hard, light = twins(world, [man] * 12, ())
+    shove(hard, (0, 0, 2))
+    shove(light, (0, 0, 0.7))
+    world.run(1.3)
+    after_hard, after_light = np.reshape([stoop(actor) for actor in hard + light], (2, -1))
+    assert np.median(after_hard) > 20 and np.ptp(after_hard) > 15 and after_light.max() < 12
+    world.run(5)
+    assert max(map(stoop, hard)) < 12
+
+
+def test_someone_who_is_turned_by_a_lurch_faces_front_again(world, cast):
+    actors = [world.spawn(person, (0, 0, 20 * place)) for place, person in enumerate(cast)]
+    shove(actors, (2, 0, 0))
+    facings = watch(world, actors, 7, lambda actor: actor.facing)
+    assert np.ptp(facings[60]) > 0.6 and np.abs(facings[-1]).max() < 0.5
+
+
 def test_the_arms_circle_at_the_limit_and_not_before(world, cast):
     hard, light = twins(world, cast[:4], ())
     shove(hard, (0, 0, -1.4))
