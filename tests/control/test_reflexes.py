@@ -89,7 +89,7 @@ def test_a_hard_shove_leaves_the_trunk_pitched_over_for_a_while_and_a_light_one_
 def test_someone_who_is_turned_by_a_lurch_faces_front_again(world, cast):
     actors = [world.spawn(person, (0, 0, 20 * place)) for place, person in enumerate(cast)]
     shove(actors, (2, 0, 0))
-    facings = watch(world, actors, 7, lambda actor: actor.facing)
+    facings = watch(world, actors, 7, lambda actor: float(actor._row()["animation"]["heading"]))
     assert np.ptp(facings[60]) > 0.6 and np.abs(facings[-1]).max() < 0.5
 
 

@@ -27,6 +27,8 @@ LYING_FADING = 0.3  # muscle tone lost each second while down and conscious
 SETTLING_TIME = 0.5  # s over which a landed body's joints give up their goals and only damp
 RESTING_ARMS, RESTING_LEGS = 0.04, 0.1  # firmness. With more, a hand would hang in the air.
 RESTING_NECK = 1.0  # firmness. With less, a head that was held clear would then drop on the ground.
+SPRAWLING_SPEED = 3.2  # m/s over the ground. From 1 m/s under this, a forward fall is on to the knees.
+KNEELING_HIP, KNEELING_KNEE = 0.9, 0.9  # rad more of bend, for that
 UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
 DIVE_TIME = 0.17  # s for which the head's fall is foreseen
 LEVEL_TRUNK = 0.1  # m of the head over the pelvis at which a dive begins
@@ -53,6 +55,9 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     # Once down, a joint stays where it is and only damps.
     resting = 1.0 if control.mode == DOWN and not propped else smoothstep(control.landed / SETTLING_TIME)
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
+    kneeling = (
+        forwards * smoothstep(SPRAWLING_SPEED - flat_speed(control) / rig.slowness) * (control.landed == 0.0)
+    )
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = gains.spine_firmness
     for side in range(2):
@@ -60,6 +65,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         uneven = outwards * math.copysign(UNEVEN * (1.0 + abs(control.habit)), control.habit)
         hip = gains.hip_backwards + (gains.hip_forwards - gains.hip_backwards) * forwards
         knee = gains.knee_backwards + (gains.knee_forwards - gains.knee_backwards) * forwards
+        hip, knee = hip + KNEELING_HIP * kneeling, knee + KNEELING_KNEE * kneeling
         ease(control.parts[first], exp(Vec(-hip - uneven, 0.0, 0.12 * outwards)), share, gains.hip_firmness)
         ease(control.parts[first + 1], about_x(max(knee + 2.0 * uneven, 0.1)), share, gains.knee_firmness)
         ease(control.parts[first + 2], about_x(0.3 * forwards), share, 0.05)
