@@ -90,7 +90,7 @@ def follow_body(
     ankles = vec(animation.feet[0].animated_ankle), vec(animation.feet[1].animated_ankle)
     rotations = quat(animation.feet[0].animated_rotation), quat(animation.feet[1].animated_rotation)
     play(animation, rig, motions)
-    crouch = pitch_over(control, animation)
+    pitch_over(control, animation)
     take_own_steps(control, animation, rig)
     warp_steps(control, animation, rig)
     widen_stance(control, animation, rig)
@@ -105,7 +105,7 @@ def follow_body(
     share_support(animation, GENTLE_LOAD_TIME if gentle else LOAD_TIME, UNLOAD_TIME)
     hips, rise = animation.pose.hips, animation.rise[0]
     put_vec(hips, at_height(vec(pelvis.position) + vec(pelvis.velocity) * TICK, hips[1]))
-    crouch += action(control, CROUCH) + SAG * (1.0 - control.tone)
+    crouch = action(control, CROUCH) + SAG * (1.0 - control.tone)
     if not (animation.whole.active or animation.verb.active or control.riding):
         crouch += wary_crouch(control) * max(1.0 - animation.grade / LEVEL_GRADE, 0.0)
     fit_legs(animation, rig, crouch, DEEPEST, _carriage(animation, rig))

@@ -17,16 +17,16 @@ from pratfall.rigging.rig import RigRow
 # Lengths and times are the reference body's.
 LEAST_UPSET, FULL_UPSET = 0.33, 0.75  # m
 TAKING_ON = 0.3  # share of a harder shove that is taken on in a tick
-LAG = 0.2  # s by which the trunk follows
+LAG = 0.1  # s by which the trunk follows
 ENDING_TIME = 0.25  # s in which a lurch fades, once the body has something else to do
+CAUGHT_SHARE = 0.5  # of a lurch's time, at which rate it fades once the stumble is over
 OVER = 0.01  # of a full lurch
 # The ranges from which a bout draws.
-TIMES = (1.2, 2.6)  # s in which a full lurch fades
-BOWS = (0.15, 1.15)  # rad forwards
+TIMES = (0.9, 2.0)  # s in which a full lurch fades
+BOWS = (0.1, 1.0)  # rad forwards
 TURNS = (-0.3, 0.9)  # share of a right angle by which a body turns to face a shove that sends it aside
 WIDTHS = (0.2, 0.9)  # share of a braced rider's stance
 BOW_ASIDE = 0.2  # rad towards the way that it is sent
-CROUCH = 0.06  # m by which the hips sink, for each rad of the bow
 
 
 @kernel
@@ -41,7 +41,8 @@ def follow_shove(control: ControlRow, animation: AnimationRow, rig: RigRow) -> f
         shove = mix(shove, unit(vec(control.toppling)) * hardness, TAKING_ON)
     if own.time == 0.0:
         return 0.0
-    shove = shove - capped(shove, TICK / ((own.time if free else ENDING_TIME) * rig.slowness))
+    time = own.time if control.stumbling else own.time * CAUGHT_SHARE
+    shove = shove - capped(shove, TICK / ((time if free else ENDING_TIME) * rig.slowness))
     lean = mix(vec(own.lean), shove, TICK / (LAG * rig.slowness))
     put_vec(own.shove, shove)
     put_vec(own.lean, lean)
@@ -65,16 +66,14 @@ def lurch_share(control: ControlRow) -> float:
 
 
 @kernel
-def pitch_over(control: ControlRow, animation: AnimationRow) -> float:
-    """Bows the pose. Returns the metres by which the hips sink."""
+def pitch_over(control: ControlRow, animation: AnimationRow) -> None:
     if control.lurch.time == 0.0:
-        return 0.0
+        return
     bow, aside = (
         control.lurch.bow * lurch_share(control),
         yawed(vec(control.lurch.lean), -animation.heading).x,
     )
     bow_trunk(animation.pose, Vec(bow, 0.0, -BOW_ASIDE * aside))
-    return float(CROUCH * bow)
 
 
 @kernel

@@ -16,21 +16,21 @@ from pratfall.model.recording import TICK
 from pratfall.rigging.rig import RigRow
 
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
-LURCHING = 0.85  # share of the reflex that a full lurch keeps up
+LURCHING = 1.0  # share of the reflex that a full lurch keeps up
 LOOSE_NECK = 0.4
 WARINESS = 0.3  # share of the reflex that outlasts a stagger
 SETTLING_TIME = 2.6  # s over which that share fades
 HURRIED = 1.3  # m/s at which it fades twice as fast, since a gait needs the arms and straighter knees
 SETTLED_URGE = 0.9  # under which a body that has been caught begins to settle
 GESTURE_TIME = 0.8  # s, near the end of the settling, over which it leaves its gesture
-ELBOW = 0.75  # rad by which the elbows are bent
-WAVERING, FLEXING = 0.3, 0.3  # by which an arm's height and its elbow swing either way
+ELBOW = 1.0  # rad by which the elbows are bent
+WAVERING, FLEXING = 0.6, 0.5  # by which an arm's height and its elbow swing either way
 WAVERING_RATE = 6.0  # rad/s of that swing's cycle
 FURTHEST_BACK = -0.6  # of the upper arm's direction
 HEIGHT_QUIRK, LEAD_QUIRK, ELBOW_QUIRK = 0.5, 0.45, 0.4  # by which an arm differs between bouts
 SHOULDER_SWING = 0.3  # rad by which the trunk twists, for each rad between the thighs
 COUNTERSWING = 0.8  # of an arm's lead, for each rad by which the other side's thigh is further ahead
-CROUCH_DEPTH = 0.07  # m
+CROUCH_DEPTH = 0.04  # m
 DROPPING_SPEED = 1.5  # m/s downwards, above which the trunk bows for the landing
 STRAIGHT_DOWN = 0.9  # m/s over the ground, under which a drop counts as straight down
 

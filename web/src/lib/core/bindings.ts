@@ -231,6 +231,16 @@ export const PartRow = field.rowOf(184, {
 });
 export interface PartRow extends InstanceType<typeof PartRow> {}
 
+export const LurchRow = field.rowOf(80, {
+  shove: field.vector("f64", 0),
+  lean: field.vector("f64", 24),
+  time: field.number("f64", 48),
+  bow: field.number("f64", 56),
+  turn: field.number("f64", 64),
+  width: field.number("f64", 72),
+});
+export interface LurchRow extends InstanceType<typeof LurchRow> {}
+
 export const SettlingRow = field.rowOf(24, {
   gesture: field.long(0),
   turn: field.number("f64", 8),
@@ -238,30 +248,22 @@ export const SettlingRow = field.rowOf(24, {
 });
 export interface SettlingRow extends InstanceType<typeof SettlingRow> {}
 
-export const TrackingRow = field.rowOf(568, {
-  decided: field.numbers("f32", 38, 0),
-  actions: field.numbers("f32", 38, 152),
-  urges: field.numbers("f64", 2, 304),
-  shifts: field.numbers("f64", 6, 320),
-  rolling: field.numbers("f64", 12, 368),
-  bends: field.numbers("f64", 2, 464),
-  folding: field.numbers("f64", 2, 480),
-  ownSteps: field.numbers("f64", 2, 496),
-  gathering: field.number("f64", 512),
-  early: field.number("f64", 520),
-  bracing: field.number("f64", 528),
-  riseRate: field.number("f64", 536),
-  expectedVelocity: field.vector("f64", 544),
+export const TrackingRow = field.rowOf(264, {
+  urges: field.numbers("f64", 2, 0),
+  shifts: field.numbers("f64", 6, 16),
+  rolling: field.numbers("f64", 12, 64),
+  bends: field.numbers("f64", 2, 160),
+  folding: field.numbers("f64", 2, 176),
+  ownSteps: field.numbers("f64", 2, 192),
+  gathering: field.number("f64", 208),
+  early: field.number("f64", 216),
+  bracing: field.number("f64", 224),
+  riseRate: field.number("f64", 232),
+  expectedVelocity: field.vector("f64", 240),
 });
 export interface TrackingRow extends InstanceType<typeof TrackingRow> {}
 
-export const FallingRow = field.rowOf(232, {
-  decided: field.numbers("f32", 29, 0),
-  actions: field.numbers("f32", 29, 116),
-});
-export interface FallingRow extends InstanceType<typeof FallingRow> {}
-
-export const RisingRow = field.rowOf(1024, {
+export const RisingRow = field.rowOf(800, {
   clip: field.long(0),
   frame: field.number("f64", 8),
   heading: field.number("f64", 16),
@@ -273,10 +275,8 @@ export const RisingRow = field.rowOf(1024, {
   thwarted: field.long(64),
   failures: field.long(72),
   steering: field.number("f64", 80),
-  decided: field.numbers("f32", 28, 88),
-  actions: field.numbers("f32", 28, 200),
-  delay: field.number("f64", 312),
-  start: field.numbers("f64", 88, 320),
+  delay: field.number("f64", 88),
+  start: field.numbers("f64", 88, 96),
 });
 export interface RisingRow extends InstanceType<typeof RisingRow> {}
 
@@ -332,7 +332,7 @@ export const GripRow = field.rowOf(112, {
 });
 export interface GripRow extends InstanceType<typeof GripRow> {}
 
-export const ControlRow = field.rowOf(6952, {
+export const ControlRow = field.rowOf(6576, {
   mode: field.long(0),
   clock: field.number("f64", 8),
   parts: field.rows(PartRow, 16, 16),
@@ -351,45 +351,47 @@ export const ControlRow = field.rowOf(6952, {
   leeway: field.number("f64", 3176),
   alarm: field.number("f64", 3184),
   stumbling: field.flag(3192),
-  settling: field.row(SettlingRow, 3200),
-  calm: field.number("f64", 3224),
-  tracking: field.row(TrackingRow, 3232),
-  falling: field.row(FallingRow, 3800),
-  rising: field.row(RisingRow, 4032),
-  reflexes: field.rows(ReflexRow, 13, 5056),
-  temperament: field.row(TemperamentRow, 5888),
-  lapse: field.number("f64", 5920),
-  reeling: field.number("f64", 5928),
-  draining: field.number("f64", 5936),
-  crawling: field.flag(5944),
-  wits: field.number("f64", 5952),
-  habit: field.number("f64", 5960),
-  dice: field.long(5968),
-  startled: field.number("f64", 5976),
-  chill: field.number("f64", 5984),
-  fright: field.number("f64", 5992),
-  blow: field.vector("f64", 6000),
-  wall: field.vector("f64", 6024),
-  bystander: field.vector("f64", 6048),
-  bystanderGirth: field.number("f64", 6072),
-  wary: field.number("f64", 6080),
-  landed: field.number("f64", 6088),
-  injuries: field.row(InjuriesRow, 6096),
-  grip: field.row(GripRow, 6696),
-  burden: field.vector("f64", 6808),
-  recoil: field.vector("f64", 6832),
-  afloat: field.flag(6856),
-  riding: field.flag(6857),
-  braced: field.flag(6858),
-  felt: field.vector("f64", 6864),
-  tone: field.number("f64", 6888),
-  assistForce: field.vector("f64", 6896),
-  assistTorque: field.vector("f64", 6920),
-  events: field.long(6944),
+  lurch: field.row(LurchRow, 3200),
+  settling: field.row(SettlingRow, 3280),
+  calm: field.number("f64", 3304),
+  decided: field.numbers("f32", 38, 3312),
+  actions: field.numbers("f32", 38, 3464),
+  tracking: field.row(TrackingRow, 3616),
+  rising: field.row(RisingRow, 3880),
+  reflexes: field.rows(ReflexRow, 13, 4680),
+  temperament: field.row(TemperamentRow, 5512),
+  lapse: field.number("f64", 5544),
+  reeling: field.number("f64", 5552),
+  draining: field.number("f64", 5560),
+  crawling: field.flag(5568),
+  wits: field.number("f64", 5576),
+  habit: field.number("f64", 5584),
+  dice: field.long(5592),
+  startled: field.number("f64", 5600),
+  chill: field.number("f64", 5608),
+  fright: field.number("f64", 5616),
+  blow: field.vector("f64", 5624),
+  wall: field.vector("f64", 5648),
+  bystander: field.vector("f64", 5672),
+  bystanderGirth: field.number("f64", 5696),
+  wary: field.number("f64", 5704),
+  landed: field.number("f64", 5712),
+  injuries: field.row(InjuriesRow, 5720),
+  grip: field.row(GripRow, 6320),
+  burden: field.vector("f64", 6432),
+  recoil: field.vector("f64", 6456),
+  afloat: field.flag(6480),
+  riding: field.flag(6481),
+  braced: field.flag(6482),
+  felt: field.vector("f64", 6488),
+  tone: field.number("f64", 6512),
+  assistForce: field.vector("f64", 6520),
+  assistTorque: field.vector("f64", 6544),
+  events: field.long(6568),
 });
 export interface ControlRow extends InstanceType<typeof ControlRow> {}
 
-export const ActorRow = field.rowOf(17344, {
+export const ActorRow = field.rowOf(16968, {
   id: field.number("u32", 0),
   live: field.flag(4),
   limpCreature: field.flag(5),
@@ -411,8 +413,8 @@ export const ActorRow = field.rowOf(17344, {
   command: field.vector("f64", 6064),
   animation: field.row(AnimationRow, 6088),
   control: field.row(ControlRow, 9552),
-  pose: field.row(PoseRow, 16504),
-  poseBefore: field.row(PoseRow, 16924),
+  pose: field.row(PoseRow, 16128),
+  poseBefore: field.row(PoseRow, 16548),
 });
 export interface ActorRow extends InstanceType<typeof ActorRow> {}
 
@@ -444,16 +446,16 @@ export const GridRow = field.rowOf(56, {
 });
 export interface GridRow extends InstanceType<typeof GridRow> {}
 
-export const WebActorRow = field.rowOf(19320, {
+export const WebActorRow = field.rowOf(18944, {
   actor: field.row(ActorRow, 0),
-  motions: field.row(MotionsRow, 17344),
-  grid: field.row(GridRow, 17544),
-  uneven: field.flag(17600),
-  rails: field.row(SpanRow, 17608),
-  assist: field.number("f64", 17624),
-  pivot: field.vector("f64", 17632),
-  poses: field.numbers("f32", 224, 17656),
-  velocities: field.numbers("f32", 192, 18552),
+  motions: field.row(MotionsRow, 16968),
+  grid: field.row(GridRow, 17168),
+  uneven: field.flag(17224),
+  rails: field.row(SpanRow, 17232),
+  assist: field.number("f64", 17248),
+  pivot: field.vector("f64", 17256),
+  poses: field.numbers("f32", 224, 17280),
+  velocities: field.numbers("f32", 192, 18176),
 });
 export interface WebActorRow extends InstanceType<typeof WebActorRow> {}
 
