@@ -32,7 +32,7 @@ MOVING = {"street": (7.9, 15.4)}
 def draw(name: str) -> None:
     run = pf.run_scene(bundled_scene(name))
     if name in MOVING:
-        (start, end), size, rate, quality = MOVING[name], (960, 540), 15, 55
+        (start, end), size, rate, quality = MOVING[name], (800, 450), 15, 45
     else:
         (start, end), size, rate, quality = (STILLS[name], STILLS[name] + 0.05), (1280, 720), 20, 85
     path, shown = DOCS / f"{name}.webp", run.take._recording()

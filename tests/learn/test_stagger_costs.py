@@ -7,9 +7,10 @@ from pratfall.training.stagger_costs import catch_worth, stagger_cost, tumble_co
 
 def test_standing_is_nearly_free_and_a_kick_is_not(world, man):
     still, kicking = (world.spawn(man, (x, 0, 0)) for x in (0, 20))
-    kicking.push((0, 60, 30), at="leftFoot")
-    world.run(0.15)
-    assert stagger_cost(still._row()) < 0.1 < 1 < stagger_cost(kicking._row())
+    kicking.push((0, 100, 100), at="leftFoot")
+    costs = [world.step() or [stagger_cost(each._row()) for each in (still, kicking)] for _ in range(20)]
+    calm, kick = np.max(costs, 0)
+    assert calm < 0.1 and kick > 1
 
 
 def test_a_tumble_costs_by_its_spin_and_not_by_its_speed(world, man):

@@ -1,4 +1,4 @@
-"""A hard shove pitches the trunk over, and it comes up slowly. This is how `stagger` changes the reference.
+"""A hard shove pitches the trunk over, and it comes up slowly. This part of `stagger` changes the reference.
 
 Each bout draws its own length, bow, turn and width of stance.
 """
