@@ -120,7 +120,7 @@ def test_a_crawler_gets_down_goes_where_it_is_sent_and_gets_up(world, cast):
 
 
 def test_someone_who_cannot_stand_can_crawl(world, cast):
-    actors = row_of(world, cast)
+    actors = row_of(world, cast * 3)
     for actor in actors:
         actor.hit((0, 0, -20), "leftUpperLeg", damage=1)
     world.run(3)

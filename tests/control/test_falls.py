@@ -104,6 +104,28 @@ def test_a_wounded_leg_slows_getting_up_and_a_crippled_one_prevents_it(world, ca
     assert np.median(sound) + 0.5 < np.median(lame) < math.inf == crippled.min()
 
 
+def test_someone_who_stands_at_a_brink_is_as_still_as_on_open_ground(cast):
+    with pf.World(ground=-1.8) as world:
+        world.add_box((100, -1.8, -4.88), (300, 1.8, 10))  # its edge is under their toes
+        actors = [world.spawn(person, (10 * place, 0, 0)) for place, person in enumerate(cast)]
+        upsets = world._sim.table.rows["control"]["upset"][: len(actors)]
+        assert np.max([world.step() or upsets.max() for _ in range(180)]) < 0.1
+
+
+def test_a_slow_fall_ends_on_all_fours_or_the_seat_and_gets_up_from_there(world, cast):
+    actors = [world.spawn(person, (30 * place, 0, 0)) for place, person in enumerate(cast * 2)]
+    for place, actor in enumerate(actors):
+        actor.set_temperament(will=0.3)
+        shove(actor, (0, 0, 1.6 if place < len(cast) else -1.6))
+    world.run(0.6)
+    for actor in actors:
+        actor.set_temperament(will=1)
+    heights = [world.step() or [actor.position("neck")[1] for actor in actors] for _ in range(150)]
+    assert all((way > 0.35).mean() > 0.5 for way in np.split(np.min(heights, 0), 2))
+    world.run(4)
+    assert sum("got_up" in kinds(world, actor) for actor in actors) >= len(actors) - 2
+
+
 def test_most_land_a_drop_of_a_metre_on_their_feet(cast):
     assert all(landed.sum() >= 9 for landed in land(cast, 0, 1.0).values())
 

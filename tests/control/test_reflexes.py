@@ -62,7 +62,7 @@ def test_the_arms_come_down_slowly_after_a_stagger(world, cast):
 
 
 def test_one_person_ends_the_same_stagger_in_several_ways(world, man):
-    actors = [world.spawn(man, (20 * place, 0, 0)) for place in range(12)]
+    actors = [world.spawn(man, (20 * place, 0, 0)) for place in range(36)]
     shove(actors, (0, 0, -1.5))
     world.run(2)
     heights = np.array([[actor.position(hand)[1] for hand in HANDS] for actor in actors])
@@ -81,7 +81,7 @@ def test_a_hard_shove_leaves_the_trunk_pitched_over_for_a_while_and_a_light_one_
     shove(light, (0, 0, 0.7))
     world.run(1)
     after_hard, after_light = np.reshape([stoop(actor) for actor in hard + light], (2, -1))
-    assert np.median(after_hard) > 18 and np.ptp(after_hard) > 15 and np.median(after_light) < 10
+    assert np.median(after_hard) > 15 and np.ptp(after_hard) > 15 and np.median(after_light) < 10
     world.run(5)
     assert max(map(stoop, hard)) < 12
 

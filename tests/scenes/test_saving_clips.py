@@ -131,7 +131,7 @@ def test_one_command_gives_different_falls(model, tmp_path, capsys):
 
 
 def test_runs_without_the_events_are_skipped_and_others_take_their_place(model, tmp_path):
-    scene = saved(tmp_path / "shove.toml", SHOVE.format(2.5, 2.7))
+    scene = saved(tmp_path / "shove.toml", SHOVE.format(2.5, 2.55))
     report = pf.save_clips(model, scene, tmp_path, count=2, end="fell", formats=["bvh"])
     assert len(report["clips"]) == 2 and "no 'fell' event" in report["skipped"][0]["reason"]
 

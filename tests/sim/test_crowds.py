@@ -239,7 +239,7 @@ def test_threads_change_nothing(cast):
             crowd.walk_to(-starts)
             for actor in crowd[60:80:4]:
                 world.run(0.5)
-                actor.push((240, 0, 90))
+                actor.push((320, 0, 120))
             assert "fell" in kinds(world, 2)
             hashes.add(world.state_hash())
     assert len(hashes) == 1

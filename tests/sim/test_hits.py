@@ -85,7 +85,7 @@ def test_a_leg_wound_makes_a_slow_limp(world, man, tier, side):
 
 def test_a_bad_leg_wound_drops_someone_until_it_mends(world, man):
     actor = world.spawn(man)
-    actor.hit(NOTHING, "leftLowerLeg", damage=0.9)
+    actor.hit((0, 0, -40), "leftLowerLeg", damage=0.9)
     world.run(8)
     assert kinds(world, actor)[:2] == ["hit", "fell"] and set(kinds(world, actor)[2:]) == {"hit"}
     assert actor.state == "down" and actor.position()[1] < 0.35

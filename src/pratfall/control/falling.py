@@ -28,7 +28,8 @@ SETTLING_TIME = 0.5  # s over which a landed body's joints give up their goals a
 RESTING_ARMS, RESTING_LEGS = 0.04, 0.1  # firmness. With more, a hand would hang in the air.
 RESTING_NECK = 1.0  # firmness. With less, a head that was held clear would then drop on the ground.
 SPRAWLING_SPEED = 3.2  # m/s over the ground. From 1 m/s under this, a forward fall is on to the knees.
-KNEELING_HIP, KNEELING_KNEE = 0.9, 0.9  # rad more of bend, for that
+PLUNGING_SPEED = 5.5  # m/s downwards, likewise, since nobody takes a long drop on the knees
+KNEELING_HIP, KNEELING_KNEE = 0.9, 0.9  # rad more of bend, in a fall on to the knees
 UNEVEN = 0.16  # rad by which the leading leg is more drawn up, at least
 DIVE_TIME = 0.17  # s for which the head's fall is foreseen
 LEVEL_TRUNK = 0.1  # m of the head over the pelvis at which a dive begins
@@ -55,9 +56,7 @@ def give_way(control: ControlRow, rig: RigRow, gains: Gains) -> None:
     # Once down, a joint stays where it is and only damps.
     resting = 1.0 if control.mode == DOWN and not propped else smoothstep(control.landed / SETTLING_TIME)
     share, forwards = smoothstep(control.clock / GIVING_TIME), smoothstep(0.5 + 2.0 * ground_way(control).z)
-    kneeling = (
-        forwards * smoothstep(SPRAWLING_SPEED - flat_speed(control) / rig.slowness) * (control.landed == 0.0)
-    )
+    kneeling = forwards * _kneeling_share(control, rig)
     for index in (PELVIS + 1, CHEST):
         control.parts[index].firmness = gains.spine_firmness
     for side in range(2):
@@ -110,6 +109,12 @@ def ground_way(control: ControlRow) -> Vec:
 @kernel
 def flat_speed(control: ControlRow) -> float:
     return float((control.velocity[0] ** 2 + control.velocity[2] ** 2) ** 0.5)
+
+
+@kernel
+def _kneeling_share(control: ControlRow, rig: RigRow) -> float:
+    slow = smoothstep(SPRAWLING_SPEED - flat_speed(control) / rig.slowness)
+    return slow * smoothstep(PLUNGING_SPEED + control.velocity[1] / rig.slowness) * (control.landed == 0.0)
 
 
 @kernel
