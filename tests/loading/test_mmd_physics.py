@@ -174,6 +174,17 @@ def tumble(character, names):
         return np.array([actor.position(name) for name in names])
 
 
+def test_a_skirt_that_is_lain_on_stays_out_of_the_floor(skirts):
+    character = pf.load(skirts["lattice"])
+    with pf.World() as world:
+        actors = [world.spawn(character, (20 * place, 0, 0)) for place in range(4)]
+        for actor in actors:
+            actor.push((5 * character.ragdoll.mass, 0, 0))
+        for _ in range(15):
+            world.run(0.2)
+            assert min(actor.position(bone)[1] for actor in actors for bone in character.bones[-36:]) > -0.02
+
+
 @pytest.mark.parametrize("kind", ["lattice", "soft"])
 def test_a_skirt_is_kept_in_a_glb_and_never_moves_the_body(skirts, tmp_path, validate, kind):
     character, body = pf.load(skirts[kind]), ["hips", "head", "leftHand", "rightFoot"]

@@ -1,5 +1,6 @@
 """One actor's own rigid and soft bodies, which hang from their bones and never pull on them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,13 +8,13 @@ import numpy as np
 from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Rows
-from pratfall.maths.rotations import put_quat, quat
-from pratfall.maths.vectors import Vec, put_vec, vec
+from pratfall.maths.rotations import arc, inverse, put_quat, quat
+from pratfall.maths.vectors import Vec, dot, put_vec, unit, vec
 from pratfall.model.figure import Figure
 from pratfall.model.hanging import Hanging
 from pratfall.model.model_transforms import turns_of
 from pratfall.model.recording import TICK
-from pratfall.motion.armature import BoneRow
+from pratfall.motion.armature import BoneRow, place_bone, place_bones
 from pratfall.physics.hanging.soft_bodies import soft, start_soft, step_soft
 from pratfall.physics.hanging.solver import rigids, start_rigids, step_rigids
 from pratfall.sim.animation.armature_kernels import BodyRow, body_rows, write_back
@@ -70,6 +71,7 @@ class Hair:
                 else:
                     speed = step_rigids(self._rigids, poses, floor, normal, calming)
             write_back(bones, rows, poses)
+        _keep_above_floor(bones, self._rows[0], floor, normal)
         self._still_for = (self._still_for + TICK) * (moved <= STILL)
         self._slow_for = (self._slow_for + TICK) * (moved <= STILL and speed < self._slow)
 
@@ -93,3 +95,33 @@ def _read_bones(bones: Rows[BoneRow], bodies: Rows[BodyRow], poses: Floats, ever
             put_vec(pose, vec(bone.place))
             put_quat(pose[3:], turn)
     return moved
+
+
+@kernel
+def _keep_above_floor(bones: Rows[BoneRow], bodies: Rows[BodyRow], floor: Vec, normal: Vec) -> None:
+    """Lying on a skirt stretches its joints. Bones cannot follow that, and would end in the floor."""
+    lifted = False
+    for index in range(1, len(bones)):
+        if lifted:
+            place_bone(bones, index)
+        bone, parent = bones[index], bones[max(bones[index].parent, 0)]
+        depth = dot(floor - vec(bone.place), normal)
+        if depth > 0.0 and _swings(bodies, bone.parent):
+            reach, height = vec(bone.place) - vec(parent.place), dot(vec(parent.place) - floor, normal)
+            along = unit(reach - normal * dot(reach, normal))
+            level = along * math.sqrt(max(dot(reach, reach) - height**2, 0.0)) - normal * height
+            turn = arc(reach, level) * quat(parent.rotation)
+            put_quat(parent.local, inverse(quat(bones[parent.parent].rotation)) * turn)
+            place_bone(bones, bone.parent)
+            place_bone(bones, index)
+            lifted = True
+    if lifted:
+        place_bones(bones, 0)
+
+
+@kernel
+def _swings(bodies: Rows[BodyRow], bone: int) -> bool:
+    found = False
+    for body in bodies:
+        found |= body.bone == bone and not body.carried
+    return found and bone > 0
