@@ -109,6 +109,13 @@ def yawed(v: Vec, angle: float) -> Vec:
 
 
 @kernel
+def slid(way: Vec, normal: Vec, rise: float, reach: float) -> Vec:
+    """A vector `reach` long that goes `rise` along `normal`, and across it as `way` does."""
+    across = unit(way - normal * dot(way, normal))
+    return normal * rise + across * math.sqrt(max(reach * reach - rise * rise, 0.0))
+
+
+@kernel
 def sided(v: Vec, side: int) -> Vec:
     """A left limb's vector for that side, of which 1 is the right. It also takes a right limb's back."""
     return Vec(v.x * (1 - 2 * side), v.y, v.z)

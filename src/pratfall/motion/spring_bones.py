@@ -1,6 +1,5 @@
 """Spring bones, as VRMC_springBone and its extended colliders have them. They also stay above the floor."""
 
-import math
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from pratfall.maths.arrays import Floats, Ints, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Row, Rows, Vector64
 from pratfall.maths.rotations import IDENTITY, arc, put_quat, quat, rotate, unrotate
-from pratfall.maths.vectors import UP, ZERO, Vec, clamp, dot, length, put_vec, unit, vec
+from pratfall.maths.vectors import UP, ZERO, Vec, clamp, dot, length, put_vec, slid, unit, vec
 from pratfall.model.dynamics import MOST_COLLIDERS, Spring, SpringCollider
 from pratfall.model.recording import TICK
 from pratfall.motion.armature import NONE, BoneRow, place_bone
@@ -120,8 +119,7 @@ def _swing_one(
     # It keeps its length by sliding along the floor.
     least = clamp(spring.radius - dot(start - floor, floor_normal), -reach, 0.7 * reach)
     if dot(tail - start, floor_normal) < least:
-        aside = unit(tail - start + way * 1e-6 - floor_normal * dot(tail - start + way * 1e-6, floor_normal))
-        tail = start + floor_normal * least + aside * math.sqrt(reach * reach - least * least)
+        tail = start + slid(tail - start + way * 1e-6, floor_normal, least, reach)
     tail = tail if length(tail - start) > 0.5 * reach else start + UP * reach
     put_vec(spring.tail_before, vec(spring.tail))
     put_vec(spring.tail, unrotate(frame, tail - origin))

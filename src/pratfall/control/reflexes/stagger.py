@@ -16,7 +16,6 @@ from pratfall.model.recording import TICK
 from pratfall.rigging.rig import RigRow
 
 LEAST_ALARM, FULL_ALARM = 0.06, 0.3  # m
-LURCHING = 1.0  # share of the reflex that a full lurch keeps up
 LOOSE_NECK = 0.4
 WARINESS = 0.3  # share of the reflex that outlasts a stagger
 SETTLING_TIME = 3.0  # s over which that share fades
@@ -49,7 +48,7 @@ def stagger(control: ControlRow, rig: RigRow, gains: Gains) -> None:
         dropping *= 1.0 - smoothstep(length(flat(vec(control.velocity))) / STRAIGHT_DOWN)
         bend_trunk(control, Vec(gains.landing_bow * dropping, 0.0, 0.0))
     urge = smoothstep((control.alarm - LEAST_ALARM) / (FULL_ALARM - LEAST_ALARM)) * (control.mode == UPRIGHT)
-    urge = max(urge, LURCHING * lurch_share(control))
+    urge = max(urge, lurch_share(control))
     reflex = control.reflexes[STAGGER]
     hurry = 1.0 + length(flat(vec(control.tracking.expected_velocity))) / (HURRIED * rig.slowness)
     reflex.hold = max(reflex.hold - TICK * hurry, urge * SETTLING_TIME) * (control.mode == UPRIGHT)

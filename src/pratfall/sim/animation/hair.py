@@ -1,6 +1,5 @@
 """One actor's own rigid and soft bodies, which hang from their bones and never pull on them."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from pratfall.maths.arrays import Floats, Records
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Rows
 from pratfall.maths.rotations import arc, inverse, put_quat, quat
-from pratfall.maths.vectors import Vec, dot, put_vec, unit, vec
+from pratfall.maths.vectors import Vec, dot, length, put_vec, slid, vec
 from pratfall.model.figure import Figure
 from pratfall.model.hanging import Hanging
 from pratfall.model.model_transforms import turns_of
@@ -108,9 +107,7 @@ def _keep_above_floor(bones: Rows[BoneRow], bodies: Rows[BodyRow], floor: Vec, n
         depth = dot(floor - vec(bone.place), normal)
         if depth > 0.0 and _swings(bodies, bone.parent):
             reach, height = vec(bone.place) - vec(parent.place), dot(vec(parent.place) - floor, normal)
-            along = unit(reach - normal * dot(reach, normal))
-            level = along * math.sqrt(max(dot(reach, reach) - height**2, 0.0)) - normal * height
-            turn = arc(reach, level) * quat(parent.rotation)
+            turn = arc(reach, slid(reach, normal, -height, length(reach))) * quat(parent.rotation)
             put_quat(parent.local, inverse(quat(bones[parent.parent].rotation)) * turn)
             place_bone(bones, bone.parent)
             place_bone(bones, index)
