@@ -50,6 +50,17 @@ def test_a_stagger_throws_the_arms_out_after_a_human_delay(world, cast):
     assert (began > 0.07).all() and (began < 0.25).all() and not seen[:, 6:, 1].any()
 
 
+def test_the_arms_of_a_stagger_are_bent(world, cast):
+    actors = [world.spawn(person, (20 * place, 0, 0)) for place, person in enumerate(cast)]
+    shove(actors, (0, 0, -2))
+    world.run(0.3)
+    take = world.record()
+    world.run(0.6)
+    arrays = take.arrays()
+    elbows = arrays["joint_angles"][..., np.char.endswith(arrays["angle_names"], "elbow_flexion")]
+    assert np.percentile(elbows, 10) > 28 and np.median(elbows) > 52
+
+
 def test_the_arms_come_down_slowly_after_a_stagger(world, cast):
     on, off = twins(world, cast[:6], ("stagger", "windmill"))
     for actor in on + off:

@@ -34,6 +34,20 @@ def test_people_stand_walk_and_run_under_physics_with_no_helper(world, cast, spe
     assert np.median(weights) == pytest.approx(1, abs=0.05) and not arrays["helper_force"][1:].any()
 
 
+def test_a_walker_neither_crouches_nor_steps_high(world, cast):
+    for place, person in enumerate(cast):
+        world.spawn(person, (5 * place, 0, 0)).move((0, 0, 1.3))
+    world.run(3)
+    take = world.record()
+    world.run(3)
+    arrays = take.arrays()
+    angles = dict(zip(arrays["angle_names"], arrays["joint_angles"].T, strict=True))  # (person, tick)
+    knees, hips = angles["left_knee_flexion"], angles["left_hip_flexion"]
+    # People's extremes are about 8° and 65° at the knee, and -11° at the hip: see docs/validation.md.
+    assert 0 < np.median(knees.min(1)) < 12 and np.median(knees.max(1)) < 75
+    assert np.median(hips.min(1)) < -9
+
+
 def test_the_legs_collide_with_each_other_but_for_the_thighs(world, man):
     world.spawn(man)
     assert list(world._sim.ragdolls.humanoids[0]._passing) == [(THIGH, THIGH + 3)]

@@ -17,7 +17,6 @@ from pratfall.maths.vectors import (
     clamp,
     dot,
     flat,
-    length,
     put_vec,
     sided,
     sided_turn,
@@ -58,7 +57,6 @@ from pratfall.rigging.rig import RigRow
 HANGING_HAND = Vec(0.24, -0.08, 0.03)  # m from the centre of mass
 # Observations are clipped to these.
 HIGHEST_PROBE = 0.6  # m of the ground's height, up or down
-BRINK = 0.4  # m of a drop, which is more than two stairs
 LARGEST_GAP = 0.15  # m under a heel or a toe
 LONGEST_WAIT = 0.6  # s since a foot last lifted or landed, or until it next does
 
@@ -81,7 +79,6 @@ def observe_body(
     for side in range(2):
         _limbs(control, rig, back, side, seen.sides[side])
         _foot(control, animation, rig, motions, terrain, back, side, seen.sides[side])
-    _overlook_brink(control, animation, seen)
     put_vec(seen.felt, rotate(back, vec(control.felt)) / GRAVITY)
     seen.braced = control.braced
     seen.load, seen.alarm, seen.playing = control.load, control.alarm, animation.whole.active
@@ -152,22 +149,6 @@ def _ground(
     for index in range(len(PATH_PROBES)):
         probe = point + way * (PATH_PROBES[index] * rig.size)
         seen.ground[index] = _height_at(terrain, probe, rig)
-
-
-@kernel
-def _overlook_brink(control: ControlRow, animation: AnimationRow, seen: ObservationRow) -> None:
-    """The policy knows a drop as something to walk off, so someone who only stands at one is not shown it."""
-    still = length(vec(animation.intent.wanted_velocity)) == 0.0 and not animation.whole.active
-    if not (still and control.touching[0] and control.touching[1]) or control.stumbling:
-        return
-    lowest = float(seen.ground[0])
-    for side in range(2):
-        for height in seen.sides[side].ground[:]:
-            lowest = min(lowest, height)
-    if lowest < -BRINK:
-        for heights in (seen.ground[:], seen.sides[0].ground[:], seen.sides[1].ground[:]):
-            for index in range(len(heights)):
-                heights[index] *= heights[index] >= -BRINK
 
 
 @kernel

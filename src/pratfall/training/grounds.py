@@ -10,13 +10,13 @@ from pratfall.model.scenery import Prop
 # With each one's share of the plots.
 # On a level plot for "shoves", a body is pushed again and again, about as hard as it can bear.
 KINDS = {
-    "shoves": 0.38,
-    "level": 0.39,
+    "shoves": 0.31,
+    "level": 0.45,
     "deck": 0.025,
     "stairs": 0.12,
     "slopes": 0.025,
     "kerbs": 0.03,
-    "ledges": 0.03,
+    "ledges": 0.04,
 }
 RISES = (0.12, 0.19)  # m: a stair's height
 TREADS = (0.26, 0.34)  # m: a stair's depth

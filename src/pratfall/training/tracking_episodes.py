@@ -24,7 +24,7 @@ from pratfall.sim.ragdolls.handover import to_ragdoll
 from pratfall.training.bodies import PEOPLE, usual_cast
 from pratfall.training.episodes import Episodes
 from pratfall.training.gestures import gesture
-from pratfall.training.grounds import KINDS
+from pratfall.training.grounds import KINDS, LEDGE_DEPTH
 from pratfall.training.kernels import floor_at, rehearse, take_order
 from pratfall.training.orders import RESTLESSNESS, plan_order, plan_push
 from pratfall.training.tracking_rewards import SHARES, STEP_TIME, TERMS
@@ -42,6 +42,8 @@ OWN_GAIT = 0.8  # share of the episodes with a person's gait in place of the def
 STYLED = 0.12  # share of the episodes with a gait style
 IDLING = 0.35  # share of the episodes that begin standing which take an idle pose
 PLAYING = 0.38  # share of the episodes on a level plot that play clips
+AT_BRINK = 0.4  # share of the episodes on ledges that begin with a wait at the edge
+BRINK_GAPS = (0.12, 0.6)  # m from the edge, on the reference body
 RETIMED = 0.4  # share of the played clips whose speed is changed
 HASTES = (-0.3, 0.25)  # the range of what is then added to their speed of 1
 WORST_WOUND = 0.6
@@ -91,7 +93,10 @@ class TrackingEpisodes(Episodes):
         facing = math.remainder(math.pi * (way < 0) + random.normal(0, 0.25), math.tau)
         if plot.kind != "stairs" and random.random() > 0.6:
             facing = random.uniform(-math.pi, math.pi)
-        z = plot.z if plot.kind == "ledges" else z
+        waiting = plot.kind == "ledges" and random.random() < AT_BRINK
+        if plot.kind == "ledges":
+            gap = random.uniform(*BRINK_GAPS) * actor["rig"]["size"]
+            x, z = (x + plot.x) / 2, plot.z + way * (LEDGE_DEPTH - gap) * waiting
         x, z = (x, z) if plot.props else (0.0, 0.0)
         at, frame = Vec(x, floor_at(self._world, x, z), z), int(random.choice(self._idle_frames))
         place(actor, self._world, NO_VEHICLES, at, facing, frame)
@@ -101,6 +106,7 @@ class TrackingEpisodes(Episodes):
         else:
             episode["restless"] = np.searchsorted(np.cumsum(RESTLESSNESS), random.random() * level)
             plan_order(episode, plot.kind, actor["rig"]["slowness"], random)
+            episode["next_order"]["speed"] *= not waiting
         self._command(body)
         if random.random() < GESTURING:
             self._play(body, "upper", int(random.integers(GESTURES)))

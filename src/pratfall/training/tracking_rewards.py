@@ -5,18 +5,22 @@ from typing import Annotated
 
 import numpy as np
 
-from pratfall.control.actions import CROUCH, action
+from pratfall.control.actions import CROUCH, HURRY, action
 from pratfall.control.modes import ALARMING_UPSET
+from pratfall.control.reference import LEVEL_GRADE
 from pratfall.control.sensing import foot_part
 from pratfall.control.state import ControlRow
 from pratfall.maths.arrays import Floats
 from pratfall.maths.kernel import kernel
 from pratfall.maths.records import Row, Vector64
-from pratfall.maths.rotations import quat, rotate, turn_between
-from pratfall.maths.vectors import UP, Vec, clamp, dot, flat, length, mix, put_vec, vec, wrapped
+from pratfall.maths.rotations import log, quat, rotate, turn_between
+from pratfall.maths.vectors import LEFT, UP, Vec, clamp, dot, flat, length, mix, put_vec, vec, wrapped
+from pratfall.model.gait import CROUCH as GAIT_CROUCH
 from pratfall.model.humanoid import HEAD, PELVIS, SEGMENT_COUNT, SEGMENTS_A_LIMB, THIGH, UPPER_ARM
 from pratfall.model.recording import GRAVITY, TICK
 from pratfall.model.tracking import DECISION_TICKS
+from pratfall.motion.legs import leg_angles
+from pratfall.motion.state import AnimationRow
 from pratfall.rigging.rig import RigRow
 from pratfall.sim.core.state import ActorRow
 
@@ -24,25 +28,30 @@ from pratfall.sim.core.state import ActorRow
 # curve would not tell a large error from a larger one, and a body would then shuffle through a fast clip.
 TERMS = {
     "pose": (0.02, 0.2),  # rad, over the joints
-    "trunk": (0.04, 0.15),  # rad, of the pelvis and the chest in the world
-    "upper": (0.06, 0.06),  # m, of the neck, the elbows and the wrists from the hips
-    "feet": (0.07, 0.14),  # m
-    "height": (0.03, 0.04),  # m, of the pelvis, from where it would be with no crouch
-    "travel": (0.08, 0.55),  # m/s, from the intent's
-    "response": (0.19, 1.5),  # m/s, from the command's
+    "knees": (0.1, 0.14),  # rad, from the clip's own bend, which no crouch or high step excuses
+    "rhythm": (0.04, 0.2),  # of the action that hurries the clip
+    "trunk": (0.03, 0.15),  # rad, of the pelvis and the chest in the world
+    "upper": (0.05, 0.06),  # m, of the neck, the elbows and the wrists from the hips
+    "feet": (0.06, 0.14),  # m
+    "height": (0.02, 0.04),  # m, of the pelvis, from where it would be with no crouch
+    "travel": (0.07, 0.55),  # m/s, from the intent's
+    "response": (0.16, 1.5),  # m/s, from the command's
     "heading": (0.02, 0.5),  # rad, from the intent's
-    "poise": (0.04, 0.1),  # m of upset, beyond that at which the reflexes begin
-    "grip": (0.17, 1.0),  # m/s at which the soles slide, summed over a step's ticks
-    "impact": (0.24, 0.24),  # body weights of ground force beyond the clip's, squared and summed over a step
-    "smooth": (0.04, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
+    "poise": (0.06, 0.1),  # m of upset, beyond that at which the reflexes begin
+    "grip": (0.15, 1.0),  # m/s at which the soles slide, summed over a step's ticks
+    "impact": (0.19, 0.24),  # body weights of ground force beyond the clip's, squared and summed over a step
+    "smooth": (0.03, 1.3),  # rad/s by which the joints' spins change in a step, beyond their goals'
 }
 # In a played clip likeness counts for more than calm, and a body that is far behind still gains by hurrying.
 PLAYED_TERMS = TERMS | {
+    "knees": (0.04, 0.25),
+    "rhythm": (0.0, 0.2),
     "upper": (0.14, 0.06),
-    "feet": (0.37, 0.32),
+    "feet": (0.36, 0.32),
     "travel": (0.14, 0.55),
     "response": (0.1, 1.5),
     "heading": (0.0, 0.5),
+    "poise": (0.04, 0.1),
     "grip": (0.04, 1.0),
     "impact": (0.04, 0.45),
 }
@@ -117,6 +126,8 @@ def judge(actor: ActorRow, memory: MemoryRow, terms: Floats) -> None:
     effort = max(length(behind) / rig.slowness + 0.7, 1.0)
     errors = (
         math.sqrt(pose),
+        _knee_error(control, animation, rig),
+        np.float64(action(control, HURRY)),
         math.sqrt(trunk / 2),
         _upper_error(control, rig) / rig.size,
         math.sqrt(feet) / rig.size + abs(control.tracking.early) * FOOT_SPEED,
@@ -155,6 +166,18 @@ def remember(actor: ActorRow, memory: MemoryRow) -> None:
 def _command(actor: ActorRow) -> Vec:
     intent = actor.animation.intent
     return vec(intent.velocity if actor.animation.whole.active else intent.wanted_velocity)
+
+
+@kernel
+def _knee_error(control: ControlRow, animation: AnimationRow, rig: RigRow) -> float:
+    """The clip knows only level ground, so on a slope or a stair the knee's goal takes its place."""
+    total, sunk = 0.0, max(animation.manner[GAIT_CROUCH], 0.0) * rig.size
+    for side in range(2):
+        knee, foot = control.parts[THIGH + side * SEGMENTS_A_LIMB + 1], animation.feet[side]
+        own = leg_angles(rig, UP * (sunk - foot.animated_reach), LEFT)[1]
+        own += (log(quat(knee.goal)).x - own) * min(animation.grade / LEVEL_GRADE, 1.0)
+        total += abs(log(quat(knee.local)).x - own)
+    return float(total / 2.0)
 
 
 @kernel

@@ -22,7 +22,7 @@ SETTLING_TIME = 3.0  # s over which that share fades
 HURRIED = 1.3  # m/s at which it fades twice as fast, since a gait needs the arms and straighter knees
 SETTLED_URGE = 0.9  # under which a body that has been caught begins to settle
 GESTURE_TIME = 0.8  # s, near the end of the settling, over which it leaves its gesture
-ELBOW = 1.0  # rad by which the elbows are bent
+ELBOW, STRAIGHTEST = 1.3, 0.55  # rad by which the elbows are bent, as a rule and at least
 WAVERING, FLEXING = 0.6, 0.5  # by which an arm's height and its elbow swing either way
 WAVERING_RATE = 6.0  # rad/s of that swing's cycle
 FURTHEST_BACK = -0.6  # of the upper arm's direction
@@ -86,4 +86,4 @@ def _throw_arm(
     ahead = max(ahead + COUNTERSWING * stride * outwards, FURTHEST_BACK)
     direction = Vec(0.85 * outwards, clamp(gains.arm_height + rise, -1.6, 0.4), ahead)
     elbow = ELBOW + ELBOW_QUIRK * math.sin(5.0 * own) + FLEXING * waver
-    aim_arm(control, side, direction, max(elbow, 0.2), reflex.weight, gains.arm_firmness)
+    aim_arm(control, side, direction, max(elbow, STRAIGHTEST), reflex.weight, gains.arm_firmness)
