@@ -99,6 +99,18 @@ def test_someone_seated_is_on_the_seat_and_obeys_a_command_once_they_stand(world
     assert actor.position()[2] > 1.8 and across[2] < -0.07
 
 
+def test_passengers_take_their_seats_without_bracing_on_the_way(world, cast):
+    actors = []
+    for place, person in enumerate(cast):
+        bus = world.add_vehicle(at=(10 * place, 0, 0), speed=10)
+        bus.add_box((0, 0, 0), (3, 0.3, 12))
+        bus.add_box((0, 0.3, -3), (1, 0.45, 0.5))
+        actors.append(world.spawn(person, bus.position((0, 0.3, -2.3))))
+        actors[-1].sit(bus.position((0, 0.75, -2.9)))
+    world.run(9)
+    assert sum(actor.state == "sitting" for actor in actors) >= len(actors) - 1
+
+
 @pytest.mark.parametrize(("braking", "thrown"), [(1, False), (12, True)])
 def test_a_seated_passenger_is_thrown_by_hard_braking(world, man, braking, thrown):
     bus = world.add_vehicle(speed=10)

@@ -52,4 +52,4 @@ def _has_nowhere_to_go(control: ControlRow, animation: AnimationRow) -> bool:
     intent, felt = animation.intent, length(vec(control.felt))
     turning = abs(wrapped(intent.wanted_heading - animation.heading)) > TURN_TO_MAKE and felt < ROUGH
     busy = turning or length(vec(intent.wanted_velocity)) > 0.0 or animation.whole.active
-    return is_too_rough(control) or not busy
+    return is_too_rough(control) or not (busy or animation.verb.steering)

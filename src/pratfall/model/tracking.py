@@ -22,6 +22,7 @@ Turn = Annotated[_Turns, "f4", 3]  # axis times angle, or a spin
 Yaw = Annotated[_Yaws, "f4", 1]
 
 DECISION_TICKS = 2
+QUICK_SLOWNESS = 0.6  # under which a body decides in every tick, as it moves nearly twice as fast as a person
 LARGEST_OBSERVATION = 20.0
 HORIZONS = (8, 20)  # frames ahead at which it sees the clip
 PATH_PROBES = (0.3, 0.6, 0.9, 1.2)  # m along the way that the body is going

@@ -9,7 +9,7 @@ from pratfall.model.humanoid import SPINE_BONE
 from pratfall.motion.state import AnimationRow
 
 HASTE = 0.65  # share by which the playback rate rises while on the sore leg alone
-LINGER = 0.33  # share by which the playback rate falls while on the sound leg alone
+LINGER = 0.4  # share by which the playback rate falls while on the sound leg alone
 LURCH = 0.13  # rad by which the trunk leans over the sore leg as it bears weight
 STOOP = 0.12  # rad by which the trunk leans forwards
 

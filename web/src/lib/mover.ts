@@ -8,6 +8,7 @@ import { TICK } from "./humanoid.js";
 import { LEFT, type Vec, wrapped } from "./maths.js";
 import { PhysicsBody } from "./physics_body.js";
 import { idling, Player } from "./player.js";
+import { QUICK_SLOWNESS } from "./policy.js";
 import { Ride } from "./rapier/ride.js";
 import { confine, GIRTH, holdBack, isThreatened, type Obstacle, SIGHT, wallsNear } from "./rapier/spacing.js";
 import { Terrain } from "./rapier/terrain.js";
@@ -66,7 +67,7 @@ export class Mover {
     const playing = animation.whole.active || animation.whole.paused;
     this.player.review(control.mode === UPRIGHT && !(control.stumbling && (actor.shaken > 0 || !playing)));
     this.performer.step();
-    if (physics.ragdoll && due) simulation.policies.advise(body);
+    if (physics.ragdoll && (due || body.rig.slowness < QUICK_SLOWNESS)) simulation.policies.advise(body);
     const { wantedHeading } = animation.intent;
     core.chooseGait(body.core);
     if (physics.ragdoll) {

@@ -11,7 +11,7 @@ import { fetched } from "./fetching.js";
 import tables from "./tables.json" with { type: "json" };
 
 const [VERSION, LANES] = [2, 16];
-export const { DECISION_TICKS } = constants.tracking;
+export const { DECISION_TICKS, QUICK_SLOWNESS } = constants.tracking;
 /** How many values each skill's policy takes and gives. */
 const ENDS = tables.policies;
 

@@ -23,7 +23,7 @@ CAUGHT_SHARE = 0.5  # of a lurch's time, at which rate it fades once the stumble
 OVER = 0.01  # of a full lurch
 # The ranges from which a bout draws.
 TIMES = (0.9, 2.0)  # s in which a full lurch fades
-BOWS = (0.1, 1.0)  # rad forwards
+BOWS = (0.25, 1.2)  # rad forwards
 TURNS = (-0.3, 0.9)  # share of a right angle by which a body turns to face a shove that sends it aside
 WIDTHS = (0.2, 0.9)  # share of a braced rider's stance
 BOW_ASIDE = 0.2  # rad towards the way that it is sent

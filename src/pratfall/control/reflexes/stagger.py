@@ -22,7 +22,8 @@ SETTLING_TIME = 3.0  # s over which that share fades
 HURRIED = 1.3  # m/s at which it fades twice as fast, since a gait needs the arms and straighter knees
 SETTLED_URGE = 0.9  # under which a body that has been caught begins to settle
 GESTURE_TIME = 0.8  # s, near the end of the settling, over which it leaves its gesture
-ELBOW, STRAIGHTEST = 1.3, 0.55  # rad by which the elbows are bent, as a rule and at least
+ELBOW, STRAIGHTEST = 1.0, 0.55  # rad by which the elbows are bent, as a rule and at least
+LURCHING_ELBOW = 0.3  # rad more, in a lurch
 WAVERING, FLEXING = 0.6, 0.5  # by which an arm's height and its elbow swing either way
 WAVERING_RATE = 6.0  # rad/s of that swing's cycle
 FURTHEST_BACK = -0.6  # of the upper arm's direction
@@ -85,5 +86,7 @@ def _throw_arm(
     ahead = gains.arm_ahead + gains.arm_throw * toppling.z - LEAD_QUIRK * other * outwards
     ahead = max(ahead + COUNTERSWING * stride * outwards, FURTHEST_BACK)
     direction = Vec(0.85 * outwards, clamp(gains.arm_height + rise, -1.6, 0.4), ahead)
-    elbow = ELBOW + ELBOW_QUIRK * math.sin(5.0 * own) + FLEXING * waver
+    elbow = (
+        ELBOW + LURCHING_ELBOW * lurch_share(control) + ELBOW_QUIRK * math.sin(5.0 * own) + FLEXING * waver
+    )
     aim_arm(control, side, direction, max(elbow, STRAIGHTEST), reflex.weight, gains.arm_firmness)

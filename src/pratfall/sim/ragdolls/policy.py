@@ -27,6 +27,7 @@ from pratfall.model.tracking import (
     LARGEST_OBSERVATION,
     OBSERVATION,
     OBSERVATION_COUNT,
+    QUICK_SLOWNESS,
 )
 from pratfall.motion.terrain import viewed
 from pratfall.sim.core.state import ActorRow
@@ -74,7 +75,8 @@ def run_policy(
         room, waiting, count = room_for(network), np.empty(ROWS, np.int64), 0
         for index in range(first, len(slots), step):
             actor = actors[slots[index]]
-            if (tick + slots[index]) % DECISION_TICKS == 0 and actor.control.mode == mode:
+            due = (tick + slots[index]) % DECISION_TICKS == 0 or actor.rig.slowness < QUICK_SLOWNESS
+            if due and actor.control.mode == mode:
                 observe_actor(actor, world, room[0, count, : network.widths[0]])
                 waiting[count], count = slots[index], count + 1
             if count == ROWS or (count and index + step >= len(slots)):

@@ -88,8 +88,10 @@ def _steps(actor: Performer, stance: Stance, clearance: float, near: float) -> S
 
 def _shuffle(actor: Performer, stance: Stance, near: float) -> Generator[None, None, bool]:
     """Takes a few small steps, and says whether both feet are then at the stance."""
-    aside, ahead = np.abs(_misses(actor, stance).mean(axis=0))
+    aside, ahead = np.abs((misses := _misses(actor, stance)).mean(axis=0))
     if aside >= ASIDE * 1.3 or ahead >= AIMING_GAP * 0.6:
+        if _has_arrived(actor, stance):  # but for a foot, which no more walking would bring in
+            yield from _step(actor, int(np.linalg.norm(misses, axis=1).argmax()))
         return False
     for _ in range(3):
         if (gaps := np.abs(_misses(actor, stance)[:, 1])).max() > near:
@@ -108,12 +110,8 @@ def _close_up(actor: Performer) -> Script:
 
 
 def _walk_up(actor: Performer, stance: Stance, clearance: float) -> Script:
-    while True:
-        place, heading = stance()
-        turn, way = wrapped(heading - actor.heading), _way(actor, stance, 0)
-        aside, ahead = np.abs(_axes(heading) @ way).tolist()
-        if abs(turn) < SQUARE and aside < ASIDE and ahead < AHEAD:
-            return
+    while not _has_arrived(actor, stance):
+        place, (turn, aside, ahead) = stance()[0], _errors(actor, stance)
         astray = min(max(abs(turn) / SQUARE, aside / ASIDE) - 1, 1)
         way = _way(actor, stance, clearance * max(astray, 0))
         gap = float(np.linalg.norm(way))
@@ -129,6 +127,18 @@ def _walk_up(actor: Performer, stance: Stance, clearance: float) -> Script:
             AIM * (astray <= 0 and ahead < AIMING_GAP),
         )
         yield
+
+
+def _has_arrived(actor: Performer, stance: Stance) -> bool:
+    turn, aside, ahead = _errors(actor, stance)
+    return abs(turn) < SQUARE and aside < ASIDE and ahead < AHEAD
+
+
+def _errors(actor: Performer, stance: Stance) -> tuple[float, float, float]:
+    """The turn that is left, and how far aside and ahead the body would be if it stopped now."""
+    heading = stance()[1]
+    aside, ahead = np.abs(_axes(heading) @ _way(actor, stance, 0)).tolist()
+    return wrapped(heading - actor.heading), aside, ahead
 
 
 def _turn_on_the_spot(actor: Performer, stance: Stance) -> Script:
