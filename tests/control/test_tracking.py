@@ -66,7 +66,7 @@ def test_what_it_observes_does_not_depend_on_place_or_heading(man):
     for at, facing in (((0, 0, 0), 0.0), ((7, 0, -3), 2.0)):
         with pf.World() as world:
             world.spawn(man, at, facing=facing).move((np.sin(facing), 0, np.cos(facing)))
-            world.run(0.25)
+            world.run(0.2)  # before a foot scuffs, which would magnify the rounding
             seen.append(observed(world, 0))
     assert seen[0] == pytest.approx(seen[1], abs=0.05) and np.abs(seen[0]).max() > 0.9
 

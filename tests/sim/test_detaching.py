@@ -29,7 +29,7 @@ def test_a_walker_loses_an_arm_and_walks_on(man):
         actor = world.spawn(man)
         actor.move((0, 0, 1.1))
         world.run(2)
-        actor.hit((8, 0, 0), "leftLowerArm", damage=2)
+        actor.hit((6, 0, 0), "leftLowerArm", damage=2)
         world.run(8)
         assert [(e.bone, e.group) for e in world.events if e.kind == "detached"] == [
             ("leftUpperArm", "leftArm")

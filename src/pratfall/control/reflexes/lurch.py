@@ -27,6 +27,7 @@ BOWS = (0.25, 1.2)  # rad forwards
 TURNS = (-0.3, 0.9)  # share of a right angle by which a body turns to face a shove that sends it aside
 WIDTHS = (0.2, 0.9)  # share of a braced rider's stance
 BOW_ASIDE = 0.2  # rad towards the way that it is sent
+ELBOW = 0.3  # rad
 
 
 @kernel
@@ -63,6 +64,12 @@ def end_lurch(control: ControlRow) -> None:
 def lurch_share(control: ControlRow) -> float:
     """From 0 to 1."""
     return smoothstep(1.4 * length(vec(control.lurch.lean)))
+
+
+@kernel
+def lurch_elbow(control: ControlRow) -> float:
+    """Rad by which the arms are more bent than in a light stagger, where they go out wide."""
+    return ELBOW * lurch_share(control)
 
 
 @kernel

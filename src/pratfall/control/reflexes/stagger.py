@@ -5,7 +5,7 @@ import math
 from pratfall.control.gains import Gains
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, bend_trunk, in_chest
-from pratfall.control.reflexes.lurch import lurch_share
+from pratfall.control.reflexes.lurch import lurch_elbow, lurch_share
 from pratfall.control.reflexes.settle import choose_gesture, settle
 from pratfall.control.state import STAGGER, UPRIGHT, ControlRow
 from pratfall.maths.kernel import kernel
@@ -23,10 +23,9 @@ HURRIED = 1.3  # m/s at which it fades twice as fast, since a gait needs the arm
 SETTLED_URGE = 0.9  # under which a body that has been caught begins to settle
 GESTURE_TIME = 0.8  # s, near the end of the settling, over which it leaves its gesture
 ELBOW, STRAIGHTEST = 1.0, 0.55  # rad by which the elbows are bent, as a rule and at least
-LURCHING_ELBOW = 0.3  # rad more, in a lurch
 WAVERING, FLEXING = 0.6, 0.5  # by which an arm's height and its elbow swing either way
 WAVERING_RATE = 6.0  # rad/s of that swing's cycle
-FURTHEST_BACK = -0.6  # of the upper arm's direction
+FURTHEST_BACK, LOWEST_ARM = -0.6, -1.15  # of the upper arm's direction
 HEIGHT_QUIRK, LEAD_QUIRK, ELBOW_QUIRK = 0.5, 0.45, 0.4  # by which an arm differs between bouts
 SHOULDER_SWING = 0.3  # rad by which the trunk twists, for each rad between the thighs
 COUNTERSWING = 0.8  # of an arm's lead, for each rad by which the other side's thigh is further ahead
@@ -85,8 +84,6 @@ def _throw_arm(
     rise = gains.arm_rise * -toppling.x * outwards + HEIGHT_QUIRK * own + WAVERING * waver
     ahead = gains.arm_ahead + gains.arm_throw * toppling.z - LEAD_QUIRK * other * outwards
     ahead = max(ahead + COUNTERSWING * stride * outwards, FURTHEST_BACK)
-    direction = Vec(0.85 * outwards, clamp(gains.arm_height + rise, -1.6, 0.4), ahead)
-    elbow = (
-        ELBOW + LURCHING_ELBOW * lurch_share(control) + ELBOW_QUIRK * math.sin(5.0 * own) + FLEXING * waver
-    )
+    direction = Vec(0.85 * outwards, clamp(gains.arm_height + rise, LOWEST_ARM, 0.4), ahead)
+    elbow = ELBOW + lurch_elbow(control) + ELBOW_QUIRK * math.sin(5.0 * own) + FLEXING * waver
     aim_arm(control, side, direction, max(elbow, STRAIGHTEST), reflex.weight, gains.arm_firmness)

@@ -4,6 +4,7 @@ import math
 
 from pratfall.control.reflexes.arousal import arouse
 from pratfall.control.reflexes.gestures import aim_arm, in_chest
+from pratfall.control.reflexes.lurch import lurch_elbow
 from pratfall.control.state import WINDMILL, ControlRow
 from pratfall.maths.kernel import kernel
 from pratfall.maths.vectors import Vec, smoothstep, vec
@@ -11,7 +12,7 @@ from pratfall.rigging.rig import RigRow
 
 LEAST_TOPPLE, FULL_TOPPLE = 0.25, 0.4  # m by which the capture point is out, ahead or behind
 RATE = 10.5  # rad/s
-ELBOW = 1.1  # rad of bend
+ELBOW = 0.8  # rad of bend, but for a lurch's
 # By these, an arm's rate, its first phase and its elbow's bend differ between bouts.
 RATE_QUIRK, PHASE_QUIRK, ELBOW_QUIRK = 0.25, 1.5, 0.4
 SMALLEST_CIRCLE = 0.25  # share of a whole swing. An arm that makes a smaller circle makes it low down.
@@ -32,7 +33,8 @@ def windmill(control: ControlRow, rig: RigRow) -> None:
             own, other = reflex.quirks[side], reflex.quirks[1 - side]
             turned = (reflex.clock - reflex.delay) * RATE * (1.0 + RATE_QUIRK * other) / rig.slowness
             size = SMALLEST_CIRCLE + (1.0 - SMALLEST_CIRCLE) * (0.5 + 0.5 * own) ** 2
-            phase, elbow = (turned + 0.5 + PHASE_QUIRK * other) * reflex.way, ELBOW - ELBOW_QUIRK * own
+            phase = (turned + 0.5 + PHASE_QUIRK * other) * reflex.way
+            elbow = ELBOW + lurch_elbow(control) - ELBOW_QUIRK * own
             circle_arm(control, side, phase, size, elbow, weight, 0.8)
 
 
