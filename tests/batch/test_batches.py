@@ -25,7 +25,7 @@ file = "shove.toml"
 count = 3
 outputs = ["npz"]
 set.actors.ada.person.height = 1.7
-sweep."events.0.impulse" = [[0, 0, 5], [0, 0, 250]]
+sweep."events.0.impulse" = [[0, 0, 5], [0, 0, 400]]
 
 [[scenes]]
 name = "take"
@@ -65,7 +65,7 @@ def test_a_sweep_runs_and_a_failed_job_loses_no_other(local):
         own = json.loads(files[f"{job['name']}.json"])["report"]
         with np.load(folder / "out" / f"{job['name']}.npz") as arrays:
             fell = "falling" in arrays["state_names"][arrays["states"]]
-        assert fell == (job["swept"]["events.0.impulse"][2] == 250)
+        assert fell == (job["swept"]["events.0.impulse"][2] == 400)
         assert (own["seed"], own["actors"][0]["height"]) == (job["seed"], 1.7)
 
 
