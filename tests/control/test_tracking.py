@@ -34,6 +34,13 @@ def test_people_stand_walk_and_run_under_physics_with_no_helper(world, cast, spe
     assert np.median(weights) == pytest.approx(1, abs=0.05) and not arrays["helper_force"][1:].any()
 
 
+def test_setting_off_at_a_run_is_no_stumble(world, cast):
+    for place, speed in enumerate(np.linspace(2.3, 3.5, 36)):
+        world.spawn(cast[place % len(cast)], (5 * place, 0, 0)).move((0, 0, speed))
+    world.run(3)
+    assert kinds(world).count("stumbled") <= 2
+
+
 def test_a_walker_neither_crouches_nor_steps_high(world, cast):
     for place, person in enumerate(cast):
         world.spawn(person, (5 * place, 0, 0)).move((0, 0, 1.3))

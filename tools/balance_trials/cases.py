@@ -95,7 +95,8 @@ def _rising(degrees: float, seconds: float, cast: Cast, seed: int) -> Result:
 
 
 def _landing(height: float, cast: Cast, seed: int) -> Result:
-    return "; ".join(f"{how}, {_share(up.mean())}" for how, up in land(cast * 3, seed, height).items()), None
+    rounds = [land(cast * 3, seed + 1000 * each, height) for each in range(4)]
+    return "; ".join(f"{how}, {_share(np.mean([each[how] for each in rounds]))}" for how in rounds[0]), None
 
 
 def _heads(ways: list[int], cast: Cast, seed: int) -> Result:

@@ -25,6 +25,8 @@ from pratfall.rigging.rig import RigRow
 CALM_UPSET = 0.16  # m of upset beyond which a body is off balance. The rest is called the excess.
 FULL_EXCESS = 0.3  # m of excess at which steps are quickest and highest
 GREATEST_ACCELERATION = 3.5  # m/s²: a clip may ask for more, but a body that lags is not off balance
+RUN = 2.0  # m/s of the animation, above which a body that is speeding up is waited for
+MOST_LEAD = 0.65  # m/s by which it may then be expected to go faster than it does
 STROLL = 0.45  # m/s of a played clip, above which the body may lag it
 
 
@@ -49,7 +51,11 @@ def judge_balance(control: ControlRow, animation: AnimationRow, rig: RigRow) -> 
     lenient = smoothstep(length(meant) / (STROLL * rig.slowness) - 1.0) * animation.whole.active
     keeping_up = clamp(dot(vec(control.velocity), unit(meant)), 0.0, length(meant))
     meant = mix(meant, unit(meant) * keeping_up, lenient)
-    expected = expected + capped(meant - expected, GREATEST_ACCELERATION * TICK)
+    change = capped(meant - expected, GREATEST_ACCELERATION * TICK)
+    lead = dot(expected - vec(control.velocity), unit(meant))
+    if length(meant) > RUN * rig.slowness and lead > MOST_LEAD * rig.slowness and not control.stumbling:
+        change = change - unit(meant) * max(dot(change, unit(meant)), 0.0)
+    expected = expected + change
     put_vec(control.tracking.expected_velocity, expected)
     left, right = animation.feet[0], animation.feet[1]
     for side in range(2):
