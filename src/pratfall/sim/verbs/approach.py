@@ -90,7 +90,7 @@ def _shuffle(actor: Performer, stance: Stance, near: float) -> Generator[None, N
     """Takes a few small steps, and says whether both feet are then at the stance."""
     aside, ahead = np.abs((misses := _misses(actor, stance)).mean(axis=0))
     if aside >= ASIDE * 1.3 or ahead >= AIMING_GAP * 0.6:
-        if _has_arrived(actor, stance):  # but for a foot, which no more walking would bring in
+        if _has_arrived(*_errors(actor, stance)):  # but for a foot, which no more walking would bring in
             yield from _step(actor, int(np.linalg.norm(misses, axis=1).argmax()))
         return False
     for _ in range(3):
@@ -110,8 +110,11 @@ def _close_up(actor: Performer) -> Script:
 
 
 def _walk_up(actor: Performer, stance: Stance, clearance: float) -> Script:
-    while not _has_arrived(actor, stance):
-        place, (turn, aside, ahead) = stance()[0], _errors(actor, stance)
+    while True:
+        turn, aside, ahead = _errors(actor, stance)
+        if _has_arrived(turn, aside, ahead):
+            return
+        place = stance()[0]
         astray = min(max(abs(turn) / SQUARE, aside / ASIDE) - 1, 1)
         way = _way(actor, stance, clearance * max(astray, 0))
         gap = float(np.linalg.norm(way))
@@ -129,8 +132,7 @@ def _walk_up(actor: Performer, stance: Stance, clearance: float) -> Script:
         yield
 
 
-def _has_arrived(actor: Performer, stance: Stance) -> bool:
-    turn, aside, ahead = _errors(actor, stance)
+def _has_arrived(turn: float, aside: float, ahead: float) -> bool:
     return abs(turn) < SQUARE and aside < ASIDE and ahead < AHEAD
 
 
